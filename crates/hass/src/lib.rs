@@ -1,0 +1,1 @@
+//! A Home Assistant client whose writes are guarded and verified.

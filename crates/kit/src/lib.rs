@@ -1,0 +1,1 @@
+//! What every tool shares: errors, settings, output, storage, the network and name matching.

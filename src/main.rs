@@ -1,0 +1,3 @@
+//! The one binary behind every tool.
+
+fn main() {}
