@@ -1,0 +1,1 @@
+"""A real Home Assistant for the live tests and the benchmark."""

@@ -1,0 +1,52 @@
+# mypy: disable-error-code="import-not-found, misc"
+"""An integration that provides the house's `virtual` entities and furnishes a new server."""
+
+import json
+import logging
+from pathlib import Path
+
+from homeassistant.config_entries import SOURCE_IMPORT, ConfigEntry
+from homeassistant.core import HomeAssistant
+from homeassistant.helpers.start import async_at_started
+
+from .entity import DOMAIN, Json
+from .furnish import furnish
+
+PLATFORMS = [
+    "binary_sensor",
+    "button",
+    "climate",
+    "cover",
+    "light",
+    "lock",
+    "media_player",
+    "sensor",
+    "switch",
+    "tts",
+]
+
+
+async def async_setup(hass: HomeAssistant, _config: Json) -> bool:
+    """Read the house. On the first start, furnish it once every entity exists."""
+    house_file = Path(hass.config.path("house.json"))
+    hass.data[DOMAIN] = json.loads(await hass.async_add_executor_job(house_file.read_bytes))
+    if not hass.config_entries.async_entries(DOMAIN):
+        # Only the entities of a config entry can belong to devices.
+        flow = hass.config_entries.flow.async_init(DOMAIN, context={"source": SOURCE_IMPORT})
+        hass.async_create_task(flow)
+        async_at_started(hass, _furnish_or_stop)
+    return True
+
+
+async def async_setup_entry(hass: HomeAssistant, entry: ConfigEntry) -> bool:
+    """Add the virtual entities."""
+    await hass.config_entries.async_forward_entry_setups(entry, PLATFORMS)
+    return True
+
+
+async def _furnish_or_stop(hass: HomeAssistant) -> None:
+    try:
+        await furnish(hass, hass.data[DOMAIN])
+    except Exception:
+        logging.getLogger(__name__).exception("The house could not be furnished")
+        hass.async_create_background_task(hass.async_stop(1), "stop")
