@@ -1,1 +1,12 @@
 //! What every tool shares: errors, settings, output, storage, the network and name matching.
+
+pub mod env;
+pub mod error;
+pub mod net;
+pub mod output;
+pub mod secret;
+pub mod settings;
+pub mod store;
+pub mod text;
+
+pub use error::{Error, Kind, Result};

@@ -1,0 +1,184 @@
+//! The one HTTP client: ureq, running over our [`Stream`].
+
+use std::io::{self, Read, Write};
+use std::time::Instant;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use ureq::config::Config;
+pub use ureq::http::Method;
+use ureq::http::{HeaderMap, HeaderValue, Request, Uri};
+use ureq::unversioned::resolver::{ResolvedSocketAddrs, Resolver};
+use ureq::unversioned::transport::{Buffers, ConnectionDetails, Connector, LazyBuffers, NextTimeout, Transport};
+
+use super::{Endpoint, REPLY_LIMIT, Stream};
+use crate::{Error, Kind, Result};
+
+const BUFFER: usize = 16 << 10;
+
+/// An HTTP client for one service. It returns every status as it is, redirects included.
+pub struct Client {
+    agent: ureq::Agent,
+    endpoint: Endpoint,
+    headers: HeaderMap,
+}
+
+/// A whole reply.
+#[derive(Debug)]
+pub struct Response {
+    /// The status code.
+    pub status: u16,
+    /// The headers.
+    pub headers: HeaderMap,
+    /// The body, decompressed.
+    pub body: Vec<u8>,
+}
+
+impl Client {
+    /// A client that has not connected yet.
+    pub fn new(endpoint: Endpoint) -> Self {
+        let config = Config::builder()
+            .http_status_as_error(false)
+            .max_redirects(0)
+            .proxy(None)
+            .timeout_global(Some(endpoint.patience))
+            .user_agent(concat!("homeai/", env!("CARGO_PKG_VERSION")))
+            // Compressing pays on a network and only costs on this machine.
+            .accept_encoding(if endpoint.url.is_loopback() { "identity" } else { "gzip" })
+            .build();
+        let agent = ureq::Agent::with_parts(config, Dial(endpoint.clone()), DialResolves);
+        Self { agent, endpoint, headers: HeaderMap::new() }
+    }
+
+    /// Adds a header, such as a token, to every request. `name` is in lower case.
+    pub fn with_header(mut self, name: &'static str, value: &str) -> Result<Self> {
+        let value = HeaderValue::from_str(value).map_err(|_| {
+            let problem = format!("the token for {} holds a line break or other stray character", self.endpoint.name);
+            Kind::Usage.error(problem).hint("copy the token again")
+        })?;
+        self.headers.insert(name, value);
+        Ok(self)
+    }
+
+    /// The service that this client talks to.
+    pub fn endpoint(&self) -> &Endpoint {
+        &self.endpoint
+    }
+
+    /// Reads `path`, in which any outside text has been through [`escape`](super::escape).
+    pub fn get(&self, path: &str) -> Result<Response> {
+        self.exchange(Method::GET, path, None)
+    }
+
+    /// Sends `body` as JSON, once. If it left but no answer came, the error is [`Kind::Unconfirmed`].
+    pub fn send(&self, method: Method, path: &str, body: &impl Serialize) -> Result<Response> {
+        self.exchange(method, path, Some(crate::output::json(body, false)?))
+    }
+
+    fn exchange(&self, method: Method, path: &str, body: Option<String>) -> Result<Response> {
+        let reads = method == Method::GET;
+        let attempt = || {
+            let mut request = Request::builder().method(method).uri(format!("{}{path}", self.endpoint.url));
+            for (name, value) in &self.headers {
+                request = request.header(name, value);
+            }
+            let (head, mut body) = match body {
+                Some(body) => self.agent.run(request.header("content-type", "application/json").body(body)?),
+                None => self.agent.run(request.body(())?),
+            }?
+            .into_parts();
+            // The limit is taken after decompression, which ureq's own is not.
+            let mut bytes = Vec::new();
+            if body.as_reader().take(REPLY_LIMIT as u64).read_to_end(&mut bytes)? == REPLY_LIMIT {
+                return Err(ureq::Error::BodyExceedsLimit(REPLY_LIMIT as u64));
+            }
+            Ok(Response { status: head.status.as_u16(), headers: head.headers, body: bytes })
+        };
+        attempt().map_err(|error| {
+            let lost = match error {
+                ureq::Error::Other(cause) => match cause.downcast::<Error>() {
+                    Ok(never_connected) => return *never_connected,
+                    Err(cause) => io::Error::other(cause),
+                },
+                ureq::Error::Timeout(_) => io::ErrorKind::TimedOut.into(),
+                other => other.into_io(),
+            };
+            let lost = self.endpoint.lost(&lost);
+            let hint = "the request had left, so it may have been carried out: check before sending it again";
+            if reads { lost } else { Error { kind: Kind::Unconfirmed, ..lost }.hint(hint) }
+        })
+    }
+}
+
+impl Response {
+    /// The body as JSON.
+    pub fn json<T: DeserializeOwned>(&self) -> serde_json::Result<T> {
+        serde_json::from_slice(&self.body)
+    }
+
+    /// A header's value, if it is there and is text.
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.get(name)?.to_str().ok()
+    }
+}
+
+/// Gives ureq its connections, so that HTTP and WebSocket share name resolution and trust.
+#[derive(Debug)]
+struct Dial(Endpoint);
+
+/// Stands in for ureq's resolver, as [`Dial`] looks names up itself.
+#[derive(Debug)]
+struct DialResolves;
+
+#[derive(Debug)]
+struct Wire {
+    stream: Stream,
+    buffers: LazyBuffers,
+}
+
+impl Resolver for DialResolves {
+    fn resolve(&self, _: &Uri, _: &Config, _: NextTimeout) -> Result<ResolvedSocketAddrs, ureq::Error> {
+        Ok(self.empty())
+    }
+}
+
+impl Connector for Dial {
+    type Out = Wire;
+
+    fn connect(&self, details: &ConnectionDetails, _: Option<()>) -> Result<Option<Wire>, ureq::Error> {
+        let stream = self.0.connect(deadline(details.timeout)).map_err(|error| ureq::Error::Other(error.into()))?;
+        Ok(Some(Wire { stream, buffers: LazyBuffers::new(BUFFER, BUFFER) }))
+    }
+}
+
+impl Transport for Wire {
+    fn buffers(&mut self) -> &mut dyn Buffers {
+        &mut self.buffers
+    }
+
+    fn transmit_output(&mut self, amount: usize, timeout: NextTimeout) -> Result<(), ureq::Error> {
+        self.stream.set_deadline(deadline(timeout));
+        self.stream.write_all(&self.buffers.output()[..amount])?;
+        Ok(self.stream.flush()?)
+    }
+
+    fn await_input(&mut self, timeout: NextTimeout) -> Result<bool, ureq::Error> {
+        self.stream.set_deadline(deadline(timeout));
+        let amount = self.stream.read(self.buffers.input_append_buf())?;
+        self.buffers.input_appended(amount);
+        Ok(amount > 0)
+    }
+
+    fn is_open(&mut self) -> bool {
+        self.stream.is_idle()
+    }
+
+    fn is_tls(&self) -> bool {
+        self.stream.is_secure()
+    }
+}
+
+fn deadline(timeout: NextTimeout) -> Instant {
+    let now = Instant::now();
+    now.checked_add(*timeout.after).unwrap_or(now + super::PATIENCE)
+}

@@ -1,0 +1,117 @@
+//! A connection, plain or encrypted, on which no read or write outlasts a deadline.
+
+use std::io::{self, ErrorKind, Read, Write};
+use std::net::{SocketAddr, TcpStream};
+use std::time::Instant;
+
+use rustls::ClientConnection;
+
+use super::time_left;
+
+/// An open connection. Past its deadline, reads and writes fail with [`ErrorKind::TimedOut`].
+#[derive(Debug)]
+pub struct Stream {
+    socket: Timed,
+    tls: Option<Box<ClientConnection>>,
+}
+
+/// The deadline sits under TLS, so that a server that sends a byte at a time cannot stretch it.
+#[derive(Debug)]
+struct Timed {
+    tcp: TcpStream,
+    deadline: Instant,
+}
+
+impl Stream {
+    /// Connects to the first address that answers. Each gets a share of the time that is left.
+    pub(super) fn connect(addresses: &[SocketAddr], deadline: Instant) -> io::Result<Self> {
+        let mut first_error = None;
+        for (tried, address) in addresses.iter().enumerate() {
+            let share = time_left(deadline)? / (addresses.len() - tried) as u32;
+            match TcpStream::connect_timeout(address, share) {
+                Ok(tcp) => {
+                    tcp.set_nodelay(true)?;
+                    return Ok(Self { socket: Timed { tcp, deadline }, tls: None });
+                }
+                Err(error) => first_error = first_error.or(Some(error)),
+            }
+        }
+        Err(first_error.unwrap_or_else(|| ErrorKind::AddrNotAvailable.into()))
+    }
+
+    /// Completes a TLS handshake on this connection.
+    pub(super) fn secured(mut self, mut session: ClientConnection) -> io::Result<Self> {
+        while session.is_handshaking() {
+            session.complete_io(&mut self.socket)?;
+        }
+        Ok(Self { tls: Some(Box::new(session)), ..self })
+    }
+
+    /// Moves the deadline.
+    pub fn set_deadline(&mut self, deadline: Instant) {
+        self.socket.deadline = deadline;
+    }
+
+    pub(super) fn is_secure(&self) -> bool {
+        self.tls.is_some()
+    }
+
+    /// Whether the connection is still open and the other side has nothing to say.
+    pub(super) fn is_idle(&self) -> bool {
+        let tcp = &self.socket.tcp;
+        let peeked = tcp.set_nonblocking(true).and_then(|()| tcp.peek(&mut [0]));
+        tcp.set_nonblocking(false).is_ok() && peeked.is_err_and(|error| error.kind() == ErrorKind::WouldBlock)
+    }
+}
+
+impl Read for Stream {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match &mut self.tls {
+            Some(tls) => rustls::Stream::new(&mut **tls, &mut self.socket).read(buffer),
+            None => self.socket.read(buffer),
+        }
+    }
+}
+
+impl Write for Stream {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match &mut self.tls {
+            Some(tls) => rustls::Stream::new(&mut **tls, &mut self.socket).write(bytes),
+            None => self.socket.write(bytes),
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.tls.as_mut().map_or(Ok(()), |tls| rustls::Stream::new(&mut **tls, &mut self.socket).flush())
+    }
+}
+
+/// Repeats `attempt` with the time that is left, for as long as it only runs out of time or is interrupted.
+fn until(deadline: Instant, mut attempt: impl FnMut(std::time::Duration) -> io::Result<usize>) -> io::Result<usize> {
+    loop {
+        match attempt(time_left(deadline)?) {
+            Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}
+            outcome => return outcome,
+        }
+    }
+}
+
+impl Read for Timed {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        until(self.deadline, |left| {
+            // macOS refuses options on a socket that the other side has shut; the read then ends at once.
+            let _ = self.tcp.set_read_timeout(Some(left));
+            self.tcp.read(buffer)
+        })
+    }
+}
+
+impl Write for Timed {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        until(self.deadline, |left| self.tcp.set_write_timeout(Some(left)).and_then(|()| self.tcp.write(bytes)))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

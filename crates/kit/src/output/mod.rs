@@ -1,0 +1,194 @@
+//! A command's value in its three forms: a table for a terminal, plain rows for a pipe, and JSON.
+//!
+//! Everything here returns text; only the binary writes it anywhere.
+
+mod table;
+
+use serde::Serialize;
+pub use table::{Cell, Table, Tone};
+
+use crate::text::{is_unsafe, printable};
+use crate::{Error, Kind, Result};
+
+/// Who or what reads the output.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    /// A person at a terminal.
+    Terminal {
+        /// Whether colours are welcome.
+        colour: bool,
+    },
+    /// A script: tab-separated rows without a header.
+    Pipe,
+    /// A program that asked for `--json`.
+    Json,
+}
+
+/// The value of a command. Its serialised form is what `--json` prints.
+pub trait Report: Serialize {
+    /// The value for a terminal or a pipe.
+    fn view(&self) -> View;
+
+    /// The error to end with after showing the value, when the work was done only in part.
+    fn failure(&self) -> Option<Error> {
+        None
+    }
+}
+
+/// How a value looks when JSON was not asked for.
+#[derive(Debug, Clone)]
+pub enum View {
+    /// Rows and columns.
+    Table(Table),
+    /// Lines of text.
+    Text(String),
+    /// The value's JSON after all.
+    Json,
+    /// Several views, one under the other.
+    Stack(Vec<View>),
+}
+
+impl From<Table> for View {
+    fn from(table: Table) -> Self {
+        Self::Table(table)
+    }
+}
+
+/// A [`Report`] of any type.
+pub trait AnyReport {
+    /// The value as JSON text, indented or on one line.
+    fn json(&self, indented: bool) -> Result<String>;
+    /// See [`Report::view`].
+    fn view(&self) -> View;
+    /// See [`Report::failure`].
+    fn failure(&self) -> Option<Error>;
+}
+
+impl<R: Report> AnyReport for R {
+    fn json(&self, indented: bool) -> Result<String> {
+        json(self, indented)
+    }
+
+    fn view(&self) -> View {
+        Report::view(self)
+    }
+
+    fn failure(&self) -> Option<Error> {
+        Report::failure(self)
+    }
+}
+
+/// Output that is ready to be written.
+#[derive(Debug, Default, PartialEq)]
+pub struct Rendered {
+    /// The data, for stdout.
+    pub text: String,
+    /// What has to be said about it, for stderr: that there is none, or that some is missing.
+    pub notes: Vec<String>,
+}
+
+/// Renders a value. Under a `row_limit`, tables marked [`Table::listing`] are cut, with a note.
+pub fn render(report: &dyn AnyReport, form: Form, row_limit: Option<usize>) -> Result<Rendered> {
+    let mut out = Rendered::default();
+    let mut views = vec![if form == Form::Json { View::Json } else { report.view() }];
+    while let Some(view) = views.pop() {
+        match view {
+            View::Table(table) => table.render(form, row_limit, &mut out),
+            View::Text(text) => out.text.extend(text.lines().map(|line| printable(line) + "\n")),
+            View::Json => out.text += &(report.json(matches!(form, Form::Terminal { .. }))? + "\n"),
+            View::Stack(parts) => views.extend(parts.into_iter().rev()),
+        }
+    }
+    Ok(out)
+}
+
+/// Renders remarks, and the error if there is one, for stderr. With an error, the JSON form is one value.
+pub fn render_remarks(notes: &[String], error: Option<&Error>, form: Form) -> String {
+    if let (Some(error), Form::Json) = (error, form) {
+        let mut value = serde_json::json!({ "error": error });
+        if !notes.is_empty() {
+            value["notes"] = notes.into();
+        }
+        return json(&value, false).unwrap_or_default() + "\n";
+    }
+    let line = |label: &str, tone: Tone, text: &str| {
+        let lines: Vec<_> = text.lines().map(printable).collect();
+        format!("{} {}\n", tone.paint(label, form), lines.join("\n  "))
+    };
+    let mut text: String = notes.iter().map(|note| line("note:", Tone::Warning, note)).collect();
+    if let Some(error) = error {
+        text += &line("error:", Tone::Bad, &error.message);
+        if error.candidates.iter().any(|candidate| !error.message.contains(&format!("{candidate} "))) {
+            text += &line("did you mean:", Tone::Quiet, &error.candidates.join(", "));
+        }
+        text.extend(error.hint.iter().map(|hint| line("hint:", Tone::Quiet, hint)));
+    }
+    text
+}
+
+/// A value as JSON in which no character can act on a terminal.
+pub fn json(value: &(impl Serialize + ?Sized), indented: bool) -> Result<String> {
+    let text = if indented { serde_json::to_string_pretty(value) } else { serde_json::to_string(value) };
+    let text = text.map_err(|error| Kind::Failed.error(format!("cannot write JSON: {error}")))?;
+    // Serde escapes everything below the space; the rest can only stand inside a string.
+    let mut safe = String::with_capacity(text.len() + 1);
+    let mut done = 0;
+    for (at, c) in text.char_indices().filter(|(_, c)| *c > '~' && is_unsafe(*c)) {
+        safe += &text[done..at];
+        safe += &format!("\\u{:04x}", u32::from(c));
+        done = at + c.len_utf8();
+    }
+    Ok(safe + &text[done..])
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    #[derive(Serialize)]
+    struct Names(Vec<String>);
+
+    impl Report for Names {
+        fn view(&self) -> View {
+            let rows = self.0.iter().map(|name| [Cell::from(name), Cell::from("on").tone(Tone::Good)]);
+            Table::new(["Name", "State"], rows).listing().or_say("no names").into()
+        }
+    }
+
+    fn shown(names: &[&str], form: Form, limit: Option<usize>) -> Rendered {
+        render(&Names(names.iter().map(|name| name.to_string()).collect()), form, limit).unwrap()
+    }
+
+    #[test]
+    fn three_forms() {
+        assert_eq!(shown(&["a b", "c"], Form::Pipe, None).text, "a b\ton\nc\ton\n");
+        assert_eq!(shown(&["a b"], Form::Json, None).text, "[\"a b\"]\n");
+        assert_eq!(shown(&["a b"], Form::Terminal { colour: false }, None).text, "NAME  STATE\na b   on\n");
+        assert!(shown(&["a b"], Form::Terminal { colour: true }, None).text.contains('\u{1b}'));
+    }
+
+    #[test]
+    fn what_is_cut_or_absent_is_said() {
+        let cut = shown(&["a", "b", "c"], Form::Pipe, Some(1));
+        assert_eq!(cut.text, "a\ton\n");
+        assert!(cut.notes[0].starts_with("2 more rows"));
+        assert_eq!(shown(&["a", "b"], Form::Json, Some(1)).text, "[\"a\",\"b\"]\n");
+        assert_eq!(shown(&[], Form::Pipe, None), Rendered { text: String::new(), notes: vec!["no names".into()] });
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn text_stays_text(name in "[\\x00-\\xa0\u{202e}é]{0,20}") {
+            let row = shown(&[&name], Form::Pipe, None).text;
+            prop_assert_eq!(row.chars().filter(|c| is_unsafe(*c)).collect::<String>(), "\t\n");
+            let json = shown(&[&name], Form::Json, None).text;
+            prop_assert!(!json.trim_end().chars().any(is_unsafe));
+            prop_assert_eq!(serde_json::from_str::<Vec<String>>(&json).unwrap(), [name]);
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! Tables: aligned and coloured on a terminal, tab-separated in a pipe.
+
+use comfy_table::{Attribute, Color, ColumnConstraint, ContentArrangement, presets};
+
+use super::{Form, Rendered};
+use crate::text::{count, printable};
+
+/// What a piece of text means to the reader, which decides its colour.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Tone {
+    /// Nothing special.
+    #[default]
+    Plain,
+    /// On, done, healthy.
+    Good,
+    /// Worth a look.
+    Warning,
+    /// Failed.
+    Bad,
+    /// Of little interest.
+    Quiet,
+}
+
+impl Tone {
+    /// `text` in this tone's colour, if the form has colours.
+    pub(super) fn paint(self, text: &str, form: Form) -> String {
+        let code = match self {
+            Self::Plain => 0,
+            Self::Good => 32,
+            Self::Warning => 33,
+            Self::Bad => 31,
+            Self::Quiet => 2,
+        };
+        if form == (Form::Terminal { colour: true }) { format!("\x1b[{code}m{text}\x1b[0m") } else { text.to_owned() }
+    }
+}
+
+/// One value in a table.
+#[derive(Debug, Clone, Default)]
+pub struct Cell {
+    text: String,
+    for_people: Option<String>,
+    tone: Tone,
+}
+
+impl<T: Into<String>> From<T> for Cell {
+    fn from(text: T) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+}
+
+impl Cell {
+    /// Colours the cell on a terminal.
+    #[must_use]
+    pub fn tone(self, tone: Tone) -> Self {
+        Self { tone, ..self }
+    }
+
+    /// Gives a friendlier text for a terminal, such as a value with its unit. A pipe keeps the exact one.
+    #[must_use]
+    pub fn for_people(self, text: impl Into<String>) -> Self {
+        Self { for_people: Some(text.into()), ..self }
+    }
+
+    fn shown(&self) -> &str {
+        self.for_people.as_deref().unwrap_or(&self.text)
+    }
+
+    fn styled(&self) -> comfy_table::Cell {
+        let cell = comfy_table::Cell::new(printable(self.shown()));
+        match self.tone {
+            Tone::Plain => cell,
+            Tone::Good => cell.fg(Color::DarkGreen),
+            Tone::Warning => cell.fg(Color::DarkYellow),
+            Tone::Bad => cell.fg(Color::DarkRed),
+            Tone::Quiet => cell.add_attribute(Attribute::Dim),
+        }
+    }
+}
+
+/// Rows under a header.
+#[derive(Debug, Clone, Default)]
+pub struct Table {
+    header: Vec<&'static str>,
+    rows: Vec<Vec<Cell>>,
+    listing: bool,
+    when_empty: Option<String>,
+}
+
+impl Table {
+    /// A table. On a terminal, a column that is empty in every row is left out.
+    pub fn new<const N: usize>(header: [&'static str; N], rows: impl IntoIterator<Item = [Cell; N]>) -> Self {
+        Self { header: header.into(), rows: rows.into_iter().map(Vec::from).collect(), ..Self::default() }
+    }
+
+    /// Names beside their values, without a header.
+    pub fn fields(fields: impl IntoIterator<Item = (impl Into<String>, impl Into<Cell>)>) -> Self {
+        let rows = fields.into_iter().map(|(name, value)| vec![Cell::from(name).tone(Tone::Quiet), value.into()]);
+        Self { rows: rows.collect(), ..Self::default() }
+    }
+
+    /// Marks a table that can grow long, and may be cut for a reader that pays per token.
+    #[must_use]
+    pub fn listing(self) -> Self {
+        Self { listing: true, ..self }
+    }
+
+    /// What to say, on stderr, if there are no rows.
+    #[must_use]
+    pub fn or_say(self, note: impl Into<String>) -> Self {
+        Self { when_empty: Some(note.into()), ..self }
+    }
+
+    pub(super) fn render(mut self, form: Form, row_limit: Option<usize>, out: &mut Rendered) {
+        if let Some(limit) = row_limit.filter(|limit| self.listing && self.rows.len() > *limit) {
+            let missing = count(self.rows.len() - limit, "more row");
+            out.notes.push(format!("{missing} not shown; narrow the request, or add --json for all"));
+            self.rows.truncate(limit);
+        }
+        match form {
+            _ if self.rows.is_empty() => out.notes.extend(self.when_empty),
+            Form::Terminal { colour } => out.text += &self.aligned(colour),
+            Form::Pipe | Form::Json => {
+                for row in &self.rows {
+                    for (n, cell) in row.iter().enumerate() {
+                        out.text += &printable(&cell.text);
+                        out.text.push(if n + 1 < row.len() { '\t' } else { '\n' });
+                    }
+                }
+            }
+        }
+    }
+
+    fn aligned(&self, colour: bool) -> String {
+        let used = |column: &usize| self.rows.iter().any(|row| !row[*column].shown().is_empty());
+        let columns: Vec<usize> = (0..self.rows[0].len()).filter(used).collect();
+        let mut table = comfy_table::Table::new();
+        table.load_style(presets::NOTHING).set_content_arrangement(ContentArrangement::Dynamic).style_text_only();
+        let width = table.width().filter(|width| *width > 0);
+        if colour {
+            table.enforce_styling();
+        } else {
+            table.force_no_tty();
+        }
+        table.set_width(width.unwrap_or(u16::MAX));
+        if !self.header.is_empty() {
+            let title =
+                |n: &usize| comfy_table::Cell::new(self.header[*n].to_uppercase()).add_attribute(Attribute::Bold);
+            table.set_header(columns.iter().map(title));
+        }
+        table.add_rows(self.rows.iter().map(|row| columns.iter().map(|n| row[*n].styled())));
+        for (column, n) in table.column_iter_mut().zip(&columns) {
+            column.set_padding((0, if Some(n) == columns.last() { 0 } else { 2 }));
+            // Ids and numbers are copied and compared, so only prose is wrapped.
+            if self.rows.iter().all(|row| !row[*n].shown().contains(' ')) {
+                column.set_constraint(ColumnConstraint::ContentWidth);
+            }
+        }
+        table.trim_fmt() + "\n"
+    }
+}
