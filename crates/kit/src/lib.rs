@@ -2,6 +2,7 @@
 
 pub mod env;
 pub mod error;
+pub mod names;
 pub mod net;
 pub mod output;
 pub mod secret;
