@@ -1,0 +1,87 @@
+//! Choosing among the entities that answer to a request.
+
+use std::collections::HashSet;
+
+use kit::names::{prefer, spelt_alike};
+
+use super::Entity;
+use super::fit::Fit;
+use super::kinds::Kinship;
+use super::request::Request;
+
+/// Narrows the entities that bear the very name asked for.
+pub fn among_namesakes(namesakes: &mut Vec<&Entity>, text: &str, request: &Request) {
+    prefer(namesakes, |entity| !entity.secondary);
+    prefer(namesakes, |entity| entity.names().any(|name| spelt_alike(text, name)));
+    // The parts of one device often share its name, and then that name tells which is meant: the
+    // Garage Door is the cover, not its light.
+    if let Some(kind) = request.kind.filter(|_| in_one_area(namesakes)) {
+        prefer(namesakes, |entity| kind.kinship(entity, true) == Kinship::Sure);
+    }
+}
+
+/// The entities that a singular may mean: those that no other beats.
+pub fn for_singular<'a>(mut fits: Vec<Fit<'a, '_>>) -> Vec<&'a Entity> {
+    prefer(&mut fits, |fit| fit.there || fit.whole);
+    drop_companions(&mut fits);
+    // A switch called Fan drives a fan, so a real fan is no better a match.
+    let kinship = |fit: &Fit| match (fit.kinship, fit.entity.domain()) {
+        (Kinship::Unrelated, "switch") => Kinship::Sure,
+        (kinship, _) => kinship,
+    };
+    let best = fits.iter().map(kinship).max();
+    let best_whole = fits.iter().filter(|fit| fit.whole).map(kinship).max();
+    fits.retain(|fit| {
+        let kinship = Some(kinship(fit));
+        if fit.whole { kinship == best_whole } else { kinship == best && best > best_whole }
+    });
+    prefer(&mut fits, |fit| fit.there);
+    prefer(&mut fits, |fit| !fit.entity.secondary);
+    fits.iter().map(|fit| fit.entity).collect()
+}
+
+/// The entities that a plural takes in.
+pub fn for_plural<'a>(mut fits: Vec<Fit<'a, '_>>) -> Vec<&'a Entity> {
+    fits.retain(|fit| !fit.entity.secondary);
+    prefer(&mut fits, |fit| fit.kinship != Kinship::Unrelated);
+    // An entity that bears the name and has no area is one of them too.
+    let named = |fit: &Fit| fit.whole && fit.entity.area_id.is_none() && fit.entity.members.is_empty();
+    if fits.iter().any(|fit| fit.there) {
+        fits.retain(|fit| fit.there || named(fit));
+    }
+    prefer(&mut fits, |fit| !matches!(fit.entity.domain(), "sensor" | "binary_sensor"));
+    // Where there are several lamps, "lamps" leaves the ceiling light alone.
+    if fits.iter().filter(|fit| fit.kinship == Kinship::Sure).count() > 1 {
+        fits.retain(|fit| fit.kinship == Kinship::Sure);
+    }
+    drop_companions(&mut fits);
+    fits.iter().map(|fit| fit.entity).collect()
+}
+
+/// Whether all are in the same area, or all in none.
+pub fn in_one_area(entities: &[&Entity]) -> bool {
+    entities.windows(2).all(|pair| pair[0].area_id == pair[1].area_id)
+}
+
+/// Drops what is named after a device that also fits, as Kettle Power is after Kettle.
+fn drop_companions(fits: &mut Vec<Fit>) {
+    let is_device = |fit: &Fit| !is_accessory(fit.entity);
+    if fits.iter().all(is_device) {
+        return;
+    }
+    let devices: HashSet<_> =
+        (fits.iter().filter(|fit| is_device(fit))).map(|fit| (fit.name.words(), &fit.entity.area_id)).collect();
+    fits.retain(|fit| {
+        let name = fit.name.words();
+        let follows = |length: usize| devices.contains(&(name[..length].to_vec(), &fit.entity.area_id));
+        is_device(fit) || fit.whole || !(1..=name.len()).any(follows)
+    });
+}
+
+/// Whether an entity reports on a device or tunes it, rather than being one.
+fn is_accessory(entity: &Entity) -> bool {
+    matches!(
+        entity.domain(),
+        "sensor" | "binary_sensor" | "number" | "select" | "update" | "event" | "device_tracker" | "remote"
+    )
+}
