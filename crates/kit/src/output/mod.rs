@@ -95,7 +95,11 @@ pub fn render(report: &dyn AnyReport, form: Form, row_limit: Option<usize>) -> R
         match view {
             View::Table(table) => table.render(form, row_limit, &mut out),
             View::Text(text) => out.text.extend(text.lines().map(|line| printable(line) + "\n")),
-            View::Json => out.text += &(report.json(matches!(form, Form::Terminal { .. }))? + "\n"),
+            View::Json => {
+                let mut json = report.json(matches!(form, Form::Terminal { .. }))? + "\n";
+                json.insert_str(0, &out.text);
+                out.text = json;
+            }
             View::Stack(parts) => views.extend(parts.into_iter().rev()),
         }
     }
@@ -128,17 +132,22 @@ pub fn render_remarks(notes: &[String], error: Option<&Error>, form: Form) -> St
 
 /// A value as JSON in which no character can act on a terminal.
 pub fn json(value: &(impl Serialize + ?Sized), indented: bool) -> Result<String> {
-    let text = if indented { serde_json::to_string_pretty(value) } else { serde_json::to_string(value) };
+    // Going through a `Value` indents embedded raw JSON too.
+    let text = if indented {
+        serde_json::to_value(value).map(|value| format!("{value:#}"))
+    } else {
+        serde_json::to_string(value)
+    };
     let text = text.map_err(|error| Kind::Failed.error(format!("cannot write JSON: {error}")))?;
     // Serde escapes everything below the space; the rest can only stand inside a string.
-    let mut safe = String::with_capacity(text.len() + 1);
-    let mut done = 0;
-    for (at, c) in text.char_indices().filter(|(_, c)| *c > '~' && is_unsafe(*c)) {
+    let starts = text.bytes().enumerate().filter(|(_, byte)| matches!(byte, 0x7f | 0xc2 | 0xe2));
+    let (mut safe, mut done) = (String::new(), 0);
+    for (at, c) in starts.filter_map(|(at, _)| Some((at, text[at..].chars().next().filter(|c| is_unsafe(*c))?))) {
         safe += &text[done..at];
         safe += &format!("\\u{:04x}", u32::from(c));
         done = at + c.len_utf8();
     }
-    Ok(safe + &text[done..])
+    Ok(if done == 0 { text } else { safe + &text[done..] })
 }
 
 #[cfg(test)]

@@ -1,0 +1,73 @@
+//! The `[server]` table: where the house is, and the token for it.
+
+use std::time::Duration;
+
+use kit::net::{Endpoint, PATIENCE, Url};
+use kit::secret::Secret;
+use kit::settings::Settings;
+use kit::{Kind, Result, store};
+use serde::Deserialize;
+
+/// The last place that is looked at for the token, under the home folder.
+pub const TOKEN_FILE: &str = ".homeai/hass_token";
+
+/// Where a token comes from.
+pub const TOKEN_HINT: &str = "make one in Home Assistant under Profile > Security > Long-lived access tokens, \
+                              then set HA_TOKEN or run `ha-ctl config init`";
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Table {
+    url: Option<String>,
+    token: Option<Secret>,
+    ca_file: Option<String>,
+    timeout: Option<f64>,
+}
+
+/// The server settings in force, from the environment and the file.
+#[derive(Debug, Clone)]
+pub struct Server {
+    /// The house; `None` if no address is set.
+    pub endpoint: Option<Endpoint>,
+    /// The token; `None` if there is none.
+    pub token: Option<Secret>,
+}
+
+impl Server {
+    /// Reads and checks the settings.
+    pub fn load(settings: &Settings) -> Result<Self> {
+        let table: Table = settings.get("server")?;
+        let patience = match table.timeout {
+            None => PATIENCE,
+            Some(seconds) if seconds > 0.0 && seconds <= 3600.0 => Duration::from_secs_f64(seconds),
+            Some(_) => return Err(Kind::Usage.error("[server] timeout must be between 0 and 3600 seconds")),
+        };
+        let url = settings.text(&["HA_URL"], table.url).map(|url| parse_url(&url)).transpose()?;
+        let ca_file = table.ca_file.map(|path| settings.env().expand(&path));
+        let token = match settings.secret(&["HA_TOKEN", "HASS_TOKEN"], table.token) {
+            Some(token) => Some(token),
+            None => store::read_text(&settings.env().home().join(TOKEN_FILE), 1 << 20)?.as_deref().map(Secret::new),
+        };
+        Ok(Self {
+            endpoint: url.map(|url| Endpoint { name: "Home Assistant", url, ca_file, patience }),
+            token: token.filter(|token| !token.expose().is_empty()),
+        })
+    }
+
+    /// The address and the token, or an error that says how to set the missing one.
+    pub fn complete(self) -> Result<(Endpoint, Secret)> {
+        let endpoint = self.endpoint.ok_or_else(|| {
+            Kind::Usage
+                .error("the address of Home Assistant is not set")
+                .hint("run `ha-ctl config init`, or set HA_URL")
+        })?;
+        let token =
+            self.token.ok_or_else(|| Kind::Usage.error("no token for Home Assistant is set").hint(TOKEN_HINT))?;
+        Ok((endpoint, token))
+    }
+}
+
+/// The address of a Home Assistant as a user types it.
+pub fn parse_url(text: &str) -> Result<Url> {
+    Url::parse(text).map(|url| url.without("/api")).map_err(|error| error.about("Home Assistant's url"))
+}

@@ -1,0 +1,222 @@
+//! What is known of the house during one request, and what is still to be asked.
+//!
+//! Code that reasons about the house reads [`Facts`] as if everything were there. What is not there
+//! yet reads as empty and is noted. [`House::survey`](crate::House::survey) then asks for all that was
+//! noted in one round trip and runs the code again, until a run misses nothing. Only that run counts.
+//! So the logic stays plain, and it takes as few round trips as its questions depend on one another.
+
+use std::any::Any;
+use std::cell::{OnceCell, RefCell};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use kit::{Error, Kind, Result};
+use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use crate::State;
+use crate::client::{Query, Read, Rejection};
+use crate::id;
+use crate::registry::{About, Area, Device, Entry, Expansion, Floor, Related, User};
+use crate::services::Catalogue;
+
+/// The live house, as far as it has been asked. Nothing in it outlasts one request.
+#[derive(Default)]
+pub struct Facts {
+    pub(crate) states: BTreeMap<String, State>,
+    pub(crate) watched: Scope,
+    pub(crate) entries: HashMap<String, Option<Entry>>,
+    pub(crate) answers: HashMap<Query, Answer>,
+    pub(crate) missed: RefCell<Missed>,
+}
+
+/// A set of entities whose states are followed.
+#[derive(Default)]
+pub(crate) struct Scope {
+    pub everything: bool,
+    pub domains: HashSet<String>,
+    pub ids: HashSet<String>,
+}
+
+/// What one run over the facts did not find.
+#[derive(Default)]
+pub(crate) struct Missed {
+    pub states: Scope,
+    pub entries: BTreeSet<String>,
+    pub queries: BTreeSet<Query>,
+    /// An answer that was a refusal or could not be read. It fails the survey: empty would mean "harmless".
+    pub fault: Option<Error>,
+}
+
+pub(crate) struct Answer {
+    raw: Result<Box<RawValue>, Rejection>,
+    parsed: OnceCell<Box<dyn Any>>,
+}
+
+impl From<Result<Box<RawValue>, Rejection>> for Answer {
+    fn from(raw: Result<Box<RawValue>, Rejection>) -> Self {
+        Self { raw, parsed: OnceCell::new() }
+    }
+}
+
+impl Scope {
+    pub fn is_empty(&self) -> bool {
+        !self.everything && self.domains.is_empty() && self.ids.is_empty()
+    }
+
+    pub fn holds(&self, entity: &str) -> bool {
+        self.everything || self.ids.contains(entity) || self.domains.contains(id::domain(entity))
+    }
+}
+
+impl Missed {
+    pub fn is_empty(&self) -> bool {
+        self.states.is_empty() && self.entries.is_empty() && self.queries.is_empty()
+    }
+}
+
+impl Facts {
+    /// Ends this run if anything is missing. Call it before drawing conclusions from what is absent
+    /// would ask for more than is needed.
+    pub fn complete(&self) -> Result<()> {
+        if self.missed.borrow().is_empty() { Ok(()) } else { Err(Kind::Failed.error("the survey is not complete")) }
+    }
+
+    /// An entity's state; `None` if there is no such entity.
+    pub fn state(&self, entity: &str) -> Option<&State> {
+        // One malformed id, from a script say, would make the server refuse the whole subscription.
+        if !self.watched.holds(entity) && id::normalise(entity).is_some_and(|id| id == entity) {
+            self.missed.borrow_mut().states.ids.insert(entity.to_owned());
+        }
+        self.states.get(entity)
+    }
+
+    /// The states in some domains, or in all if none is given, in the order of their ids.
+    pub fn states(&self, domains: &[&str]) -> Vec<&State> {
+        if !self.watched.everything {
+            let wanted = &mut self.missed.borrow_mut().states;
+            wanted.everything |= domains.is_empty();
+            let new = domains.iter().filter(|domain| !self.watched.domains.contains(**domain));
+            wanted.domains.extend(new.map(|domain| (*domain).to_owned()));
+        }
+        self.states.values().filter(|state| domains.is_empty() || domains.contains(&state.domain())).collect()
+    }
+
+    /// An entity's registry entry, if it has one.
+    pub fn entry(&self, entity: &str) -> Option<&Entry> {
+        let entry = self.entries.get(entity);
+        if entry.is_none() && id::normalise(entity).is_some_and(|id| id == entity) {
+            self.missed.borrow_mut().entries.insert(entity.to_owned());
+        }
+        entry?.as_ref()
+    }
+
+    /// The entities that are not groups behind `entity`: itself, or its members at any depth.
+    pub fn leaves<'a>(&'a self, entity: &'a str) -> Vec<&'a str> {
+        let (mut leaves, mut seen, mut open) = (Vec::new(), HashSet::new(), vec![entity]);
+        while let Some(next) = open.pop() {
+            if seen.insert(next) {
+                let members = self.state(next).map(State::members).unwrap_or_default();
+                leaves.extend(members.is_empty().then_some(next));
+                open.extend(members.into_iter().rev());
+            }
+        }
+        leaves
+    }
+
+    /// The areas.
+    pub fn areas(&self) -> &[Area] {
+        self.list(Read::Areas)
+    }
+
+    /// The floors.
+    pub fn floors(&self) -> &[Floor] {
+        self.list(Read::Floors)
+    }
+
+    /// The services.
+    pub fn services(&self) -> Option<&Catalogue> {
+        self.ask(Read::GetServices)
+    }
+
+    /// Whose token this is.
+    pub fn user(&self) -> Option<&User> {
+        self.ask(Read::CurrentUser)
+    }
+
+    /// Whether the token is an admin's.
+    pub fn is_admin(&self) -> bool {
+        self.user().is_some_and(|user| user.is_admin)
+    }
+
+    /// The server's own settings.
+    pub fn about(&self) -> Option<&About> {
+        self.ask(Read::GetConfig)
+    }
+
+    pub(crate) fn devices(&self) -> &[Device] {
+        self.list(Read::Devices)
+    }
+
+    /// Every registry entry, without aliases. It is large: prefer [`entry`](Self::entry).
+    pub(crate) fn registry(&self) -> &[Entry] {
+        self.list(Read::Registry)
+    }
+
+    /// The integration behind an entity, also for one outside the registry.
+    pub(crate) fn platform(&self, entity: &str) -> Option<&str> {
+        match self.entry(entity) {
+            Some(entry) => Some(&entry.platform),
+            None if self.entries.contains_key(entity) => self.ask::<Value>(Read::Sources)?[entity]["domain"].as_str(),
+            None => None,
+        }
+    }
+
+    /// What the server relates to an item; `None` if it cannot tell.
+    pub(crate) fn related(&self, kind: &str, item: &str) -> Option<&Related> {
+        self.attempt(Read::Related.with(json!({"item_type": kind, "item_id": item})))?.ok()
+    }
+
+    /// The entities that a target of areas, floors, labels and devices covers.
+    pub(crate) fn expand(&self, target: &Value) -> Option<&Expansion> {
+        self.ask(Read::ExtractFromTarget.with(json!({"target": target, "expand_group": false})))
+    }
+
+    /// The configuration of a script or automation; `None` if the token may not read it.
+    pub(crate) fn config(&self, entity: &str) -> Option<&Value> {
+        let read = if id::domain(entity) == "script" { Read::ScriptConfig } else { Read::AutomationConfig };
+        let query = self.is_admin().then(|| read.with(json!({"entity_id": entity})))?;
+        self.attempt::<Value>(query)?.ok()?.get("config").filter(|config| config.is_object())
+    }
+
+    fn list<T: DeserializeOwned + 'static>(&self, read: Read) -> &[T] {
+        self.ask::<Vec<T>>(read).map_or(&[], Vec::as_slice)
+    }
+
+    /// The answer to a query that has to succeed.
+    pub(crate) fn ask<T: DeserializeOwned + 'static>(&self, query: impl Into<Query>) -> Option<&T> {
+        self.attempt(query.into())?.map_err(|rejection| self.fail(rejection.error())).ok()
+    }
+
+    /// The answer to a query that the server may refuse.
+    pub(crate) fn attempt<T: DeserializeOwned + 'static>(&self, query: Query) -> Option<Result<&T, &Rejection>> {
+        let Some(answer) = self.answers.get(&query) else {
+            self.missed.borrow_mut().queries.insert(query);
+            return None;
+        };
+        let raw = match &answer.raw {
+            Ok(raw) => raw,
+            Err(rejection) => return Some(Err(rejection)),
+        };
+        let parsed = answer.parsed.get_or_init(|| Box::new(serde_json::from_str::<T>(raw.get()).ok()));
+        let value = parsed.downcast_ref::<Option<T>>().and_then(Option::as_ref);
+        if value.is_none() {
+            self.fail(Kind::Unreachable.error(format!("Home Assistant's answer to {query} cannot be read")));
+        }
+        value.map(Ok)
+    }
+
+    fn fail(&self, error: Error) {
+        self.missed.borrow_mut().fault.get_or_insert(error);
+    }
+}

@@ -1,0 +1,77 @@
+//! The guard: `intent -> plan (everything it can reach) -> permit`.
+//!
+//! Only [`Plan::permit`] makes a [`Permit`], and the clients write nothing without one.
+
+mod plan;
+mod reach;
+mod rules;
+mod steps;
+mod tables;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeSet;
+
+pub use plan::{Finding, Plan, Status};
+pub(crate) use reach::scene_members;
+pub use rules::{Globs, Rules};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+pub use tables::is_entity_domain;
+pub(crate) use tables::only_reads;
+
+use crate::Call;
+
+/// What a person has agreed to.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Consent {
+    /// Nothing.
+    #[default]
+    None,
+    /// Whatever this request reaches: `--force`.
+    Given,
+    /// Only these subjects, as [`Plan::to_confirm`] listed them when the person was asked.
+    For(BTreeSet<String>),
+}
+
+/// Leave to send some calls, exactly as they were checked.
+#[derive(Debug)]
+pub(crate) struct Permit {
+    calls: Vec<Call>,
+}
+
+/// One call of a [`Permit`].
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Permitted<'a>(&'a Call);
+
+impl Permit {
+    pub fn calls(&self) -> impl Iterator<Item = Permitted<'_>> {
+        self.calls.iter().map(Permitted)
+    }
+
+    /// Gives up some targets. Less than what was checked is always safe to send.
+    pub fn drop_targets(&mut self, unwanted: impl FnMut(&crate::Target) -> bool) {
+        crate::intent::drop_targets(&mut self.calls, unwanted);
+    }
+}
+
+impl<'a> Permitted<'a> {
+    pub fn call(self) -> &'a Call {
+        self.0
+    }
+
+    /// The call as a WebSocket command.
+    pub fn command(self) -> Value {
+        let Call { service, data, wants_response, targets, .. } = self.0;
+        let mut command =
+            json!({"type": "call_service", "domain": service.domain, "service": service.name, "service_data": data});
+        if !targets.is_empty() {
+            command["target"] = json!({"entity_id": self.0.entities().collect::<Vec<_>>()});
+        }
+        if *wants_response {
+            command["return_response"] = true.into();
+        }
+        command
+    }
+}

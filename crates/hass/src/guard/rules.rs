@@ -1,0 +1,190 @@
+//! The `[safety]` table.
+
+use glob::Pattern;
+use kit::names::closest;
+use kit::settings::Settings;
+use kit::{Kind, Result};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use super::tables::ENTITY_DOMAINS;
+use crate::{State, id};
+
+/// What needs a person's confirmation, and what is never done.
+#[derive(Debug, Clone, Serialize)]
+pub struct Rules {
+    /// 0 and 1 confirm nothing, 2 every write, 3 critical ones.
+    pub level: u8,
+    /// Domains whose entities are critical.
+    pub critical_domains: Vec<String>,
+    /// Further critical entities.
+    pub critical_entities: Globs,
+    /// Classes of cover that are not critical although their domain is.
+    pub everyday_covers: Vec<String>,
+    /// Entities that nothing may reach. The lists of all settings files hold.
+    pub blocked_entities: Globs,
+    /// If not empty, the only entities that may be addressed.
+    pub allowed_entities: Globs,
+    /// Entities that the owner vouches for, with all that they reach.
+    pub trusted_entities: Globs,
+    /// Services that the owner vouches for.
+    pub trusted_services: Globs,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Table {
+    level: Option<u8>,
+    critical_domains: Option<Vec<String>>,
+    critical_entities: Globs,
+    everyday_covers: Option<Vec<String>>,
+    blocked_entities: Globs,
+    allowed_entities: Globs,
+    trusted_entities: Globs,
+    trusted_services: Globs,
+}
+
+impl Rules {
+    /// Reads and checks the rules. Whatever could make them weaker than their author meant is an error.
+    pub fn load(settings: &Settings) -> Result<Self> {
+        let mut rules = Self::of(settings.get("safety")?)?;
+        for file in settings.files().iter().skip(1) {
+            let more = file.get::<Table>("safety")?.blocked_entities.0;
+            let new: Vec<_> = more.into_iter().filter(|glob| !rules.blocked_entities.0.contains(glob)).collect();
+            rules.blocked_entities.0.extend(new);
+        }
+        Ok(rules)
+    }
+
+    fn of(table: Table) -> Result<Self> {
+        let words = |given: Option<Vec<String>>, default: &[&str]| match given {
+            Some(given) => given.iter().map(|word| word.trim().to_lowercase()).collect(),
+            None => default.iter().map(|word| (*word).to_owned()).collect::<Vec<_>>(),
+        };
+        // Whoever lists the critical domains means all of their entities.
+        let everyday: &[&str] =
+            if table.critical_domains.is_some() { &[] } else { &["blind", "shade", "curtain", "awning"] };
+        let rules = Self {
+            level: table.level.unwrap_or(3),
+            critical_domains: words(table.critical_domains, &["lock", "alarm_control_panel", "cover"]),
+            critical_entities: table.critical_entities,
+            everyday_covers: words(table.everyday_covers, everyday),
+            blocked_entities: table.blocked_entities,
+            allowed_entities: table.allowed_entities,
+            trusted_entities: table.trusted_entities,
+            trusted_services: table.trusted_services,
+        };
+        if rules.level > 3 {
+            return Err(Kind::Usage.error("[safety] level must be 0, 1, 2 or 3").hint("3 confirms critical actions"));
+        }
+        for domain in rules.critical_domains.iter().filter(|domain| !ENTITY_DOMAINS.contains(&domain.as_str())) {
+            let meant = closest(domain, ENTITY_DOMAINS.iter().copied());
+            if !id::is_slug(domain) || !meant.is_empty() && !domain.contains("sensor") {
+                return Err(Kind::Usage
+                    .error(format!("[safety] critical_domains: {domain:?} is no domain"))
+                    .candidates(meant));
+            }
+        }
+        Ok(rules)
+    }
+
+    /// Whether an entity is critical by its own id and class.
+    pub fn is_critical(&self, entity: &str, state: Option<&State>) -> bool {
+        let by_domain = self.critical_domains.iter().any(|domain| domain == id::domain(entity));
+        self.critical_entities.matches(entity) || by_domain && !state.is_some_and(|state| self.is_everyday_cover(state))
+    }
+
+    pub(super) fn is_everyday_cover(&self, state: &State) -> bool {
+        state.domain() == "cover" && self.everyday_covers.iter().any(|class| Some(class.as_str()) == state.class())
+    }
+}
+
+/// Patterns for entity ids or services, such as `switch.office_*`.
+#[derive(Debug, Clone, Default)]
+pub struct Globs(Vec<Pattern>);
+
+impl Globs {
+    /// Whether any pattern matches.
+    pub fn matches(&self, id: &str) -> bool {
+        self.0.iter().any(|pattern| pattern.matches(id))
+    }
+
+    /// Whether there are no patterns.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The patterns.
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(Pattern::as_str)
+    }
+}
+
+impl Serialize for Globs {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.iter())
+    }
+}
+
+impl<'de> Deserialize<'de> for Globs {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        // A pattern that no id can match would be a list entry that silently does nothing.
+        let read = |text: String| {
+            let glob = text.trim().to_lowercase();
+            let could_match = glob.contains(['.', '*'])
+                && glob.matches('.').count() < 2
+                && !glob.starts_with('.')
+                && !glob.ends_with('.')
+                && id::is_slug(
+                    &glob
+                        .replace(['.', '*', '?', '[', ']', '!'], "_")
+                        .replace('-', if glob.contains('[') { "_" } else { "-" }),
+                );
+            let pattern = Pattern::new(&glob).ok().filter(|_| could_match);
+            pattern
+                .ok_or_else(|| de::Error::custom(format!("{text:?} is neither an id nor a pattern such as \"lock.*\"")))
+        };
+        Vec::<String>::deserialize(deserializer)?.into_iter().map(read).collect::<Result<_, _>>().map(Self)
+    }
+}
+
+#[cfg(test)]
+impl Rules {
+    /// Rules for tests, from the `[safety]` table written as JSON.
+    pub(crate) fn sample(table: serde_json::Value) -> Result<Self> {
+        Self::of(serde_json::from_value(table).map_err(|error| Kind::Usage.error(error.to_string()))?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_slip_that_would_weaken_the_guard_is_an_error() {
+        for table in [
+            json!({"level": 4}),
+            json!({"blocked_entites": []}),
+            json!({"blocked_entities": "lock.front_door"}),
+            json!({"blocked_entities": ["front door"]}),
+            json!({"blocked_entities": ["lock"]}),
+            json!({"blocked_entities": ["lock.front-door"]}),
+            json!({"blocked_entities": ["lock.a, lock.b"]}),
+            json!({"critical_entities": ["lock.[a"]}),
+            json!({"critical_domains": ["locks"]}),
+            json!({"critical_domains": ["lock.*"]}),
+        ] {
+            assert!(Rules::sample(table.clone()).is_err(), "{table}");
+        }
+    }
+
+    #[test]
+    fn blinds_are_everyday_unless_the_file_lists_the_domains() {
+        let blind = State::sample("cover.a", "open", json!({"device_class": "blind"}));
+        let is_critical = |table| Rules::sample(table).unwrap().is_critical("cover.a", Some(&blind));
+        assert!(!is_critical(json!({})));
+        assert!(is_critical(json!({"critical_domains": [" Cover"]})));
+        assert!(is_critical(json!({"critical_entities": ["COVER.[a-c]"]})));
+    }
+}

@@ -1,0 +1,59 @@
+//! What the guard knows of Home Assistant's own services and integrations.
+
+use crate::Service;
+
+/// Domains whose services act on the entities that they are aimed at, and on nothing else.
+#[rustfmt::skip]
+pub(super) const ENTITY_DOMAINS: &[&str] = &[
+    "alarm_control_panel", "alert", "assist_satellite", "automation", "button", "calendar", "camera", "climate",
+    "counter", "cover", "date", "datetime", "fan", "humidifier", "image", "image_processing", "input_boolean",
+    "input_button", "input_datetime", "input_number", "input_select", "input_text", "lawn_mower", "light", "lock",
+    "media_player", "number", "remote", "scene", "schedule", "script", "select", "siren", "switch", "text", "time",
+    "timer", "todo", "update", "vacuum", "valve", "water_heater", "weather",
+];
+
+/// Integrations whose scenes hold nothing but lights.
+pub(super) const LIGHTING_ONLY: &[&str] = &["hue", "lifx_cloud", "litejet", "sunricher_dali"];
+
+/// Covers that people come in by.
+pub(super) const ENTRANCES: &[&str] = &["garage", "gate", "door"];
+
+/// Fields by which an ordinary service moves entities other than its target.
+pub(super) const MOVING_FIELDS: &[&str] = &["group_members", "media_player_entity_id", "media_player", "source_player"];
+
+/// Whether this is a domain of entities that can be moved.
+pub fn is_entity_domain(domain: &str) -> bool {
+    ENTITY_DOMAINS.contains(&domain)
+}
+
+/// Whether entities of this domain exist to set off automations.
+pub(super) fn is_helper(domain: &str) -> bool {
+    domain.starts_with("input_") || matches!(domain, "counter" | "timer")
+}
+
+/// Whether a service only answers a question.
+pub(crate) fn only_reads(service: &Service) -> bool {
+    matches!(
+        service.parts(),
+        ("weather", "get_forecasts")
+            | ("calendar", "get_events")
+            | ("todo", "get_items")
+            | ("schedule", "get_schedule")
+            | ("recorder", "get_statistics")
+            | ("media_player", "browse_media" | "search_media")
+            | ("music_assistant", "search" | "get_library" | "get_queue")
+    )
+}
+
+/// Whether a service that is no ordinary entity service is known to move nothing but what it names.
+pub(super) fn is_harmless(service: &Service) -> bool {
+    matches!(
+        service.parts(),
+        ("notify" | "persistent_notification" | "tts", _)
+            | ("homeassistant", "update_entity" | "check_config")
+            | ("logbook", "log")
+            | ("system_log", "write")
+            | ("frontend", "set_theme")
+            | ("shopping_list", "add_item" | "complete_item" | "incomplete_item")
+    ) && service.name != "reload"
+}

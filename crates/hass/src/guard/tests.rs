@@ -1,0 +1,214 @@
+//! The guard on made-up houses, for the routes that a test server cannot easily be given.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use serde_json::{Map, Value, json};
+
+use super::*;
+use crate::{Facts, Intent, Origin, Service, State, Target};
+
+/// A house as one JSON object: each entity's `state`, `attributes`, registry `entry` and `config`.
+struct Fixture(Value);
+
+impl Fixture {
+    fn plan(&self, safety: Value, service: &str, target: &str, data: Value) -> Plan {
+        let entities = self.0.as_object().unwrap();
+        let mut facts = Facts::default();
+        facts.watched.everything = true;
+        for (id, entity) in entities {
+            let state = State::sample(id, entity["state"].as_str().unwrap_or("on"), entity["attributes"].clone());
+            facts.states.insert(id.clone(), state);
+        }
+        let rules = Rules::sample(safety).unwrap();
+        loop {
+            let mut call = Call::new(Service::parse(service).unwrap(), data.as_object().cloned().unwrap_or_default());
+            call.targets.extend((!target.is_empty()).then(|| Target::new(target, Origin::Named)));
+            let plan = Plan::of(&mut Intent::from(call), &facts, &rules);
+            let missed = facts.missed.take();
+            assert_eq!(missed.fault, None);
+            if missed.is_empty() {
+                return plan;
+            }
+            for id in missed.entries {
+                let entry = entities.contains_key(&id).then(|| serde_json::from_value(self.entry(&id)).unwrap());
+                facts.entries.insert(id, entry);
+            }
+            for query in missed.queries {
+                let answer = self.answer(&serde_json::from_str(&query.to_string()).unwrap());
+                facts.answers.insert(query, Ok(serde_json::value::to_raw_value(&answer).unwrap()).into());
+            }
+        }
+    }
+
+    fn entry(&self, id: &str) -> Value {
+        let (domain, name) = id.split_once('.').unwrap();
+        let mut entry = json!({"entity_id": id, "platform": domain, "unique_id": name});
+        entry.as_object_mut().unwrap().extend(self.0[id]["entry"].as_object().cloned().unwrap_or_default());
+        entry
+    }
+
+    fn answer(&self, query: &Value) -> Value {
+        let ids = || self.0.as_object().unwrap().keys();
+        let with = |field: &str, values: &[Value]| -> Vec<_> {
+            ids().filter(|id| values.contains(&self.entry(id)[field])).collect()
+        };
+        match query["type"].as_str().unwrap() {
+            "auth/current_user" => json!({"is_admin": true}),
+            "script/config" | "automation/config" => {
+                json!({"config": self.0[query["entity_id"].as_str().unwrap()]["config"]})
+            }
+            "config/entity_registry/list" => ids().map(|id| self.entry(id)).collect(),
+            "search/related" => json!({"entity": with("device_id", &[query["item_id"].clone()])}),
+            "extract_from_target" => json!({
+                "referenced_entities": with("area_id", query["target"]["area_id"].as_array().unwrap()),
+                "missing_areas": [], "missing_floors": [], "missing_labels": [], "missing_devices": [],
+            }),
+            "get_services" => json!({
+                "light": {"turn_on": {}, "toggle": {}}, "cover": {"toggle": {}}, "script": {"turn_on": {}},
+                "sonos": {"snapshot": {"target": {"entity": [{"domain": ["media_player"]}]}}},
+                "nuki": {"lock_n_go": {"target": {"entity": [{"domain": ["lock"]}]}}},
+            }),
+            other => panic!("unexpected query {other}"),
+        }
+    }
+
+    fn exit(&self, safety: Value, consent: &Consent, call: &str, data: Value) -> u8 {
+        let (service, target) = call.split_once(' ').unwrap_or((call, ""));
+        self.plan(safety, service, target, data).permit(consent, &[]).map_or_else(|error| error.kind.exit_code(), |_| 0)
+    }
+}
+
+fn house(step: Value) -> Fixture {
+    Fixture(json!({
+        "lock.door": {"entry": {"device_id": "d", "area_id": "hall", "id": "0123456789abcdef0123456789abcdef"}},
+        "button.unlatch": {"entry": {"device_id": "d"}},
+        "switch.auto_lock": {"entry": {"device_id": "d"}},
+        "light.hall": {"entry": {"platform": "hue", "area_id": "hall"}},
+        "switch.relay": {"entry": {"hidden_by": "integration"}},
+        "cover.gate": {"attributes": {"device_class": "gate"}, "entry": {"options": {"switch_as_x": {"entity_id": "switch.relay"}}}},
+        "media_player.den": {},
+        "select.mode": {"entry": {"platform": "template"}},
+        "scene.relax": {"entry": {"platform": "hue"}},
+        "scene.leave": {"entry": {"platform": "knx"}},
+        "group.ring": {"attributes": {"entity_id": ["group.ring", "lock.door", "light.hall"]}},
+        "script.it": {"config": {"sequence": [step, {"action": "script.it"}]}},
+    }))
+}
+
+#[test]
+fn each_step_that_can_reach_the_lock_is_stopped() {
+    for step in [
+        json!({"action": "LOCK.Unlock", "entity_id": "Lock.Door"}),
+        json!({"action": "lock.unlock", "data": {"area_id": "hall"}}),
+        json!({"action": "lock.unlock", "target": {"entity_id": "ALL"}}),
+        json!({"action": "lock.unlock", "target": {"entity_id": "group.ring"}}),
+        json!({"action": "lock.unlock", "target": {"entity_id": "0123456789abcdef0123456789abcdef"}}),
+        json!({"action": "lock.unlock", "data": "{{ anything }}"}),
+        json!({"action": "lock.{{ what }}", "target": {"entity_id": "lock.door"}}),
+        json!({"action": "{{ service }}", "target": "{{ target }}"}),
+        json!({"action": "scene.apply", "data": {"entities": {"LOCK.door": "unlocked"}}}),
+        json!({"action": "scene.apply", "data": {"entities": "{{ all }}"}}),
+        json!({"action": "scene.create", "data": {"scene_id": "x", "snapshot_entities": "{{ all }}"}}),
+        json!({"action": "group.set", "data": {"object_id": "x", "entities": "light.hall, lock.door"}}),
+        json!({"action": "nuki.lock_n_go", "target": {"area_id": "hall"}}),
+        json!({"action": "zwave_js.set_value", "target": {"area_id": "hall"}}),
+        json!({"action": "button.press", "target": {"entity_id": "button.unlatch"}}),
+        json!({"action": "conversation.process", "data": {"text": "open up"}}),
+        json!({"device_id": "d", "domain": "lock", "type": "unlock", "entity_id": "0123456789abcdef0123456789abcdef"}),
+        json!({"device_id": "d", "domain": "zha", "type": "raw"}),
+    ] {
+        let house = house(step.clone());
+        assert_eq!(house.exit(json!({}), &Consent::None, "script.it", json!({})), 3, "{step}");
+        let safety = json!({"level": 0, "blocked_entities": ["lock.door"], "trusted_entities": ["*"]});
+        assert_eq!(house.exit(safety, &Consent::Given, "script.turn_on script.it", json!({})), 4, "{step}");
+    }
+}
+
+#[test]
+fn steps_that_cannot_reach_it_need_no_confirmation() {
+    for step in [
+        json!({"action": "light.turn_off", "target": {"area_id": "hall"}}),
+        json!({"action": "light.turn_{{ x }}", "target": {"entity_id": "{{ lamp }}"}}),
+        json!({"action": "homeassistant.turn_on", "target": {"entity_id": "group.ring"}}),
+        json!({"action": "homeassistant.update_entity", "target": {"entity_id": "lock.door"}}),
+        json!({"action": "notify.phone", "data": {"message": "{{ states('lock.door') }}"}}),
+        json!({"action": "sonos.snapshot", "target": {"entity_id": "media_player.den"}}),
+        json!({"condition": "state", "entity_id": "lock.door", "state": "locked"}),
+        json!({"scene": "scene.relax"}),
+    ] {
+        let safety = json!({"blocked_entities": ["lock.door"]});
+        assert_eq!(house(step.clone()).exit(safety, &Consent::None, "script.it", json!({})), 0, "{step}");
+    }
+}
+
+#[test]
+fn the_rules() {
+    let house = house(json!({"action": "lock.unlock", "entity_id": "lock.door"}));
+    let only = |subject: &str| Consent::For([subject.to_owned()].into());
+    for (call, safety, consent, exit) in [
+        ("scene.turn_on scene.leave", json!({}), Consent::None, 3),
+        ("scene.turn_on scene.relax", json!({"blocked_entities": ["light.hall"]}), Consent::Given, 4),
+        ("select.select_option select.mode", json!({}), Consent::None, 3),
+        ("switch.turn_on switch.relay", json!({}), Consent::None, 3),
+        ("cover.open_cover cover.gate", json!({"blocked_entities": ["switch.relay"]}), Consent::Given, 4),
+        ("switch.turn_on switch.auto_lock", json!({}), Consent::None, 3),
+        ("switch.turn_on switch.auto_lock", json!({"blocked_entities": ["lock.*"]}), Consent::Given, 0),
+        ("script.turn_off script.it", json!({}), Consent::None, 0),
+        ("script.it", json!({"trusted_entities": ["script.it"]}), Consent::None, 0),
+        ("script.it", json!({"allowed_entities": ["script.*"]}), Consent::Given, 0),
+        ("script.it", json!({"allowed_entities": ["light.*"]}), Consent::Given, 4),
+        ("script.it", json!({}), only("lock.door"), 0),
+        ("script.it", json!({}), only("cover.gate"), 3),
+        ("mqtt.publish", json!({}), Consent::None, 3),
+        ("mqtt.publish", json!({"trusted_services": ["mqtt.*"]}), Consent::None, 0),
+        ("mqtt.publish", json!({"allowed_entities": ["light.*"]}), Consent::Given, 4),
+        ("light.reload", json!({}), Consent::None, 3),
+        ("notify.phone", json!({"level": 2}), Consent::None, 3),
+        ("light.turn_on light.hall", json!({"level": 2}), Consent::None, 3),
+        ("weather.get_forecasts weather.home", json!({"level": 2}), Consent::None, 0),
+        ("lock.unlock lock.door", json!({"level": 1}), Consent::None, 0),
+    ] {
+        assert_eq!(house.exit(safety.clone(), &consent, call, json!({})), exit, "{call} under {safety}");
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+    /// Scripts, scenes, groups and automations point at each other at random. The guard has to agree with plain reachability.
+    #[test]
+    fn a_blocked_entity_is_found_wherever_it_can_be_reached(
+        kinds in prop::collection::vec(0..4usize, 8),
+        links in prop::collection::vec(prop::collection::vec(0..10usize, 1..3), 8),
+    ) {
+        let id = |n: usize| match kinds.get(n) {
+            Some(kind) => format!("{}.n{n}", ["script", "automation", "script", "scene"][*kind]),
+            None => ["lock.door", "light.hall"][n - 8].to_owned(),
+        };
+        let step = |n: &usize| match (id(*n).split_once('.').unwrap().0, kinds.get(*n)) {
+            ("script", Some(0)) => json!({"action": id(*n)}),
+            ("automation", _) => json!({"if": [], "then": {"service": "automation.trigger", "entity_id": id(*n)}}),
+            ("lock", _) => json!({"action": "lock.unlock", "target": {"entity_id": "group.ring"}}),
+            (domain, _) => json!({"parallel": [{"action": format!("{domain}.turn_on"), "data": {"entity_id": [id(*n)]}}]}),
+        };
+        let Fixture(Value::Object(mut entities)) = house(step(&0)) else { unreachable!() };
+        let mut edges = links.clone();
+        for (n, next) in edges.iter_mut().enumerate() {
+            let mut entity = Map::new();
+            if kinds[n] == 3 {
+                // A scene enables an automation; it does not run it.
+                entity.insert("attributes".into(), json!({"entity_id": next.iter().map(|n| id(*n)).collect::<Vec<_>>()}));
+                next.retain(|n| kinds.get(*n) != Some(&1));
+            } else {
+                entity.insert("config".into(), json!({"actions": next.iter().map(step).collect::<Vec<_>>()}));
+            }
+            entities.insert(id(n), entity.into());
+        }
+        let mut reached = BTreeSet::from([0]);
+        for _ in 0..8 {
+            reached.extend(reached.clone().iter().filter_map(|n| edges.get(*n)).flatten());
+        }
+        let exit = Fixture(entities.into()).exit(json!({"blocked_entities": ["lock.door"]}), &Consent::None, "script.it", json!({}));
+        prop_assert_eq!(exit, if reached.contains(&8) { 4 } else { 0 });
+    }
+}

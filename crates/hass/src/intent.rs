@@ -1,0 +1,114 @@
+//! What a request asks of the house, spelt out as calls on entities, before the guard has seen it.
+
+use serde::Serialize;
+use serde::ser::SerializeStruct;
+use serde_json::{Map, Value};
+
+use crate::write::Row;
+use crate::{Service, Target, secrets};
+
+/// Calls that are checked together, and sent together or not at all.
+#[derive(Debug, Default)]
+pub struct Intent {
+    /// The calls. Those on the same entity are sent in this order.
+    pub calls: Vec<Call>,
+    /// Targets that cannot take part, with the reason.
+    pub settled: Vec<Row>,
+    /// Old-style groups that were addressed and have been replaced by their members.
+    pub through: Vec<String>,
+    /// What the user should know, such as a parameter that a device cannot honour.
+    pub notes: Vec<String>,
+    /// Speech or a notification by the configured route, which answers to the block list alone.
+    pub is_announcement: bool,
+}
+
+/// One service call. Areas, labels and `all` have been replaced by their entities.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Call {
+    /// The service.
+    pub service: Service,
+    /// Its entities; empty for a service that takes none.
+    pub targets: Vec<Target>,
+    /// Its other fields.
+    pub data: Map<String, Value>,
+    /// Whether to ask for the data that the service answers with.
+    pub wants_response: bool,
+    /// Whether its `value` is a password.
+    pub(crate) value_is_secret: bool,
+}
+
+impl Call {
+    /// A call with no targets yet.
+    pub fn new(service: Service, data: Map<String, Value>) -> Self {
+        Self { service, targets: Vec::new(), data, wants_response: false, value_is_secret: false }
+    }
+
+    /// The same call, aimed at one more entity.
+    #[must_use]
+    pub fn at(mut self, target: &Target) -> Self {
+        self.targets.push(target.clone());
+        self
+    }
+
+    /// The ids of its targets.
+    pub fn entities(&self) -> impl Iterator<Item = &str> {
+        self.targets.iter().map(|target| target.id.as_str())
+    }
+
+    /// Its data as it may be shown, and the secrets that were taken out of it.
+    pub fn redacted(&self) -> (Map<String, Value>, Vec<String>) {
+        let (mut data, mut taken) = (self.data.clone(), Vec::new());
+        secrets::redact(&mut data, &mut taken);
+        if let Some(value) = data.get_mut("value").filter(|_| self.value_is_secret) {
+            taken.extend(value.as_str().map(str::to_owned));
+            *value = kit::secret::REDACTED.into();
+        }
+        (data, taken)
+    }
+}
+
+impl Serialize for Call {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut call = serializer.serialize_struct("Call", 3)?;
+        call.serialize_field("service", &self.service)?;
+        call.serialize_field("entities", &self.entities().collect::<Vec<_>>())?;
+        call.serialize_field("data", &self.redacted().0)?;
+        call.end()
+    }
+}
+
+impl Intent {
+    /// Adds a call, folding it into an earlier one that differs only in its targets.
+    pub fn add(&mut self, call: Call) {
+        let twin = |other: &&mut Call| other.service == call.service && other.data == call.data;
+        match self.calls.iter_mut().find(twin).filter(|twin| !twin.targets.is_empty() && !call.targets.is_empty()) {
+            Some(twin) => {
+                twin.value_is_secret |= call.value_is_secret;
+                twin.targets.extend(call.targets);
+            }
+            None => self.calls.push(call),
+        }
+    }
+
+    /// Adds a note, unless it has been made already.
+    pub fn note(&mut self, note: String) {
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+    }
+}
+
+impl From<Call> for Intent {
+    fn from(call: Call) -> Self {
+        Self { calls: vec![call], ..Self::default() }
+    }
+}
+
+/// Takes targets out of `calls`, and with them any call that has none left.
+pub(crate) fn drop_targets(calls: &mut Vec<Call>, mut unwanted: impl FnMut(&Target) -> bool) {
+    calls.retain_mut(|call| {
+        let was_aimed = !call.targets.is_empty();
+        call.targets.retain(|target| !unwanted(target));
+        !was_aimed || !call.targets.is_empty()
+    });
+}

@@ -1,0 +1,218 @@
+//! From what a user typed to entities of the live house.
+
+use std::collections::{HashMap, HashSet};
+
+use kit::text::some_of;
+use kit::{Error, Kind, Result};
+
+use crate::names::{self, Basis, Directory, Miss};
+use crate::registry::Entry;
+use crate::{Facts, State, id};
+
+/// What a bare place means. Never its plugs: one of them is the fridge.
+pub(crate) const OF_A_PLACE: [&str; 3] = ["light", "fan", "media_player"];
+
+/// How many candidates an error lists.
+const MOST_CANDIDATES: usize = 12;
+
+/// An entity that a request is aimed at.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Target {
+    /// Its id.
+    pub id: String,
+    /// How it came to be meant.
+    pub origin: Origin,
+    /// The text that was typed, if it took a spelling or sound correction to get here.
+    pub guessed_from: Option<String>,
+}
+
+/// How an entity came to be meant, which decides what happens if it cannot take part.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Origin {
+    /// By its own id or name: it fails the request.
+    Named,
+    /// As one of a plural, an area or a group: it is skipped.
+    Swept,
+    /// By a bare place: it is skipped, and left out if it is critical or blocked.
+    Place,
+}
+
+impl Target {
+    /// A target that needed no guessing.
+    pub fn new(id: &str, origin: Origin) -> Self {
+        Self { id: id.to_owned(), origin, guessed_from: None }
+    }
+
+    /// Whether it is meant at all: of what is in a bare place, only lights, fans and players are.
+    pub fn is_meant(&self) -> bool {
+        self.origin != Origin::Place || OF_A_PLACE.contains(&id::domain(&self.id))
+    }
+
+    /// A member of this target, which is a group.
+    pub(crate) fn member(&self, id: &str) -> Self {
+        Self { id: id.to_owned(), origin: self.origin.max(Origin::Swept), ..self.clone() }
+    }
+}
+
+impl Facts {
+    /// The entities that `text` means. A name is sought in `domains`, or in all if none is given; an id is taken as it is.
+    pub fn find(&self, text: &str, domains: &[&str]) -> Result<Vec<Target>> {
+        let Some(id) = id::normalise(text) else { return self.find_name(text, domains) };
+        // The guard will want the entry: asking now saves a round trip.
+        self.entry(&id);
+        if self.state(&id).is_some() {
+            return Ok(vec![Target::new(&id, Origin::Named)]);
+        }
+        self.complete()?;
+        let all = self.states(&[]);
+        match all.iter().filter(|state| state.name().eq_ignore_ascii_case(text.trim())).collect::<Vec<_>>()[..] {
+            [named] => Ok(vec![Target::new(&named.entity_id, Origin::Named)]),
+            _ => Err(Kind::NotFound
+                .error(format!("there is no entity {id}"))
+                .candidates(kit::names::closest(&id, all.iter().map(|state| state.entity_id.as_str())))
+                .hint("ha-ctl list")),
+        }
+    }
+
+    /// The entities that the words of a command line mean. Ids stand each for itself. The other words are one
+    /// phrase (`off bedroom lights`), or failing that, each an exact name (`off porch "desk lamp"`).
+    pub fn find_all(&self, words: &[String], domains: &[&str]) -> Result<Vec<Target>> {
+        let is_ids = |word: &&String| word.split(',').all(|piece| id::normalise(piece).is_some());
+        let (ids, phrase): (Vec<_>, Vec<_>) = words.iter().partition(is_ids);
+        let mut found: Vec<_> = ids.iter().flat_map(|word| word.split(',')).map(|id| self.find(id, domains)).collect();
+        if !phrase.is_empty() {
+            let phrase: Vec<&str> = phrase.into_iter().map(String::as_str).collect();
+            found.push(self.find_name(&phrase.join(" "), domains).or_else(|miss| {
+                let directory = if phrase.len() > 1 { self.directory(domains)? } else { return Err(miss) };
+                let exact = |word: &&str| {
+                    let found = directory.resolve(word, domains).ok().filter(|found| found.basis == Basis::Name)?;
+                    Some(Target::new(&found.entities.first()?.id, Origin::Named))
+                };
+                phrase.iter().map(exact).collect::<Option<_>>().ok_or(miss)
+            }));
+        }
+        let mut targets = found.into_iter().collect::<Result<Vec<_>>>()?.concat();
+        let mut seen = HashSet::new();
+        targets.retain(|target| seen.insert(target.id.clone()));
+        Ok(targets)
+    }
+
+    fn find_name(&self, text: &str, domains: &[&str]) -> Result<Vec<Target>> {
+        let directory = self.directory(domains)?;
+        let found = directory.resolve(text, domains).map_err(|miss| explain(&miss, text, &directory))?;
+        let origin = match found.basis {
+            Basis::Name | Basis::Described => Origin::Named,
+            Basis::Set => Origin::Swept,
+            Basis::Place => Origin::Place,
+        };
+        let guessed_from = found.corrected.then(|| text.to_owned());
+        let target =
+            |entity: &&names::Entity| Target { id: entity.id.clone(), origin, guessed_from: guessed_from.clone() };
+        Ok(found.entities.iter().map(target).collect())
+    }
+
+    /// The script that the service `script.NAME` runs. A renamed script keeps its service's name.
+    pub(crate) fn script_of(&self, service: &crate::Service) -> Option<&str> {
+        let provides = |entry: &&Entry| entry.platform == "script" && entry.unique_id == service.name.as_str();
+        let namesake = self.entry(&service.to_string()).filter(provides);
+        let renamed = || self.complete().ok().and_then(|()| self.registry().iter().find(provides));
+        namesake.or_else(renamed).map(|entry| entry.entity_id.as_str())
+    }
+
+    /// The entity that a configuration means by `text`: an id in any case, or the registry's own id.
+    pub(crate) fn entity_written_as(&self, text: &str) -> Option<String> {
+        let text = text.trim();
+        let is_registry_id = text.len() == 32 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+        if is_registry_id {
+            return self.registry().iter().find(|entry| entry.id == text).map(|entry| entry.entity_id.clone());
+        }
+        id::normalise(text)
+    }
+
+    /// The names and places of the entities in `domains`, or in all if none is given.
+    pub fn directory(&self, domains: &[&str]) -> Result<Directory> {
+        let (states, areas, floors, devices) = (self.states(domains), self.areas(), self.floors(), self.devices());
+        let entries: Vec<_> = states.iter().map(|state| self.entry(&state.entity_id)).collect();
+        self.complete()?;
+
+        let devices: HashMap<_, _> = devices.iter().map(|device| (&device.id, device)).collect();
+        let device_area = |id: &String| {
+            let device = devices.get(id)?;
+            device.area_id.clone().or_else(|| devices.get(device.parent_device_id.as_ref()?)?.area_id.clone())
+        };
+        let entity = |(state, entry): (&State, Option<&Entry>)| names::Entity {
+            id: state.entity_id.clone(),
+            name: state.name().to_owned(),
+            aliases: entry.iter().flat_map(|entry| entry.aliases.iter().flatten().cloned()).collect(),
+            area_id: entry.and_then(|entry| entry.area_id.clone().or_else(|| device_area(entry.device_id.as_ref()?))),
+            device_class: state.class().map(str::to_owned),
+            members: state.members().into_iter().map(str::to_owned).collect(),
+            secondary: entry.is_some_and(|entry| entry.hidden_by.is_some() || entry.entity_category.is_some()),
+        };
+        let area = |area: &crate::registry::Area| names::Area {
+            id: area.area_id.clone(),
+            name: area.name.clone(),
+            aliases: area.aliases.clone(),
+            floor_id: area.floor_id.clone(),
+        };
+        let floor = |floor: &crate::registry::Floor| names::Floor {
+            id: floor.floor_id.clone(),
+            name: floor.name.clone(),
+            aliases: floor.aliases.clone(),
+        };
+        Ok(Directory {
+            areas: areas.iter().map(area).collect(),
+            floors: floors.iter().map(floor).collect(),
+            entities: states.into_iter().zip(entries).map(entity).collect(),
+        })
+    }
+}
+
+impl Directory {
+    /// The name of the area that an entity is in.
+    pub fn area_of(&self, entity: &names::Entity) -> Option<&str> {
+        let area = self.areas.iter().find(|area| Some(&area.id) == entity.area_id.as_ref())?;
+        Some(&area.name)
+    }
+
+    /// The area, or the areas of the floor, that `text` names.
+    pub fn place(&self, text: &str) -> Result<Vec<&names::Area>> {
+        let areas = self.areas_named(text);
+        if areas.is_empty() {
+            let places = self.areas.iter().map(|area| &area.name).chain(self.floors.iter().map(|floor| &floor.name));
+            let closest = kit::names::closest(text, places.map(String::as_str));
+            return Err(Kind::NotFound
+                .error(format!("there is no area {text:?}"))
+                .candidates(closest)
+                .hint("ha-ctl areas"));
+        }
+        Ok(areas)
+    }
+}
+
+fn explain(miss: &Miss<'_>, text: &str, directory: &Directory) -> Error {
+    let with_area =
+        |entity: &&names::Entity| format!("{} ({})", entity.id, directory.area_of(entity).unwrap_or("no area"));
+    let text = text.chars().take(80).collect::<String>();
+    let (message, hint, candidates) = match miss {
+        Miss::Ambiguous(all) => {
+            let listed = some_of(all.iter().map(with_area), MOST_CANDIDATES);
+            (
+                format!("{text:?} could be {listed}"),
+                "ask which one is meant, then add its area or use its id".into(),
+                all,
+            )
+        }
+        Miss::NothingThere { place, present } => {
+            let listing = kit::text::command_line(["ha-ctl", "list", "--area", place]);
+            (format!("nothing in {place} fits {text:?}"), listing, present)
+        }
+        Miss::Unknown { closest } => {
+            (format!("found nothing called {text:?} that can do this"), "ha-ctl list".into(), closest)
+        }
+    };
+    Kind::NotFound
+        .error(message)
+        .hint(hint)
+        .candidates(candidates.iter().take(MOST_CANDIDATES).map(|entity| &entity.id))
+}

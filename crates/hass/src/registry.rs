@@ -1,0 +1,138 @@
+//! What the server's registries and look-ups return.
+
+use std::collections::BTreeSet;
+
+use serde::Deserialize;
+
+/// An entity's entry in the registry. Some entities have a state and no entry.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct Entry {
+    /// The entity's id.
+    pub entity_id: String,
+    /// The registry's own id, by which scripts may refer to the entity.
+    pub id: String,
+    /// The integration that provides it.
+    pub platform: String,
+    /// The integration's own id for it; for a script, the name of its service.
+    pub unique_id: serde_json::Value,
+    /// Its area, where that is not its device's.
+    pub area_id: Option<String>,
+    /// Its device.
+    pub device_id: Option<String>,
+    /// `config` or `diagnostic`, for an entity that is not a device's main function.
+    pub entity_category: Option<String>,
+    /// Who has hidden it.
+    pub hidden_by: Option<String>,
+    /// Its other names; a `null` stands for its own.
+    pub aliases: Vec<Option<String>>,
+    pub(crate) options: Options,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Options {
+    pub conversation: Option<Exposure>,
+    pub switch_as_x: Option<Wrapped>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub(crate) struct Exposure {
+    pub should_expose: Option<bool>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub(crate) struct Wrapped {
+    pub entity_id: String,
+}
+
+impl Entry {
+    /// The switch behind this entity, if it is only a switch shown as a light, cover or lock.
+    pub fn wraps(&self) -> Option<&str> {
+        self.options.switch_as_x.as_ref().map(|wrapped| wrapped.entity_id.as_str())
+    }
+}
+
+/// A room or another part of the home.
+#[derive(Debug, Clone, Deserialize)]
+pub struct Area {
+    /// Its id.
+    pub area_id: String,
+    /// Its name.
+    pub name: String,
+    /// Its other names.
+    #[serde(default)]
+    pub aliases: Vec<String>,
+    /// Its floor.
+    pub floor_id: Option<String>,
+}
+
+/// A floor of the home.
+#[derive(Debug, Clone, Deserialize)]
+pub struct Floor {
+    /// Its id.
+    pub floor_id: String,
+    /// Its name.
+    pub name: String,
+    /// Its other names.
+    #[serde(default)]
+    pub aliases: Vec<String>,
+}
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct Device {
+    pub id: String,
+    pub area_id: Option<String>,
+    pub parent_device_id: Option<String>,
+}
+
+/// Whose token this is.
+#[derive(Debug, Clone, Default, Deserialize)]
+pub struct User {
+    /// The user's id.
+    #[serde(default)]
+    pub id: String,
+    /// The user's name.
+    pub name: Option<String>,
+    /// Whether the user may read scripts and change the configuration.
+    pub is_admin: bool,
+}
+
+/// The server's own settings.
+#[derive(Debug, Clone, Default, Deserialize)]
+pub struct About {
+    /// The version of Home Assistant.
+    pub version: String,
+    /// The name of the home.
+    pub location_name: String,
+    /// The home's time zone.
+    pub time_zone: String,
+    /// Where the home is.
+    #[serde(default)]
+    pub latitude: f64,
+    /// Where the home is.
+    #[serde(default)]
+    pub longitude: f64,
+}
+
+/// What `search/related` finds.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Related {
+    pub entity: BTreeSet<String>,
+    pub device: BTreeSet<String>,
+    pub area: BTreeSet<String>,
+    pub floor: BTreeSet<String>,
+    pub label: BTreeSet<String>,
+    pub automation: BTreeSet<String>,
+}
+
+/// What `extract_from_target` makes of areas, floors, labels and devices.
+#[derive(Debug, Default, Deserialize)]
+pub(crate) struct Expansion {
+    pub referenced_entities: BTreeSet<String>,
+    pub missing_areas: Vec<String>,
+    pub missing_floors: Vec<String>,
+    pub missing_labels: Vec<String>,
+    pub missing_devices: Vec<String>,
+}

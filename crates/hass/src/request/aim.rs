@@ -1,0 +1,173 @@
+//! Fitting services and parameters to each target, and saying what does not fit.
+
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use kit::names::closest;
+use kit::text::some_of;
+use kit::{Error, Kind, Result};
+use serde_json::Map;
+
+use super::{Given, Params, values};
+use crate::lookup::OF_A_PLACE;
+use crate::services::Description;
+use crate::write::{Outcome, Row};
+use crate::{Call, Facts, Intent, Origin, Service, State, Target, knobs};
+
+/// Fields that the server takes although its descriptions leave them out.
+const UNDESCRIBED: [&str; 4] = ["media_content_id", "media_content_type", "extra", "variables"];
+
+/// An [`Intent`] in the making.
+pub(super) struct Aim<'a> {
+    pub facts: &'a Facts,
+    intent: Intent,
+    descriptions: HashMap<Service, Rc<Description>>,
+    /// For each parameter that some cannot honour, who they are.
+    unhonoured: Vec<(String, Vec<String>)>,
+    left_out: Vec<String>,
+}
+
+/// The parameters meant for one service.
+pub(super) type Share = (Service, Vec<(String, Given)>);
+
+impl<'a> Aim<'a> {
+    pub fn new(facts: &'a Facts) -> Self {
+        Self {
+            facts,
+            intent: Intent::default(),
+            descriptions: HashMap::new(),
+            unhonoured: Vec::new(),
+            left_out: Vec::new(),
+        }
+    }
+
+    /// A service's description; an empty one if the server has no such service.
+    pub fn description(&mut self, service: &Service) -> Rc<Description> {
+        let describe = || Rc::new(self.facts.services().and_then(|all| all.describe(service)).unwrap_or_default());
+        self.descriptions.entry(service.clone()).or_insert_with(describe).clone()
+    }
+
+    /// The parameters under the names that the server knows in this domain.
+    pub fn respell(&mut self, domain: &str, params: &Params) -> Result<Vec<(String, Given)>> {
+        let mut notes = Vec::new();
+        let mut respelt = Params::default();
+        for (key, given) in &params.0 {
+            let (key, given) = values::respell(domain, key, given, &mut notes)?;
+            respelt.set(&key, given)?;
+        }
+        notes.into_iter().for_each(|note| self.intent.note(note));
+        Ok(respelt.0)
+    }
+
+    /// Keeps what a bare place means: its lights, fans and players, or whatever of `domains` is there if
+    /// that names none of those. Old-style groups are replaced by their members.
+    pub fn narrow(&mut self, targets: Vec<Target>, domains: &[&str]) -> Vec<(Target, &'a State)> {
+        let kept = if domains.iter().any(|domain| OF_A_PLACE.contains(domain)) { &OF_A_PLACE } else { domains };
+        let (mut open, mut seen, mut narrowed) = (targets, HashSet::new(), Vec::new());
+        open.reverse();
+        while let Some(target) = open.pop() {
+            // The guard will want the entry: asking now saves a round trip.
+            self.facts.entry(&target.id);
+            match self.facts.state(&target.id).filter(|_| seen.insert(target.id.clone())) {
+                Some(state) if target.origin == Origin::Place && !kept.contains(&state.domain()) => {
+                    self.leave_out(&target)
+                }
+                Some(group) if group.domain() == "group" => {
+                    self.intent.through.push(target.id.clone());
+                    open.extend(group.members().iter().rev().map(|member| target.member(member)));
+                }
+                Some(state) => narrowed.push((target, state)),
+                None => {}
+            }
+        }
+        narrowed
+    }
+
+    /// Notes a target that was swept up with others but has no part in this.
+    pub fn leave_out(&mut self, target: &Target) {
+        self.left_out.push(target.id.clone());
+    }
+
+    /// Notes that an entity cannot honour a parameter.
+    pub fn cannot_honour(&mut self, key: &str, entity: &str) {
+        match self.unhonoured.iter_mut().find(|(known, _)| known == key) {
+            Some((_, entities)) => entities.push(entity.to_owned()),
+            None => self.unhonoured.push((key.to_owned(), vec![entity.to_owned()])),
+        }
+    }
+
+    /// Adds the call of a service on one target, with the parameters that the target can honour. Returns
+    /// whether there was a call to make: there is none without them, unless the service is `worth_it_alone`.
+    pub fn add(&mut self, target: &Target, state: &State, share: Share, worth_it_alone: bool) -> Result<bool> {
+        let (service, params) = share;
+        let mut call = Call::new(service, Map::new()).at(target);
+        call.value_is_secret = state.holds_password();
+        if !params.is_empty() {
+            let description = self.description(&call.service);
+            for (key, given) in params {
+                let field = description.field(&key);
+                let value = values::typed(&key, &given, field, Some(state))?;
+                let honours = |state: &State| {
+                    !state.is_available() || description.suits(state) && field.is_none_or(|field| field.suits(state))
+                };
+                let facts = self.facts;
+                let leaves = facts.leaves(&target.id).into_iter().filter_map(|leaf| facts.state(leaf));
+                leaves.filter(|leaf| !honours(leaf)).for_each(|leaf| self.cannot_honour(&key, &leaf.entity_id));
+                if honours(state) {
+                    call.data.insert(key, value);
+                }
+            }
+        }
+        let worth_it = worth_it_alone || !call.data.is_empty();
+        if worth_it {
+            self.intent.add(call);
+        }
+        Ok(worth_it)
+    }
+
+    /// Adds a call as it is.
+    pub fn add_call(&mut self, call: Call) {
+        self.intent.add(call);
+    }
+
+    /// Records a target that could honour none of what was to be set.
+    pub fn pass_over(&mut self, target: &Target, state: &State) {
+        let outcome = if target.origin == Origin::Named { Outcome::Failed } else { Outcome::Skipped };
+        self.intent.settled.push(Row::unmoved(state, outcome, "cannot honour what was to be set"));
+    }
+
+    /// The intent; an error if nothing is left to send.
+    pub fn finish(mut self) -> Result<Intent> {
+        let cannot =
+            self.unhonoured.iter().map(|(key, entities)| format!("{} cannot honour {key}", some_of(entities, 8)));
+        let cannot: Vec<_> = cannot.collect();
+        if self.intent.calls.is_empty() && !cannot.is_empty() {
+            let shown = self.unhonoured.first().and_then(|(_, entities)| entities.first()).cloned().unwrap_or_default();
+            return Err(Kind::Usage.error(cannot.join("; ")).hint(format!("ha-ctl state {shown}")));
+        }
+        if self.intent.calls.is_empty() {
+            let error = Kind::NotFound.error("the target holds nothing that this can move; nothing was sent");
+            return Err(error.hint("name the device itself").candidates(self.left_out.into_iter().take(12)));
+        }
+        self.intent.notes.extend(cannot);
+        if !self.left_out.is_empty() {
+            self.intent.notes.push(format!("left out {}", some_of(&self.left_out, 8)));
+        }
+        Ok(self.intent)
+    }
+}
+
+/// Whether the server takes a field although no description has it.
+pub(super) fn is_undescribed(key: &str) -> bool {
+    UNDESCRIBED.contains(&key)
+}
+
+/// The error for a parameter that `subject` does not have.
+pub(super) fn unknown_field(key: &str, subject: &str, description: &Description, domain: &str) -> Error {
+    let knobs = knobs::of(domain).map(|knob| knob.field);
+    let mut known: Vec<&str> = knobs.chain(description.fields.iter().map(|field| field.name.as_str())).collect();
+    let mut seen = HashSet::new();
+    known.retain(|name| seen.insert(*name));
+    let hint = if known.is_empty() { "it takes none".to_owned() } else { format!("it takes {}", some_of(&known, 20)) };
+    Kind::Usage.error(format!("{subject} has no parameter {key}")).candidates(closest(key, known)).hint(hint)
+}

@@ -1,0 +1,178 @@
+//! Any service, by name. Its target is expanded here, so that the guard checks just what is sent.
+
+use std::collections::HashSet;
+
+use kit::names::closest;
+use kit::{Kind, Result};
+use serde_json::{Map, Value};
+
+use super::aim::{self, Aim};
+use super::{Given, Params, values};
+use crate::services::Description;
+use crate::target::{self, Spec};
+use crate::{Call, Facts, Intent, Origin, Service, State, Target, guard};
+
+/// The description of the service that `name` names, or an error with the closest ones.
+pub fn describe(facts: &Facts, name: &str) -> Result<(Service, Description)> {
+    let services = facts.services();
+    let found = Service::parse(name).and_then(|service| Some((services?.describe(&service)?, service)));
+    found.map(|(description, service)| (service, description)).ok_or_else(|| {
+        let known: Vec<_> = services.iter().flat_map(|all| all.all()).map(|service| service.to_string()).collect();
+        let domain = crate::id::domain(name).to_lowercase();
+        let is_known = known.iter().any(|service| crate::id::domain(service) == domain);
+        Kind::NotFound
+            .error(format!("there is no service {}", name.chars().take(80).collect::<String>()))
+            .candidates(closest(name, known.iter().map(String::as_str)))
+            .hint(if is_known { format!("ha-ctl services {domain}") } else { "ha-ctl services".to_owned() })
+    })
+}
+
+/// A call of the service `name`, with its target among the parameters.
+pub fn call(facts: &Facts, name: &str, params: &Params) -> Result<Intent> {
+    let mut aim = Aim::new(facts);
+    let mut rest = params.clone();
+    let mut fields = rest.take(target::is_target_field)?;
+    // Asking for the named entities along with the services saves a round trip.
+    for id in Spec::of(&fields).entities.iter().filter_map(|text| crate::id::normalise(text)) {
+        facts.state(&id);
+        facts.entry(&id);
+    }
+    let (service, description) = describe(facts, name)?;
+
+    if description.takes_target() {
+        // As in a script's step.
+        if let Some(Value::Object(nested)) =
+            rest.take(|key| key == "target" && description.field(key).is_none())?.remove("target")
+        {
+            for (key, value) in nested {
+                let both = fields.remove(&key).into_iter().chain([value]).collect::<Vec<_>>();
+                fields.insert(key, if both.len() == 1 { both[0].clone() } else { both.into() });
+            }
+        }
+        aim_at_targets(&mut aim, &service, &description, &fields, &rest)?;
+    } else {
+        let typed = |(key, given): &(String, Given)| {
+            Ok((key.clone(), values::typed(key, given, description.field(key), None)?))
+        };
+        let data = params.0.iter().map(typed).collect::<Result<Map<_, _>>>()?;
+        if matches!(service.parts(), ("scene", "apply")) {
+            guard::scene_members(&data).iter().try_for_each(|member| facts.find(member, &[]).map(drop))?;
+        }
+        aim.add_call(Call::new(service, data));
+    }
+    let mut intent = aim.finish()?;
+    intent.calls.iter_mut().for_each(|call| call.wants_response = description.responds());
+    Ok(intent)
+}
+
+fn aim_at_targets(
+    aim: &mut Aim,
+    service: &Service,
+    description: &Description,
+    fields: &Map<String, Value>,
+    params: &Params,
+) -> Result<()> {
+    let facts = aim.facts;
+    let mut domains = description.domains();
+    if domains.is_empty() && guard::is_entity_domain(&service.domain) {
+        domains.push(&service.domain);
+    }
+    let targets = targets(facts, service, fields, &domains)?;
+    let targets = aim.narrow(targets, if domains.is_empty() { &["light"] } else { &domains });
+    facts.complete()?;
+
+    for (target, state) in targets {
+        let own = if service.is_generic() { Service::new(state.domain(), &service.name) } else { service.clone() };
+        let description = aim.description(&own);
+        let in_domain = facts.services().is_some_and(|all| all.has(&own))
+            && (domains.is_empty() || domains.contains(&state.domain()));
+        if !in_domain || !description.suits(state) && state.is_available() {
+            match target.origin {
+                Origin::Named => return Err(unsupported(service, state)),
+                _ if in_domain => aim.leave_out(&target),
+                _ => {}
+            }
+            continue;
+        }
+        let params = aim.respell(state.domain(), params)?;
+        for (key, _) in params.iter().filter(|(key, _)| description.field(key).is_none() && !aim::is_undescribed(key)) {
+            // An integration may take more than it describes, so only a likely slip is stopped here.
+            let error = aim::unknown_field(key, &own.to_string(), &description, "");
+            if !error.candidates.is_empty() {
+                return Err(error);
+            }
+        }
+        let worth_it_alone = params.is_empty() || !own.name.starts_with("set_");
+        if !aim.add(&target, state, (own, params), worth_it_alone)? {
+            aim.pass_over(&target, state);
+        }
+    }
+    Ok(())
+}
+
+/// Every entity that the target fields address.
+fn targets(facts: &Facts, service: &Service, fields: &Map<String, Value>, domains: &[&str]) -> Result<Vec<Target>> {
+    let spec = Spec::of(fields);
+    if spec.is_empty() || spec.all && domains.is_empty() {
+        let wanted = if spec.all { "does not take entity_id=all" } else { "needs a target" };
+        return Err(Kind::Usage.error(format!("{service} {wanted}")).hint("add entity_id=..., or area_id=..."));
+    }
+    let mut found = covered(facts, &spec, domains)?;
+    if let Some(excluded) = fields.get("exclude") {
+        let excluded =
+            excluded.as_object().ok_or_else(|| Kind::Usage.error("exclude must be a JSON object of target fields"))?;
+        let excluded = covered(facts, &Spec::of(excluded), domains)?;
+        let excluded: HashSet<_> = excluded.iter().flat_map(|target| facts.leaves(&target.id)).collect();
+        // A group would hand the call on to what is excluded.
+        let leaves = |target: &Target| -> Vec<_> {
+            let own = |leaf: &str| if leaf == target.id { target.clone() } else { target.member(leaf) };
+            facts.leaves(&target.id).into_iter().filter(|leaf| !excluded.contains(leaf)).map(own).collect()
+        };
+        found = found.iter().flat_map(leaves).collect();
+    }
+    // A group beside all its members would move them twice, and a toggle back again.
+    let ids: HashSet<_> = found.iter().map(|target| target.id.clone()).collect();
+    found.retain(|target| {
+        let members = facts.state(&target.id).map(State::members).unwrap_or_default();
+        members.is_empty() || target.id.starts_with("group.") || !members.iter().all(|member| ids.contains(*member))
+    });
+    Ok(found)
+}
+
+fn covered(facts: &Facts, spec: &Spec, domains: &[&str]) -> Result<Vec<Target>> {
+    let by_name = if domains.is_empty() { Vec::new() } else { [domains, &["group"]].concat() };
+    let named: Vec<_> = spec.entities.iter().map(|text| facts.find(text, &by_name)).collect();
+    let all = if spec.all { facts.states(domains) } else { Vec::new() };
+    let expansion = spec.expand(facts);
+    let mut found = named.into_iter().collect::<Result<Vec<_>>>()?.concat();
+    found.extend(all.iter().map(|state| Target::new(&state.entity_id, Origin::Swept)));
+
+    let Some(expansion) = expansion else { return Ok(found) };
+    let missing = [
+        ("area", &expansion.missing_areas),
+        ("floor", &expansion.missing_floors),
+        ("label", &expansion.missing_labels),
+        ("device", &expansion.missing_devices),
+    ];
+    if let Some((kind, id)) = missing.into_iter().find_map(|(kind, ids)| Some((kind, ids.first()?))) {
+        let known: Vec<&str> = match kind {
+            "area" => facts.areas().iter().map(|area| area.area_id.as_str()).collect(),
+            "floor" => facts.floors().iter().map(|floor| floor.floor_id.as_str()).collect(),
+            _ => Vec::new(),
+        };
+        let error = Kind::NotFound.error(format!("there is no {kind} with the id {id:?}"));
+        return Err(error.candidates(closest(id, known)).hint(format!("{kind}_id takes an id, not a name")));
+    }
+    let concerned = expansion
+        .referenced_entities
+        .iter()
+        .filter(|id| by_name.is_empty() || by_name.contains(&crate::id::domain(id)));
+    found.extend(concerned.map(|id| Target::new(id, Origin::Swept)));
+    Ok(found)
+}
+
+fn unsupported(service: &Service, state: &State) -> kit::Error {
+    Kind::Usage
+        .error(format!("{} does not support {service}", state.entity_id))
+        .hint(format!("ha-ctl services {}", state.domain()))
+}

@@ -1,0 +1,141 @@
+//! Keeping codes and tokens out of everything that is shown or logged.
+
+use kit::secret::REDACTED;
+use serde_json::{Map, Value};
+
+/// Query parameters that grant access, as in a camera's `entity_picture`.
+const URL_SECRETS: [&str; 4] = ["token=", "authSig=", "api_key=", "password="];
+
+/// Whether a field or attribute of this name holds a secret.
+pub fn is_secret(name: &str) -> bool {
+    const NAMES: [&str; 6] = ["code", "pin", "usercode", "passcode", "pin_code", "api_key"];
+    const ENDINGS: [&str; 9] =
+        ["token", "password", "secret", "_pin", "alarm_code", "lock_code", "door_code", "user_code", "access_code"];
+    let ends_with = |ending: &&str| {
+        name.len()
+            .checked_sub(ending.len())
+            .and_then(|at| name.get(at..))
+            .is_some_and(|end| end.eq_ignore_ascii_case(ending))
+    };
+    NAMES.iter().any(|secret| name.eq_ignore_ascii_case(secret)) || ENDINGS.iter().any(ends_with)
+}
+
+/// Blanks every secret in `fields`, at any depth, and adds what was blanked to `taken`.
+pub fn redact(fields: &mut Map<String, Value>, taken: &mut Vec<String>) {
+    for (name, value) in fields {
+        if is_secret(name) && !value.is_null() && !value.is_boolean() {
+            taken.push(value.as_str().map_or_else(|| value.to_string(), str::to_owned));
+            *value = REDACTED.into();
+        } else {
+            redact_value(value, taken);
+        }
+    }
+}
+
+/// Whether [`redact`] could find anything in this JSON text. It is much faster, and errs towards yes.
+pub(crate) fn may_be_in(json: &str) -> bool {
+    let before_colons = json.match_indices(':').filter_map(|(at, _)| json[..at].trim_end().strip_suffix('"'));
+    json.contains(['?', '@', '\\']) || before_colons.filter_map(|text| text.rsplit('"').next()).any(is_secret)
+}
+
+fn redact_value(value: &mut Value, taken: &mut Vec<String>) {
+    match value {
+        Value::Object(fields) => redact(fields, taken),
+        Value::Array(items) => items.iter_mut().for_each(|item| redact_value(item, taken)),
+        Value::String(text) if text.contains(['?', '@']) => redact_url(text),
+        _ => {}
+    }
+}
+
+fn redact_url(url: &mut String) {
+    if let Some(host) = url.find("://").map(|at| at + 3) {
+        let authority = url[host..].split(['/', ' ']).next().unwrap_or_default();
+        if let Some(length) = authority.rfind('@') {
+            url.replace_range(host..host + length, REDACTED);
+        }
+    }
+    let Some((base, query)) = url.split_once('?') else { return };
+    let grants = |pair: &&str| URL_SECRETS.iter().any(|secret| pair.contains(secret));
+    if query.split('&').any(|pair| grants(&pair)) {
+        let kept: Vec<_> = query.split('&').filter(|pair| !grants(pair)).collect();
+        *url = if kept.is_empty() { base.to_owned() } else { format!("{base}?{}", kept.join("&")) };
+    }
+}
+
+/// `text` with each of `secrets` blanked, for a server's message that repeats what it was sent.
+pub fn without(text: &str, secrets: &[String]) -> String {
+    secrets
+        .iter()
+        .filter(|secret| !secret.is_empty())
+        .fold(text.to_owned(), |text, secret| text.replace(secret, REDACTED))
+}
+
+/// A word of a command line, blanked if it is one of `secrets` or has one after its `=`.
+pub(crate) fn without_value(word: &str, secrets: &[String]) -> String {
+    let value = word.split_once('=').map_or(word, |(_, value)| value);
+    let is_secret =
+        |secret: &String| secret == word || secret == value || word.contains(&Value::from(secret.as_str()).to_string());
+    if secrets.iter().any(is_secret) { without(word, secrets) } else { word.to_owned() }
+}
+
+/// A command line with its secrets blanked: `code=1234`, `--code 1234`, and the same inside JSON.
+pub fn redact_words(words: &[String]) -> Vec<String> {
+    let redact_word = |word: &String| {
+        if let Some(start) = word.find('{')
+            && let Ok(mut fields) = serde_json::from_str::<Map<_, _>>(&word[start..])
+        {
+            redact(&mut fields, &mut Vec::new());
+            return format!("{}{}", &word[..start], Value::Object(fields));
+        }
+        match word.split_once('=') {
+            Some((name, _)) if is_secret(name.trim().trim_start_matches('-')) => format!("{name}={REDACTED}"),
+            _ => {
+                let mut word = word.clone();
+                redact_url(&mut word);
+                word
+            }
+        }
+    };
+    let follows_flag = |n: usize| n > 0 && words[n - 1].strip_prefix("--").is_some_and(is_secret);
+    words
+        .iter()
+        .enumerate()
+        .map(|(n, word)| if follows_flag(n) { REDACTED.into() } else { redact_word(word) })
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn tokens_go_and_the_rest_stays() {
+        let Value::Object(mut fields) = json!({
+            "access_token": "s3cret", "code_format": "number", "title": "Who? Me@home",
+            "entity_picture": "/api/proxy/x?token=s3cret&cache=1", "stream": "rtsp://me:s3cret@cam/1",
+            "variables": {"all": [{"Code": 4711}]},
+        }) else {
+            unreachable!()
+        };
+        let mut taken = Vec::new();
+        redact(&mut fields, &mut taken);
+        assert_eq!(
+            Value::Object(fields),
+            json!({
+                "access_token": REDACTED, "code_format": "number", "title": "Who? Me@home",
+                "entity_picture": "/api/proxy/x?cache=1", "stream": "rtsp://[redacted]@cam/1",
+                "variables": {"all": [{"Code": REDACTED}]},
+            })
+        );
+        assert_eq!(without("bad code 4711", &taken), "bad code [redacted]");
+    }
+
+    #[test]
+    fn command_lines_lose_their_codes() {
+        let words = ["off", "code=4711", "--code", "4711", "--data={\"code\":4711}", "variables={\"pin\":\"4711\"}"];
+        let shown = redact_words(&words.map(String::from)).join(" ");
+        assert!(shown.starts_with("off code=") && !shown.contains("4711"), "{shown}");
+    }
+}

@@ -1,0 +1,136 @@
+//! A connection together with the facts that it keeps current.
+
+use std::collections::{HashMap, HashSet};
+use std::io::ErrorKind;
+use std::time::Instant;
+
+use kit::Result;
+use kit::net::Endpoint;
+use kit::secret::Secret;
+use serde_json::json;
+use serde_json::value::RawValue;
+
+use crate::Facts;
+use crate::client::{Frame, Query, Read, Rejection, Socket};
+use crate::facts::{Missed, Scope};
+
+/// States are read by subscribing to them. So the states that a write is checked against are the
+/// ones that it is then verified by, and no change can fall between the two.
+pub(crate) struct Session {
+    pub socket: Socket,
+    pub facts: Facts,
+    endpoint: Endpoint,
+    subscriptions: HashSet<u64>,
+}
+
+/// What came from the server.
+pub(crate) enum News {
+    /// The answer to the command with this id.
+    Answer(u64, Result<Box<RawValue>, Rejection>),
+    /// The subscription with this id changed the facts.
+    States(u64),
+    /// Nothing, until the deadline.
+    Silence,
+}
+
+/// What the answer to a command is for.
+enum Awaited {
+    States,
+    Entries(Vec<String>),
+    Answer(Query),
+}
+
+impl Session {
+    pub fn open(endpoint: &Endpoint, token: &Secret, deadline: Instant) -> Result<Self> {
+        let socket = Socket::open(endpoint, token, deadline)?;
+        Ok(Self { socket, facts: Facts::default(), endpoint: endpoint.clone(), subscriptions: HashSet::new() })
+    }
+
+    /// Forgets all facts and gathers those that `reason` needs. The outer error is the connection's.
+    pub fn survey<T>(&mut self, reason: impl Fn(&Facts) -> Result<T>, deadline: Instant) -> Result<Result<T>> {
+        self.socket.set_deadline(deadline);
+        self.facts = Facts::default();
+        for subscription in std::mem::take(&mut self.subscriptions) {
+            self.socket.ask(&Read::UnsubscribeEvents.with(json!({"subscription": subscription})))?;
+        }
+        loop {
+            let outcome = reason(&self.facts);
+            match self.facts.missed.take() {
+                Missed { fault: Some(fault), .. } => return Ok(Err(fault)),
+                missed if missed.is_empty() => return Ok(outcome),
+                missed => self.fetch(missed)?,
+            }
+        }
+    }
+
+    /// Asks for everything that was missed, in one round trip.
+    fn fetch(&mut self, missed: Missed) -> Result<()> {
+        let mut awaited = HashMap::new();
+        for query in missed.queries {
+            awaited.insert(self.socket.ask(&query)?, Awaited::Answer(query));
+        }
+        if !missed.entries.is_empty() {
+            let id = self.socket.ask(&Read::Entries.with(json!({"entity_ids": missed.entries})))?;
+            awaited.insert(id, Awaited::Entries(missed.entries.into_iter().collect()));
+        }
+        awaited.extend(self.subscribe(missed.states)?.into_iter().map(|id| (id, Awaited::States)));
+
+        while !awaited.is_empty() {
+            match self.listen()? {
+                News::Silence => return Err(self.endpoint.lost(&ErrorKind::TimedOut.into())),
+                News::States(id) => drop(awaited.remove(&id)),
+                // A subscription is first confirmed; its states follow as an event.
+                News::Answer(id, Ok(_)) if self.subscriptions.contains(&id) => {}
+                News::Answer(id, answer) => match (awaited.remove(&id), answer) {
+                    (Some(Awaited::Answer(query)), answer) => drop(self.facts.answers.insert(query, answer.into())),
+                    (Some(_), Err(rejection)) => return Err(rejection.error()),
+                    (Some(Awaited::Entries(ids)), Ok(raw)) => {
+                        let mut found: HashMap<_, _> =
+                            serde_json::from_str(raw.get()).map_err(|error| self.socket.garbled(&error))?;
+                        self.facts
+                            .entries
+                            .extend(ids.into_iter().map(|id| found.remove_entry(&id).unwrap_or((id, None))));
+                    }
+                    _ => {}
+                },
+            }
+        }
+        Ok(())
+    }
+
+    fn subscribe(&mut self, mut wanted: Scope) -> Result<Vec<u64>> {
+        let watched = &mut self.facts.watched;
+        let mut filters = Vec::new();
+        if wanted.everything {
+            watched.everything = true;
+            filters.push(json!({}));
+        } else if !wanted.domains.is_empty() {
+            filters.push(json!({"include": {"domains": wanted.domains}}));
+            watched.domains.extend(wanted.domains);
+        }
+        wanted.ids.retain(|id| !watched.holds(id));
+        if !wanted.ids.is_empty() {
+            filters.push(json!({"entity_ids": wanted.ids}));
+            watched.ids.extend(wanted.ids);
+        }
+        let ids = filters.into_iter().map(|filter| self.socket.ask(&Read::SubscribeEntities.with(filter)));
+        let ids = ids.collect::<Result<Vec<_>>>()?;
+        self.subscriptions.extend(&ids);
+        Ok(ids)
+    }
+
+    /// Waits for the next answer or change of state, until the socket's deadline.
+    pub fn listen(&mut self) -> Result<News> {
+        loop {
+            match self.socket.next()? {
+                None => return Ok(News::Silence),
+                Some(Frame::Answer(id, answer)) => return Ok(News::Answer(id, answer)),
+                Some(Frame::Event(id, event)) if self.subscriptions.contains(&id) => {
+                    event.apply(&mut self.facts.states);
+                    return Ok(News::States(id));
+                }
+                Some(Frame::Event(..)) => {}
+            }
+        }
+    }
+}

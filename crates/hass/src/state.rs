@@ -1,0 +1,126 @@
+//! The state of one entity. It holds no secrets, so no code can show them.
+
+use chrono::{DateTime, SecondsFormat, Utc};
+use kit::secret::REDACTED;
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::Value;
+
+use crate::attributes::Headline;
+use crate::{Attributes, id};
+
+/// What an entity reports.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct State {
+    /// Its id.
+    pub entity_id: String,
+    /// Its main value: `on`, `locked`, `21.5`.
+    pub state: String,
+    /// Everything else that it reports.
+    #[serde(default)]
+    pub attributes: Attributes,
+    /// When `state` last changed.
+    #[serde(default, serialize_with = "with_offset")]
+    pub last_changed: DateTime<Utc>,
+    /// When anything about it last changed.
+    #[serde(default, serialize_with = "with_offset")]
+    pub last_updated: DateTime<Utc>,
+}
+
+fn with_offset<S: Serializer>(time: &DateTime<Utc>, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&time.to_rfc3339_opts(SecondsFormat::Micros, false))
+}
+
+impl State {
+    /// The domain of its id.
+    pub fn domain(&self) -> &str {
+        id::domain(&self.entity_id)
+    }
+
+    /// What people call it.
+    pub fn name(&self) -> &str {
+        self.attributes.headline().friendly_name.as_deref().unwrap_or(&self.entity_id)
+    }
+
+    /// An attribute that is text.
+    pub fn text(&self, attribute: &str) -> Option<&str> {
+        self.attributes.get(attribute)?.as_str()
+    }
+
+    /// An attribute that is a number.
+    pub fn number(&self, attribute: &str) -> Option<f64> {
+        self.attributes.get(attribute)?.as_f64()
+    }
+
+    /// The texts in an attribute that is a list.
+    pub fn list(&self, attribute: &str) -> impl Iterator<Item = &str> + use<'_> {
+        self.attributes.get(attribute).and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str)
+    }
+
+    /// Its `device_class`.
+    pub fn class(&self) -> Option<&str> {
+        self.attributes.headline().device_class.as_deref()
+    }
+
+    /// Its `unit_of_measurement`.
+    pub fn unit(&self) -> Option<&str> {
+        self.attributes.headline().unit_of_measurement.as_deref()
+    }
+
+    /// Whether it has all of these `supported_features` bits.
+    pub fn supports(&self, bits: u64) -> bool {
+        self.attributes.get("supported_features").and_then(Value::as_u64).unwrap_or(0) & bits == bits
+    }
+
+    /// Whether the server can talk to it.
+    pub fn is_available(&self) -> bool {
+        self.state != "unavailable"
+    }
+
+    /// Whether its state is only the server's guess, as with a one-way radio plug.
+    pub fn is_assumed(&self) -> bool {
+        self.attributes.get("assumed_state") == Some(&Value::Bool(true))
+    }
+
+    /// The members, if this is a group. A device that merely points at others of another kind is none.
+    pub fn members(&self) -> Vec<&str> {
+        let named = match self.attributes.headline() {
+            Headline { entity_id: Some(_), .. } => "entity_id",
+            Headline { group_entities: Some(_), .. } => "group_entities",
+            _ => return Vec::new(),
+        };
+        match self.domain() {
+            "scene" => Vec::new(),
+            "group" => self.list(named).collect(),
+            own => self.list(named).filter(|member| id::domain(member) == own && *member != self.entity_id).collect(),
+        }
+    }
+
+    /// The state with its unit, as people read it.
+    pub fn reading(&self) -> String {
+        match self.unit() {
+            Some(unit) if self.state.parse::<f64>().is_ok() => format!("{} {unit}", self.state),
+            _ => self.state.clone(),
+        }
+    }
+
+    /// Whether its value is a password.
+    pub fn holds_password(&self) -> bool {
+        self.attributes.headline().mode.as_deref() == Some("password")
+    }
+
+    /// Blanks the value of a state that has just arrived, if it is a password.
+    pub(crate) fn hide_password(&mut self) {
+        if self.holds_password() && self.is_available() {
+            self.state = REDACTED.into();
+        }
+    }
+}
+
+#[cfg(test)]
+impl State {
+    /// A state for tests.
+    pub(crate) fn sample(entity_id: &str, state: &str, attributes: Value) -> Self {
+        let attributes = attributes.as_object().cloned().unwrap_or_default().into();
+        Self { entity_id: entity_id.into(), state: state.into(), attributes, ..Self::default() }
+    }
+}

@@ -1,0 +1,113 @@
+//! The one door for writes: plan, permit, send, watch, log.
+
+mod goal;
+mod results;
+mod subject;
+mod watch;
+
+use std::time::{Duration, Instant};
+
+use kit::{Kind, Result};
+pub use results::{Acted, Outcome, Row};
+
+use crate::guard::{Consent, Plan};
+use crate::log::Event;
+use crate::{Facts, House, Intent, secrets};
+
+/// How long a write is watched by default.
+const WAIT: Duration = Duration::from_secs(6);
+/// How long after its start a request ends by default: agent runtimes stop waiting at 10 s.
+const WHOLE: Duration = Duration::from_secs(9);
+
+/// How a write is to be made.
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    /// What a person has agreed to.
+    pub consent: Consent,
+    /// Whether to send, or only to plan.
+    pub mode: Mode,
+    /// How long to watch for the result.
+    pub wait: Wait,
+    /// The command line behind the request, for hints and the log.
+    pub command: Vec<String>,
+    /// Names the run that the write belongs to, such as one routine's, in the log.
+    pub run: String,
+}
+
+/// Whether a request is sent.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Mode {
+    /// It is, if the guard permits it.
+    #[default]
+    Send,
+    /// It is only planned, and leaves no trace.
+    DryRun,
+    /// It is only planned, as part of something that is meant to run: a refusal is logged.
+    Check,
+}
+
+/// How long to watch for the result of a write.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Wait {
+    /// As long as fits in an agent's patience.
+    #[default]
+    Usual,
+    /// This long after sending.
+    For(Duration),
+    /// Only until the server has the call.
+    No,
+}
+
+impl House {
+    /// Carries out what `request` makes of the live facts, if the guard permits it, and reports what was seen.
+    /// An error means that nothing was sent; what fails after that is in the result.
+    pub fn act(&mut self, options: &Options, request: impl Fn(&Facts) -> Result<Intent>) -> Result<Acted> {
+        let began = Instant::now();
+        let rules = self.rules.clone();
+        let (intent, plan) = self.survey(|facts| {
+            let mut intent = request(facts)?;
+            let plan = Plan::of(&mut intent, facts, &rules);
+            watch::prepare(facts, plan.calls());
+            Ok((intent, plan))
+        })?;
+
+        let taken: Vec<String> = plan.calls().iter().flat_map(|call| call.redacted().1).collect();
+        let command: Vec<_> =
+            secrets::redact_words(&options.command).iter().map(|word| secrets::without_value(word, &taken)).collect();
+        let permit = plan.permit(&options.consent, &command);
+        let mut acted = Acted { notes: intent.notes, ..Acted::default() };
+        let mut log = self.log.entry(&options.run, &command, &plan);
+        if let Err(refusal) = &permit
+            && options.mode != Mode::DryRun
+        {
+            // The refusal matters more than the log.
+            let _ = log.write(Event::Refused(refusal));
+            return Err(refusal.clone());
+        }
+        let permit = match permit {
+            Ok(permit) if options.mode == Mode::Send => permit,
+            permit => return Ok(Acted { results: intent.settled, refusal: permit.err(), plan: Some(plan), ..acted }),
+        };
+
+        // Nothing is sent that could not be logged; and what needed a person is on record even if we are killed.
+        log.open()?;
+        if plan.to_confirm().next().is_some() {
+            log.write(Event::Confirmed)?;
+        }
+        let wait = match options.wait {
+            Wait::Usual => Some(WHOLE.saturating_sub(began.elapsed()).clamp(Duration::from_secs(1), WAIT)),
+            Wait::For(time) => Some(time),
+            Wait::No => None,
+        };
+        let mut session = self.session.take().ok_or_else(|| Kind::Failed.error("the connection is gone"))?;
+        if watch::send(self, &mut session, permit, wait, &mut acted) {
+            self.session = Some(session);
+        }
+        acted.results.extend(intent.settled);
+        acted.fail_if_all_skipped();
+        if let Err(error) = log.write(Event::Done(&acted)) {
+            acted.notes.push(error.message);
+        }
+        Ok(acted)
+    }
+}

@@ -1,0 +1,244 @@
+//! Sending permitted calls, once, and watching their entities until each has an outcome.
+
+use std::collections::{HashMap, HashSet};
+use std::time::{Duration, Instant};
+
+use chrono::{SecondsFormat, Utc};
+use kit::net::escape;
+use kit::text::roughly;
+use kit::{Error, Result};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::goal::{self, Goal};
+use super::subject::{Delivery, Subject};
+use super::{Acted, Outcome, Row};
+use crate::client::Read;
+use crate::guard::{Permit, Permitted};
+use crate::session::{News, Session};
+use crate::{Call, Facts, House, Origin, State, secrets};
+
+/// Asks for the facts that watching `calls` will need.
+pub(super) fn prepare(facts: &Facts, calls: &[Call]) {
+    for call in calls {
+        for addressed in addressed(facts, call) {
+            facts.leaves(&addressed.entity_id);
+            if addressed.domain() == "scene" {
+                facts.user();
+            }
+        }
+    }
+}
+
+/// Sends the calls and fills in `acted`. Returns whether the connection is still good.
+pub(super) fn send(
+    house: &House,
+    session: &mut Session,
+    mut permit: Permit,
+    wait: Option<Duration>,
+    acted: &mut Acted,
+) -> bool {
+    // The server would say nothing of an unavailable entity.
+    let mut absent = Vec::new();
+    permit.drop_targets(|target| {
+        let state = session.facts.state(&target.id).filter(|state| !state.is_available());
+        let outcome = if target.origin == Origin::Named { Outcome::Failed } else { Outcome::Skipped };
+        absent.extend(state.map(|state| unavailable(state, outcome)));
+        state.is_some()
+    });
+    let mut watch = Watch::new(&session.facts, permit.calls().collect(), &mut absent);
+    let ending = watch.run(house, session, wait);
+    let why = match (&ending, wait) {
+        (Err(error), _) => format!("the connection was lost ({})", error.message),
+        (Ok(()), Some(time)) => format!("no change was seen within {}", roughly(time)),
+        (Ok(()), None) => "the server did not answer".to_owned(),
+    };
+    acted
+        .results
+        .extend(watch.subjects.iter().map(|subject| subject.row(&session.facts, &watch.delivery(subject), &why)));
+    let mut seen: HashSet<_> = acted.results.iter().map(|row| row.entity_id.clone()).collect();
+    acted.results.extend(absent.into_iter().filter(|row| seen.insert(row.entity_id.clone())));
+    acted.refusal = watch.sent.iter().find_map(|sent| sent.answer.clone()?.err());
+    acted.response = watch.response;
+    ending.is_ok()
+}
+
+/// The entities whose states show what a call does, before groups and scenes are opened.
+fn addressed<'a>(facts: &'a Facts, call: &Call) -> Vec<&'a State> {
+    match call.service.parts() {
+        _ if call.service.is_script() => {
+            facts.script_of(&call.service).and_then(|script| facts.state(script)).into_iter().collect()
+        }
+        _ => call.entities().filter_map(|entity| facts.state(entity)).collect(),
+    }
+}
+
+fn unavailable(state: &State, outcome: Outcome) -> Row {
+    let ago = roughly((Utc::now() - state.last_changed).to_std().unwrap_or_default());
+    let since = state.last_changed.to_rfc3339_opts(SecondsFormat::Secs, false);
+    Row::unmoved(state, outcome, format!("unavailable since {since} ({ago} ago)"))
+}
+
+struct Watch<'a> {
+    calls: Vec<Permitted<'a>>,
+    /// The calls that have left, which are the first of `calls`.
+    sent: Vec<Sent>,
+    subjects: Vec<Subject>,
+    by_entity: HashMap<String, usize>,
+    /// The configuration ids of scenes whose target states have not been looked up.
+    scenes: Vec<String>,
+    /// Under `--no-wait`: whether the server has been seen to have the calls.
+    is_handed_over: bool,
+    response: Option<Value>,
+}
+
+struct Sent {
+    id: u64,
+    answer: Option<Result<(), Error>>,
+}
+
+impl<'a> Watch<'a> {
+    fn new(facts: &Facts, calls: Vec<Permitted<'a>>, absent: &mut Vec<Row>) -> Self {
+        let (sent, subjects, by_entity, scenes) = Default::default();
+        let mut watch = Self { calls, sent, subjects, by_entity, scenes, is_handed_over: false, response: None };
+        for (n, call) in watch.calls.clone().into_iter().map(Permitted::call).enumerate() {
+            let mut expect = |watch: &mut Self, entity: &str, goals: &dyn Fn(&State) -> Option<Vec<Goal>>| {
+                for leaf in facts.leaves(entity).into_iter().filter_map(|leaf| facts.state(leaf)) {
+                    if leaf.is_available() {
+                        watch.subject(leaf).expect(n, goals(leaf))
+                    } else {
+                        absent.push(unavailable(leaf, Outcome::Skipped))
+                    }
+                }
+            };
+            let addressed = addressed(facts, call);
+            if addressed.is_empty() {
+                watch.subjects.push(Subject::of_service(&call.service, n));
+            }
+            for state in addressed {
+                expect(&mut watch, &state.entity_id, &|_| Some(goal::of_call(&call.service, &call.data, state)));
+                if call.service.parts() == ("scene", "turn_on") {
+                    state.list("entity_id").for_each(|member| expect(&mut watch, member, &|_| None));
+                    watch.scenes.extend(state.text("id").filter(|_| facts.is_admin()).map(str::to_owned));
+                }
+            }
+            let applied = call
+                .data
+                .get("entities")
+                .and_then(Value::as_object)
+                .filter(|_| call.service.parts() == ("scene", "apply"));
+            for (member, wanted) in applied.into_iter().flatten() {
+                expect(&mut watch, &member.trim().to_lowercase(), &|leaf| Some(goal::of_scene(leaf.domain(), wanted)));
+            }
+        }
+        watch
+    }
+
+    fn subject(&mut self, state: &State) -> &mut Subject {
+        let n = *self.by_entity.entry(state.entity_id.clone()).or_insert_with(|| {
+            self.subjects.push(Subject::of_entity(state));
+            self.subjects.len() - 1
+        });
+        &mut self.subjects[n]
+    }
+
+    fn run(&mut self, house: &House, session: &mut Session, wait: Option<Duration>) -> Result<()> {
+        let deadline = wait.map_or_else(|| house.endpoint().deadline(), |time| Instant::now() + time);
+        let mut ping = None;
+        // Subjects before this one have their outcome for good.
+        let mut settled = 0;
+        loop {
+            if self.sent.len() < self.calls.len() {
+                session.socket.set_deadline(house.endpoint().deadline());
+                self.send_what_may_go(session)?;
+                // The server works through a connection in order, so its pong shows that it has the calls.
+                if wait.is_none() && self.sent.len() == self.calls.len() {
+                    ping = Some(session.socket.ask(&Read::Ping.into())?);
+                }
+                session.socket.flush()?;
+                session.socket.set_deadline(deadline);
+            }
+            let is_answered = self.sent.iter().filter(|sent| sent.answer.is_some()).count() == self.calls.len();
+            if is_answered && self.subjects.iter().any(|subject| subject.needs_scene(&session.facts)) {
+                self.learn_scenes(house, &session.facts);
+            }
+            let is_settled =
+                |subject: &&Subject| subject.outcome(&session.facts, &self.delivery(subject), false).is_some();
+            settled += self.subjects[settled..].iter().take_while(is_settled).count();
+            let awaits_response = !is_answered && self.calls.iter().any(|call| call.call().wants_response);
+            if self.is_handed_over || settled == self.subjects.len() && !awaits_response {
+                return Ok(());
+            }
+            match session.listen()? {
+                News::Silence => return Ok(()),
+                News::States(_) => {}
+                News::Answer(id, _) if Some(id) == ping => self.is_handed_over = true,
+                News::Answer(id, answer) => self.take_answer(id, answer),
+            }
+        }
+    }
+
+    /// Sends calls in order, up to one that has to wait for the answer to an earlier one on the same entity.
+    fn send_what_may_go(&mut self, session: &mut Session) -> Result<()> {
+        while let Some(next) = self.calls.get(self.sent.len()).copied() {
+            let n = self.sent.len();
+            let sharing = self.subjects.iter().filter(|subject| subject.calls.contains(&n));
+            let earlier: Vec<_> =
+                sharing.flat_map(|subject| &subject.calls).filter_map(|call| self.sent.get(*call)).collect();
+            if earlier.iter().any(|sent| sent.answer.is_none()) {
+                break;
+            }
+            let sent = match earlier.iter().find_map(|sent| sent.answer.clone()?.err()) {
+                Some(refusal) => Sent { id: 0, answer: Some(Err(refusal)) },
+                None => Sent { id: session.socket.send(next)?, answer: None },
+            };
+            self.sent.push(sent);
+        }
+        Ok(())
+    }
+
+    fn take_answer(&mut self, id: u64, answer: Result<Box<serde_json::value::RawValue>, crate::client::Rejection>) {
+        #[derive(Deserialize)]
+        struct Answer {
+            response: Option<serde_json::Map<String, Value>>,
+        }
+        let Some(n) = self.sent.iter().position(|sent| sent.id == id) else { return };
+        let response = answer.as_ref().ok().and_then(|raw| serde_json::from_str::<Answer>(raw.get()).ok()?.response);
+        if let Some(mut response) = response.filter(|response| !response.is_empty()) {
+            secrets::redact(&mut response, &mut Vec::new());
+            if let Value::Object(all) = self.response.get_or_insert_with(|| serde_json::Map::new().into()) {
+                all.extend(response);
+            }
+        }
+        self.sent[n].answer = Some(answer.map(drop).map_err(|rejection| {
+            let error = rejection.error();
+            Error { message: secrets::without(&error.message, &self.calls[n].call().redacted().1), ..error }
+        }));
+    }
+
+    /// Looks up what the scenes ask of their members. Only REST tells, and only an admin, so it is
+    /// left until some member has not been seen to change. If it fails, such members count as `sent`.
+    fn learn_scenes(&mut self, house: &House, facts: &Facts) {
+        for id in std::mem::take(&mut self.scenes) {
+            let config =
+                house.rest().and_then(|rest| rest.get::<Value>(&format!("/api/config/scene/config/{}", escape(&id))));
+            let config = config.ok().flatten().unwrap_or_default();
+            for (member, wanted) in config["entities"].as_object().into_iter().flatten() {
+                for n in facts.leaves(member).into_iter().filter_map(|leaf| self.by_entity.get(leaf)) {
+                    self.subjects[*n].learn(goal::of_scene(crate::id::domain(member), wanted));
+                }
+            }
+        }
+    }
+
+    fn delivery(&self, subject: &Subject) -> Delivery<'_> {
+        let answers = || subject.calls.iter().map(|call| self.sent.get(*call).and_then(|sent| sent.answer.as_ref()));
+        match answers().find_map(|answer| answer?.as_ref().err()) {
+            Some(refusal) => Delivery::Refused(refusal),
+            None if subject.calls.iter().all(|call| *call >= self.sent.len()) => Delivery::NotSent,
+            None if self.is_handed_over => Delivery::HandedOver,
+            None if answers().all(|answer| answer.is_some()) => Delivery::Answered,
+            None => Delivery::Underway,
+        }
+    }
+}
