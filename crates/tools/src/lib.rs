@@ -1,1 +1,21 @@
-//! The command-line tools, one folder each.
+//! The command-line tools: one folder each, one file a command.
+//!
+//! A command parses, calls a library and returns a value. It is defined once, as a [`Command`],
+//! and everything else that knows of it walks [`TOOLS`].
+
+mod command;
+mod context;
+mod ha;
+mod invocation;
+
+pub use command::{Command, Effect, Entry, Tool, entry};
+pub use context::{Console, Context};
+pub use invocation::{Invocation, Parsed};
+
+/// Every tool.
+pub const TOOLS: &[&Tool] = &[&ha::TOOL];
+
+/// The tool that goes by `name`: `ha-ctl`, `ha` or `moltbot-ha`.
+pub fn tool(name: &str) -> Option<&'static Tool> {
+    TOOLS.iter().copied().find(|tool| tool.short_name() == name || tool.names().any(|own| own == name))
+}

@@ -1,0 +1,163 @@
+//! The definition of a command, and of a tool as a list of them.
+
+use std::time::Duration;
+
+use clap::{Arg, ArgAction, ArgMatches, Args};
+use kit::output::{AnyReport, Report};
+use kit::{Kind, Result};
+
+use crate::Context;
+
+/// A command: its arguments, whose doc comments are its help, and what it does with them.
+pub trait Command: Args {
+    /// The word that calls it, or two for one of a group, such as `config init`.
+    const NAME: &'static str;
+    /// What it can change.
+    const EFFECT: Effect;
+    /// What it returns.
+    type Output: Report + 'static;
+
+    /// Does the work. It neither prints nor exits, so it can also run as a step or a job.
+    fn run(self, context: &mut Context) -> Result<Self::Output>;
+
+    /// Rewrites a spelling that clap cannot express, before parsing.
+    fn respell(_arguments: &mut [String]) {}
+}
+
+/// What a command can change.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    /// Nothing.
+    Reads,
+    /// The house, through the guard and nowhere else. It gets `--force`, `--dry-run`, `--timeout` and `--no-wait`.
+    Acts,
+    /// The user's data or another service.
+    Writes,
+    /// Settings or the installation. Only a command line runs it: no routine, job or model.
+    SetsUp,
+}
+
+/// A [`Command`] of any type.
+pub struct Entry {
+    /// See [`Command::NAME`].
+    pub name: &'static str,
+    /// See [`Command::EFFECT`].
+    pub effect: Effect,
+    augment: fn(clap::Command) -> clap::Command,
+    pub(crate) respell: fn(&mut [String]),
+    pub(crate) run: fn(&ArgMatches, &mut Context) -> Result<Box<dyn AnyReport>>,
+}
+
+/// A command's row in its tool's table.
+pub const fn entry<C: Command>() -> Entry {
+    Entry {
+        name: C::NAME,
+        effect: C::EFFECT,
+        augment: C::augment_args,
+        respell: C::respell,
+        run: |matches, context| {
+            let command = C::from_arg_matches(matches).map_err(|error| Kind::Usage.error(error.to_string()))?;
+            Ok(Box::new(command.run(context)?))
+        },
+    }
+}
+
+/// The options of every command that acts on the house.
+#[derive(Args)]
+#[command(next_help_heading = "Acting")]
+pub(crate) struct Acting {
+    /// Go ahead with a critical action. Only after a person has agreed to it
+    #[arg(long)]
+    pub force: bool,
+    /// Show what would be sent and all that it can reach; send nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// How long to watch for the result [default: 6s]
+    #[arg(long, value_name = "TIME", value_parser = kit::text::parse_duration)]
+    pub timeout: Option<Duration>,
+    /// Return as soon as the server has the call
+    #[arg(long, conflicts_with = "timeout")]
+    pub no_wait: bool,
+}
+
+impl Entry {
+    /// The command as clap knows it, with the options that its effect brings.
+    pub fn definition(&self) -> clap::Command {
+        let json = Arg::new("json")
+            .long("json")
+            .action(ArgAction::SetTrue)
+            .overrides_with("json")
+            .help("Print one JSON value");
+        let bare = clap::Command::new(self.name.rsplit(' ').next().unwrap_or(self.name)).max_term_width(100);
+        let command = (self.augment)(bare).arg(json);
+        if self.effect != Effect::Acts {
+            return command;
+        }
+        let (about, long_about) = (command.get_about().cloned(), command.get_long_about().cloned());
+        Acting::augment_args(command)
+            .about(about.unwrap_or_default())
+            .long_about(long_about.map_or(clap::builder::Resettable::Reset, Into::into))
+    }
+}
+
+/// A program: a name and its commands.
+pub struct Tool {
+    /// The name that it is installed under.
+    pub name: &'static str,
+    /// Further names that it is installed under.
+    pub aliases: &'static [&'static str],
+    /// What it is for, in a line.
+    pub about: &'static str,
+    /// The first words of its two-word commands, each with a line about it.
+    pub groups: &'static [(&'static str, &'static str)],
+    /// Its commands, in the order of its help.
+    pub commands: &'static [Entry],
+}
+
+const EXIT_CODES: &str = "Exit codes: 0 done, 1 failed, 2 bad usage or value, 3 needs confirmation, 4 blocked,\n\
+                          5 not found or ambiguous, 6 unreachable or token refused, 7 sent but not seen to happen";
+
+impl Tool {
+    /// All the names that it is installed under.
+    pub fn names(&self) -> impl Iterator<Item = &'static str> + use<> {
+        [self.name].into_iter().chain(self.aliases.iter().copied())
+    }
+
+    /// Its name after `homeai`: `ha` for `ha-ctl`.
+    pub fn short_name(&self) -> &'static str {
+        self.name.trim_end_matches("-ctl")
+    }
+
+    /// The whole tool as clap knows it, for help, completions and manuals. Running a command builds only that one.
+    pub fn definition(&self) -> clap::Command {
+        let version = Arg::new("version")
+            .short('v')
+            .short_alias('V')
+            .long("version")
+            .action(ArgAction::Version)
+            .help("Print version");
+        let mut tool = clap::Command::new(self.name)
+            .about(self.about)
+            .version(env!("CARGO_PKG_VERSION"))
+            .disable_version_flag(true)
+            .arg(version)
+            .arg_required_else_help(true)
+            .subcommand_required(true)
+            .max_term_width(100)
+            .after_help(EXIT_CODES);
+        for entry in self.commands {
+            let Some((group, _)) = entry.name.split_once(' ') else {
+                tool = tool.subcommand(entry.definition());
+                continue;
+            };
+            if tool.find_subcommand(group).is_none() {
+                let about = self.groups.iter().find(|(name, _)| *name == group).map_or("", |(_, about)| about);
+                tool = tool.subcommand(
+                    clap::Command::new(group).about(about).arg_required_else_help(true).subcommand_required(true),
+                );
+            }
+            tool = tool.mut_subcommand(group, |group| group.subcommand(entry.definition()));
+        }
+        tool
+    }
+}

@@ -1,0 +1,92 @@
+//! What a running command may use: the settings, the house, and whoever called it.
+
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use hass::write::{Acted, Options};
+use hass::{Facts, House, Intent};
+use kit::Result;
+use kit::env::Env;
+use kit::output::AnyReport;
+use kit::settings::Settings;
+
+/// Whoever called the command, for the few commands that do more than return a value.
+/// The defaults are those of a caller who is not there, such as a scheduled job.
+pub trait Console {
+    /// Shows a value now, on the way to the command's result. `false` means that nobody reads any more.
+    fn show(&mut self, _report: &dyn AnyReport) -> bool {
+        false
+    }
+
+    /// Says something on stderr now, such as what a long command is waiting for.
+    fn say(&mut self, _remark: &str) {}
+
+    /// Asks a question, without echo if the answer is secret; `None` if there is no terminal to ask at.
+    fn ask(&mut self, _question: &str, _is_secret: bool) -> Option<String> {
+        None
+    }
+
+    /// Whether stderr is a terminal, on which progress can be drawn.
+    fn is_watched(&self) -> bool {
+        false
+    }
+}
+
+/// The surroundings of a command. Nothing is read or connected to until a command asks for it.
+pub struct Context {
+    /// The environment. Commands take their settings from [`settings`](Self::settings) instead.
+    pub env: Env,
+    /// The caller.
+    pub console: Box<dyn Console>,
+    /// How the running command is to act on the house.
+    pub options: Options,
+    /// Remarks for stderr, shown with the result.
+    pub notes: Vec<String>,
+    /// The status to end with, for a command that hands on another program's.
+    pub exit_status: Option<u8>,
+    settings: Option<Settings>,
+    house: Option<House>,
+}
+
+impl Context {
+    /// The context of one run.
+    pub fn new(env: Env, console: Box<dyn Console>) -> Self {
+        let micros = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_micros();
+        let options = Options { run: format!("{micros:x}-{:x}", std::process::id()), ..Options::default() };
+        Self { env, console, options, notes: Vec::new(), exit_status: None, settings: None, house: None }
+    }
+
+    /// The settings.
+    pub fn settings(&mut self) -> Result<&Settings> {
+        let settings = self.settings.take().map_or_else(|| Settings::load(self.env.clone()), Ok)?;
+        Ok(self.settings.insert(settings))
+    }
+
+    /// The house.
+    pub fn house(&mut self) -> Result<&mut House> {
+        let house = self.house.take().map_or_else(|| House::new(self.settings()?), Ok)?;
+        Ok(self.house.insert(house))
+    }
+
+    /// Forgets the settings and the house, so that they are read afresh.
+    pub fn reload(&mut self) {
+        (self.settings, self.house) = (None, None);
+    }
+
+    /// Reads the house. See [`House::survey`].
+    pub fn survey<T>(&mut self, reason: impl Fn(&Facts) -> Result<T>) -> Result<T> {
+        self.house()?.survey(reason)
+    }
+
+    /// Acts on the house, with the running command's options. See [`House::act`].
+    pub fn act(&mut self, request: impl Fn(&Facts) -> Result<Intent>) -> Result<Acted> {
+        let options = self.options.clone();
+        let mut acted = self.house()?.act(&options, request)?;
+        self.notes.append(&mut acted.notes);
+        Ok(acted)
+    }
+
+    /// Adds a remark for stderr.
+    pub fn note(&mut self, note: impl Into<String>) {
+        self.notes.push(note.into());
+    }
+}

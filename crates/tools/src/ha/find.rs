@@ -1,0 +1,79 @@
+use std::collections::HashMap;
+
+use clap::Args;
+use kit::output::{Cell, Report, Table, View};
+use kit::{Kind, Result};
+use serde::Serialize;
+
+use super::view::state_cell;
+use crate::{Command, Context, Effect};
+
+/// Show which entities a name means, without touching them
+#[derive(Args)]
+pub(super) struct Find {
+    /// A name as people say it, such as "lamp in the office"
+    #[arg(required = true)]
+    text: Vec<String>,
+    /// Only entities of this domain
+    #[arg(long)]
+    domain: Option<String>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Found(Vec<Entity>);
+
+#[derive(Serialize)]
+struct Entity {
+    entity_id: String,
+    state: String,
+    friendly_name: String,
+    area: Option<String>,
+    /// Whether it took a spelling or sound correction to find it.
+    corrected: bool,
+}
+
+impl Command for Find {
+    const NAME: &str = "find";
+    const EFFECT: Effect = Effect::Reads;
+    type Output = Found;
+
+    fn run(self, context: &mut Context) -> Result<Found> {
+        let domain = self.domain.map(|domain| domain.trim().to_lowercase());
+        let (text, domain) = (self.text.join(" "), domain.as_deref());
+        context.survey(|facts| {
+            let (targets, directory) = (facts.find(&text, domain.as_slice()), facts.directory(domain.as_slice())?);
+            let mut targets = targets?;
+            if domain.is_none() {
+                targets.retain(hass::Target::is_meant);
+            }
+            let known: HashMap<_, _> = directory.entities.iter().map(|entity| (&entity.id, entity)).collect();
+            let row = |target: &hass::Target| {
+                let entity = known.get(&target.id)?;
+                Some(Entity {
+                    entity_id: entity.id.clone(),
+                    state: facts.state(&entity.id)?.state.clone(),
+                    friendly_name: entity.name.clone(),
+                    area: directory.area_of(entity).map(str::to_owned),
+                    corrected: target.guessed_from.is_some(),
+                })
+            };
+            let found: Vec<_> = targets.iter().filter_map(row).collect();
+            if found.is_empty() {
+                return Err(Kind::NotFound
+                    .error(format!("{text:?} means no {}", domain.unwrap_or("light, fan or player")))
+                    .hint("ha-ctl list"));
+            }
+            Ok(Found(found))
+        })
+    }
+}
+
+impl Report for Found {
+    fn view(&self) -> View {
+        let rows = self.0.iter().map(|entity| {
+            let area = Cell::from(entity.area.as_deref().unwrap_or_default());
+            [Cell::from(&entity.entity_id), state_cell(&entity.state), Cell::from(&entity.friendly_name), area]
+        });
+        Table::new(["Entity", "State", "Name", "Area"], rows).listing().into()
+    }
+}

@@ -1,0 +1,49 @@
+use clap::Args;
+use hass::Origin;
+use kit::Result;
+use kit::output::{Report, View};
+use serde::Serialize;
+
+use crate::{Command, Context, Effect};
+
+/// Print an entity's state and attributes as JSON; an array for a plural or a place
+#[derive(Args)]
+pub(super) struct State {
+    /// Entity ids or a name
+    #[arg(required = true)]
+    target: Vec<String>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(super) enum States {
+    One(hass::State),
+    Several(Vec<hass::State>),
+}
+
+impl Command for State {
+    const NAME: &str = "state";
+    const EFFECT: Effect = Effect::Reads;
+    type Output = States;
+
+    fn run(self, context: &mut Context) -> Result<States> {
+        if let [word] = &self.target[..]
+            && let Some(id) = hass::id::normalise(word)
+            && let Some(state) = context.house()?.state(&id)?
+        {
+            return Ok(States::One(state));
+        }
+        context.survey(|facts| {
+            let targets = facts.find_all(&self.target, &[])?;
+            let mut states: Vec<_> = targets.iter().filter_map(|target| facts.state(&target.id)).cloned().collect();
+            let is_one = states.len() == 1 && targets[0].origin == Origin::Named;
+            Ok(if is_one { States::One(states.remove(0)) } else { States::Several(states) })
+        })
+    }
+}
+
+impl Report for States {
+    fn view(&self) -> View {
+        View::Json
+    }
+}

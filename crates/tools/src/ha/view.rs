@@ -1,0 +1,106 @@
+//! How states and the results of writes look, in every tool that shows them.
+
+use hass::guard::{Plan, Status};
+use hass::write::{Acted, Outcome, Row};
+use kit::Error;
+use kit::output::{self, Cell, Report, Table, Tone, View};
+use serde::Serialize;
+
+/// A state, coloured by what it means.
+pub(crate) fn state_cell(state: &str) -> Cell {
+    Cell::from(state).tone(match state {
+        "on" | "playing" | "home" | "locked" => Tone::Good,
+        "open" | "opening" | "unlocked" => Tone::Warning,
+        "unavailable" | "jammed" | "triggered" => Tone::Bad,
+        "off" | "closed" | "idle" | "unknown" => Tone::Quiet,
+        _ => Tone::Plain,
+    })
+}
+
+/// The name that an enum's variant has in JSON.
+pub(crate) fn word(variant: impl Serialize) -> String {
+    output::json(&variant, false).unwrap_or_default().trim_matches('"').to_owned()
+}
+
+/// Keeps the first `limit` rows, and says how many are missing.
+pub(crate) fn cut<T>(rows: &mut Vec<T>, limit: Option<usize>, notes: &mut Vec<String>) {
+    if let Some(limit) = limit.filter(|limit| *limit < rows.len()) {
+        notes.push(format!("{} not shown, because of --limit", kit::text::count(rows.len() - limit, "more row")));
+        rows.truncate(limit);
+    }
+}
+
+/// The result of a write.
+#[derive(Serialize)]
+pub(crate) struct Results(pub Acted);
+
+impl Report for Results {
+    fn view(&self) -> View {
+        match (&self.0.plan, &self.0.response) {
+            (Some(plan), _) => plan_view(plan),
+            (None, Some(response)) if self.0.failure().is_none() => {
+                View::Text(output::json(response, true).unwrap_or_default())
+            }
+            _ => {
+                Table::new(["Entity", "Before", "After", "Outcome", "Detail"], self.0.results.iter().map(cells)).into()
+            }
+        }
+    }
+
+    fn failure(&self) -> Option<Error> {
+        self.0.failure()
+    }
+}
+
+fn cells(row: &Row) -> [Cell; 5] {
+    let tone = match row.outcome {
+        Outcome::Changed | Outcome::Moving | Outcome::Sent => Tone::Good,
+        Outcome::Unchanged => Tone::Quiet,
+        Outcome::Skipped | Outcome::Unconfirmed => Tone::Warning,
+        Outcome::Failed => Tone::Bad,
+    };
+    let state = |state: &Option<String>| {
+        let state = state.as_deref().unwrap_or_default();
+        // The state of a scene or a button is the time of its last use, which says nothing here.
+        let is_stamp = ["scene.", "button.", "input_button.", "tts.", "notify."]
+            .iter()
+            .any(|domain| row.subject().starts_with(domain));
+        if is_stamp && state != "unavailable" { Cell::from(state).for_people("") } else { Cell::from(state) }
+    };
+    [
+        row.subject().into(),
+        state(&row.before).tone(Tone::Quiet),
+        state(&row.after),
+        Cell::from(word(row.outcome)).tone(tone),
+        Cell::from(&row.detail),
+    ]
+}
+
+fn plan_view(plan: &Plan) -> View {
+    let calls = plan.calls().iter().map(|call| {
+        let data = if call.data.is_empty() {
+            String::new()
+        } else {
+            output::json(&call.redacted().0, false).unwrap_or_default()
+        };
+        let words = [call.service.to_string(), call.entities().collect::<Vec<_>>().join(", "), data];
+        [
+            Cell::from("would send").tone(Tone::Quiet),
+            words.join(" ").trim_end().replace("  ", " ").into(),
+            Cell::default(),
+        ]
+    });
+    let reach = plan.reach().iter().filter(|finding| finding.chain.len() > 1 || finding.status != Status::Free).map(
+        |finding| {
+            let (label, tone) = match finding.status {
+                Status::Free => ("reaches".to_owned(), Tone::Quiet),
+                Status::Blocked => (word(finding.status), Tone::Bad),
+                status => (word(status), Tone::Warning),
+            };
+            let why =
+                if matches!(finding.status, Status::Unseen | Status::Blocked) { finding.reason.as_str() } else { "" };
+            [Cell::from(label).tone(tone), finding.chain.join(" -> ").into(), Cell::from(why).tone(Tone::Quiet)]
+        },
+    );
+    Table::new(["Plan", "", ""], calls.chain(reach)).listing().into()
+}

@@ -1,0 +1,120 @@
+//! From words to a command that is ready to run.
+
+use clap::error::ErrorKind;
+use clap::{ArgMatches, FromArgMatches};
+use hass::guard::Consent;
+use hass::write::{Mode, Options, Wait};
+use kit::output::AnyReport;
+use kit::{Error, Kind, Result};
+
+use crate::command::Acting;
+use crate::{Context, Effect, Entry, Tool};
+
+/// What a command line asks for.
+pub enum Parsed {
+    /// To run a command.
+    Run(Box<Invocation>),
+    /// To be shown this help or version.
+    Text(clap::builder::StyledStr),
+}
+
+/// A command with its arguments.
+pub struct Invocation {
+    /// The tool.
+    pub tool: &'static Tool,
+    /// The command.
+    pub entry: &'static Entry,
+    /// How it is to act on the house, and its words. Whoever runs it on another's behalf may change this first.
+    pub options: Options,
+    matches: ArgMatches,
+}
+
+impl Tool {
+    /// Reads the words after the tool's name. `called_as` is that name.
+    pub fn parse(&'static self, called_as: &str, words: &[String]) -> Result<Parsed> {
+        self.parse_with(called_as, words, || self.definition())
+    }
+
+    /// Like [`parse`](Self::parse), with the definition to use for help and errors if the words name no command.
+    pub fn parse_with(
+        &'static self,
+        called_as: &str,
+        words: &[String],
+        whole: impl FnOnce() -> clap::Command,
+    ) -> Result<Parsed> {
+        let name = self.names().find(|name| *name == called_as).unwrap_or(self.name);
+        // Options may stand before the command's name.
+        let (options, rest) = words.split_at(words.iter().take_while(|word| word.starts_with("--")).count());
+        let length = |entry: &Entry| entry.name.split(' ').count();
+        let is_called = |entry: &&Entry| entry.name.split(' ').eq(rest.iter().take(length(entry)));
+        let Some(entry) = self.commands.iter().filter(is_called).max_by_key(|entry| length(entry)) else {
+            let words: Vec<_> = words.iter().filter(|word| *word != "--json").cloned().collect();
+            let mut whole = whole().name(name).bin_name(name).no_binary_name(true);
+            let error = whole.try_get_matches_from_mut(&words).err();
+            return not_a_run(
+                &error.unwrap_or_else(|| whole.error(ErrorKind::InvalidSubcommand, "name a command")),
+                name,
+                &words,
+            );
+        };
+
+        let (called, arguments) = rest.split_at(length(entry));
+        let mut arguments = [options, arguments].concat();
+        (entry.respell)(&mut arguments);
+        let title = format!("{name} {}", entry.name);
+        let matches = match entry.definition().bin_name(&title).no_binary_name(true).try_get_matches_from(&arguments) {
+            Ok(matches) => matches,
+            Err(error) => return not_a_run(&error, &title, &arguments),
+        };
+        let mut options = Options { command: [&[name.to_owned()], called, &arguments].concat(), ..Options::default() };
+        if entry.effect == Effect::Acts {
+            let acting = Acting::from_arg_matches(&matches).map_err(|error| Kind::Usage.error(error.to_string()))?;
+            options.consent = if acting.force { Consent::Given } else { Consent::None };
+            options.mode = if acting.dry_run { Mode::DryRun } else { Mode::Send };
+            options.wait = if acting.no_wait { Wait::No } else { acting.timeout.map_or(Wait::Usual, Wait::For) };
+        }
+        Ok(Parsed::Run(Box::new(Invocation { tool: self, entry, options, matches })))
+    }
+}
+
+impl Invocation {
+    /// Whether `--json` was given.
+    pub fn wants_json(&self) -> bool {
+        self.matches.get_flag("json")
+    }
+
+    /// Runs the command. One that another command runs shares its context, and so its connection.
+    pub fn run(&self, context: &mut Context) -> Result<Box<dyn AnyReport>> {
+        let options = Options { run: context.options.run.clone(), ..self.options.clone() };
+        let outer = std::mem::replace(&mut context.options, options);
+        let report = (self.entry.run)(&self.matches, context);
+        context.options = outer;
+        report
+    }
+}
+
+/// Clap reports help and the version as errors too.
+fn not_a_run(error: &clap::Error, title: &str, words: &[String]) -> Result<Parsed> {
+    match error.kind() {
+        ErrorKind::DisplayHelp | ErrorKind::DisplayVersion | ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
+            Ok(Parsed::Text(error.render()))
+        }
+        _ => Err(usage_error(error, title, words)),
+    }
+}
+
+fn usage_error(error: &clap::Error, title: &str, words: &[String]) -> Error {
+    use clap::error::ContextKind::{SuggestedArg, SuggestedSubcommand, SuggestedValue};
+    let text = error.render().to_string();
+    let summary = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
+    // Clap quotes what it did not expect, which may be a code.
+    let redacted = words.iter().zip(hass::secrets::redact_words(words)).filter(|(word, shown)| *word != shown);
+    let message = redacted.fold(summary.to_owned(), |message, (word, shown)| message.replace(word, &shown));
+    let suggested = [SuggestedSubcommand, SuggestedArg, SuggestedValue].into_iter().filter_map(|kind| error.get(kind));
+    let candidates: Vec<String> =
+        suggested.flat_map(|names| names.to_string().split(", ").map(Into::into).collect::<Vec<_>>()).collect();
+    Kind::Usage
+        .error(message.split_whitespace().collect::<Vec<_>>().join(" "))
+        .candidates(candidates)
+        .hint(format!("{title} --help"))
+}

@@ -1,0 +1,107 @@
+//! The standard streams: data on stdout, everything else on stderr.
+
+use std::io::{self, ErrorKind, IsTerminal, Write};
+
+use clap::builder::StyledStr;
+use kit::env::Env;
+use kit::output::{self, AnyReport, Form};
+use kit::{Kind, Result};
+use tools::Console;
+
+/// How many rows of a listing an agent's shell gets. Its runtime would cut more without saying so.
+const AGENT_ROWS: usize = 200;
+
+/// Who is on the other end of the streams.
+#[derive(Clone, Copy)]
+pub struct Terminal {
+    wants_json: bool,
+    colour: bool,
+    /// An agent can ask for a terminal, so one proves no person.
+    is_agent: bool,
+}
+
+impl Terminal {
+    pub fn new(env: &Env, wants_json: bool) -> Self {
+        let is_agent = env.var("OPENCLAW_SHELL").is_some();
+        Self {
+            wants_json,
+            colour: env.var("NO_COLOR").is_none() && env.var("TERM") != Some("dumb") && !is_agent,
+            is_agent,
+        }
+    }
+
+    /// Shows how a command ended, and returns the exit status.
+    pub fn finish(self, outcome: Result<&dyn AnyReport>, mut notes: Vec<String>) -> u8 {
+        let error = match outcome {
+            Ok(report) => {
+                let printed = self.print(report, &mut notes);
+                report.failure().or(printed.err())
+            }
+            Err(error) => Some(error),
+        };
+        self.remark(&notes, error.as_ref());
+        error.map_or(0, |error| error.kind.exit_code())
+    }
+
+    pub fn show_help(self, text: &StyledStr) -> u8 {
+        let is_coloured = self.form(&io::stdout()) == Form::Terminal { colour: true };
+        write_out(&if is_coloured { text.ansi().to_string() } else { text.to_string() }).map_or(1, |_| 0)
+    }
+
+    /// Returns whether anyone still reads.
+    fn print(self, report: &dyn AnyReport, notes: &mut Vec<String>) -> Result<bool> {
+        let mut rendered = output::render(report, self.form(&io::stdout()), self.is_agent.then_some(AGENT_ROWS))?;
+        notes.append(&mut rendered.notes);
+        write_out(&rendered.text)
+    }
+
+    fn remark(self, notes: &[String], error: Option<&kit::Error>) {
+        if !notes.is_empty() || error.is_some() {
+            // There is nowhere left to report a failure of stderr.
+            let _ = io::stderr().write_all(output::render_remarks(notes, error, self.form(&io::stderr())).as_bytes());
+        }
+    }
+
+    fn form(self, stream: &impl IsTerminal) -> Form {
+        match (self.wants_json, stream.is_terminal()) {
+            (true, _) => Form::Json,
+            (false, true) => Form::Terminal { colour: self.colour },
+            (false, false) => Form::Pipe,
+        }
+    }
+}
+
+/// Returns whether anyone still reads: a closed pipe is no failure.
+fn write_out(text: &str) -> Result<bool> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Ok(()) => Ok(true),
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(false),
+        Err(error) => Err(Kind::Failed.error(format!("the command ran, but its output cannot be written: {error}"))),
+    }
+}
+
+impl Console for Terminal {
+    fn show(&mut self, report: &dyn AnyReport) -> bool {
+        let mut notes = Vec::new();
+        let is_read = self.print(report, &mut notes).unwrap_or(false);
+        self.remark(&notes, None);
+        is_read
+    }
+
+    fn say(&mut self, remark: &str) {
+        self.remark(&[remark.to_owned()], None);
+    }
+
+    fn ask(&mut self, question: &str, is_secret: bool) -> Option<String> {
+        if !io::stdin().is_terminal() || !self.is_watched() {
+            return None;
+        }
+        write!(io::stderr(), "{question}: ").ok()?;
+        if is_secret { rpassword::read_password().ok() } else { io::stdin().lines().next()?.ok() }
+    }
+
+    fn is_watched(&self) -> bool {
+        io::stderr().is_terminal() && !self.is_agent
+    }
+}
