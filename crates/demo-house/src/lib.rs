@@ -1,1 +1,18 @@
 //! A small Home Assistant stand-in on loopback, for the demo and the offline tests.
+//!
+//! Describe a [`House`], then serve it with [`Server::start`]. It speaks the parts of the REST and
+//! WebSocket APIs that homeai uses, and keeps the real server's traps: a call that matches nothing
+//! succeeds, and `search/related` has blind spots. `tests/conformance` holds both to the same
+//! assertions.
+
+mod api;
+mod devices;
+mod fault;
+mod house;
+mod json;
+mod model;
+mod server;
+mod services;
+
+pub use house::{House, HouseError};
+pub use server::Server;

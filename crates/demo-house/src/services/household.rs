@@ -1,0 +1,71 @@
+//! Services that belong to the house rather than to an entity.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Value, json};
+
+use super::{Call, catalogue, run_all, scene};
+use crate::fault::{Fault, Result};
+use crate::house::Row;
+use crate::json::{Fields, Map, object};
+use crate::model::{Entity, Hub, Target, World, ids};
+
+/// `homeassistant.turn_on` and its like call the service of that name in each entity's domain,
+/// and pass over domains that have none.
+pub async fn forward(hub: &Hub, call: &Call) -> Result<Value> {
+    let target = Target::parse(&call.data)?;
+    if target.everything {
+        return Err(Fault::Format("Entity ID all is an invalid entity ID at 'entity_id'".into()));
+    }
+    let mut by_action: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    {
+        let world = hub.world();
+        let mut entities = target.named(&world);
+        entities.extend(target.reached(&world).map(|entity| entity.id().to_owned()));
+        for id in entities {
+            by_action.entry(format!("{}.{}", ids::domain(&id), call.service)).or_default().push(id);
+        }
+    }
+    by_action.retain(|action, _| catalogue::exists(action) && ids::domain(action) != call.domain);
+    let calls = by_action.into_iter().map(|(action, entities)| {
+        let mut data = json!(call.data);
+        data["entity_id"] = json!(entities);
+        call.origin.call(&action, data)
+    });
+    run_all(hub, calls.collect()).await
+}
+
+pub fn manage(world: &mut World, call: &Call) -> Result {
+    let text = |key| call.data.text(key).unwrap_or_default();
+    match (&*call.domain, &*call.service) {
+        ("group", "set") => set_group(world, &call.data),
+        ("group", _) => world.remove(&format!("group.{}", text("object_id"))),
+        ("scene", "create") => scene::create(world, &call.data)?,
+        ("scene", _) if call.origin.is_admin => scene::reload(world),
+        ("scene", _) => return Err(Fault::AdminService),
+        (_, "dismiss") => drop(world.notifications.remove(text("notification_id"))),
+        (_, "dismiss_all") => world.notifications.clear(),
+        _ => {
+            let id = call.data.text("notification_id").map_or_else(ids::fresh, str::to_owned);
+            world.notify(&id, call.data.text("title"), text("message"));
+        }
+    }
+    Ok(())
+}
+
+fn set_group(world: &mut World, data: &Map) {
+    let entity_id = format!("group.{}", ids::slug(data.text("object_id").unwrap_or_default()));
+    let listed = |key| {
+        let items = data.texts(key).into_iter().flat_map(|list| list.split(','));
+        items.map(|id| id.trim().to_lowercase()).collect::<BTreeSet<_>>()
+    };
+    let old = world.entities.get(&entity_id);
+    let mut members = listed("entities");
+    if !data.contains_key("entities") {
+        members.extend(old.into_iter().flat_map(Entity::members).map(str::to_owned));
+    }
+    let members = &(&members | &listed("add_entities")) - &listed("remove_entities");
+    let name = data.text("name").map(str::to_owned).or(old.map(Entity::name));
+    let row = Row { entity_id, name, unregistered: true, ..Row::default() };
+    world.add(Entity::new(row, "unknown", object(json!({"entity_id": members}))));
+}

@@ -1,0 +1,86 @@
+//! Recurrence rules (RFC 5545) with `FREQ`, `INTERVAL`, `COUNT`, `UNTIL` and plain `BYDAY`.
+
+use chrono::{Datelike, NaiveDate, Weekday};
+
+#[derive(Clone, Copy)]
+enum Frequency {
+    Daily,
+    Weekly,
+    Monthly,
+    Yearly,
+}
+
+#[derive(Clone)]
+pub struct Rule {
+    frequency: Frequency,
+    interval: i64,
+    count: usize,
+    weekdays: Vec<Weekday>,
+    /// The last day on which it may fall.
+    pub until: NaiveDate,
+}
+
+impl Rule {
+    pub const ONCE: Self = Self {
+        frequency: Frequency::Daily,
+        interval: 1,
+        count: 1,
+        weekdays: Vec::new(),
+        until: NaiveDate::MAX,
+    };
+
+    pub fn parse(text: &str) -> Option<Self> {
+        let mut rule = Self { count: usize::MAX, ..Self::ONCE };
+        for part in text.split(';') {
+            match part.split_once('=')? {
+                ("FREQ", "DAILY") => rule.frequency = Frequency::Daily,
+                ("FREQ", "WEEKLY") => rule.frequency = Frequency::Weekly,
+                ("FREQ", "MONTHLY") => rule.frequency = Frequency::Monthly,
+                ("FREQ", "YEARLY") => rule.frequency = Frequency::Yearly,
+                ("INTERVAL", every) => {
+                    rule.interval = every.parse().ok().filter(|every| *every > 0)?
+                }
+                ("COUNT", count) => rule.count = count.parse().ok()?,
+                ("UNTIL", end) => {
+                    rule.until = NaiveDate::parse_from_str(end.get(..8)?, "%Y%m%d").ok()?
+                }
+                ("BYDAY", days) => {
+                    rule.weekdays = days.split(',').map(weekday).collect::<Option<_>>()?
+                }
+                _ => return None,
+            }
+        }
+        text.contains("FREQ=").then_some(rule)
+    }
+
+    /// The days on which a series that begins on `first` falls, up to and including `last`.
+    pub fn days(&self, first: NaiveDate, last: NaiveDate) -> impl Iterator<Item = NaiveDate> {
+        let in_range = first.iter_days().take_while(move |day| *day <= last.min(self.until));
+        in_range.filter(move |day| self.falls_on(first, *day)).take(self.count)
+    }
+
+    fn falls_on(&self, first: NaiveDate, day: NaiveDate) -> bool {
+        let days = (day - first).num_days();
+        let months =
+            i64::from((day.year() - first.year()) * 12 + day.month() as i32 - first.month() as i32);
+        let (periods, is_usual_day) = match self.frequency {
+            Frequency::Daily => (days, true),
+            Frequency::Weekly => {
+                ((days + i64::from(first.weekday().num_days_from_monday())) / 7, days % 7 == 0)
+            }
+            Frequency::Monthly => (months, day.day() == first.day()),
+            Frequency::Yearly => (months / 12, months % 12 == 0 && day.day() == first.day()),
+        };
+        let is_the_day = if self.weekdays.is_empty() {
+            is_usual_day
+        } else {
+            self.weekdays.contains(&day.weekday())
+        };
+        is_the_day && periods % self.interval == 0
+    }
+}
+
+fn weekday(code: &str) -> Option<Weekday> {
+    let index = ["MO", "TU", "WE", "TH", "FR", "SA", "SU"].iter().position(|day| *day == code)?;
+    Weekday::try_from(index as u8).ok()
+}

@@ -1,0 +1,103 @@
+//! Starting, stopping and counting the runs of scripts and automations.
+
+use chrono::Utc;
+use serde_json::{Value, json};
+use tokio::task::JoinHandle;
+
+use super::{Call, Origin, automation, catalogue, steps};
+use crate::fault::{Fault, Result};
+use crate::json::{Fields, Map, object};
+use crate::model::{Context, Entity, Hub, Patch, World, ids, rfc3339};
+
+/// `script.NAME`, which waits until the script ends.
+pub async fn call_by_name(hub: &Hub, call: &Call) -> Result<Value> {
+    let script = catalogue::script_named(&hub.world(), &call.service).map(|s| s.id().to_owned());
+    let id = script.ok_or_else(Fault::no_entity)?;
+    finish(start(hub, &id, call.data.clone(), call.origin.clone())).await.map(|()| json!({}))
+}
+
+/// The services that target a script or an automation.
+pub async fn control(hub: &Hub, id: &str, call: &Call) -> Result<Value> {
+    let variables = object(json!(call.data.field("variables")));
+    match (&*call.domain, &*call.service) {
+        ("script", "turn_on") => drop(start(hub, id, variables, call.origin.clone())),
+        ("script", _) => stop(&mut hub.world(), id),
+        // This works on a disabled automation too.
+        (_, "trigger") => {
+            let origin = automation::origin(&hub.world(), id, &call.origin, None);
+            // An automation's failure goes to the server's log, not to the caller.
+            drop(finish(start(hub, id, variables, origin)).await);
+        }
+        (_, "turn_on") => hub.world().update(id, Patch::state("on"), call.context()),
+        _ => {
+            let mut world = hub.world();
+            world.update(id, Patch::state("off"), call.context());
+            stop(&mut world, id);
+        }
+    }
+    Ok(Value::Null)
+}
+
+/// Starts a run, unless one is under way and the mode is `single`.
+pub fn start(hub: &Hub, id: &str, variables: Map, origin: Origin) -> Option<JoinHandle<Result>> {
+    let sequence = {
+        let world = hub.world();
+        let Entity { config, memory, .. } = world.entities.get(id)?;
+        if memory.text("mode") == Some("single") && memory.number("current") > Some(0.0) {
+            return None;
+        }
+        [config.list("sequence"), config.list("actions")].concat()
+    };
+    let run = Run::begin(hub, id, &origin.context);
+    let task =
+        tokio::spawn(async move { steps::run(&run.hub, &sequence, &variables, &origin).await });
+    let mut world = hub.world();
+    let runs = world.runs.entry(id.to_owned()).or_default();
+    runs.retain(|run| !run.is_finished());
+    runs.push(task.abort_handle());
+    Some(task)
+}
+
+/// Waits for a run. One that was stopped, or never started, has not failed.
+async fn finish(run: Option<JoinHandle<Result>>) -> Result {
+    match run {
+        Some(run) => run.await.unwrap_or(Ok(())),
+        None => Ok(()),
+    }
+}
+
+fn stop(world: &mut World, id: &str) {
+    world.runs.remove(id).into_iter().flatten().for_each(|run| run.abort());
+}
+
+/// Keeps a run counted in the entity's state for as long as it lives, however it ends.
+struct Run {
+    hub: Hub,
+    id: String,
+    context: Context,
+}
+
+impl Run {
+    fn begin(hub: &Hub, id: &str, context: &Context) -> Self {
+        let run = Self { hub: hub.clone(), id: id.to_owned(), context: context.clone() };
+        run.count(1, Patch::attribute("last_triggered", rfc3339(Utc::now())));
+        run
+    }
+
+    fn count(&self, by: i64, mut patch: Patch) {
+        let mut world = self.hub.world();
+        let before =
+            world.entities.get(&self.id).and_then(|entity| entity.memory.number("current"));
+        let current = before.unwrap_or(0.0) as i64 + by;
+        if ids::domain(&self.id) == "script" {
+            patch.state = Some(if current > 0 { "on" } else { "off" }.into());
+        }
+        world.update(&self.id, patch.with("current", current), &self.context);
+    }
+}
+
+impl Drop for Run {
+    fn drop(&mut self) {
+        self.count(-1, Patch::default());
+    }
+}

@@ -1,0 +1,74 @@
+//! Runs the steps of a script: actions, device actions, delays, choose, parallel and repeat.
+
+use std::time::Duration;
+
+use futures_util::future::{BoxFuture, try_join_all};
+use serde_json::{Value, json};
+
+use super::{Origin, template};
+use crate::fault::{Fault, Result};
+use crate::json::{Fields, Map, object, seconds};
+use crate::model::{Hub, World};
+
+pub fn run<'a>(
+    hub: &'a Hub,
+    steps: &'a [Value],
+    variables: &'a Map,
+    origin: &'a Origin,
+) -> BoxFuture<'a, Result> {
+    Box::pin(async move {
+        let nested = |steps| run(hub, steps, variables, origin);
+        for step in steps {
+            if let Some(delay) = step.field("delay") {
+                tokio::time::sleep(Duration::try_from_secs_f64(seconds(delay)).unwrap_or_default())
+                    .await;
+            } else if let Some(repeat) = step.field("repeat") {
+                for _ in 0..repeat.number("count").unwrap_or(0.0) as u32 {
+                    nested(repeat.list("sequence")).await?;
+                }
+            } else if step.field("parallel").is_some() {
+                try_join_all(step.list("parallel").chunks(1).map(nested)).await?;
+            } else if step.field("choose").is_some() {
+                let branch = branch(&hub.world(), step);
+                nested(branch).await?;
+            } else if step.field("sequence").is_some() {
+                nested(step.list("sequence")).await?;
+            } else {
+                let (action, data) = action(&hub.world(), step, variables)?;
+                origin.call(&action, data).run(hub).await?;
+            }
+        }
+        Ok(())
+    })
+}
+
+/// The steps of the first choice whose state conditions hold.
+fn branch<'a>(world: &World, step: &'a Value) -> &'a [Value] {
+    let holds = |condition: &Value| {
+        let state = condition.text("entity_id").and_then(|id| world.state(id));
+        state.is_some_and(|state| condition.texts("state").contains(&state.state.as_str()))
+    };
+    let choice =
+        step.list("choose").iter().find(|choice| choice.list("conditions").iter().all(holds));
+    choice.map_or(step.list("default"), |choice| choice.list("sequence"))
+}
+
+/// The service and data of an action or a device action.
+fn action(world: &World, step: &Value, variables: &Map) -> Result<(String, Value)> {
+    let mut data = object(step["data"].clone());
+    data.extend(object(step["target"].clone()));
+    data.extend(step.pick(&["entity_id"]));
+    if let Some(id) = data.text("entity_id") {
+        // Unlike a client, a script may give an entity's registry id.
+        let known = world.registered().find(|entity| entity.registry_id() == id);
+        let id =
+            known.map_or_else(|| template::render(world, id, variables), |e| e.id().to_owned());
+        data.insert("entity_id".into(), json!(id));
+    }
+    let action = match (step.text("action"), step.text("domain"), step.text("type")) {
+        (Some(action), ..) => action.to_owned(),
+        (_, Some(domain), Some(kind)) => format!("{domain}.{kind}"),
+        _ => return Err(Fault::Format(format!("the demo house cannot run the step {step}"))),
+    };
+    Ok((action, data.into()))
+}
