@@ -1,17 +1,55 @@
 //! homeai's own commands.
 
-use tools::Tool;
+mod completions;
+mod demo;
+mod doctor;
+mod install;
+mod search_path;
+#[cfg(test)]
+mod tests;
+
+use std::path::PathBuf;
+
+use kit::{Kind, Result};
+use tools::{Tool, entry};
 
 pub const TOOL: Tool = Tool {
     name: "homeai",
     aliases: &[],
     about: "Run a Home Assistant home from any agent, shell or cron entry",
     groups: &[],
-    commands: &[],
+    commands: &[
+        entry::<demo::Demo>(),
+        entry::<doctor::Doctor>(),
+        entry::<install::Install>(),
+        entry::<install::Uninstall>(),
+        entry::<completions::Completions>(),
+    ],
 };
 
 /// homeai as clap knows it: its own commands, and every tool as one more.
 pub fn definition() -> clap::Command {
     let as_command = |tool: &&Tool| tool.definition().name(tool.short_name()).visible_alias(tool.name);
     TOOL.definition().subcommands(tools::TOOLS.iter().map(as_command))
+}
+
+/// homeai and every tool.
+fn programs() -> impl Iterator<Item = &'static Tool> {
+    [&TOOL].into_iter().chain(tools::TOOLS.iter().copied())
+}
+
+/// All that can be typed after the name of one of the [`programs`].
+fn definition_of(program: &Tool) -> clap::Command {
+    if program.name == TOOL.name { definition() } else { program.definition() }
+}
+
+/// Every name that the binary is installed under.
+fn names() -> impl Iterator<Item = &'static str> {
+    programs().flat_map(Tool::names)
+}
+
+/// The file of the running binary.
+fn binary() -> Result<PathBuf> {
+    let path = std::env::current_exe().and_then(std::fs::canonicalize);
+    path.map_err(|error| Kind::Failed.error(format!("cannot find homeai's own file: {error}")))
 }

@@ -1,0 +1,52 @@
+//! `homeai completions`.
+
+use clap::Args;
+use clap::builder::PossibleValuesParser;
+use clap_complete::Shell;
+use kit::Result;
+use kit::output::{Report, View};
+use serde::Serialize;
+use tools::{Command, Context, Effect, Tool};
+
+/// Print a completion script, for a shell that does not find the installed ones
+#[derive(Args)]
+#[command(after_help = "Examples:\n  homeai completions zsh ha-ctl")]
+pub(super) struct Completions {
+    /// The shell that is to read it
+    shell: Shell,
+    /// The program to complete
+    #[arg(default_value = super::TOOL.name, value_parser = PossibleValuesParser::new(super::names()))]
+    tool: String,
+}
+
+#[derive(Serialize)]
+pub(super) struct Script {
+    script: String,
+}
+
+impl Command for Completions {
+    const NAME: &str = "completions";
+    const EFFECT: Effect = Effect::Reads;
+    type Output = Script;
+
+    fn run(self, _: &mut Context) -> Result<Script> {
+        let program = tools::tool(&self.tool).unwrap_or(&super::TOOL);
+        Ok(Script { script: script(self.shell, program, &self.tool) })
+    }
+}
+
+impl Report for Script {
+    fn view(&self) -> View {
+        View::Text(self.script.clone())
+    }
+}
+
+/// The script that completes `program` when it is typed as `name`.
+pub(super) fn script(shell: Shell, program: &Tool, name: &str) -> String {
+    // clap_complete's bash script spells a hyphen in the program's name in two ways, and then
+    // completes nothing after the first word. So the real name goes only where it is registered.
+    let spelling = if shell == Shell::Bash { name.replace('-', "_") } else { name.to_owned() };
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut super::definition_of(program), &spelling, &mut script);
+    String::from_utf8_lossy(&script).replace(&format!(" {spelling}\n"), &format!(" {name}\n"))
+}

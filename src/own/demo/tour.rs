@@ -1,0 +1,90 @@
+//! The tour: a few real commands, each with a line on what it shows.
+
+use kit::output::{Cell, Report, Table, Tone, View};
+use kit::{Kind, Result};
+use serde::Serialize;
+use tools::Context;
+
+use super::Run;
+use super::sandbox::Sandbox;
+
+struct Stop {
+    caption: &'static str,
+    words: &'static [&'static str],
+    /// How the command has to fail for the caption to be true.
+    fails: Option<Kind>,
+}
+
+const STOPS: &[Stop] = &[
+    Stop {
+        caption: "Use names as you say them. The result is what the device was seen to do.",
+        words: &["ha-ctl", "on", "bedroom lights", "brightness_pct=40"],
+        fails: None,
+    },
+    Stop {
+        caption: "A name that fits two devices moves neither.",
+        words: &["ha-ctl", "off", "the lamp"],
+        fails: Some(Kind::NotFound),
+    },
+    Stop { caption: "Its room settles it.", words: &["ha-ctl", "off", "the lamp in the bedroom"], fails: None },
+    Stop {
+        caption: "The guard sees through scripts, scenes and groups. A door needs a person's word.",
+        words: &["ha-ctl", "on", "good morning"],
+        fails: Some(Kind::NeedsConfirmation),
+    },
+    Stop {
+        caption: "With --force it goes ahead. This lock jams, and that is not called a success.",
+        words: &["ha-ctl", "lock", "poorly installed door", "--force"],
+        fails: Some(Kind::Failed),
+    },
+];
+
+const FAREWELL: &str = "\
+That house was a stand-in, and is gone now.
+  Try it yourself:   homeai demo --shell
+  Connect your own:  ha-ctl config init";
+
+/// What the tour says between the commands' own output.
+#[derive(Serialize)]
+struct Narration {
+    #[serde(skip)]
+    view: View,
+}
+
+impl Report for Narration {
+    fn view(&self) -> View {
+        self.view.clone()
+    }
+}
+
+pub(super) fn play(sandbox: &mut Sandbox, context: &mut Context) -> Result<Vec<Run>> {
+    // JSON is one value: the list of runs, with nothing before it.
+    let is_silent = context.options.command.iter().any(|word| word == "--json");
+    let mut narrate = |view: View| is_silent || context.console.show(&Narration { view });
+    let mut runs = Vec::new();
+    for stop in STOPS {
+        if !narrate(stop.heading()) {
+            return Ok(runs);
+        }
+        let run = sandbox.run(stop.words, is_silent)?;
+        if let Some(status) = sandbox.interruption() {
+            context.exit_status = Some(status);
+            return Ok(runs);
+        }
+        let expected = stop.fails.map_or(0, Kind::exit_code);
+        if run.status != expected {
+            return Err(Kind::Failed.error(format!("`{}` exited with {}, not {expected}", run.command, run.status)));
+        }
+        narrate(View::Text(if expected == 0 { "\n".into() } else { format!("(exit {expected})\n\n") }));
+        runs.push(run);
+    }
+    narrate(View::Text(FAREWELL.into()));
+    Ok(runs)
+}
+
+impl Stop {
+    fn heading(&self) -> View {
+        let command = Cell::from(kit::text::command_line(self.words)).tone(Tone::Good);
+        Table::fields([("#", Cell::from(self.caption).tone(Tone::Quiet)), ("$", command)]).into()
+    }
+}

@@ -1,0 +1,110 @@
+//! `homeai doctor`: checks of the set-up, each with its remedy. It changes nothing.
+
+mod house;
+mod programs;
+mod settings;
+mod storage;
+
+use clap::Args;
+use kit::output::{Cell, Report, Table, Tone, View};
+use kit::text::count;
+use kit::{Error, Kind, Result};
+use serde::Serialize;
+use tools::{Command, Context, Effect};
+
+/// Some checks that belong together. An error ends the group, and is shown as a fault under its name.
+type Group = (&'static str, fn(&mut Context) -> Result<Vec<Check>>);
+
+const GROUPS: &[Group] = &[
+    ("settings", settings::parse),
+    ("file modes", settings::modes),
+    ("home assistant", house::examine),
+    ("storage", storage::writable),
+    ("programs", programs::on_path),
+];
+
+/// Check the set-up and say how to mend each fault. Exits 1 on a fault, 0 on warnings
+#[derive(Args)]
+pub(super) struct Doctor {}
+
+#[derive(Serialize)]
+pub(super) struct Checks(Vec<Check>);
+
+#[derive(Serialize)]
+struct Check {
+    check: &'static str,
+    status: Status,
+    detail: String,
+    remedy: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Status {
+    Ok,
+    /// Things work, but less well than they could.
+    Warning,
+    Fault,
+    /// An earlier fault keeps it from being checked.
+    Skipped,
+}
+
+impl Status {
+    fn of(self, check: &'static str, detail: impl Into<String>) -> Check {
+        Check { check, status: self, detail: detail.into(), remedy: None }
+    }
+
+    fn cell(self) -> Cell {
+        match self {
+            Self::Ok => Cell::from("ok").tone(Tone::Good),
+            Self::Warning => Cell::from("warning").tone(Tone::Warning),
+            Self::Fault => Cell::from("fault").tone(Tone::Bad),
+            Self::Skipped => Cell::from("skipped").tone(Tone::Quiet),
+        }
+    }
+}
+
+impl Check {
+    fn remedy(self, remedy: impl Into<String>) -> Self {
+        Self { remedy: Some(remedy.into()), ..self }
+    }
+}
+
+impl Command for Doctor {
+    const NAME: &str = "doctor";
+    const EFFECT: Effect = Effect::Reads;
+    type Output = Checks;
+
+    fn run(self, context: &mut Context) -> Result<Checks> {
+        let (mut checks, mut errors) = (Vec::new(), Vec::new());
+        for (name, group) in GROUPS {
+            match group(context) {
+                Ok(found) => checks.extend(found),
+                Err(error) if errors.contains(&error) => {
+                    checks.push(Status::Skipped.of(name, "needs a fault above mended"))
+                }
+                Err(error) => {
+                    let remedy = error.hint.as_deref().unwrap_or("correct that in the settings file");
+                    checks.push(Status::Fault.of(name, &error.message).remedy(remedy));
+                    errors.push(error);
+                }
+            }
+        }
+        Ok(Checks(checks))
+    }
+}
+
+impl Report for Checks {
+    fn view(&self) -> View {
+        let rows = self.0.iter().map(|check| {
+            let remedy = check.remedy.as_deref().unwrap_or_default();
+            [check.status.cell(), check.check.into(), (&check.detail).into(), remedy.into()]
+        });
+        Table::new(["Status", "Check", "Detail", "Remedy"], rows).into()
+    }
+
+    fn failure(&self) -> Option<Error> {
+        let faults = self.0.iter().filter(|check| check.status == Status::Fault).count();
+        (faults > 0).then(|| Kind::Failed.error(format!("the set-up has {}", count(faults, "fault"))))
+    }
+}

@@ -1,0 +1,57 @@
+//! That typing a tool's name runs homeai.
+
+use std::path::Path;
+
+use kit::Result;
+use tools::Context;
+
+use super::{Check, Status};
+use crate::own::install::STORE;
+use crate::own::search_path::{SearchPath, is_same_file};
+use crate::own::{self, TOOL};
+
+const NAME: &str = "programs";
+
+pub(super) fn on_path(context: &mut Context) -> Result<Vec<Check>> {
+    let (path, binary) = (SearchPath::of(&context.env), own::binary()?);
+    let (mut checks, mut missing) = (Vec::new(), Vec::new());
+    for name in own::names() {
+        match (path.program(name), path.broken_link(name)) {
+            (Some(program), _) => checks.extend(impostor(&program, &binary)),
+            (None, Some(link)) => checks.push(
+                Status::Fault
+                    .of(NAME, format!("{} is a link to a file that is missing", link.display()))
+                    .remedy("run `homeai install`"),
+            ),
+            (None, None) => missing.push(name),
+        }
+    }
+    // Only a warning: cron has a short PATH, and calls the tools by their full names.
+    if !missing.is_empty() {
+        let check = Status::Warning.of(NAME, format!("not on PATH: {}", missing.join(", ")));
+        checks.push(check.remedy("run `homeai install`, which says what to add to PATH"));
+    }
+    if checks.is_empty() {
+        checks.push(Status::Ok.of(NAME, format!("on PATH: {}", own::names().collect::<Vec<_>>().join(", "))));
+    }
+    Ok(checks)
+}
+
+/// What is wrong with `program`, unless it is the running binary.
+fn impostor(program: &Path, binary: &Path) -> Option<Check> {
+    if is_same_file(program, binary) {
+        return None;
+    }
+    let (real, shown) = (program.canonicalize().ok()?, program.display());
+    Some(if is_same_file(&real, &real.with_file_name(TOOL.name)) {
+        Status::Warning
+            .of(NAME, format!("{shown} is another copy of homeai than this one"))
+            .remedy("run `homeai install` from the copy that you want")
+    } else if real.parent().is_some_and(|folder| folder.ends_with(STORE)) {
+        Status::Fault.of(NAME, format!("{shown} is left from an earlier version")).remedy("run `homeai install`")
+    } else {
+        Status::Fault
+            .of(NAME, format!("{shown} comes first on PATH and is not homeai"))
+            .remedy("rename it, or put homeai's folder before it on PATH")
+    })
+}

@@ -1,0 +1,134 @@
+//! `homeai install` and `homeai uninstall`.
+
+mod manuals;
+mod prefix;
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use clap::builder::NonEmptyStringValueParser;
+use kit::Result;
+use kit::env::Env;
+use kit::output::{Report, View};
+use kit::text::{command_line, count};
+pub(super) use prefix::STORE;
+use prefix::{Content, Moved, Prefix};
+use serde::Serialize;
+use tools::{Command, Context, Effect};
+
+use crate::own::search_path::{self, SearchPath};
+
+// A doc comment here would replace the commands' help.
+#[derive(Args)]
+struct Place {
+    /// The folder that holds bin/ [default: where homeai is installed, else /opt/homebrew, else ~/.local]
+    #[arg(long, value_name = "DIR", value_parser = NonEmptyStringValueParser::new())]
+    prefix: Option<String>,
+}
+
+impl Place {
+    fn prefix(&self, env: &Env) -> Result<PathBuf> {
+        match &self.prefix {
+            Some(given) => Ok(env.expand(given)),
+            None => Ok(prefix::usual(&super::binary()?, prefix::HOMEBREW.as_ref(), env.home())),
+        }
+    }
+}
+
+/// Install this binary under every tool's name, with completions and man pages
+#[derive(Args)]
+#[command(after_help = "Examples:\n  homeai install\n  homeai install --prefix /usr/local")]
+pub(super) struct Install {
+    #[command(flatten)]
+    place: Place,
+}
+
+#[derive(Serialize)]
+pub(super) struct Installed {
+    bin: PathBuf,
+    programs: Vec<&'static str>,
+    /// Files that were in the way.
+    set_aside: Vec<Moved>,
+}
+
+impl Command for Install {
+    const NAME: &str = "install";
+    const EFFECT: Effect = Effect::SetsUp;
+    type Output = Installed;
+
+    fn run(self, context: &mut Context) -> Result<Installed> {
+        let mut files = manuals::all()?;
+        files.extend(super::names().map(|name| (format!("bin/{name}").into(), Content::Program)));
+        let mut prefix = Prefix::create(&self.place.prefix(&context.env)?)?;
+        let outcome = prefix.install(&super::binary()?, &files);
+        context.notes.append(&mut prefix.notes);
+        outcome?;
+
+        let bin = prefix.root().join("bin");
+        context.notes.extend(path_notes(&SearchPath::of(&context.env), &bin));
+        Ok(Installed { bin, programs: super::names().collect(), set_aside: prefix.set_aside })
+    }
+}
+
+/// Why typing a tool's name would not run what is in `bin`.
+fn path_notes(path: &SearchPath, bin: &Path) -> Vec<String> {
+    if !path.includes(bin) {
+        let folder = command_line([bin.to_string_lossy()]);
+        let line = format!("export PATH={folder}:\"$PATH\"");
+        return vec![format!("{} is not on PATH. Add this line to your shell's profile:\n{line}", bin.display())];
+    }
+    let shadowed = |name| {
+        let first = path.program(name).filter(|first| !search_path::is_same_file(first, &bin.join(name)))?;
+        Some(format!("{} comes first on PATH; rename it, or put {} before it", first.display(), bin.display()))
+    };
+    super::names().filter_map(shadowed).collect()
+}
+
+impl Report for Installed {
+    fn view(&self) -> View {
+        let (programs, bin) = (self.programs.join(", "), self.bin.display());
+        View::Text(format!("Installed {programs} in {bin}\nNext: `ha-ctl config init`, then `homeai doctor`"))
+    }
+}
+
+/// Remove what `install` added and put back what it moved. Settings and data stay
+#[derive(Args)]
+pub(super) struct Uninstall {
+    #[command(flatten)]
+    place: Place,
+}
+
+#[derive(Serialize)]
+pub(super) struct Uninstalled {
+    prefix: PathBuf,
+    removed: Vec<PathBuf>,
+    restored: Vec<Moved>,
+}
+
+impl Command for Uninstall {
+    const NAME: &str = "uninstall";
+    const EFFECT: Effect = Effect::SetsUp;
+    type Output = Uninstalled;
+
+    fn run(self, context: &mut Context) -> Result<Uninstalled> {
+        let root = self.place.prefix(&context.env)?;
+        if !root.join(STORE).is_dir() {
+            return Ok(Uninstalled { prefix: root, removed: Vec::new(), restored: Vec::new() });
+        }
+        let mut prefix = Prefix::open(&root)?;
+        let outcome = prefix.uninstall();
+        context.notes.append(&mut prefix.notes);
+        outcome?;
+        Ok(Uninstalled { prefix: prefix.root().to_owned(), removed: prefix.removed, restored: prefix.restored })
+    }
+}
+
+impl Report for Uninstalled {
+    fn view(&self) -> View {
+        let prefix = self.prefix.display();
+        View::Text(match self.removed.len() {
+            0 => format!("Nothing of homeai is installed in {prefix}"),
+            n => format!("Removed {} from {prefix}. Settings and data are as they were", count(n, "file")),
+        })
+    }
+}
