@@ -1,0 +1,195 @@
+//! Times of day: "17:30", "5 p.m.", "quarter to six", "in the evening".
+
+use chrono::{NaiveTime, TimeDelta};
+use kit::Result;
+
+use super::refusal;
+use super::words::{Words, digits};
+
+/// A time of day as it was said.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Clock {
+    time: NaiveTime,
+    /// Nothing says am or pm, so the time twelve hours away is meant as well.
+    twelve_hour: bool,
+    /// The word "midnight", which may start a day or end it.
+    pub is_midnight: bool,
+    /// "5 to 6", which for an event may be its start and end.
+    pub may_be_range: bool,
+}
+
+/// What stands before a time of day, which decides how much a bare number can be trusted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Lead {
+    Nothing,
+    At,
+    IsoDate,
+}
+
+impl Clock {
+    pub fn read(words: &mut Words, lead: Lead) -> Option<Self> {
+        words.attempt(past_or_to).or_else(|| words.attempt(|words| plain(words, lead)))
+    }
+
+    fn exact(time: NaiveTime) -> Self {
+        Self { time, twelve_hour: false, is_midnight: false, may_be_range: false }
+    }
+
+    /// What it can mean, each as the time since the start of the named day.
+    fn readings(self) -> Vec<TimeDelta> {
+        let other = self.twelve_hour.then(|| self.time + TimeDelta::hours(12));
+        let mut readings: Vec<_> = other.into_iter().chain([self.time]).map(|time| time - NaiveTime::MIN).collect();
+        readings.sort();
+        readings
+    }
+}
+
+/// "ten past six", "quarter to noon", "half seven".
+fn past_or_to(words: &mut Words) -> Option<Clock> {
+    let in_digits = digits::<u32>(words.peek()).is_some();
+    let (minutes, counted) = if words.eat(&["a quarter", "quarter"]) {
+        (15, false)
+    } else if words.eat(&["half"]) {
+        words.eat(&["past"]);
+        return on_the_hour(words, 30);
+    } else {
+        (words.number().filter(|minutes| (1..60).contains(minutes))?, words.eat(&["minutes", "minute", "mins", "min"]))
+    };
+    if words.eat(&["past", "after"]) {
+        return on_the_hour(words, minutes.into());
+    }
+    words.need(&["to", "till", "til", "before"])?;
+    // Nobody tells the time as "9 to 5".
+    (counted || minutes % 5 == 0).then_some(())?;
+    let may_be_range = in_digits && !counted && minutes <= 12;
+    on_the_hour(words, -i64::from(minutes)).map(|clock| Clock { may_be_range, ..clock })
+}
+
+fn on_the_hour(words: &mut Words, minutes: i64) -> Option<Clock> {
+    let hour = plain(words, Lead::At).filter(|hour| (hour.time - NaiveTime::MIN).num_seconds() % 3600 == 0)?;
+    let is_midnight = hour.is_midnight && minutes > 0;
+    Some(Clock { time: hour.time + TimeDelta::minutes(minutes), is_midnight, ..hour })
+}
+
+fn plain(words: &mut Words, lead: Lead) -> Option<Clock> {
+    if words.eat(&["noon", "midday", "12 noon", "twelve noon", "12:00 noon", "12 midday"]) {
+        return NaiveTime::from_hms_opt(12, 0, 0).map(Clock::exact);
+    }
+    if words.eat(&["midnight", "12 midnight", "twelve midnight", "12:00 midnight"]) {
+        return Some(Clock { is_midnight: true, ..Clock::exact(NaiveTime::MIN) });
+    }
+    let first = words.peek();
+    let (hour, minute, second) = words.take(figures).or_else(|| spoken(words, lead))?;
+    let oclock = words.eat(&["oclock", "o clock"]);
+    let afternoon = words.need(&["am", "a m"]).map(|()| 0).or_else(|| words.need(&["pm", "p m"]).map(|()| 12));
+    let on_dial = (1..=12).contains(&hour);
+    if let Some(hours) = afternoon {
+        return NaiveTime::from_hms_opt(hour % 12 + hours, minute.unwrap_or(0), second)
+            .filter(|_| on_dial)
+            .map(Clock::exact);
+    }
+    let military = first.len() == 4 && digits::<u32>(first).is_some() && words.eat(&["hours", "hrs"]);
+    // On its own, "15" may be minutes or a date, and "2030" a year.
+    let doubtful = minute.is_none() && !on_dial || digits(first).is_some_and(|year: u32| (1970..2100).contains(&year));
+    if doubtful && lead != Lead::At && !oclock && !military {
+        return None;
+    }
+    let iso = lead == Lead::IsoDate && first.find(':') == Some(2);
+    let twelve_hour = on_dial && !(first.starts_with('0') || military || iso);
+    NaiveTime::from_hms_opt(hour, minute.unwrap_or(0), second).map(|time| Clock { twelve_hour, ..Clock::exact(time) })
+}
+
+/// `17:30`, `17.30`, `17:30:15` or `1730`.
+fn figures(word: &str) -> Option<(u32, Option<u32>, u32)> {
+    if let Some(number) = digits::<u32>(word) {
+        return (3..=4).contains(&word.len()).then_some((number / 100, Some(number % 100), 0));
+    }
+    let pair = |field: &str| digits(field).filter(|_| field.len() == 2);
+    let (hour, rest) = word.split_once([':', '.']).filter(|(hour, _)| hour.len() <= 2)?;
+    let (minute, second) = rest.split_once(':').unwrap_or((rest, "00"));
+    let (second, fraction) = second.split_once('.').unwrap_or((second, "0"));
+    digits::<u64>(fraction)?;
+    Some((digits(hour)?, Some(pair(minute)?), pair(second)?))
+}
+
+/// "seven", "seven thirty", "7 30", "seven oh five", "eighteen hundred", and after "at" also "18h30".
+fn spoken(words: &mut Words, lead: Lead) -> Option<(u32, Option<u32>, u32)> {
+    let hour = words.number()?;
+    let minute = words.attempt(|words| {
+        if hour > 12 && words.eat(&["hundred hours", "hundred"]) {
+            return Some(0);
+        }
+        if lead == Lead::At {
+            words.eat(&["h"]);
+        }
+        let padded = words.eat(&["oh", "o", "zero"]) || words.peek().starts_with('0');
+        words.number().filter(|minute| *minute < 60 && padded == (*minute < 10))
+    });
+    Some((hour, minute, 0))
+}
+
+/// A part of the day.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    Morning,
+    Afternoon,
+    Evening,
+    Night,
+}
+
+impl Part {
+    pub fn named(word: &str) -> Option<Self> {
+        Some(match word {
+            "morning" => Self::Morning,
+            "afternoon" => Self::Afternoon,
+            "evening" => Self::Evening,
+            "night" => Self::Night,
+            _ => return None,
+        })
+    }
+
+    /// The hour that it starts at, for looking back.
+    pub fn start(self) -> TimeDelta {
+        TimeDelta::hours(match self {
+            Self::Morning => 0,
+            Self::Afternoon => 12,
+            Self::Evening | Self::Night => 18,
+        })
+    }
+
+    fn usual_hour(self) -> i64 {
+        match self {
+            Self::Morning => 9,
+            Self::Afternoon => 15,
+            Self::Evening => 18,
+            Self::Night => 20,
+        }
+    }
+
+    /// Where `time` falls in this part of a day, if it does. A night runs on into the next day.
+    fn place(self, time: TimeDelta) -> Option<TimeDelta> {
+        match (self, time.num_hours()) {
+            (Self::Morning, 0..12) | (Self::Afternoon, 12..19) | (Self::Evening | Self::Night, 16..) => Some(time),
+            (Self::Night, 0..6) => Some(time + TimeDelta::days(1)),
+            _ => None,
+        }
+    }
+}
+
+/// What a clock time and a part of the day can mean together, each as the time since the start of the day.
+pub fn times_of_day(clock: Option<Clock>, part: Option<Part>) -> Result<Vec<TimeDelta>> {
+    let (clock, part) = match (clock, part) {
+        (Some(clock), Some(part)) => (clock, part),
+        (Some(clock), None) => return Ok(clock.readings()),
+        (None, part) => return Ok(vec![TimeDelta::hours(part.unwrap_or(Part::Morning).usual_hour())]),
+    };
+    let mut times: Vec<_> = clock.readings().into_iter().filter_map(|time| part.place(time)).collect();
+    // "Quarter to 6 tonight" is not just before dawn; only "4 at night" can be either.
+    if times.len() == 2 && times[1].num_hours() == 17 {
+        times.remove(0);
+    }
+    if times.is_empty() {
+        return Err(refusal("that hour is not in that part of the day"));
+    }
+    Ok(times)
+}

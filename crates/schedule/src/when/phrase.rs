@@ -1,0 +1,169 @@
+//! What a text says, before it is placed in time: its pieces, in any order and each at most once.
+
+use chrono::Weekday;
+use kit::Result;
+
+use super::clock::{Clock, Lead, Part};
+use super::day::{Day, Which, read_weekday};
+use super::span::Span;
+use super::words::{Words, digits};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Phrase {
+    pub shift: Option<Shift>,
+    pub day: Option<Day>,
+    pub weekday: Option<(Which, Weekday)>,
+    pub clock: Option<Clock>,
+    pub part: Option<Part>,
+    /// "This time tomorrow".
+    pub keeps_time: bool,
+    /// The text is a lone number, with no word to say what it counts.
+    pub is_bare_number: bool,
+}
+
+/// A move through time: "in 2 hours", "3 days ago", "a week from".
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Shift {
+    pub span: Span,
+    pub way: Way,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Way {
+    Later,
+    Earlier,
+    /// Later than the day that the phrase names.
+    FromDay,
+    /// "2h": the way that the caller looks.
+    Unsaid,
+}
+
+impl Phrase {
+    /// Reads all the words.
+    pub fn read(words: &mut Words) -> Result<Self> {
+        let mut phrase = Self::default();
+        words.eat(&["since"]);
+        let mut rest = *words;
+        phrase.is_bare_number = rest.take(digits::<u32>).is_some() && rest.is_done();
+        loop {
+            if !phrase.read_piece(words) {
+                return Err(words.not_understood());
+            }
+            if words.is_done() {
+                return Ok(phrase);
+            }
+        }
+    }
+
+    /// Reads one more piece, unless the phrase has such a piece already.
+    pub fn read_piece(&mut self, words: &mut Words) -> bool {
+        let readers =
+            [Self::shift, Self::day, Self::weekday, Self::part, Self::same_time, Self::bare_span, Self::clock];
+        readers.into_iter().any(|reader| {
+            let mut more = *self;
+            words.attempt(|words| reader(&mut more, words)).map(|()| *self = more).is_some()
+        })
+    }
+
+    /// Whether it is stopwatch time from now, and nothing else.
+    pub fn is_elapsed(&self) -> bool {
+        self.shift.is_some_and(|shift| shift.span.is_elapsed())
+            && *self == Self { shift: self.shift, ..Self::default() }
+    }
+
+    pub fn names_day(&self) -> bool {
+        self.day.is_some() || self.weekday.is_some()
+    }
+
+    pub fn names_time(&self) -> bool {
+        self.clock.is_some() || self.part.is_some()
+    }
+
+    fn shift(&mut self, words: &mut Words) -> Option<()> {
+        let (span, way) = if words.eat(&["now", "right now"]) {
+            (Span::default(), Way::Unsaid)
+        } else if words.eat(&["the last", "the past", "last", "past"]) {
+            // "Last week" is left unread: it may be seven days ago or the whole week before this one.
+            let an_hour = |words: &mut Words| Span::read_unit(words, 1.0).filter(|span| span.is_elapsed());
+            (Span::read(words).or_else(|| an_hour(words))?, Way::Earlier)
+        } else if words.eat(&["in", "after", "+"]) {
+            words.eat(&["about", "around", "exactly", "another"]);
+            let span = Span::read_loosely(words)?;
+            words.eat(&["time", "from now"]);
+            (span, if words.eat(&["from"]) { Way::FromDay } else { Way::Later })
+        } else {
+            const WAYS: [(&[&str], Way); 3] = [
+                (&["from now", "later"], Way::Later),
+                (&["ago"], Way::Earlier),
+                (&["from", "after", "on"], Way::FromDay),
+            ];
+            let span = Span::read(words)?;
+            let a_week_today =
+                (span.days % 7 == 0 && ["today", "tomorrow"].contains(&words.peek())).then_some(Way::FromDay);
+            let way = words.one_of(&WAYS).or(a_week_today)?;
+            // "Ten minutes after six" is a time of day.
+            Some((span, way)).filter(|_| way != Way::FromDay || !span.is_elapsed())?
+        };
+        fill(&mut self.shift, Shift { span, way })
+    }
+
+    /// "2h" as the whole text. "1730 hours" is left to be a time of day.
+    fn bare_span(&mut self, words: &mut Words) -> Option<()> {
+        let mut rest = *words;
+        let is_clock = Clock::read(&mut rest, Lead::Nothing).is_some() && rest.is_done();
+        let span = Span::read(words).filter(|_| words.is_done() && !is_clock && *self == Self::default())?;
+        fill(&mut self.shift, Shift { span, way: Way::Unsaid })
+    }
+
+    fn day(&mut self, words: &mut Words) -> Option<()> {
+        words.eat(&["on"]);
+        let is_iso = words.peek().find('-') == Some(4);
+        fill(&mut self.day, Day::read(words)?)?;
+        if is_iso && self.clock.is_none() {
+            self.clock = words.attempt(|words| {
+                words.eat(&["t"]);
+                Clock::read(words, Lead::IsoDate)
+            });
+        }
+        Some(())
+    }
+
+    fn weekday(&mut self, words: &mut Words) -> Option<()> {
+        words.eat(&["on"]);
+        fill(&mut self.weekday, read_weekday(words)?)
+    }
+
+    fn part(&mut self, words: &mut Words) -> Option<()> {
+        let (days, part) = if words.eat(&["tonight", "tonite", "later tonight"]) {
+            (Some(0), Part::Night)
+        } else if words.eat(&["last night"]) {
+            (Some(-1), Part::Night)
+        } else {
+            let today = words.eat(&["this", "later this"]);
+            words.eat(&["in the", "on the", "the", "at"]);
+            let part = words.take(Part::named)?;
+            words.attempt(|words| words.need(&["of"]).filter(|()| !words.is_done()));
+            (today.then_some(0), part)
+        };
+        if let Some(day) = days.map(Day::FromToday).filter(|day| self.day != Some(*day)) {
+            fill(&mut self.day, day)?;
+        }
+        fill(&mut self.part, part)
+    }
+
+    fn same_time(&mut self, words: &mut Words) -> Option<()> {
+        words.eat(&["at"]);
+        words.need(&["this time", "the same time", "same time"]).map(|()| self.keeps_time = true)
+    }
+
+    fn clock(&mut self, words: &mut Words) -> Option<()> {
+        let at = words.eat(&["at", "@", "by"]) | words.eat(&["around", "about", "exactly"]);
+        fill(&mut self.clock, Clock::read(words, if at { Lead::At } else { Lead::Nothing })?)?;
+        words.eat(&["sharp"]);
+        Some(())
+    }
+}
+
+fn fill<T>(slot: &mut Option<T>, value: T) -> Option<()> {
+    slot.replace(value).is_none().then_some(())
+}

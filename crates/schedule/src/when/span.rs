@@ -1,0 +1,139 @@
+//! Lengths of time: "1h30m", "two and a half hours", "a fortnight".
+
+use super::words::Words;
+
+pub const DAY: u32 = 86_400;
+
+/// A length of time. Months and days count on the calendar, seconds on a stopwatch.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Span {
+    pub months: u32,
+    pub days: u32,
+    pub elapsed: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Unit {
+    Seconds(u32),
+    Days(u32),
+    Months(u32),
+}
+
+const HOUR: Unit = Unit::Seconds(3600);
+
+impl Span {
+    /// Amounts with their units, the largest unit first.
+    pub fn read(words: &mut Words) -> Option<Self> {
+        words.attempt(|words| {
+            let (amount, mut last) = term(words)?;
+            let mut span = Self::default().plus(amount, last)?;
+            while let Some((amount, unit)) = words.attempt(|words| {
+                words.eat(&["and"]);
+                term(words).filter(|(_, unit)| *unit < last)
+            }) {
+                (span, last) = (span.plus(amount, unit)?, unit);
+            }
+            Some(span)
+        })
+    }
+
+    /// As [`Self::read`], where hours may end in bare minutes ("in 1h30"). On its own, "17h30" is a time of day.
+    pub fn read_loosely(words: &mut Words) -> Option<Self> {
+        let mut span = Self::read(words)?;
+        if span.elapsed > 0 && span.elapsed % 3600 == 0 {
+            let minutes = words.attempt(|words| words.number().filter(|n| (10..60).contains(n) && words.is_done()));
+            span.elapsed += 60 * minutes.unwrap_or(0);
+        }
+        Some(span)
+    }
+
+    /// A unit with no amount, as in "every hour", taken `times` times.
+    pub fn read_unit(words: &mut Words, times: f64) -> Option<Self> {
+        Self::default().plus(times, words.take(unit_named)?)
+    }
+
+    /// The length with 24 hours to a day; none if it counts months.
+    pub fn seconds(self) -> Option<u64> {
+        (self.months == 0).then(|| u64::from(self.days) * u64::from(DAY) + u64::from(self.elapsed))
+    }
+
+    pub fn is_elapsed(self) -> bool {
+        self.months == 0 && self.days == 0
+    }
+
+    /// None for a fraction of a month, or for more than a century.
+    fn plus(mut self, amount: f64, unit: Unit) -> Option<Self> {
+        let (Unit::Seconds(size) | Unit::Days(size) | Unit::Months(size)) = unit;
+        let total = amount * f64::from(size);
+        match unit {
+            Unit::Seconds(_) if total <= 36_525.0 * f64::from(DAY) => {
+                self.elapsed = self.elapsed.checked_add(total.round() as u32)?;
+            }
+            Unit::Days(_) if total <= 36_525.0 => {
+                self.days += total as u32;
+                self.elapsed += (total.fract() * f64::from(DAY)).round() as u32;
+            }
+            Unit::Months(_) if total <= 1200.0 && total.fract() == 0.0 => self.months += total as u32,
+            _ => return None,
+        }
+        Some(self)
+    }
+}
+
+fn unit_named(word: &str) -> Option<Unit> {
+    Some(match word {
+        "s" | "sec" | "secs" | "second" | "seconds" => Unit::Seconds(1),
+        "m" | "min" | "mins" | "minute" | "minutes" => Unit::Seconds(60),
+        "h" | "hr" | "hrs" | "hour" | "hours" => HOUR,
+        "d" | "day" | "days" => Unit::Days(1),
+        "w" | "wk" | "wks" | "week" | "weeks" => Unit::Days(7),
+        "fortnight" | "fortnights" => Unit::Days(14),
+        "month" | "months" => Unit::Months(1),
+        "y" | "yr" | "yrs" | "year" | "years" => Unit::Months(12),
+        _ => return None,
+    })
+}
+
+/// One amount with its unit. A fraction may stand before the unit or after it.
+fn term(words: &mut Words) -> Option<(f64, Unit)> {
+    if let Some(share) = fraction(words) {
+        words.eat(&["of"]);
+        words.eat(&["a", "an"]);
+        return Some((share, words.take(unit_named)?));
+    }
+    let and_fraction = |words: &mut Words| {
+        let joined = words.eat(&["and"]) || !words.peek().starts_with(char::is_alphabetic);
+        fraction(words).filter(|_| joined)
+    };
+    let whole = amount(words)?;
+    let before = words.attempt(and_fraction);
+    let unit = words.take(unit_named)?;
+    // In "a day and half an hour" the half belongs to the next unit.
+    let after = |words: &mut Words| and_fraction(words).filter(|_| !names_unit(*words));
+    Some((whole + before.or_else(|| words.attempt(after)).unwrap_or(0.0), unit))
+}
+
+fn names_unit(mut words: Words) -> bool {
+    words.eat(&["of", "a", "an"]) || words.take(unit_named).is_some()
+}
+
+fn amount(words: &mut Words) -> Option<f64> {
+    if words.eat(&["a couple of", "a couple", "couple of"]) {
+        return Some(2.0);
+    }
+    let decimal = |word: &str| word.starts_with(|c: char| c.is_ascii_digit()).then(|| word.parse().ok())?;
+    words.take(decimal).or_else(|| {
+        let number = words.number().or_else(|| words.need(&["a", "an"]).map(|()| 1))?;
+        let hundreds = words.eat(&["hundred and", "hundred"]);
+        Some(f64::from(if hundreds { number * 100 + words.number().unwrap_or(0) } else { number }))
+    })
+}
+
+fn fraction(words: &mut Words) -> Option<f64> {
+    const FRACTIONS: [(&[&str], f64); 3] = [
+        (&["half", "a half", "one half", "1/2", "½"], 0.5),
+        (&["quarter", "a quarter", "one quarter", "1/4", "¼"], 0.25),
+        (&["three quarters", "3 quarters", "3/4", "¾"], 0.75),
+    ];
+    words.one_of(&FRACTIONS)
+}

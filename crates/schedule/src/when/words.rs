@@ -1,0 +1,172 @@
+//! Splits a text into words and numbers, and walks through them.
+
+use std::str::FromStr;
+
+use chrono::Weekday;
+use kit::{Error, Result};
+
+use super::refusal;
+
+const LONGEST_TEXT: usize = 200;
+
+#[rustfmt::skip]
+const SMALL: [(&str, &str); 20] = [
+    ("zero", "zeroth"), ("one", "first"), ("two", "second"), ("three", "third"), ("four", "fourth"),
+    ("five", "fifth"), ("six", "sixth"), ("seven", "seventh"), ("eight", "eighth"), ("nine", "ninth"),
+    ("ten", "tenth"), ("eleven", "eleventh"), ("twelve", "twelfth"), ("thirteen", "thirteenth"),
+    ("fourteen", "fourteenth"), ("fifteen", "fifteenth"), ("sixteen", "sixteenth"), ("seventeen", "seventeenth"),
+    ("eighteen", "eighteenth"), ("nineteen", "nineteenth"),
+];
+const TENS: [&str; 8] = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"];
+
+/// Runs `reader` on the words of `text`.
+pub fn read<T>(text: &str, reader: impl FnOnce(&mut Words) -> Result<T>) -> Result<T> {
+    if text.trim().len() > LONGEST_TEXT {
+        return Err(refusal(format!("a time has at most {LONGEST_TEXT} characters")));
+    }
+    let plain = text.to_lowercase().replace(['\'', '’', '‘', '\u{feff}'], "");
+    let plain = plain.replace("a.m", "am").replace("p.m", "pm");
+    reader(&mut Words(&split(plain.trim_end().trim_end_matches(['.', '!', '?']))))
+}
+
+/// Runs of letters, runs of digits with the marks inside them (`17:30`, `1.5`, `3/4`), and single other signs.
+fn split(mut text: &str) -> Vec<&str> {
+    let mut words: Vec<&str> = Vec::new();
+    let mut follows_letter = false;
+    while let Some(first) = text.chars().next() {
+        let length = match first {
+            '0'..='9' => number_length(text),
+            _ if first.is_alphabetic() => text.find(|c: char| !c.is_alphabetic()).unwrap_or(text.len()),
+            _ => first.len_utf8(),
+        };
+        let (word, rest) = text.split_at(length);
+        let only_separates = match first {
+            ',' => true,
+            '.' => follows_letter && !rest.starts_with(|c: char| c.is_ascii_digit()),
+            // "twenty-five" is one number, but "mon-fri" is a range and "sunset-30m" a sum.
+            '-' => {
+                follows_letter
+                    && rest.starts_with(char::is_alphabetic)
+                    && !words.last().is_some_and(|last| last.starts_with("sun") || weekday_named(last).is_some())
+            }
+            _ => first.is_whitespace(),
+        };
+        if !only_separates {
+            words.push(word);
+        }
+        (text, follows_letter) = (rest, first.is_alphabetic());
+    }
+    words
+}
+
+fn number_length(text: &str) -> usize {
+    let bytes = text.as_bytes();
+    let is_digit = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_digit);
+    let belongs = |at: usize| is_digit(at) || b":.,/-".contains(&bytes[at]) && is_digit(at + 1);
+    (0..bytes.len()).find(|&at| !belongs(at)).unwrap_or(bytes.len())
+}
+
+/// The day of the week with this name or abbreviation.
+pub fn weekday_named(word: &str) -> Option<Weekday> {
+    match word {
+        "tues" => Some(Weekday::Tue),
+        "weds" => Some(Weekday::Wed),
+        "thur" | "thurs" => Some(Weekday::Thu),
+        _ => word.parse().ok(),
+    }
+}
+
+/// The value of a word of plain digits.
+pub fn digits<T: FromStr>(word: &str) -> Option<T> {
+    word.bytes().all(|byte| byte.is_ascii_digit()).then(|| word.parse().ok())?
+}
+
+fn position(word: &str, names: impl IntoIterator<Item = &'static str>) -> Option<u32> {
+    (0..).zip(names).find_map(|(index, name)| (name == word).then_some(index))
+}
+
+/// The words that are still to be read. Whatever fails to read something leaves them as they were.
+#[derive(Debug, Clone, Copy)]
+pub struct Words<'a>(&'a [&'a str]);
+
+impl<'a> Words<'a> {
+    pub fn is_done(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The next word; empty at the end.
+    pub fn peek(&self) -> &'a str {
+        self.0.first().copied().unwrap_or_default()
+    }
+
+    /// Runs `reader`, and puts back what it took if it fails.
+    pub fn attempt<T>(&mut self, reader: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let mut rest = *self;
+        let value = reader(&mut rest)?;
+        *self = rest;
+        Some(value)
+    }
+
+    /// Takes the next word if `meaning` knows it.
+    pub fn take<T>(&mut self, meaning: impl FnOnce(&'a str) -> Option<T>) -> Option<T> {
+        let (first, rest) = self.0.split_first()?;
+        let value = meaning(first)?;
+        self.0 = rest;
+        Some(value)
+    }
+
+    /// Takes the first of `choices` that comes next. A choice may be several words.
+    pub fn need(&mut self, choices: &[&str]) -> Option<()> {
+        let whole = |words: &mut Self, choice: &str| {
+            choice.split(' ').try_for_each(|wanted| words.take(|word| (word == wanted).then_some(())))
+        };
+        choices.iter().find_map(|choice| self.attempt(|words| whole(words, choice)))
+    }
+
+    /// [`Self::need`] for words that may be absent.
+    pub fn eat(&mut self, choices: &[&str]) -> bool {
+        self.need(choices).is_some()
+    }
+
+    /// The value beside the first of the choices in `table` that comes next.
+    pub fn one_of<T: Copy>(&mut self, table: &[(&[&str], T)]) -> Option<T> {
+        table.iter().find_map(|(choices, value)| self.need(choices).map(|()| *value))
+    }
+
+    /// A whole number in digits, or one below 100 in words.
+    pub fn number(&mut self) -> Option<u32> {
+        let small = |word: &str| position(word, SMALL.map(|names| names.0));
+        self.take(digits).or_else(|| self.take(small)).or_else(|| {
+            let tens = self.tens()?;
+            Some(tens + self.take(|word| small(word).filter(|units| (1..10).contains(units))).unwrap_or(0))
+        })
+    }
+
+    /// `21st` or `twenty first`, as far as the days of a month go.
+    pub fn ordinal(&mut self) -> Option<u32> {
+        self.attempt(|words| {
+            if let Some(number) = words.take(digits) {
+                return words.need(&["st", "nd", "rd", "th"]).map(|()| number);
+            }
+            let tens = words.tens().unwrap_or(0);
+            let rest = words.take(|word| match word {
+                "twentieth" => Some(20),
+                "thirtieth" => Some(30),
+                _ => position(word, SMALL.map(|names| names.1)),
+            })?;
+            (tens == 0 || rest < 10).then_some(tens + rest)
+        })
+    }
+
+    fn tens(&mut self) -> Option<u32> {
+        self.take(|word| position(word, TENS)).map(|index| 20 + 10 * index)
+    }
+
+    /// The refusal for a text that cannot be read on from here.
+    pub fn not_understood(&self) -> Error {
+        match kit::text::printable(&self.0.join(" ")) {
+            rest if rest.is_empty() => refusal("a time is missing"),
+            rest => refusal(format!("cannot read \"{rest}\" as part of a time")),
+        }
+    }
+}
