@@ -54,6 +54,11 @@ impl Server {
         })
     }
 
+    /// Checks the keys of the table, whatever their values.
+    pub fn check(settings: &Settings) -> Result<()> {
+        settings.get::<Table>("server").map(drop)
+    }
+
     /// The address and the token, or an error that says how to set the missing one.
     pub fn complete(self) -> Result<(Endpoint, Secret)> {
         let endpoint = self.endpoint.ok_or_else(|| {

@@ -105,10 +105,10 @@ impl From<Call> for Intent {
 }
 
 /// Takes targets out of `calls`, and with them any call that has none left.
-pub(crate) fn drop_targets(calls: &mut Vec<Call>, mut unwanted: impl FnMut(&Target) -> bool) {
+pub(crate) fn drop_targets(calls: &mut Vec<Call>, mut unwanted: impl FnMut(&Service, &Target) -> bool) {
     calls.retain_mut(|call| {
         let was_aimed = !call.targets.is_empty();
-        call.targets.retain(|target| !unwanted(target));
+        call.targets.retain(|target| !unwanted(&call.service, target));
         !was_aimed || !call.targets.is_empty()
     });
 }

@@ -23,7 +23,7 @@ pub struct Log {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 struct Table {
     enabled: Option<bool>,
     path: Option<String>,

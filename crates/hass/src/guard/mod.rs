@@ -20,7 +20,7 @@ use serde_json::{Value, json};
 pub use tables::is_entity_domain;
 pub(crate) use tables::only_reads;
 
-use crate::Call;
+use crate::{Call, Service, Target};
 
 /// What a person has agreed to.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -51,7 +51,7 @@ impl Permit {
     }
 
     /// Gives up some targets. Less than what was checked is always safe to send.
-    pub fn drop_targets(&mut self, unwanted: impl FnMut(&crate::Target) -> bool) {
+    pub fn drop_targets(&mut self, unwanted: impl FnMut(&Service, &Target) -> bool) {
         crate::intent::drop_targets(&mut self.calls, unwanted);
     }
 }

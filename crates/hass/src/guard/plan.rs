@@ -100,7 +100,7 @@ impl Plan {
         plan.keep_the_worst_of_each();
 
         plan.calls = std::mem::take(&mut intent.calls);
-        drop_targets(&mut plan.calls, |target| left_out.contains(&target.id));
+        drop_targets(&mut plan.calls, |_, target| left_out.contains(&target.id));
         if !left_out.is_empty() {
             intent.notes.push(format!("left out {}: critical or blocked", some_of(&left_out, 8)));
         }

@@ -5,7 +5,7 @@ use proptest::test_runner::RngSeed;
 use serde_json::{Map, Value, json};
 
 use super::*;
-use crate::{Facts, Intent, Origin, Service, State, Target};
+use crate::{Facts, Intent, Origin, State};
 
 /// A house as one JSON object: each entity's `state`, `attributes`, registry `entry` and `config`.
 struct Fixture(Value);

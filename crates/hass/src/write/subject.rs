@@ -6,6 +6,8 @@ use super::goal::{Goal, Progress};
 use super::{Outcome, Row};
 use crate::{Facts, Service, State};
 
+pub(super) const BUSY: &str = "it is running already, and was not started again";
+
 /// An entity that calls are meant to move, or a call that has none.
 pub(super) struct Subject {
     /// The calls that concern it, by their place in the permit.
@@ -108,9 +110,7 @@ impl Subject {
         let detail = match (outcome, delivery) {
             (Outcome::Failed, Delivery::Refused(refusal)) => refusal.message.clone(),
             (Outcome::Failed, Delivery::NotSent) => format!("not sent: {why_not}"),
-            (Outcome::Failed, _) if before.is_some_and(is_busy) => {
-                "it is running already, and was not started again".into()
-            }
+            (Outcome::Failed, _) if before.is_some_and(is_busy) => BUSY.into(),
             (Outcome::Failed, _) => format!("it is {state}"),
             (Outcome::Unconfirmed, _) => [vec![format!("sent, but {why_not}")], values].concat().join("; it shows "),
             (Outcome::Sent, Delivery::HandedOver) => String::new(),
@@ -143,7 +143,7 @@ impl Subject {
 }
 
 /// Whether a script or automation has as many runs going as it allows, so that the server drops another in silence.
-fn is_busy(state: &State) -> bool {
+pub(super) fn is_busy(state: &State) -> bool {
     let most = if state.text("mode") == Some("single") { Some(1.0) } else { state.number("max") };
     most.zip(state.number("current")).is_some_and(|(most, runs)| runs >= most)
 }

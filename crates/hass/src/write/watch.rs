@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::goal::{self, Goal};
-use super::subject::{Delivery, Subject};
+use super::subject::{BUSY, Delivery, Subject, is_busy};
 use super::{Acted, Outcome, Row};
 use crate::client::Read;
 use crate::guard::{Permit, Permitted};
@@ -38,13 +38,18 @@ pub(super) fn send(
     wait: Option<Duration>,
     acted: &mut Acted,
 ) -> bool {
-    // The server would say nothing of an unavailable entity.
+    // The server would say nothing of an entity that cannot obey.
     let mut absent = Vec::new();
-    permit.drop_targets(|target| {
-        let state = session.facts.state(&target.id).filter(|state| !state.is_available());
+    permit.drop_targets(|call, target| {
         let outcome = if target.origin == Origin::Named { Outcome::Failed } else { Outcome::Skipped };
-        absent.extend(state.map(|state| unavailable(state, outcome)));
-        state.is_some()
+        let row = session.facts.state(&target.id).and_then(|state| match call.parts() {
+            _ if !state.is_available() => Some(unavailable(state, outcome)),
+            ("script", "turn_on") | ("automation", "trigger") if is_busy(state) => {
+                Some(Row::unmoved(state, outcome, BUSY))
+            }
+            _ => None,
+        });
+        row.map(|row| absent.push(row)).is_some()
     });
     let mut watch = Watch::new(&session.facts, permit.calls().collect(), &mut absent);
     let ending = watch.run(house, session, wait);
