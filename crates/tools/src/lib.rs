@@ -7,10 +7,12 @@ mod command;
 mod context;
 mod ha;
 mod invocation;
+mod zone;
 
 pub use command::{Command, Effect, Entry, Tool, entry};
 pub use context::{Console, Context};
 pub use invocation::{Invocation, Parsed};
+pub use zone::{Whereabouts, ZoneOption};
 
 /// Every tool.
 pub const TOOLS: &[&Tool] = &[&ha::TOOL];

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use clap::Args;
 use hass::config::{self, Server};
 use hass::guard::Rules;
+use hass::log::Log;
 use kit::output::{Report, View};
 use kit::settings::{self, MOLTBOT_FILE, OWN_FILE};
 use kit::{Kind, Result, store};
@@ -62,6 +63,8 @@ impl Command for Init {
         let path = context.env.home().join(if tool == "moltbot-ha" { MOLTBOT_FILE } else { OWN_FILE });
         let settings = context.settings()?.clone();
         let rules = Rules::load(&settings)?;
+        Log::load(&settings)?;
+        Server::check(&settings)?;
         if path.exists() && !self.force {
             let hint = format!("edit it, or run `{tool} config init --force`, which keeps its safety settings");
             return Err(Kind::Failed.error(format!("{} exists already", path.display())).hint(hint));

@@ -30,9 +30,11 @@ impl Command for Test {
         let house = context.house()?;
         let (about, user) = house.survey(|facts| Ok((facts.about().cloned(), facts.user().cloned())))?;
         let (about, user) = (about.unwrap_or_default(), user.unwrap_or_default());
+        let url = house.endpoint().url.clone();
+        context.remember(&about)?;
         Ok(Connection {
             connected: true,
-            url: house.endpoint().url.clone(),
+            url,
             name: about.location_name,
             version: about.version,
             time_zone: about.time_zone,

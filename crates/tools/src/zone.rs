@@ -1,0 +1,103 @@
+//! The time zone that clock times are read and shown in.
+//!
+//! It is `--tz`, else the `timezone` setting, else the house's. The system's counts only where no house
+//! is set up, because agents often run in a container that is on UTC.
+
+use chrono_tz::{TZ_VARIANTS, Tz};
+use clap::Args;
+use hass::config::Server;
+use hass::registry::About;
+use kit::{Kind, Result, store};
+use serde::{Deserialize, Serialize};
+
+use crate::Context;
+
+/// The `--tz` option.
+#[derive(Args, Debug, Clone, Copy, Default)]
+pub struct ZoneOption {
+    /// The time zone, such as Europe/Berlin [default: the `timezone` setting, else the house's]
+    #[arg(long, value_name = "ZONE", value_parser = parse)]
+    pub tz: Option<Tz>,
+}
+
+impl ZoneOption {
+    /// The zone that is meant.
+    pub fn resolve(self, context: &mut Context) -> Result<Tz> {
+        self.tz.map_or_else(|| context.zone(), Ok)
+    }
+}
+
+/// Where the house is, as kept in `house.json` so that a clock time needs no server.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Whereabouts {
+    /// The address of the house that this is about.
+    url: String,
+    time_zone: String,
+    /// Degrees north.
+    pub latitude: f64,
+    /// Degrees east.
+    pub longitude: f64,
+    #[serde(flatten)]
+    others: serde_json::Map<String, serde_json::Value>,
+}
+
+impl Context {
+    /// The zone in force without `--tz`. The house is asked only if its zone is not known yet.
+    pub fn zone(&mut self) -> Result<Tz> {
+        let settings = self.settings()?;
+        let name = match settings.get::<Option<String>>("timezone")? {
+            Some(name) => name,
+            None if Server::load(settings)?.endpoint.is_some() => {
+                let hint = "give --tz, or set `timezone` at the top of the settings file";
+                self.whereabouts()
+                    .map_err(|error| error.about("the house's time zone is not known").hint(hint))?
+                    .time_zone
+            }
+            None => match self.env.var("TZ") {
+                Some(name) => name.trim_start_matches(':').to_owned(),
+                None => iana_time_zone::get_timezone().unwrap_or_else(|_| "UTC".into()),
+            },
+        };
+        parse(&name).map_err(|problem| Kind::Usage.error(format!("time zone {name:?}: {problem}")))
+    }
+
+    /// Where the house is, from the data folder if it has been asked before.
+    pub fn whereabouts(&mut self) -> Result<Whereabouts> {
+        let url = Server::load(self.settings()?)?.endpoint.map(|endpoint| endpoint.url.to_string());
+        match store::read::<Whereabouts>(&self.env.data_dir().join(FILE))? {
+            Some(known) if Some(&known.url) == url.as_ref() => Ok(known),
+            _ => {
+                let about = self.survey(|facts| Ok(facts.about().cloned()))?;
+                self.remember(&about.unwrap_or_default())
+            }
+        }
+    }
+
+    /// Keeps what the house has just said of itself, in case it has moved.
+    pub fn remember(&mut self, about: &About) -> Result<Whereabouts> {
+        let (path, url) = (self.env.data_dir().join(FILE), self.house()?.endpoint().url.to_string());
+        let known = store::read::<Whereabouts>(&path)?.unwrap_or_default();
+        let About { latitude, longitude, .. } = *about;
+        let now =
+            Whereabouts { url, time_zone: about.time_zone.clone(), latitude, longitude, others: known.others.clone() };
+        // Without the file the house is asked each time, which is only slower.
+        if now != known {
+            let _ = store::write(&path, &now);
+        }
+        Ok(now)
+    }
+}
+
+const FILE: &str = "house.json";
+
+fn parse(name: &str) -> Result<Tz, String> {
+    let name = name.trim().replace(' ', "_");
+    name.parse()
+        .ok()
+        .or_else(|| TZ_VARIANTS.into_iter().find(|zone| zone.name().eq_ignore_ascii_case(&name)))
+        .ok_or_else(|| {
+            let closest = kit::names::closest(&name, TZ_VARIANTS.iter().map(|zone| zone.name()));
+            format!("no such zone; they have names such as {}", closest.first().map_or("Europe/Berlin", String::as_str))
+        })
+}
