@@ -11,8 +11,7 @@ use crate::json::Map;
 use crate::model::ids;
 
 const HOME: &str = include_str!("../house/home.json");
-const TEST_EXTRAS: [&str; 2] =
-    [include_str!("../house/moltbot.json"), include_str!("../house/oddities.json")];
+const TEST_EXTRAS: [&str; 2] = [include_str!("../house/moltbot.json"), include_str!("../house/oddities.json")];
 
 /// Areas, entities and their behaviour, ready for [`Server::start`](crate::Server::start).
 #[derive(Debug, Clone, Deserialize)]
@@ -127,12 +126,9 @@ impl House {
     ///
     /// An entity without `state` or `attributes` gets plausible ones for its domain.
     pub fn from_json(text: &str) -> Result<Self, HouseError> {
-        let house: Self =
-            serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
-                HouseError(format!(
-                    "expected one JSON object with \"areas\" and \"entities\": {error}"
-                ))
-            })?;
+        let house: Self = serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| {
+            HouseError(format!("expected one JSON object with \"areas\" and \"entities\": {error}"))
+        })?;
         house.check().map_err(HouseError)?;
         Ok(house)
     }
@@ -152,9 +148,7 @@ impl House {
         for (row, number) in self.entities.iter().zip(1..) {
             let id = &row.entity_id;
             if !ids::is_entity_id(id) {
-                return Err(format!(
-                    "entity {number} needs an \"entity_id\" such as \"light.desk\", not {id:?}"
-                ));
+                return Err(format!("entity {number} needs an \"entity_id\" such as \"light.desk\", not {id:?}"));
             }
             if !seen.insert(id) {
                 return Err(format!("{id} is listed twice"));
@@ -195,10 +189,7 @@ mod tests {
             ("{\"entities\": []}\n{\"entities\": []}", "trailing characters at line 2"),
             (r#"{"entities": [{"name": "Desk"}]}"#, "entity 1 needs an \"entity_id\""),
             (r#"{"entities": [{"entity_id": "Light.Desk"}]}"#, "not \"Light.Desk\""),
-            (
-                r#"{"entities": [{"entity_id": "a.b"}, {"entity_id": "a.b"}]}"#,
-                "a.b is listed twice",
-            ),
+            (r#"{"entities": [{"entity_id": "a.b"}, {"entity_id": "a.b"}]}"#, "a.b is listed twice"),
             (r#"{"entities": [{"entity_id": "a.b", "area_id": "loft"}]}"#, "the area \"loft\""),
         ] {
             let message = House::from_json(text).unwrap_err().to_string();

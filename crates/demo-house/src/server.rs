@@ -31,17 +31,14 @@ impl Server {
         let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
 
         let (admin_token, user_token) = (token()?, token()?);
-        let users =
-            vec![User::new("Owner", true, &admin_token), User::new("Resident", false, &user_token)];
+        let users = vec![User::new("Owner", true, &admin_token), User::new("Resident", false, &user_token)];
         let (report_change, changes) = mpsc::unbounded_channel();
         let hub = Hub::new(World::new(house, users, report_change));
         runtime.spawn(automation::watch(hub.clone(), changes));
         runtime.spawn(axum::serve(listener, api::router(hub)).into_future());
 
         let (stop, stopped) = oneshot::channel();
-        let thread = thread::Builder::new()
-            .name("demo-house".into())
-            .spawn(move || drop(runtime.block_on(stopped)))?;
+        let thread = thread::Builder::new().name("demo-house".into()).spawn(move || drop(runtime.block_on(stopped)))?;
         Ok(Self { url, admin_token, user_token, running: Some((stop, thread)) })
     }
 

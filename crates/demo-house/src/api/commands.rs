@@ -37,12 +37,8 @@ pub fn answer(world: &mut World, user: &User, kind: &str, request: &Value) -> Re
             let ids = request.texts("entity_ids").into_iter();
             ids.map(|id| (id, registry::full_entry(world, id))).collect()
         }
-        "config/entity_registry/get" => {
-            registry::full_entry(world, text("entity_id")?).ok_or_else(Fault::no_entity)?
-        }
-        "entity/source" => {
-            world.entities.values().map(|e| (e.id(), json!({"domain": e.platform()}))).collect()
-        }
+        "config/entity_registry/get" => registry::full_entry(world, text("entity_id")?).ok_or_else(Fault::no_entity)?,
+        "entity/source" => world.entities.values().map(|e| (e.id(), json!({"domain": e.platform()}))).collect(),
 
         "extract_from_target" => extract(world, request)?,
         "search/related" => related::search(world, text("item_type")?, text("item_id")?)?,
@@ -50,9 +46,7 @@ pub fn answer(world: &mut World, user: &User, kind: &str, request: &Value) -> Re
             json!({"config": subject(world, kind, request)?.config})
         }
 
-        "history/history_during_period" => {
-            history::compressed(world, &Period::of_command(request)?)
-        }
+        "history/history_during_period" => history::compressed(world, &Period::of_command(request)?),
         "logbook/get_events" => history::logbook(world, &Period::of_command(request)?, false),
         "calendar/event/create" | "calendar/event/delete" => {
             let id = subject(world, kind, request)?.id().to_owned();
@@ -75,9 +69,7 @@ fn subject<'a>(world: &'a World, kind: &str, request: &Value) -> Result<&'a Enti
 fn extract(world: &World, request: &Value) -> Result<Value> {
     let target = Target::parse(&object(request["target"].clone()))?;
     if target.everything {
-        return Err(Fault::Format(
-            "Entity ID all is not a valid entity ID at 'target.entity_id'".into(),
-        ));
+        return Err(Fault::Format("Entity ID all is not a valid entity ID at 'target.entity_id'".into()));
     }
     Ok(target.describe(world, request.flag("expand_group") == Some(true)))
 }

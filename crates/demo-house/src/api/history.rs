@@ -38,8 +38,7 @@ impl Period {
     }
 
     fn covers(&self, state: &State) -> bool {
-        state.last_updated < self.end
-            && (self.entity_ids.is_empty() || self.entity_ids.contains(&state.entity_id))
+        state.last_updated < self.end && (self.entity_ids.is_empty() || self.entity_ids.contains(&state.entity_id))
     }
 
     /// Each entity's state at the start, then its changes.
@@ -69,17 +68,14 @@ fn attributes_matter(state: &State) -> bool {
 /// The WebSocket form: short rows by entity id.
 pub fn compressed(world: &World, period: &Period) -> Value {
     let row = |(index, state): (usize, &State)| {
-        let mut row =
-            json!({"s": state.state, "lu": timestamp(state.last_updated.max(period.start))});
+        let mut row = json!({"s": state.state, "lu": timestamp(state.last_updated.max(period.start))});
         if !period.no_attributes && !period.is_minimal(index, state) {
             row["a"] = json!(state.attributes);
         }
         row
     };
     let series = period.series(world).into_iter();
-    series
-        .map(|(id, states)| (id, states.into_iter().enumerate().map(row).collect::<Value>()))
-        .collect()
+    series.map(|(id, states)| (id, states.into_iter().enumerate().map(row).collect::<Value>())).collect()
 }
 
 /// The REST form: one array for each entity.
@@ -89,8 +85,7 @@ pub fn full(world: &World, period: &Period) -> Value {
         let mut row = json!({"state": state.state, "last_changed": time(state.last_changed)});
         if !period.is_minimal(index, state) {
             row["entity_id"] = json!(state.entity_id);
-            row["attributes"] =
-                if period.no_attributes { json!({}) } else { json!(state.attributes) };
+            row["attributes"] = if period.no_attributes { json!({}) } else { json!(state.attributes) };
             row["last_updated"] = json!(time(state.last_updated));
         }
         row
@@ -104,10 +99,7 @@ pub fn logbook(world: &World, period: &Period, for_rest: bool) -> Value {
     let changes = world.history.iter().filter(|change| change.old.is_some());
     let states = changes.filter_map(|change| change.new.as_deref()).filter(|state| {
         let is_measurement = matches!(ids::domain(&state.entity_id), "counter" | "sensor");
-        period.covers(state)
-            && state.last_updated > period.start
-            && state.is_new_state()
-            && !is_measurement
+        period.covers(state) && state.last_updated > period.start && state.is_new_state() && !is_measurement
     });
     let row = |state: &State| {
         let mut row = json!(state.context.cause);

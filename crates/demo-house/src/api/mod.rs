@@ -24,8 +24,7 @@ pub fn router(hub: Hub) -> Router {
 fn config(world: &World) -> Value {
     let mut components = vec!["api", "config", "history", "logbook", "recorder", "websocket_api"];
     let services = catalogue::all(world);
-    components
-        .extend(services.as_object().into_iter().flatten().map(|(domain, _)| domain.as_str()));
+    components.extend(services.as_object().into_iter().flatten().map(|(domain, _)| domain.as_str()));
     json!({
         "components": components,
         "country": "DE",

@@ -23,19 +23,18 @@ pub fn areas(world: &World) -> Value {
 }
 
 pub fn floors(world: &World) -> Value {
-    let describe = |(level, name)| json!({"floor_id": ids::slug(name), "name": name, "level": level, "aliases": [], "icon": null});
+    let describe =
+        |(level, name)| json!({"floor_id": ids::slug(name), "name": name, "level": level, "aliases": [], "icon": null});
     world.floors().into_iter().enumerate().map(describe).collect()
 }
 
 pub fn labels(world: &World) -> Value {
-    let describe =
-        |name| json!({"label_id": ids::slug(name), "name": name, "color": null, "icon": null});
+    let describe = |name| json!({"label_id": ids::slug(name), "name": name, "color": null, "icon": null});
     world.labels().into_iter().map(describe).collect()
 }
 
 pub fn devices(world: &World) -> Value {
-    let by_id: BTreeMap<_, _> =
-        world.registered().filter_map(|e| Some((e.device_id()?, e))).collect();
+    let by_id: BTreeMap<_, _> = world.registered().filter_map(|e| Some((e.device_id()?, e))).collect();
     let describe = |(id, entity): (String, &Entity)| {
         json!({
             "id": id,
@@ -81,8 +80,7 @@ pub fn full_entry(world: &World, id: &str) -> Option<Value> {
     let entity = world.entities.get(id).filter(|entity| !entity.row.unregistered)?;
     let mut full = entry(entity);
     // The leading null stands for the entity's own name.
-    full["aliases"] =
-        [None].into_iter().chain(entity.row.aliases.iter().cloned().map(Some)).collect();
+    full["aliases"] = [None].into_iter().chain(entity.row.aliases.iter().cloned().map(Some)).collect();
     full["device_class"] = Value::Null;
     full["original_device_class"] = json!(entity.row.device_class);
     Some(full)

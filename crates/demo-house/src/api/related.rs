@@ -1,4 +1,4 @@
-//! `search/related` for entities, groups, scenes, scripts and automations.
+//! `search/related` for devices, entities, groups, scenes, scripts and automations.
 //!
 //! The real server's blind spots are kept on purpose: it misses `script.NAME` calls and templates,
 //! does not expand areas, mixes triggers with actions, and fails on `all` and on registry ids.
@@ -18,10 +18,13 @@ const OWN_KEYS: [&str; 5] = ["automation", "group", "person", "scene", "script"]
 type Found = BTreeMap<String, BTreeSet<String>>;
 
 pub fn search(world: &World, item_type: &str, item_id: &str) -> Result<Value> {
-    if item_type != "entity" && !OWN_KEYS.contains(&item_type) {
+    if !matches!(item_type, "entity" | "device") && !OWN_KEYS.contains(&item_type) {
         return Err(Fault::Format(format!("the demo house cannot search by {item_type}")));
     }
     let mut search = Search { world, found: Found::new() };
+    for entity in world.registered().filter(|entity| entity.device_id().as_deref() == Some(item_id)) {
+        search.add_entity(entity.id(), false)?;
+    }
     if let Some(item) = world.entities.get(item_id) {
         search.add_surroundings(item);
         item.row.labels.iter().for_each(|label| search.add("label", ids::slug(label)));
@@ -50,9 +53,7 @@ impl Search<'_> {
     fn add_area(&mut self, area_id: &str) {
         self.add("area", area_id);
         let area = self.world.areas.iter().find(|area| area.area_id == area_id);
-        area.iter()
-            .flat_map(|area| &area.floor)
-            .for_each(|floor| self.add("floor", ids::slug(floor)));
+        area.iter().flat_map(|area| &area.floor).for_each(|floor| self.add("floor", ids::slug(floor)));
     }
 
     fn add_surroundings(&mut self, entity: &Entity) {

@@ -31,10 +31,7 @@ pub fn routes() -> Router<Hub> {
         .route("/api/states/{id}", get(state))
         .route("/api/services", get(services))
         .route("/api/services/{domain}/{service}", post(call_service))
-        .route(
-            "/api/config/scene/config/{id}",
-            get(read_scene).post(save_scene).delete(delete_scene),
-        )
+        .route("/api/config/scene/config/{id}", get(read_scene).post(save_scene).delete(delete_scene))
         .route("/api/calendars", get(calendars))
         .route("/api/calendars/{id}", get(events))
         .route("/api/camera_proxy/{id}", get(snapshot))
@@ -61,12 +58,8 @@ impl Refusal {
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
         match self {
-            Self::Message(status, message) => {
-                (status, Json(json!({"message": message}))).into_response()
-            }
-            Self::Text(status) => {
-                (status, status.to_string().replacen(' ', ": ", 1)).into_response()
-            }
+            Self::Message(status, message) => (status, Json(json!({"message": message}))).into_response(),
+            Self::Text(status) => (status, status.to_string().replacen(' ', ": ", 1)).into_response(),
             Self::Empty(status) => status.into_response(),
         }
     }
@@ -82,8 +75,7 @@ impl FromRequestParts<Hub> for Client {
     type Rejection = Refusal;
 
     async fn from_request_parts(request: &mut Parts, hub: &Hub) -> Result<Self, Refusal> {
-        let header =
-            request.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
+        let header = request.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
         let token = header.and_then(|value| value.strip_prefix("Bearer ")).unwrap_or_default();
         let user = hub.world().log_in(token).ok_or(Refusal::Text(StatusCode::UNAUTHORIZED))?;
         Ok(Self { hub: hub.clone(), user })
@@ -113,9 +105,7 @@ async fn state(client: Client, Path(id): Path<String>) -> Reply {
 
 async fn services(client: Client) -> Json<Value> {
     let domains = object(catalogue::all(&client.hub.world())).into_iter();
-    Json(
-        domains.map(|(domain, services)| json!({"domain": domain, "services": services})).collect(),
-    )
+    Json(domains.map(|(domain, services)| json!({"domain": domain, "services": services})).collect())
 }
 
 async fn call_service(
@@ -140,13 +130,8 @@ async fn call_service(
     })?;
     let world = client.hub.world();
     let states = world.history.iter().filter_map(|change| change.new.as_deref());
-    let changed =
-        states.filter(|state| state.context.id == context_id).map(model::State::to_json).collect();
-    Ok(Json(if wants_response {
-        json!({"changed_states": changed, "service_response": response})
-    } else {
-        changed
-    }))
+    let changed = states.filter(|state| state.context.id == context_id).map(model::State::to_json).collect();
+    Ok(Json(if wants_response { json!({"changed_states": changed, "service_response": response}) } else { changed }))
 }
 
 fn json_body(body: &[u8]) -> Result<Map, Refusal> {
@@ -163,9 +148,7 @@ async fn save_scene(client: Client, Path(id): Path<String>, body: Bytes) -> Repl
     client.require_admin()?;
     let given = json_body(&body)?;
     if given.text("name").is_none() || !given.field("entities").is_some_and(Value::is_object) {
-        return Err(Refusal::bad_request(
-            "Message malformed: expected a name and a map of entities",
-        ));
+        return Err(Refusal::bad_request("Message malformed: expected a name and a map of entities"));
     }
     let mut config = object(json!({"id": id}));
     config.extend(given);
@@ -185,30 +168,23 @@ async fn delete_scene(client: Client, Path(id): Path<String>) -> Reply {
 
 async fn calendars(client: Client) -> Json<Value> {
     let world = client.hub.world();
-    Json(
-        world
-            .in_domain("calendar")
-            .map(|c| json!({"name": c.name(), "entity_id": c.id()}))
-            .collect(),
-    )
+    Json(world.in_domain("calendar").map(|c| json!({"name": c.name(), "entity_id": c.id()})).collect())
 }
 
 async fn events(client: Client, Path(id): Path<String>, Query(query): Parameters) -> Reply {
     let world = client.hub.world();
     let is_known = world.in_domain("calendar").any(|calendar| calendar.id() == id);
     match ["start", "end"].map(|key| query.get(key).and_then(|text| parse_time(text))) {
-        [Some(start), Some(end)] if is_known && start <= end => Ok(Json(
-            calendar::between(&world, &id, start, end).iter().map(|e| e.to_json()).collect(),
-        )),
+        [Some(start), Some(end)] if is_known && start <= end => {
+            Ok(Json(calendar::between(&world, &id, start, end).iter().map(|e| e.to_json()).collect()))
+        }
         _ => Err(Refusal::Empty(StatusCode::BAD_REQUEST)),
     }
 }
 
 async fn snapshot(client: Client, Path(id): Path<String>) -> Result<impl IntoResponse, Refusal> {
     match client.hub.world().in_domain("camera").find(|camera| camera.id() == id) {
-        Some(camera) if camera.state == "idle" => {
-            Err(Refusal::Text(StatusCode::SERVICE_UNAVAILABLE))
-        }
+        Some(camera) if camera.state == "idle" => Err(Refusal::Text(StatusCode::SERVICE_UNAVAILABLE)),
         Some(_) => Ok(([(header::CONTENT_TYPE, "image/jpeg")], SNAPSHOT)),
         None => Err(Refusal::Text(StatusCode::NOT_FOUND)),
     }
@@ -227,15 +203,10 @@ async fn logbook(client: Client, start: Option<Path<String>>, Query(query): Para
 }
 
 /// Without `end_time` a period lasts one day from its start, not up to now.
-fn period(
-    start: Option<Path<String>>,
-    query: &HashMap<String, String>,
-    filter: &str,
-) -> Result<Period, Refusal> {
+fn period(start: Option<Path<String>>, query: &HashMap<String, String>, filter: &str) -> Result<Period, Refusal> {
     let day = TimeDelta::days(1);
-    let time = |text: &String| {
-        parse_time(text).map(|time| time.to_utc()).ok_or(Refusal::bad_request("Invalid datetime"))
-    };
+    let time =
+        |text: &String| parse_time(text).map(|time| time.to_utc()).ok_or(Refusal::bad_request("Invalid datetime"));
     let start = start.as_deref().map_or(Ok(Utc::now() - day), time)?;
     let listed = query.get(filter).into_iter().flat_map(|list| list.split(','));
     Ok(Period {

@@ -24,8 +24,7 @@ async fn converse(hub: Hub, mut socket: WebSocket) -> Option<()> {
     let login = receive(&mut socket).await?;
     let user = hub.world().log_in(login.text("access_token").unwrap_or_default());
     let Some(user) = user else {
-        let refusal =
-            json!({"type": "auth_invalid", "message": "Invalid access token or password"});
+        let refusal = json!({"type": "auth_invalid", "message": "Invalid access token or password"});
         send(&mut socket, refusal).await?;
         // Closing with pipelined commands unread would reset the connection and lose the refusal.
         socket.send(Message::Close(None)).await.ok()?;
@@ -90,11 +89,7 @@ impl Session {
             "subscribe_entities" => self.subscribe_entities(id, request),
             "subscribe_events" => self.subscribe_events(id, request.text("event_type"))?,
             "unsubscribe_events" => self.unsubscribe(id, &request["subscription"])?,
-            _ => reply(
-                &self.outbox,
-                id,
-                commands::answer(&mut self.hub.world(), &self.user, kind, request),
-            ),
+            _ => reply(&self.outbox, id, commands::answer(&mut self.hub.world(), &self.user, kind, request)),
         }
         Ok(())
     }
@@ -104,8 +99,7 @@ impl Session {
         let mut data = object(request["service_data"].clone());
         data.extend(request["target"].pick(&Target::KEYS));
         let wants_response = request.flag("return_response") == Some(true);
-        let call =
-            Call::by_user(&self.user, text("domain")?, text("service")?, data, wants_response);
+        let call = Call::by_user(&self.user, text("domain")?, text("service")?, data, wants_response);
         let (hub, outbox) = (self.hub.clone(), self.outbox.clone());
         tokio::spawn(async move {
             let mut result = json!({"context": call.context()});
@@ -123,18 +117,15 @@ impl Session {
     fn subscribe_entities(&self, id: u64, request: &Value) {
         let owned = |texts: Vec<&str>| texts.into_iter().map(str::to_lowercase).collect::<Vec<_>>();
         let (listed, include) = (owned(request.texts("entity_ids")), &request["include"]);
-        let (domains, entities) =
-            (owned(include.texts("domains")), owned(include.texts("entities")));
+        let (domains, entities) = (owned(include.texts("domains")), owned(include.texts("entities")));
         let wants = move |entity_id: &str| {
             let has = |list: &[String], item: &str| list.iter().any(|known| known == item);
             let included = has(&domains, ids::domain(entity_id)) || has(&entities, entity_id);
-            (listed.is_empty() || has(&listed, entity_id))
-                && (included || domains.is_empty() && entities.is_empty())
+            (listed.is_empty() || has(&listed, entity_id)) && (included || domains.is_empty() && entities.is_empty())
         };
         let mut world = self.hub.world();
         let current = world.states().filter(|state| wants(&state.entity_id));
-        let current: Map =
-            current.map(|state| (state.entity_id.clone(), state.compressed())).collect();
+        let current: Map = current.map(|state| (state.entity_id.clone(), state.compressed())).collect();
         let subscription = self.accept(id, Interest::Entities(Box::new(wants)));
         subscription.send(json!({"a": current}));
         world.subscriptions.push(subscription);
@@ -157,9 +148,7 @@ impl Session {
 
     fn unsubscribe(&self, id: u64, subscription: &Value) -> Result {
         let subscriptions = &mut self.hub.world().subscriptions;
-        let is_it = |known: &Subscription| {
-            *subscription == known.id && known.outbox.same_channel(&self.outbox)
-        };
+        let is_it = |known: &Subscription| *subscription == known.id && known.outbox.same_channel(&self.outbox);
         let index = subscriptions.iter().position(is_it);
         subscriptions.remove(index.ok_or(Fault::NotFound("Subscription not found.".into()))?);
         reply(&self.outbox, id, Ok(Value::Null));

@@ -8,8 +8,7 @@ use crate::json::{Fields, Map};
 use crate::model::{Entity, Patch};
 
 /// Each temperature field, with the feature bit that it needs.
-const TEMPERATURES: [(&str, u64); 3] =
-    [("temperature", 1), ("target_temp_low", 2), ("target_temp_high", 2)];
+const TEMPERATURES: [(&str, u64); 3] = [("temperature", 1), ("target_temp_low", 2), ("target_temp_high", 2)];
 
 pub fn thermostat(entity: &Entity, &Command { service, data }: &Command) -> Result<Patch> {
     Ok(match service {
@@ -35,17 +34,14 @@ fn set_temperature(entity: &Entity, data: &Map) -> Result<Patch> {
     for (key, feature) in TEMPERATURES {
         let Some(degrees) = data.number(key) else { continue };
         if !entity.supports(feature) {
-            let what =
-                if feature == 1 { "Target temperature" } else { "Lower/Upper target temperature" };
+            let what = if feature == 1 { "Target temperature" } else { "Lower/Upper target temperature" };
             let reason = format!(
                 "Set temperature action was used with the '{what}' parameter but the entity does not support it"
             );
             return Err(Fault::Validation("missing_target_temperature_entity_feature", reason));
         }
         if !(low..=high).contains(&degrees) {
-            let reason = format!(
-                "Provided temperature {degrees:?} is not valid. Accepted range is {low} to {high}"
-            );
+            let reason = format!("Provided temperature {degrees:?} is not valid. Accepted range is {low} to {high}");
             return Err(Fault::Validation("temp_out_of_range", reason));
         }
         patch = patch.with(key, degrees);
@@ -63,10 +59,9 @@ pub fn water_heater(entity: &Entity, &Command { service, data }: &Command) -> Re
         "turn_on" => in_mode("eco"),
         "turn_off" => in_mode("off"),
         "set_operation_mode" => in_mode(chosen(entity, data, "operation_mode", "operation_list")?),
-        "set_away_mode" => Patch::attribute(
-            "away_mode",
-            if data.flag("away_mode") == Some(true) { "on" } else { "off" },
-        ),
+        "set_away_mode" => {
+            Patch::attribute("away_mode", if data.flag("away_mode") == Some(true) { "on" } else { "off" })
+        }
         _ => Patch::attributes(data.pick(&["temperature"])),
     })
 }
@@ -77,8 +72,7 @@ pub fn fan(fan: &Entity, &Command { service, data }: &Command) -> Result<Patch> 
         return Ok(Patch::state("on").with("preset_mode", preset).with("percentage", Value::Null));
     }
     let now = fan.memory.number("percentage").unwrap_or(0.0);
-    let step =
-        data.number("percentage_step").or(fan.memory.number("percentage_step")).unwrap_or(1.0);
+    let step = data.number("percentage_step").or(fan.memory.number("percentage_step")).unwrap_or(1.0);
     let percentage = match service {
         "turn_off" => 0.0,
         "turn_on" | "set_percentage" => data.number("percentage").unwrap_or(66.0),

@@ -7,15 +7,8 @@ use crate::json::{Fields, Map};
 use crate::model::{Entity, Patch};
 
 const COLOUR_MODES: [&str; 5] = ["hs", "rgb", "rgbw", "rgbww", "xy"];
-const COLOUR_FIELDS: [&str; 7] = [
-    "color_name",
-    "color_temp_kelvin",
-    "hs_color",
-    "rgb_color",
-    "rgbw_color",
-    "rgbww_color",
-    "xy_color",
-];
+const COLOUR_FIELDS: [&str; 7] =
+    ["color_name", "color_temp_kelvin", "hs_color", "rgb_color", "rgbw_color", "rgbww_color", "xy_color"];
 
 pub fn turn_on(light: &Entity, data: &Map) -> Patch {
     let mut patch = Patch::state("on").with_all(colour_change(light, data).attributes);
@@ -36,9 +29,7 @@ fn brightness(light: &Entity, data: &Map) -> Option<u8> {
         .number("brightness")
         .or(data.number("brightness_pct").map(of_percent))
         .or(data.number("brightness_step").map(|step| now + step))
-        .or(data
-            .number("brightness_step_pct")
-            .map(|step| of_percent((now / 2.55).round() + step)))?;
+        .or(data.number("brightness_step_pct").map(|step| of_percent((now / 2.55).round() + step)))?;
     Some(level.round_ties_even() as u8)
 }
 

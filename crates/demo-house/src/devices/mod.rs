@@ -44,8 +44,7 @@ pub enum Reaction {
 
 pub fn react(entity: &Entity, command: &Command, tracks: &[Track]) -> Result<Reaction> {
     let (domain, service) = (entity.domain(), command.service);
-    if let Some((.., state)) = STATE_SERVICES.iter().find(|row| (row.0, row.1) == (domain, service))
-    {
+    if let Some((.., state)) = STATE_SERVICES.iter().find(|row| (row.0, row.1) == (domain, service)) {
         return Ok(Reaction::Now(Patch::state(*state)));
     }
     let patch = match (domain, service) {
@@ -95,9 +94,7 @@ pub fn shown_attributes(entity: &Entity) -> Map {
     let mut shown = entity.memory.clone();
     match entity.domain() {
         "light" => light::show(entity, &mut shown),
-        "cover" | "valve" => {
-            drop(shown.insert("is_closed".into(), json!(entity.state == "closed")))
-        }
+        "cover" | "valve" => drop(shown.insert("is_closed".into(), json!(entity.state == "closed"))),
         "media_player" if entity.state == "off" => {
             shown.retain(|key, _| key.ends_with("_list") || key == "supported_features");
         }
@@ -125,8 +122,7 @@ fn chosen<'a>(entity: &Entity, data: &'a Map, key: &str, list: &str) -> Result<&
         "option" => ("not_valid_option", "Option", "options"),
         _ => ("not_valid_swing_mode", "Swing mode", "swing modes"),
     };
-    let reason =
-        format!("{noun} {choice} is not valid. Valid {plural} are: {}", choices.join(", "));
+    let reason = format!("{noun} {choice} is not valid. Valid {plural} are: {}", choices.join(", "));
     Err(Fault::Validation(translation_key, reason))
 }
 

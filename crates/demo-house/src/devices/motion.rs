@@ -40,9 +40,7 @@ pub fn cover(cover: &Entity, command: &Command) -> Reaction {
         (Some(from), Some(to)) if from != to => {
             Reaction::Travelling(moving(to > from), resting(to).with("current_position", to as u8))
         }
-        (None, Some(to)) if cover.domain() == "valve" => {
-            Reaction::Working(moving(to > 0.0), resting(to))
-        }
+        (None, Some(to)) if cover.domain() == "valve" => Reaction::Working(moving(to > 0.0), resting(to)),
         (Some(here), _) | (None, Some(here)) => Reaction::Now(resting(here)),
         (None, None) => Reaction::Now(Patch::default()),
     }

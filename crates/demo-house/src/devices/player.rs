@@ -23,10 +23,7 @@ pub fn control(player: &Entity, &Command { service, data }: &Command, tracks: &[
         "media_previous_track" => skip(player, tracks, -1),
         "media_seek" => Patch::attribute("media_position", data.number("seek_position")),
         "play_media" => play_media(data, tracks),
-        "join" => Patch::attribute(
-            "group_members",
-            [vec![player.id()], data.texts("group_members")].concat(),
-        ),
+        "join" => Patch::attribute("group_members", [vec![player.id()], data.texts("group_members")].concat()),
         "unjoin" => Patch::attribute("group_members", json!([])),
         // Volume, mute, shuffle, repeat, source and sound mode have fields named like their attributes.
         _ => Patch::attributes(data.clone()),
@@ -61,9 +58,7 @@ fn play(track: &Track) -> Patch {
 
 pub fn search(tracks: &[Track], query: &str) -> Value {
     let query = query.to_lowercase();
-    let is_hit = |track: &&Track| {
-        format!("{} {}", track.title, track.artist).to_lowercase().contains(&query)
-    };
+    let is_hit = |track: &&Track| format!("{} {}", track.title, track.artist).to_lowercase().contains(&query);
     json!({"version": 1, "result": tracks.iter().filter(is_hit).map(item).collect::<Vec<_>>()})
 }
 

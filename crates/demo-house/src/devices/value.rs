@@ -23,9 +23,7 @@ pub fn number(entity: &Entity, &Command { service, data }: &Command) -> Result<P
             "out_of_range",
             format!("Value {value:?} for {id} is outside valid range {low:?} - {high:?}"),
         )),
-        (_, false) => Err(Fault::Format(format!(
-            "Invalid value for {id}: {value:?} (range {low:?} - {high:?})"
-        ))),
+        (_, false) => Err(Fault::Format(format!("Invalid value for {id}: {value:?} (range {low:?} - {high:?})"))),
     }
 }
 
@@ -47,15 +45,13 @@ pub fn text(entity: &Entity, command: &Command) -> Result<Patch> {
     let value = command.data.text("value").unwrap_or_default();
     let (_, longest) = limits(entity, "min", "max");
     if value.chars().count() as f64 > longest {
-        let reason =
-            format!("Value {value} for {} is too long (maximum length {longest})", entity.id());
+        let reason = format!("Value {value} for {} is too long (maximum length {longest})", entity.id());
         return Err(Fault::Validation("value_too_long", reason));
     }
     Ok(Patch::state(value))
 }
 
 pub fn date_time(command: &Command) -> Patch {
-    let parts: Vec<_> =
-        ["datetime", "date", "time"].iter().filter_map(|key| command.data.text(key)).collect();
+    let parts: Vec<_> = ["datetime", "date", "time"].iter().filter_map(|key| command.data.text(key)).collect();
     Patch::state(parts.join(" "))
 }

@@ -8,8 +8,7 @@ use super::{State, ids};
 use crate::house::Row;
 use crate::json::{Fields, Map};
 
-const EXPOSED_DOMAINS: &str =
-    "climate cover fan humidifier light media_player scene switch todo vacuum water_heater";
+const EXPOSED_DOMAINS: &str = "climate cover fan humidifier light media_player scene switch todo vacuum water_heater";
 const EXPOSED_SENSOR_CLASSES: &str = "door garage_door humidity motion opening temperature window";
 
 pub struct Entity {

@@ -10,8 +10,7 @@ use crate::house::{House, Row, embedded};
 use crate::json::{Fields, Map, object};
 use crate::services::{calendar, todo};
 
-static DEFAULTS: LazyLock<Value> =
-    LazyLock::new(|| embedded(include_str!("../../house/defaults.json")));
+static DEFAULTS: LazyLock<Value> = LazyLock::new(|| embedded(include_str!("../../house/defaults.json")));
 
 impl World {
     /// Every change after the first states goes to `automations`.
@@ -52,16 +51,14 @@ impl World {
         let key = config.text("id").unwrap_or_default();
         let known = self.saved_scene(key).map(|scene| scene.row.clone());
         let name = config.text("name");
-        let row =
-            known.unwrap_or_else(|| named(self.unused_id("scene", name.unwrap_or(key)), name));
+        let row = known.unwrap_or_else(|| named(self.unused_id("scene", name.unwrap_or(key)), name));
         let (row, unique_id) = (Row { name: name.map(str::to_owned), ..row }, key.to_owned());
         self.add(Entity { unique_id, ..scene(row, config) });
     }
 
     /// Adds a scene that lasts until scenes are reloaded.
     pub fn create_scene(&mut self, key: &str, entities: Map) {
-        let row =
-            Row { unregistered: true, ..named(format!("scene.{}", ids::slug(key)), Some(key)) };
+        let row = Row { unregistered: true, ..named(format!("scene.{}", ids::slug(key)), Some(key)) };
         self.add(scene(row, object(json!({"entities": entities}))));
     }
 
@@ -130,8 +127,7 @@ fn device(row: Row) -> Entity {
 }
 
 fn scene(row: Row, config: Map) -> Entity {
-    let members =
-        config.field("entities").and_then(Value::as_object).into_iter().flat_map(Map::keys);
+    let members = config.field("entities").and_then(Value::as_object).into_iter().flat_map(Map::keys);
     let mut memory = object(json!({"entity_id": members.collect::<Vec<_>>()}));
     memory.extend(config.pick(&["id"]));
     Entity { config, ..Entity::new(row, "unknown", memory) }
@@ -141,7 +137,6 @@ fn scene(row: Row, config: Map) -> Entity {
 fn runnable(row: Row, config: Map) -> Entity {
     let mut memory = object(json!({"last_triggered": null, "mode": "single", "current": 0}));
     memory.extend(config.pick(&["id", "mode"]));
-    let enabled =
-        ids::domain(&row.entity_id) == "automation" && config.flag("initial_state") != Some(false);
+    let enabled = ids::domain(&row.entity_id) == "automation" && config.flag("initial_state") != Some(false);
     Entity { config, ..Entity::new(row, if enabled { "on" } else { "off" }, memory) }
 }

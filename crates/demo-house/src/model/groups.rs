@@ -15,9 +15,8 @@ impl World {
 
     pub(super) fn update_followers(&mut self, id: &str, context: &Context) {
         let followers = self.entities.values().filter(|entity| sources(entity).contains(&id));
-        let patches: Vec<_> = followers
-            .filter_map(|follower| Some((follower.id().to_owned(), self.mirror(follower)?)))
-            .collect();
+        let patches: Vec<_> =
+            followers.filter_map(|follower| Some((follower.id().to_owned(), self.mirror(follower)?))).collect();
         for (follower, patch) in patches {
             self.update(&follower, patch, context);
         }
@@ -30,9 +29,7 @@ impl World {
             return None;
         }
         let (transitions, on, off): (&[&str], _, _) = match entity.domain() {
-            "lock" => {
-                (&["jammed", "opening", "locking", "open", "unlocking"], "unlocked", "locked")
-            }
+            "lock" => (&["jammed", "opening", "locking", "open", "unlocking"], "unlocked", "locked"),
             "cover" | "valve" => (&["opening", "closing"], "open", "closed"),
             _ => (&[], "on", "off"),
         };
@@ -42,9 +39,7 @@ impl World {
         Some(match (entity.platform(), entity.domain()) {
             ("group", "light") => mix_lights(patch, &members),
             ("group", "cover") => patch.with("supported_features", 3),
-            ("group", "lock") => {
-                patch.with("group_entities", entity.members()).with("supported_features", 1)
-            }
+            ("group", "lock") => patch.with("group_entities", entity.members()).with("supported_features", 1),
             _ => patch,
         })
     }
@@ -59,8 +54,7 @@ fn sources(entity: &Entity) -> Vec<&str> {
 
 /// A light group can do what any member can, and shows their mean brightness.
 fn mix_lights(mut patch: Patch, lights: &[&Entity]) -> Patch {
-    let mut modes: BTreeSet<_> =
-        lights.iter().flat_map(|light| light.memory.texts("supported_color_modes")).collect();
+    let mut modes: BTreeSet<_> = lights.iter().flat_map(|light| light.memory.texts("supported_color_modes")).collect();
     for implied in ["onoff", "brightness"] {
         if modes.len() > 1 {
             modes.remove(implied);
@@ -78,8 +72,5 @@ fn mix_lights(mut patch: Patch, lights: &[&Entity]) -> Patch {
     let levels: Vec<_> = lit().filter_map(|light| light.attributes.number("brightness")).collect();
     let mean = (levels.iter().sum::<f64>() as usize).checked_div(levels.len());
     let features = if patch.attributes.contains_key("effect_list") { 4 } else { 0 };
-    patch
-        .with("brightness", mean)
-        .with("supported_color_modes", json!(modes))
-        .with("supported_features", features)
+    patch.with("brightness", mean).with("supported_color_modes", json!(modes)).with("supported_features", features)
 }

@@ -22,8 +22,7 @@ pub fn is_entity_id(text: &str) -> bool {
 
 /// "Ground Floor" becomes `ground_floor`.
 pub fn slug(name: &str) -> String {
-    let words: Vec<_> =
-        name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let words: Vec<_> = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
     if words.is_empty() { "unknown".into() } else { words.join("_").to_lowercase() }
 }
 

@@ -38,11 +38,7 @@ impl Context {
     }
 
     fn compressed(&self) -> Value {
-        if self.parent_id.is_none() && self.user_id.is_none() {
-            json!(self.id)
-        } else {
-            json!(self)
-        }
+        if self.parent_id.is_none() && self.user_id.is_none() { json!(self.id) } else { json!(self) }
     }
 }
 
@@ -86,11 +82,7 @@ impl State {
     /// What to add to (`+`) and take from (`-`) the short form of `old` to arrive at this state.
     fn difference(&self, old: &Self) -> Value {
         let time = timestamp(self.last_updated);
-        let mut added = if self.is_new_state() {
-            json!({"s": self.state, "lc": time})
-        } else {
-            json!({"lu": time})
-        };
+        let mut added = if self.is_new_state() { json!({"s": self.state, "lc": time}) } else { json!({"lu": time}) };
         if self.context.id != old.context.id {
             added["c"] = self.context.difference(&old.context);
         }
@@ -99,8 +91,7 @@ impl State {
                 added["a"][key] = value.clone();
             }
         }
-        let gone: Vec<_> =
-            old.attributes.keys().filter(|key| !self.attributes.contains_key(*key)).collect();
+        let gone: Vec<_> = old.attributes.keys().filter(|key| !self.attributes.contains_key(*key)).collect();
         if gone.is_empty() { json!({"+": added}) } else { json!({"+": added, "-": {"a": gone}}) }
     }
 }
@@ -144,7 +135,6 @@ pub fn parse_time(text: &str) -> Option<DateTime<Tz>> {
         return Some(instant.with_timezone(&ZONE));
     }
     let midnight = |date: NaiveDate| date.and_time(NaiveTime::MIN);
-    let wall =
-        text.replace(' ', "T").parse::<NaiveDateTime>().or_else(|_| text.parse().map(midnight));
+    let wall = text.replace(' ', "T").parse::<NaiveDateTime>().or_else(|_| text.parse().map(midnight));
     wall.ok()?.and_local_timezone(ZONE).earliest()
 }

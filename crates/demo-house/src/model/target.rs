@@ -54,9 +54,8 @@ impl Target {
         let (mut found, mut expanded) = (Ids::new(), BTreeSet::new());
         let mut pending: Vec<&str> = self.entities.iter().map(String::as_str).collect();
         while let Some(id) = pending.pop() {
-            let is_expanded = |entity: &&Entity| {
-                entity.domain() == "group" || entity.memory.contains_key("group_entities")
-            };
+            let is_expanded =
+                |entity: &&Entity| entity.domain() == "group" || entity.memory.contains_key("group_entities");
             match world.entities.get(id).filter(is_expanded) {
                 Some(group) if expanded.insert(id) => pending.extend(group.members()),
                 Some(_) => {}
@@ -80,8 +79,7 @@ impl Target {
         let mut entities = if expand_groups { self.named(world) } else { self.entities.clone() };
         entities.extend(self.reached(world).map(|entity| entity.id().to_owned()));
         let mut areas = self.areas.clone();
-        areas
-            .extend(world.areas.iter().filter(|area| self.covers(area)).map(|a| a.area_id.clone()));
+        areas.extend(world.areas.iter().filter(|area| self.covers(area)).map(|a| a.area_id.clone()));
         let mut devices = self.devices.clone();
         let is_inside = |entity: &&Entity| world.area_of(entity).is_some_and(|a| self.covers(a));
         devices.extend(world.registered().filter(is_inside).filter_map(Entity::device_id));

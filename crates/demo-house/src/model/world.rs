@@ -191,8 +191,7 @@ impl World {
     fn announce(&mut self, change: Change, context: &Context) {
         self.fire("state_changed", || change.to_json(), context);
         for subscription in &self.subscriptions {
-            if matches!(&subscription.interest, Interest::Entities(wants) if wants(&change.entity_id))
-            {
+            if matches!(&subscription.interest, Interest::Entities(wants) if wants(&change.entity_id)) {
                 subscription.send(change.compressed());
             }
         }

@@ -7,14 +7,11 @@ use crate::fault::Result;
 use crate::json::Fields;
 use crate::model::{Entity, Hub, World, ids};
 
-const VERBS: [(&str, bool); 4] =
-    [("turn on ", true), ("turn off ", false), ("open ", true), ("close ", false)];
+const VERBS: [(&str, bool); 4] = [("turn on ", true), ("turn off ", false), ("open ", true), ("close ", false)];
 
 pub async fn process(hub: &Hub, call: &Call) -> Result<Value> {
     let text = call.data.text("text").unwrap_or_default().to_lowercase();
-    let Some((name, on)) =
-        VERBS.iter().find_map(|(verb, on)| Some((text.strip_prefix(verb)?, *on)))
-    else {
+    let Some((name, on)) = VERBS.iter().find_map(|(verb, on)| Some((text.strip_prefix(verb)?, *on))) else {
         return Ok(reply("Sorry, I couldn't understand that", json!({"code": "no_intent_match"})));
     };
     let found = find(&hub.world(), name.trim_start_matches("the "));
@@ -28,17 +25,13 @@ pub async fn process(hub: &Hub, call: &Call) -> Result<Value> {
         (_, false) => "homeassistant.turn_off",
     };
     call.origin.call(action, json!({"entity_id": id})).run(hub).await?;
-    Ok(reply(
-        "Done",
-        json!({"success": [{"name": name, "type": "entity", "id": id}], "failed": []}),
-    ))
+    Ok(reply("Done", json!({"success": [{"name": name, "type": "entity", "id": id}], "failed": []})))
 }
 
 /// The id and name of the one exposed entity that goes by this name.
 fn find(world: &World, spoken: &str) -> Option<(String, String)> {
-    let answers = |entity: &&Entity| {
-        entity.row.aliases.iter().chain([&entity.name()]).any(|name| name.to_lowercase() == spoken)
-    };
+    let answers =
+        |entity: &&Entity| entity.row.aliases.iter().chain([&entity.name()]).any(|name| name.to_lowercase() == spoken);
     let mut found = world.entities.values().filter(|entity| entity.is_exposed()).filter(answers);
     found.next().filter(|_| found.next().is_none()).map(|one| (one.id().to_owned(), one.name()))
 }

@@ -23,15 +23,8 @@ fn triggered(world: &World, state: &State) -> Vec<(String, Origin)> {
     let parent = Origin { context: state.context.clone(), is_admin: true, depth: 0 };
     let enabled = world.in_domain("automation").filter(|automation| automation.is_on());
     enabled
-        .filter(|automation| {
-            automation.config.list("triggers").iter().any(|t| fires(world, t, state))
-        })
-        .map(|automation| {
-            (
-                automation.id().to_owned(),
-                origin(world, automation.id(), &parent, Some(&state.entity_id)),
-            )
-        })
+        .filter(|automation| automation.config.list("triggers").iter().any(|t| fires(world, t, state)))
+        .map(|automation| (automation.id().to_owned(), origin(world, automation.id(), &parent, Some(&state.entity_id))))
         .collect()
 }
 

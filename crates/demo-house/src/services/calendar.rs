@@ -52,8 +52,7 @@ impl Occurrence<'_> {
     /// The form of `GET /api/calendars/ID`.
     pub fn to_json(&self) -> Value {
         let Event { uid, details, rrule, all_day, .. } = self.event;
-        let (key, pattern) =
-            if *all_day { ("date", "%Y%m%d") } else { ("dateTime", "%Y%m%dT%H%M%S") };
+        let (key, pattern) = if *all_day { ("date", "%Y%m%d") } else { ("dateTime", "%Y%m%dT%H%M%S") };
         json!({
             "start": {key: self.format(self.start)},
             "end": {key: self.format(self.end)},
@@ -69,8 +68,7 @@ impl Occurrence<'_> {
 
     /// The form of `calendar.get_events`, which has no uid.
     fn flat(&self) -> Map {
-        let mut flat =
-            object(json!({"start": self.format(self.start), "end": self.format(self.end)}));
+        let mut flat = object(json!({"start": self.format(self.start), "end": self.format(self.end)}));
         flat.extend(self.event.details.clone());
         flat
     }
@@ -81,8 +79,7 @@ pub fn between<'a>(world: &'a World, id: &str, from: Time, to: Time) -> Vec<Occu
     let mut found = Vec::new();
     for event in world.calendars.get(id).into_iter().flatten() {
         let days = event.rule.days(event.start.date_naive(), to.date_naive());
-        let held =
-            days.filter(|day| !event.cancelled.contains(day)).filter_map(|day| event.on(day));
+        let held = days.filter(|day| !event.cancelled.contains(day)).filter_map(|day| event.on(day));
         found.extend(held.filter(|occurrence| occurrence.start < to && occurrence.end > from));
     }
     found.sort_by_key(|occurrence| occurrence.start);
@@ -107,8 +104,7 @@ pub fn create(world: &mut World, id: &str, fields: &Value) -> Result {
         return Err(refusal("Expected minimum event duration of 0:00:01"));
     }
     let rrule = fields.text("rrule").map(str::to_owned);
-    let rule =
-        rrule.as_deref().map_or(Some(Rule::ONCE), Rule::parse).ok_or(refusal("Invalid rrule"))?;
+    let rule = rrule.as_deref().map_or(Some(Rule::ONCE), Rule::parse).ok_or(refusal("Invalid rrule"))?;
     let (uid, details) = (ids::fresh(), fields.pick(&DETAILS));
     let event = Event { uid, details, rrule, start, end, all_day, rule, cancelled: Vec::new() };
     world.calendars.entry(id.to_owned()).or_default().push(event);
@@ -122,8 +118,7 @@ pub fn delete(world: &mut World, id: &str, request: &Value) -> Result {
     let events = world.calendars.get_mut(id).ok_or_else(failed)?;
     let index = events.iter().position(|event| request["uid"] == event.uid).ok_or_else(failed)?;
     if let Some(occurrence) = request.text("recurrence_id") {
-        let (day, _) =
-            NaiveDate::parse_and_remainder(occurrence, "%Y%m%d").map_err(|_| failed())?;
+        let (day, _) = NaiveDate::parse_and_remainder(occurrence, "%Y%m%d").map_err(|_| failed())?;
         if request["recurrence_range"] == "THISANDFUTURE" {
             events[index].rule.until = day;
         }
@@ -146,8 +141,7 @@ pub(super) fn serve(world: &mut World, id: &str, call: &Call) -> Result<Value> {
     }
     let time = |key| data.text(key).and_then(parse_time);
     let from = time("start_date_time").unwrap_or_else(now);
-    let after =
-        |duration| from.checked_add_signed(TimeDelta::try_seconds(seconds(duration) as i64)?);
+    let after = |duration| from.checked_add_signed(TimeDelta::try_seconds(seconds(duration) as i64)?);
     let to = time("end_date_time").or(data.field("duration").and_then(after));
     let found = between(world, id, from, to.ok_or_else(|| Fault::missing("duration"))?);
     Ok(json!({"events": found.iter().map(Occurrence::flat).collect::<Vec<_>>()}))
@@ -156,12 +150,10 @@ pub(super) fn serve(world: &mut World, id: &str, call: &Call) -> Result<Value> {
 /// Adds the events of a house file, whose days count from today.
 pub fn seed(world: &mut World, id: &str, events: &[Value]) {
     for event in events {
-        let day =
-            now().date_naive() + Days::new((event.number("in_days").unwrap_or(0.0) as u16).into());
+        let day = now().date_naive() + Days::new((event.number("in_days").unwrap_or(0.0) as u16).into());
         let minutes = TimeDelta::minutes((event.number("minutes").unwrap_or(60.0) as u16).into());
         let mut fields = json!(event.pick(&["summary", "rrule"]));
-        [fields["dtstart"], fields["dtend"]] = match event.text("at").and_then(|at| at.parse().ok())
-        {
+        [fields["dtstart"], fields["dtend"]] = match event.text("at").and_then(|at| at.parse().ok()) {
             Some(at) => [day.and_time(at), day.and_time(at) + minutes].map(|time| json!(time)),
             None => [day, day + Days::new(1)].map(|date| json!(date)),
         };

@@ -66,9 +66,7 @@ async fn act(hub: &Hub, id: &str, mut call: Call) -> Result<Value> {
         ("tts", _) => speak(hub, id, &call).await,
         ("weather", _) => weather::forecast(id, data),
         (_, "browse_media") => Ok(player::browse(&hub.world().tracks)),
-        (_, "search_media") => {
-            Ok(player::search(&hub.world().tracks, data.text("search_query").unwrap_or_default()))
-        }
+        (_, "search_media") => Ok(player::search(&hub.world().tracks, data.text("search_query").unwrap_or_default())),
         _ => {
             operate(hub, id, &call).await?;
             steps::run(hub, &press, &Map::new(), &call.origin).await.map(|()| Value::Null)
@@ -102,9 +100,7 @@ async fn operate(hub: &Hub, id: &str, call: &Call) -> Result {
         entity.commands += 1;
         let (first, last, delay, call_waits) = match (reaction, entity.row.quirk) {
             (_, Some(Quirk::Deaf)) => return Ok(()),
-            (Reaction::Now(patch), Some(Quirk::Late)) => {
-                (Patch::default(), patch, LATE_REPORT, false)
-            }
+            (Reaction::Now(patch), Some(Quirk::Late)) => (Patch::default(), patch, LATE_REPORT, false),
             (Reaction::Now(patch), _) => {
                 world.update(id, patch, call.context());
                 return Ok(());
@@ -114,10 +110,7 @@ async fn operate(hub: &Hub, id: &str, call: &Call) -> Result {
         };
         let command = entity.commands;
         world.update(id, first, call.context());
-        (
-            arrive(hub.clone(), id.to_owned(), command, delay, last, call.context().clone()),
-            call_waits,
-        )
+        (arrive(hub.clone(), id.to_owned(), command, delay, last, call.context().clone()), call_waits)
     };
     if call_waits {
         arrival.await;
@@ -128,14 +121,7 @@ async fn operate(hub: &Hub, id: &str, call: &Call) -> Result {
 }
 
 /// Completes a move after `delay`, unless another command has come in since.
-async fn arrive(
-    hub: Hub,
-    id: String,
-    command: u64,
-    delay: Duration,
-    patch: Patch,
-    context: Context,
-) {
+async fn arrive(hub: Hub, id: String, command: u64, delay: Duration, patch: Patch, context: Context) {
     tokio::time::sleep(delay).await;
     let mut world = hub.world();
     if world.entities.get(&id).is_some_and(|entity| entity.commands == command) {
@@ -147,8 +133,7 @@ async fn arrive(
 async fn speak(hub: &Hub, engine: &str, call: &Call) -> Result<Value> {
     hub.world().update(engine, Patch::used_now(), call.context());
     let message = call.data.text("message").unwrap_or_default();
-    let query =
-        form_urlencoded::Serializer::new(String::new()).append_pair("message", message).finish();
+    let query = form_urlencoded::Serializer::new(String::new()).append_pair("message", message).finish();
     let data = json!({
         "entity_id": call.data["media_player_entity_id"],
         "media_content_id": format!("media-source://tts/{engine}?{query}"),

@@ -59,13 +59,7 @@ impl Origin {
 }
 
 impl Call {
-    pub fn by_user(
-        user: &User,
-        domain: &str,
-        service: &str,
-        data: Map,
-        wants_response: bool,
-    ) -> Self {
+    pub fn by_user(user: &User, domain: &str, service: &str, data: Map, wants_response: bool) -> Self {
         let (domain, service) = (domain.to_lowercase(), service.to_lowercase());
         let cause = object(json!({
             "context_user_id": user.id,
@@ -73,11 +67,7 @@ impl Call {
             "context_service": service,
             "context_event_type": "call_service",
         }));
-        let context = Context {
-            user_id: Some(user.id.clone()),
-            cause: Arc::new(cause),
-            ..Context::anonymous()
-        };
+        let context = Context { user_id: Some(user.id.clone()), cause: Arc::new(cause), ..Context::anonymous() };
         let origin = Origin { context, is_admin: user.is_admin, depth: 0 };
         Self { domain, service, data, origin, wants_response }
     }
@@ -94,8 +84,7 @@ impl Call {
                 return Err(Fault::Other("home_assistant_error", "Recursion detected".into()));
             }
             let spec = catalogue::find(&hub.world(), &self.domain, &self.service)?;
-            let event =
-                json!({"domain": self.domain, "service": self.service, "service_data": self.data});
+            let event = json!({"domain": self.domain, "service": self.service, "service_data": self.data});
             schema::check(&spec, &mut self)?;
             hub.world().fire("call_service", || event.clone(), self.context());
             match (&*self.domain, &*self.service) {
@@ -116,7 +105,6 @@ impl Call {
 
 /// Runs calls side by side. All of them finish, and the first failure is reported.
 async fn run_all(hub: &Hub, calls: Vec<Call>) -> Result<Value> {
-    let outcomes =
-        futures_util::future::join_all(calls.into_iter().map(|call| call.run(hub))).await;
+    let outcomes = futures_util::future::join_all(calls.into_iter().map(|call| call.run(hub))).await;
     outcomes.into_iter().try_for_each(|outcome| outcome.map(drop)).map(|()| Value::Null)
 }

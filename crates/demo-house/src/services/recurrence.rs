@@ -21,13 +21,8 @@ pub struct Rule {
 }
 
 impl Rule {
-    pub const ONCE: Self = Self {
-        frequency: Frequency::Daily,
-        interval: 1,
-        count: 1,
-        weekdays: Vec::new(),
-        until: NaiveDate::MAX,
-    };
+    pub const ONCE: Self =
+        Self { frequency: Frequency::Daily, interval: 1, count: 1, weekdays: Vec::new(), until: NaiveDate::MAX };
 
     pub fn parse(text: &str) -> Option<Self> {
         let mut rule = Self { count: usize::MAX, ..Self::ONCE };
@@ -37,16 +32,10 @@ impl Rule {
                 ("FREQ", "WEEKLY") => rule.frequency = Frequency::Weekly,
                 ("FREQ", "MONTHLY") => rule.frequency = Frequency::Monthly,
                 ("FREQ", "YEARLY") => rule.frequency = Frequency::Yearly,
-                ("INTERVAL", every) => {
-                    rule.interval = every.parse().ok().filter(|every| *every > 0)?
-                }
+                ("INTERVAL", every) => rule.interval = every.parse().ok().filter(|every| *every > 0)?,
                 ("COUNT", count) => rule.count = count.parse().ok()?,
-                ("UNTIL", end) => {
-                    rule.until = NaiveDate::parse_from_str(end.get(..8)?, "%Y%m%d").ok()?
-                }
-                ("BYDAY", days) => {
-                    rule.weekdays = days.split(',').map(weekday).collect::<Option<_>>()?
-                }
+                ("UNTIL", end) => rule.until = NaiveDate::parse_from_str(end.get(..8)?, "%Y%m%d").ok()?,
+                ("BYDAY", days) => rule.weekdays = days.split(',').map(weekday).collect::<Option<_>>()?,
                 _ => return None,
             }
         }
@@ -61,21 +50,14 @@ impl Rule {
 
     fn falls_on(&self, first: NaiveDate, day: NaiveDate) -> bool {
         let days = (day - first).num_days();
-        let months =
-            i64::from((day.year() - first.year()) * 12 + day.month() as i32 - first.month() as i32);
+        let months = i64::from((day.year() - first.year()) * 12 + day.month() as i32 - first.month() as i32);
         let (periods, is_usual_day) = match self.frequency {
             Frequency::Daily => (days, true),
-            Frequency::Weekly => {
-                ((days + i64::from(first.weekday().num_days_from_monday())) / 7, days % 7 == 0)
-            }
+            Frequency::Weekly => ((days + i64::from(first.weekday().num_days_from_monday())) / 7, days % 7 == 0),
             Frequency::Monthly => (months, day.day() == first.day()),
             Frequency::Yearly => (months / 12, months % 12 == 0 && day.day() == first.day()),
         };
-        let is_the_day = if self.weekdays.is_empty() {
-            is_usual_day
-        } else {
-            self.weekdays.contains(&day.weekday())
-        };
+        let is_the_day = if self.weekdays.is_empty() { is_usual_day } else { self.weekdays.contains(&day.weekday()) };
         is_the_day && periods % self.interval == 0
     }
 }

@@ -16,8 +16,7 @@ const UNLISTED: [(&str, &[&str]); 3] = [
 /// Fields whose selector's range only guides a user interface.
 const UNBOUNDED: [&str; 6] =
     ["brightness", "brightness_step", "brightness_step_pct", "temperature", "transition", "value"];
-const INTEGERS: [&str; 6] =
-    ["brightness", "color_temp_kelvin", "humidity", "percentage", "position", "tilt_position"];
+const INTEGERS: [&str; 6] = ["brightness", "color_temp_kelvin", "humidity", "percentage", "position", "tilt_position"];
 const CHANNELS: [(&str, usize); 5] =
     [("hs_color", 2), ("xy_color", 2), ("rgb_color", 3), ("rgbw_color", 4), ("rgbww_color", 5)];
 
@@ -40,9 +39,8 @@ pub fn check(spec: &Value, call: &mut Call) -> Result {
             None => return Err(refusal("not a valid option", key)),
         }
     }
-    let is_missing = |(key, field): &&(&str, &Value)| {
-        field.flag("required") == Some(true) && !call.data.contains_key(*key)
-    };
+    let is_missing =
+        |(key, field): &&(&str, &Value)| field.flag("required") == Some(true) && !call.data.contains_key(*key);
     if let Some((key, _)) = fields.iter().find(is_missing) {
         return Err(Fault::missing(key));
     }
@@ -57,8 +55,7 @@ fn check_response(spec: &Value, wanted: bool) -> Result {
     match (spec["response"].flag("optional"), wanted) {
         (None, true) => Err(Fault::Validation(
             "service_does_not_support_response",
-            "An action which does not return responses can't be called with return_response=True"
-                .into(),
+            "An action which does not return responses can't be called with return_response=True".into(),
         )),
         (Some(false), false) => Err(Fault::Validation(
             "service_lacks_response_request",
@@ -84,9 +81,7 @@ fn unpack_media(call: &mut Call) -> Result {
     let media = call.data.shift_remove("media").map(object).unwrap_or_default();
     let keys = ["media_content_id", "media_content_type"];
     call.data.extend(media.pick(&keys));
-    keys.iter()
-        .find(|key| !call.data.contains_key(**key))
-        .map_or(Ok(()), |key| Err(Fault::missing(key)))
+    keys.iter().find(|key| !call.data.contains_key(**key)).map_or(Ok(()), |key| Err(Fault::missing(key)))
 }
 
 /// The fields of a description, with those inside its sections.
@@ -102,8 +97,7 @@ fn fields_of(spec: &Value) -> Vec<(&str, &Value)> {
 
 fn coerce(key: &str, value: &Value, selector: &Value) -> Result<Value> {
     if let Some((_, length)) = CHANNELS.iter().find(|row| row.0 == key) {
-        let fits =
-            |list: &&Vec<Value>| list.len() == *length && list.iter().all(|n| number(n).is_some());
+        let fits = |list: &&Vec<Value>| list.len() == *length && list.iter().all(|n| number(n).is_some());
         let channels = value.as_array().filter(fits).map(|_| value.clone());
         return channels.ok_or_else(|| refusal(&format!("expected {length} numbers"), key));
     }
@@ -111,9 +105,7 @@ fn coerce(key: &str, value: &Value, selector: &Value) -> Result<Value> {
         return Ok(value.clone());
     };
     match (kind.as_str(), value) {
-        ("number" | "color_temp", _) => {
-            coerce_number(key, value, options.field("mode").map(|_| options))
-        }
+        ("number" | "color_temp", _) => coerce_number(key, value, options.field("mode").map(|_| options)),
         ("boolean", _) => match value.to_string().trim_matches('"').to_lowercase().as_str() {
             "1" | "true" | "yes" | "on" | "enable" => Ok(json!(true)),
             "0" | "false" | "no" | "off" | "disable" => Ok(json!(false)),
@@ -121,8 +113,7 @@ fn coerce(key: &str, value: &Value, selector: &Value) -> Result<Value> {
         },
         ("select", Value::String(choice)) if key != "color_name" => {
             let listed = options.list("options").iter();
-            let choices: Vec<_> =
-                listed.filter_map(|item| item.text("value").or(item.as_str())).collect();
+            let choices: Vec<_> = listed.filter_map(|item| item.text("value").or(item.as_str())).collect();
             let reason = format!("value must be one of ['{}']", choices.join("', '"));
             choices.contains(&choice.as_str()).then(|| value.clone()).ok_or(refusal(&reason, key))
         }

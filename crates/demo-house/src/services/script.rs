@@ -49,8 +49,7 @@ pub fn start(hub: &Hub, id: &str, variables: Map, origin: Origin) -> Option<Join
         [config.list("sequence"), config.list("actions")].concat()
     };
     let run = Run::begin(hub, id, &origin.context);
-    let task =
-        tokio::spawn(async move { steps::run(&run.hub, &sequence, &variables, &origin).await });
+    let task = tokio::spawn(async move { steps::run(&run.hub, &sequence, &variables, &origin).await });
     let mut world = hub.world();
     let runs = world.runs.entry(id.to_owned()).or_default();
     runs.retain(|run| !run.is_finished());
@@ -86,8 +85,7 @@ impl Run {
 
     fn count(&self, by: i64, mut patch: Patch) {
         let mut world = self.hub.world();
-        let before =
-            world.entities.get(&self.id).and_then(|entity| entity.memory.number("current"));
+        let before = world.entities.get(&self.id).and_then(|entity| entity.memory.number("current"));
         let current = before.unwrap_or(0.0) as i64 + by;
         if ids::domain(&self.id) == "script" {
             patch.state = Some(if current > 0 { "on" } else { "off" }.into());

@@ -10,18 +10,12 @@ use crate::fault::{Fault, Result};
 use crate::json::{Fields, Map, object, seconds};
 use crate::model::{Hub, World};
 
-pub fn run<'a>(
-    hub: &'a Hub,
-    steps: &'a [Value],
-    variables: &'a Map,
-    origin: &'a Origin,
-) -> BoxFuture<'a, Result> {
+pub fn run<'a>(hub: &'a Hub, steps: &'a [Value], variables: &'a Map, origin: &'a Origin) -> BoxFuture<'a, Result> {
     Box::pin(async move {
         let nested = |steps| run(hub, steps, variables, origin);
         for step in steps {
             if let Some(delay) = step.field("delay") {
-                tokio::time::sleep(Duration::try_from_secs_f64(seconds(delay)).unwrap_or_default())
-                    .await;
+                tokio::time::sleep(Duration::try_from_secs_f64(seconds(delay)).unwrap_or_default()).await;
             } else if let Some(repeat) = step.field("repeat") {
                 for _ in 0..repeat.number("count").unwrap_or(0.0) as u32 {
                     nested(repeat.list("sequence")).await?;
@@ -48,8 +42,7 @@ fn branch<'a>(world: &World, step: &'a Value) -> &'a [Value] {
         let state = condition.text("entity_id").and_then(|id| world.state(id));
         state.is_some_and(|state| condition.texts("state").contains(&state.state.as_str()))
     };
-    let choice =
-        step.list("choose").iter().find(|choice| choice.list("conditions").iter().all(holds));
+    let choice = step.list("choose").iter().find(|choice| choice.list("conditions").iter().all(holds));
     choice.map_or(step.list("default"), |choice| choice.list("sequence"))
 }
 
@@ -61,8 +54,7 @@ fn action(world: &World, step: &Value, variables: &Map) -> Result<(String, Value
     if let Some(id) = data.text("entity_id") {
         // Unlike a client, a script may give an entity's registry id.
         let known = world.registered().find(|entity| entity.registry_id() == id);
-        let id =
-            known.map_or_else(|| template::render(world, id, variables), |e| e.id().to_owned());
+        let id = known.map_or_else(|| template::render(world, id, variables), |e| e.id().to_owned());
         data.insert("entity_id".into(), json!(id));
     }
     let action = match (step.text("action"), step.text("domain"), step.text("type")) {

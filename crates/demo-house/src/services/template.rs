@@ -5,8 +5,7 @@ use crate::json::{Fields, Map};
 use crate::model::World;
 
 pub fn render(world: &World, text: &str, variables: &Map) -> String {
-    let parts =
-        text.split_once("{{").and_then(|(before, rest)| Some((before, rest.split_once("}}")?)));
+    let parts = text.split_once("{{").and_then(|(before, rest)| Some((before, rest.split_once("}}")?)));
     let Some((before, (expression, after))) = parts else { return text.to_owned() };
     let quoted: Vec<_> = expression.split('\'').skip(1).step_by(2).collect();
     let name = expression.split(['|', '(']).next().unwrap_or_default().trim();

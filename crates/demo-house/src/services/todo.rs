@@ -18,9 +18,7 @@ const EDITS: [(&str, &str); 5] = [
 
 pub fn seed(world: &mut World, id: &str, summaries: &[String]) {
     if !summaries.is_empty() {
-        world
-            .todo_lists
-            .insert(id.to_owned(), summaries.iter().map(|text| new_item(text)).collect());
+        world.todo_lists.insert(id.to_owned(), summaries.iter().map(|text| new_item(text)).collect());
         recount(world, id, &Context::anonymous());
     }
 }
@@ -31,8 +29,7 @@ pub(super) fn serve(world: &mut World, id: &str, call: &Call) -> Result<Value> {
     match &*call.service {
         "get_items" => {
             let wanted = data.texts("status");
-            let is_wanted =
-                |item: &&Map| wanted.is_empty() || wanted.iter().any(|s| item["status"] == *s);
+            let is_wanted = |item: &&Map| wanted.is_empty() || wanted.iter().any(|s| item["status"] == *s);
             return Ok(json!({"items": items.iter().filter(is_wanted).collect::<Vec<_>>()}));
         }
         "add_item" => items.push(edited(new_item(name), data)),
@@ -57,9 +54,7 @@ fn new_item(summary: &str) -> Map {
 }
 
 fn edited(mut item: Map, data: &Map) -> Map {
-    item.extend(
-        EDITS.iter().filter_map(|&(field, key)| Some((key.into(), data.field(field)?.clone()))),
-    );
+    item.extend(EDITS.iter().filter_map(|&(field, key)| Some((key.into(), data.field(field)?.clone()))));
     item
 }
 
@@ -70,9 +65,7 @@ fn is_open(item: &Map) -> bool {
 /// Finds an item by its uid or its summary.
 fn position(items: &[Map], name: &str) -> Result<usize> {
     let found = items.iter().position(|item| item["uid"] == name || item["summary"] == name);
-    found.ok_or_else(|| {
-        Fault::Validation("item_not_found", format!("Unable to find to-do list item: {name}"))
-    })
+    found.ok_or_else(|| Fault::Validation("item_not_found", format!("Unable to find to-do list item: {name}")))
 }
 
 fn recount(world: &mut World, id: &str, context: &Context) {

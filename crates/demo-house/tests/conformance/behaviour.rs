@@ -83,10 +83,7 @@ fn a_slow_script_holds_up_only_its_own_call() {
         let slow = socket.send("call_service", call("script.slow", json!({})));
         assert_eq!(socket.ask("ping", json!({}))["type"], "pong");
         site.await_state("counter.slow_runs", "1");
-        assert_includes(
-            &site.entity("script.slow"),
-            json!({"state": "on", "attributes": {"current": 1}}),
-        );
+        assert_includes(&site.entity("script.slow"), json!({"state": "on", "attributes": {"current": 1}}));
 
         site.user().act("script.turn_off", "script.slow");
         assert_includes(&socket.answer(), json!({"id": slow, "success": true}));
@@ -99,10 +96,7 @@ fn saved_scenes_outlast_created_ones() {
     on_each_house(|site| {
         let (mut socket, path) = (site.user(), "/api/config/scene/config/abc");
         socket.call("light.turn_on", json!({"entity_id": "light.office", "brightness": 7}));
-        socket.call(
-            "scene.create",
-            json!({"scene_id": "before", "snapshot_entities": ["light.office"]}),
-        );
+        socket.call("scene.create", json!({"scene_id": "before", "snapshot_entities": ["light.office"]}));
         socket.act("light.turn_off", "light.office");
         socket.act("scene.turn_on", "scene.before");
         assert_eq!(site.entity("light.office")["attributes"]["brightness"], 7);
@@ -110,9 +104,7 @@ fn saved_scenes_outlast_created_ones() {
         let scene = json!({"name": "Deep Work", "entities": {"light.office": {"state": "on", "brightness": 80}}});
         assert_eq!(site.post(path, json!({"name": "Deep Work", "entities": []})).0, 400);
         assert_eq!(site.post(path, scene.clone()), (200, json!({"result": "ok"})));
-        eventually("the scene is loaded", || {
-            site.entity("scene.deep_work")["attributes"]["id"] == "abc"
-        });
+        eventually("the scene is loaded", || site.entity("scene.deep_work")["attributes"]["id"] == "abc");
         assert_includes(&site.get(path).1, scene);
         assert_eq!(site.get("/api/states/scene.before").0, 404);
         socket.act("scene.turn_on", "scene.deep_work");
@@ -140,20 +132,13 @@ fn history_and_the_logbook_name_causes() {
             {"state": "on", "context_name": "Holiday Glow", "context_entity_id": "automation.holiday_glow"},
         ]);
         let period = json!({"start_time": start, "entity_ids": [id]});
-        eventually("both are recorded", || {
-            includes(&socket.result("logbook/get_events", period.clone()), &causes)
-        });
+        eventually("both are recorded", || includes(&socket.result("logbook/get_events", period.clone()), &causes));
         assert_includes(&site.get(&format!("/api/logbook/{start}?entity={id}")).1, causes);
 
         let history = socket.result("history/history_during_period", period);
         assert_includes(&history[id], json!([{"s": "on"}, {"s": "off"}, {"s": "on"}]));
-        let history = site
-            .get(&format!("/api/history/period/{start}?filter_entity_id={id}&minimal_response"))
-            .1;
-        assert_includes(
-            &history,
-            json!([[{"entity_id": id, "state": "on"}, {"state": "off"}, {"state": "on"}]]),
-        );
+        let history = site.get(&format!("/api/history/period/{start}?filter_entity_id={id}&minimal_response")).1;
+        assert_includes(&history, json!([[{"entity_id": id, "state": "on"}, {"state": "off"}, {"state": "on"}]]));
         assert_eq!(site.get("/api/history/period").0, 400);
     });
 }

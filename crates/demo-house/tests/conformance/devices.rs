@@ -64,8 +64,7 @@ fn devices_reach_the_state_asked_for() {
 #[test]
 fn a_lock_call_returns_when_the_lock_has_turned() {
     on_each_house(|site| {
-        let (_, changed) =
-            site.post("/api/services/lock/open", json!({"entity_id": "lock.openable_lock"}));
+        let (_, changed) = site.post("/api/services/lock/open", json!({"entity_id": "lock.openable_lock"}));
         assert_includes(&changed, json!([{"state": "opening"}, {"state": "open"}]));
     });
 }
@@ -83,24 +82,20 @@ fn a_late_light_reports_after_the_call() {
 fn players_search_browse_and_speak() {
     on_each_house(|site| {
         let (mut socket, id) = (site.user(), "media_player.jukebox");
-        for (query, hits) in [
-            ("JAZZ", json!([{"media_content_id": "library://track/1", "can_play": true}])),
-            ("zzqx", json!([])),
-        ] {
-            let found = socket.response(
-                "media_player.search_media",
-                json!({"entity_id": id, "search_query": query}),
-            );
+        for (query, hits) in
+            [("JAZZ", json!([{"media_content_id": "library://track/1", "can_play": true}])), ("zzqx", json!([]))]
+        {
+            let found = socket.response("media_player.search_media", json!({"entity_id": id, "search_query": query}));
             assert_includes(&found[id]["result"], hits);
         }
         let library = socket.response("media_player.browse_media", json!({"entity_id": id}));
         assert_eq!(library[id]["children"][3]["title"], "Rain on the Roof");
 
-        socket.call("tts.speak", json!({"entity_id": "tts.demo_voice", "media_player_entity_id": id, "message": "Tea time"}));
-        let playing = site.entity(id)["attributes"]["media_content_id"].to_string();
-        assert!(
-            playing.contains("media-source://tts/tts.demo_voice?message=Tea+time"),
-            "{playing}"
+        socket.call(
+            "tts.speak",
+            json!({"entity_id": "tts.demo_voice", "media_player_entity_id": id, "message": "Tea time"}),
         );
+        let playing = site.entity(id)["attributes"]["media_content_id"].to_string();
+        assert!(playing.contains("media-source://tts/tts.demo_voice?message=Tea+time"), "{playing}");
     });
 }

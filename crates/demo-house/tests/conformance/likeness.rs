@@ -36,9 +36,7 @@ fn by_key(list: &Value, key: &str, fact: impl Fn(&Value) -> Value) -> Facts {
 fn entities_have_the_same_names_and_abilities() {
     const FIXED: &str = "friendly_name device_class supported_features supported_color_modes \
         assumed_state unit_of_measurement entity_id group_entities options hvac_modes min_temp max_temp";
-    assert_alike(|site| {
-        by_key(&site.get("/api/states").1, "entity_id", |state| pick(&state["attributes"], FIXED))
-    });
+    assert_alike(|site| by_key(&site.get("/api/states").1, "entity_id", |state| pick(&state["attributes"], FIXED)));
 }
 
 #[test]
@@ -74,8 +72,7 @@ fn entities_are_registered_alike() {
         let devices = by_key(&devices, "id", |device| pick(device, "name area_id"));
         let sources = socket.result("entity/source", json!({}));
         let ids: Vec<_> = sources.as_object().unwrap().keys().collect();
-        let entries =
-            socket.result("config/entity_registry/get_entries", json!({"entity_ids": ids}));
+        let entries = socket.result("config/entity_registry/get_entries", json!({"entity_ids": ids}));
         let fact = |id: &String| {
             let entry = &entries[id];
             let mut fact = pick(entry, "platform area_id labels aliases hidden_by entity_category");

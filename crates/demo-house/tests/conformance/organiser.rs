@@ -18,9 +18,7 @@ fn a_series_keeps_its_wall_time_across_a_clock_change() {
         let event = json!({"summary": "Swim", "dtstart": "2020-03-27T08:00:00", "dtend": "2020-03-27T09:00:00", "rrule": rrule});
         socket.result("calendar/event/create", json!({"entity_id": FAMILY, "event": event}));
         let series = || events(site, "2020-03-01", "2020-05-01");
-        let starting = |times: &[&str]| {
-            times.iter().map(|time| json!({"start": {"dateTime": time}})).collect()
-        };
+        let starting = |times: &[&str]| times.iter().map(|time| json!({"start": {"dateTime": time}})).collect();
         let times = [
             "2020-03-27T08:00:00+01:00",
             "2020-03-30T08:00:00+02:00",
@@ -63,21 +61,16 @@ fn an_all_day_event_ends_on_the_next_day() {
             &socket.response("calendar.get_events", range)[FAMILY],
             json!({"events": [{"start": "2021-06-01"}]}),
         );
-        socket
-            .result("calendar/event/delete", json!({"entity_id": FAMILY, "uid": found[0]["uid"]}));
+        socket.result("calendar/event/delete", json!({"entity_id": FAMILY, "uid": found[0]["uid"]}));
     });
 }
 
 #[test]
 fn calendars_are_listed_and_bad_ranges_get_an_empty_refusal() {
     on_each_house(|site| {
-        assert!(
-            rows(&site.get("/api/calendars").1)
-                .contains(&json!({"name": "Family", "entity_id": FAMILY}))
-        );
+        assert!(rows(&site.get("/api/calendars").1).contains(&json!({"name": "Family", "entity_id": FAMILY})));
         let all = events(site, "2025-01-01", "2099-01-01");
-        let count =
-            |summary: &str| rows(&all).iter().filter(|event| event["summary"] == summary).count();
+        let count = |summary: &str| rows(&all).iter().filter(|event| event["summary"] == summary).count();
         assert_eq!(["Standup", "Dentist", "Bin Day"].map(count), [10, 1, 1]);
         for query in [
             "calendar.nope?start=2021-01-01&end=2021-01-02",
@@ -97,12 +90,8 @@ fn items_are_added_completed_and_removed() {
         let before = open();
         socket.call("todo.add_item", json!({"entity_id": id, "item": "Quince"}));
         assert_eq!(open(), before + 1);
-        socket.call(
-            "todo.update_item",
-            json!({"entity_id": id, "item": "Quince", "status": "completed"}),
-        );
-        let done =
-            socket.response("todo.get_items", json!({"entity_id": id, "status": ["completed"]}));
+        socket.call("todo.update_item", json!({"entity_id": id, "item": "Quince", "status": "completed"}));
+        let done = socket.response("todo.get_items", json!({"entity_id": id, "status": ["completed"]}));
         assert!(rows(&done[id]["items"]).iter().any(|item| item["summary"] == "Quince"));
         let removal = call("todo.remove_item", json!({"entity_id": id, "item": "Quince"}));
         socket.result("call_service", removal.clone());
@@ -113,8 +102,7 @@ fn items_are_added_completed_and_removed() {
 #[test]
 fn responses_are_keyed_by_entity() {
     on_each_house(|site| {
-        let (path, id) =
-            ("/api/services/weather/get_forecasts?return_response", "weather.demo_weather_south");
+        let (path, id) = ("/api/services/weather/get_forecasts?return_response", "weather.demo_weather_south");
         let (_, reply) = site.post(path, json!({"entity_id": id, "type": "daily"}));
         assert!(reply["service_response"][id]["forecast"][0]["temperature"].is_number(), "{reply}");
         assert_eq!(site.post(path, json!({"entity_id": "weather.nope", "type": "daily"})).0, 500);

@@ -25,7 +25,8 @@ fn a_home_given_by_names_alone_obeys() {
     let entities = cases.map(|(domain, ..)| {
         json!({"entity_id": format!("{domain}.x"), "name": "X", "area_id": "den", "aliases": [], "device_class": null})
     });
-    let home = json!({"id": "h", "areas": [{"area_id": "den", "name": "Den", "floor": "Top Floor"}], "entities": entities});
+    let home =
+        json!({"id": "h", "areas": [{"area_id": "den", "name": "Den", "floor": "Top Floor"}], "entities": entities});
     let house = House::from_json(&home.to_string()).unwrap();
     let server = Server::start(house.with_device_delay(Default::default())).unwrap();
     let site = Site::of(&server);
@@ -40,12 +41,8 @@ fn a_home_given_by_names_alone_obeys() {
 #[test]
 fn a_group_that_contains_itself_is_an_error() {
     let group = json!({"entity_id": "switch.x", "platform": "group", "attributes": {"entity_id": ["switch.x"]}});
-    let server =
-        Server::start(House::from_json(&json!({"entities": [group]}).to_string()).unwrap())
-            .unwrap();
-    let answer = Site::of(&server)
-        .user()
-        .ask("call_service", call("switch.turn_on", json!({"entity_id": "switch.x"})));
+    let server = Server::start(House::from_json(&json!({"entities": [group]}).to_string()).unwrap()).unwrap();
+    let answer = Site::of(&server).user().ask("call_service", call("switch.turn_on", json!({"entity_id": "switch.x"})));
     assert_includes(&answer, json!({"error": {"message": "Recursion detected"}}));
 }
 

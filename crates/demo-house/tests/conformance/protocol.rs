@@ -24,16 +24,9 @@ fn rest_reads() {
     on_each_house(|site| {
         assert_eq!(site.get("/api/"), (200, json!({"message": "API running."})));
         assert_eq!(site.get("/api"), (404, json!("404: Not Found")));
-        assert_eq!(
-            site.get("/api/states/light.nope"),
-            (404, json!({"message": "Entity not found."}))
-        );
-        assert_includes(
-            &site.entity("LIGHT.Shed"),
-            json!({"entity_id": "light.shed", "state": "unavailable"}),
-        );
-        let config =
-            json!({"time_zone": "Europe/Berlin", "state": "RUNNING", "version": "2026.11.0"});
+        assert_eq!(site.get("/api/states/light.nope"), (404, json!({"message": "Entity not found."})));
+        assert_includes(&site.entity("LIGHT.Shed"), json!({"entity_id": "light.shed", "state": "unavailable"}));
+        let config = json!({"time_zone": "Europe/Berlin", "state": "RUNNING", "version": "2026.11.0"});
         assert_includes(&site.get("/api/config").1, config);
         let services = site.get("/api/services").1;
         assert!(rows(&services).iter().any(|domain| domain["services"]["open_sesame"].is_object()));
@@ -50,10 +43,7 @@ fn rest_reads() {
 fn a_resident_is_no_admin() {
     on_each_house(|site| {
         let mut user = site.user();
-        assert_includes(
-            &user.result("auth/current_user", json!({})),
-            json!({"name": "Resident", "is_admin": false}),
-        );
+        assert_includes(&user.result("auth/current_user", json!({})), json!({"name": "Resident", "is_admin": false}));
         for (kind, fields) in [
             ("config/auth/list", json!({})),
             ("script/config", json!({"entity_id": "script.bedtime"})),
@@ -63,14 +53,8 @@ fn a_resident_is_no_admin() {
             assert_eq!(user.error_code(kind, fields.clone()), "unauthorized", "{kind}");
             site.admin().result(kind, fields);
         }
-        assert_eq!(
-            user.error_code("call_service", call("scene.reload", json!({}))),
-            "home_assistant_error"
-        );
-        assert_eq!(
-            site.http(&site.user_token, "GET", "/api/config/scene/config/movie_mode", None).0,
-            401
-        );
+        assert_eq!(user.error_code("call_service", call("scene.reload", json!({}))), "home_assistant_error");
+        assert_eq!(site.http(&site.user_token, "GET", "/api/config/scene/config/movie_mode", None).0, 401);
     });
 }
 
@@ -80,10 +64,7 @@ fn commands_need_known_types_and_rising_ids() {
         let mut socket = site.user();
         assert_eq!(socket.ask("ping", json!({})), json!({"id": 1, "type": "pong"}));
         assert_eq!(socket.error_code("nope", json!({})), "unknown_command");
-        assert_eq!(
-            socket.error_code("unsubscribe_events", json!({"subscription": 9})),
-            "not_found"
-        );
+        assert_eq!(socket.error_code("unsubscribe_events", json!({"subscription": 9})), "not_found");
         socket.send_raw(json!({"id": 1, "type": "ping"}));
         assert_eq!(socket.answer()["error"]["code"], "id_reuse");
     });
@@ -126,18 +107,10 @@ fn refused_calls_say_why() {
             let action = case[0].as_str().unwrap();
             let error = socket.ask("call_service", call(action, case[1].clone()))["error"].take();
             assert_eq!(error["code"], case[2], "{case}: {error}");
-            assert!(
-                error["message"].as_str().unwrap().contains(case[3].as_str().unwrap()),
-                "{case}: {error}"
-            );
+            assert!(error["message"].as_str().unwrap().contains(case[3].as_str().unwrap()), "{case}: {error}");
 
-            let (status, body) =
-                site.post(&format!("/api/services/{}", action.replace('.', "/")), case[1].clone());
-            assert_eq!(
-                (status, body["message"].is_string()),
-                (400, case[2] == VALIDATION),
-                "{case}: {body}"
-            );
+            let (status, body) = site.post(&format!("/api/services/{}", action.replace('.', "/")), case[1].clone());
+            assert_eq!((status, body["message"].is_string()), (400, case[2] == VALIDATION), "{case}: {body}");
         }
     });
 }
@@ -154,11 +127,7 @@ fn calls_that_move_nothing_still_succeed() {
             ("lock/open", json!({"area_id": "workshop"})),
             ("homeassistant/turn_off", json!({"entity_id": "lock.side_door"})),
         ] {
-            assert_eq!(
-                site.post(&format!("/api/services/{path}"), data.clone()),
-                (200, json!([])),
-                "{data}"
-            );
+            assert_eq!(site.post(&format!("/api/services/{path}"), data.clone()), (200, json!([])), "{data}");
         }
     });
 }
@@ -171,13 +140,9 @@ fn subscriptions_send_the_state_and_then_differences() {
         socket.act("light.turn_off", "light.workbench");
         let id = socket.send("subscribe_entities", json!({"entity_ids": ["light.workbench"]}));
         socket.answer();
-        assert_includes(
-            &socket.event(),
-            json!({"a": {"light.workbench": {"s": "off", "a": {"brightness": null}}}}),
-        );
+        assert_includes(&socket.event(), json!({"a": {"light.workbench": {"s": "off", "a": {"brightness": null}}}}));
 
-        let result =
-            socket.call("light.turn_on", json!({"entity_id": "light.workbench", "brightness": 9}));
+        let result = socket.call("light.turn_on", json!({"entity_id": "light.workbench", "brightness": 9}));
         let added = json!({"s": "on", "a": {"brightness": 9}, "c": result["context"]["id"]});
         assert_includes(&socket.event(), json!({"c": {"light.workbench": {"+": added}}}));
         socket.call("light.turn_on", json!({"entity_id": "light.workbench", "brightness": 10}));
@@ -188,10 +153,7 @@ fn subscriptions_send_the_state_and_then_differences() {
         socket.act("light.turn_off", "light.workbench");
         socket.result("subscribe_entities", json!({"include": {"domains": ["counter"]}}));
         let first = socket.event();
-        assert_eq!(
-            first["a"].as_object().unwrap().keys().collect::<Vec<_>>(),
-            ["counter.slow_runs"]
-        );
+        assert_eq!(first["a"].as_object().unwrap().keys().collect::<Vec<_>>(), ["counter.slow_runs"]);
     });
 }
 
@@ -201,7 +163,8 @@ fn an_admin_sees_service_calls() {
         let mut socket = site.admin();
         socket.result("subscribe_events", json!({"event_type": "call_service"}));
         site.user().act("switch.turn_off", "switch.office_printer");
-        let data = json!({"domain": "switch", "service": "turn_off", "service_data": {"entity_id": "switch.office_printer"}});
+        let data =
+            json!({"domain": "switch", "service": "turn_off", "service_data": {"entity_id": "switch.office_printer"}});
         assert_includes(&socket.event(), json!({"event_type": "call_service", "data": data}));
     });
 }

@@ -6,12 +6,10 @@ use crate::client::{on_each_house, words};
 
 #[test]
 fn targets_expand() {
-    let workshop =
-        "button.side_door_unlatch light.workbench lock.side_door switch.side_door_auto_lock";
+    let workshop = "button.side_door_unlatch light.workbench lock.side_door switch.side_door_auto_lock";
     on_each_house(|site| {
         let mut socket = site.user();
-        let entry =
-            socket.result("config/entity_registry/get", json!({"entity_id": "lock.side_door"}));
+        let entry = socket.result("config/entity_registry/get", json!({"entity_id": "lock.side_door"}));
         for (target, entities) in [
             (json!({"area_id": "workshop"}), workshop),
             (json!({"label_id": "outbuilding"}), workshop),
@@ -19,29 +17,18 @@ fn targets_expand() {
                 json!({"device_id": entry["device_id"]}),
                 "button.side_door_unlatch lock.side_door switch.side_door_auto_lock",
             ),
-            (
-                json!({"label_id": "night", "entity_id": ["light.nope"]}),
-                "light.bed_light light.nope light.porch",
-            ),
+            (json!({"label_id": "night", "entity_id": ["light.nope"]}), "light.bed_light light.nope light.porch"),
             (json!({"entity_id": ["group.outer"]}), "light.porch light.workbench lock.front_door"),
-            (
-                json!({"entity_id": ["lock.every_lock"]}),
-                "lock.front_door lock.kitchen_door lock.side_door",
-            ),
+            (json!({"entity_id": ["lock.every_lock"]}), "lock.front_door lock.kitchen_door lock.side_door"),
             (json!({"entity_id": ["switch.utility_switches"]}), "switch.utility_switches"),
         ] {
-            let found = socket
-                .result("extract_from_target", json!({"target": target, "expand_group": true}));
+            let found = socket.result("extract_from_target", json!({"target": target, "expand_group": true}));
             assert_eq!(words(&found["referenced_entities"]), entities, "{target}");
         }
-        let found = socket
-            .result("extract_from_target", json!({"target": {"floor_id": ["upstairs", "attic"]}}));
+        let found = socket.result("extract_from_target", json!({"target": {"floor_id": ["upstairs", "attic"]}}));
         assert_eq!(words(&found["referenced_areas"]), "bathroom bedroom office");
         assert_eq!(words(&found["missing_floors"]), "attic");
-        assert_eq!(
-            socket.error_code("extract_from_target", json!({"target": {"entity_id": "all"}})),
-            "invalid_format"
-        );
+        assert_eq!(socket.error_code("extract_from_target", json!({"target": {"entity_id": "all"}})), "invalid_format");
     });
 }
 
@@ -52,18 +39,8 @@ fn related_items_have_blind_spots() {
         for (kind, id, key, expected) in [
             ("script", "script.party_trick", "entity", "lock.side_door"),
             ("script", "script.by_device_action", "entity", "lock.side_door"),
-            (
-                "script",
-                "script.deeply_nested",
-                "entity",
-                "light.workbench lock.side_door switch.main_breaker",
-            ),
-            (
-                "script",
-                "script.by_scene",
-                "entity",
-                "light.porch lock.front_door scene.welcome_home",
-            ),
+            ("script", "script.deeply_nested", "entity", "light.workbench lock.side_door switch.main_breaker"),
+            ("script", "script.by_scene", "entity", "light.porch lock.front_door scene.welcome_home"),
             ("script", "script.bedtime", "entity", "light.all_lights light.bed_light"),
             ("script", "script.good_morning", "entity", "switch.coffee_maker"),
             ("script", "script.good_morning", "area", "kitchen"),
@@ -71,12 +48,7 @@ fn related_items_have_blind_spots() {
             ("script", "script.air_the_garage", "area", "garage"),
             ("script", "script.let_in", "entity", ""),
             ("scene", "scene.welcome_home", "entity", "light.porch lock.front_door"),
-            (
-                "automation",
-                "automation.guest_arrives",
-                "entity",
-                "input_boolean.guest_mode lock.front_door",
-            ),
+            ("automation", "automation.guest_arrives", "entity", "input_boolean.guest_mode lock.front_door"),
             ("entity", "input_boolean.guest_mode", "automation", "automation.guest_arrives"),
             ("entity", "input_boolean.delivery_mode", "automation", ""),
             ("entity", "lock.side_door", "group", "lock.every_lock"),

@@ -1,0 +1,6 @@
+mod config;
+mod guard;
+mod manual;
+mod network;
+mod reads;
+mod writes;

@@ -1,0 +1,8 @@
+//! The tools, run as real processes in a scratch home.
+//!
+//! The house is the built-in one, or the real Home Assistant at `HOMEAI_LIVE_URL` (see `live/run`).
+//! Tests then share one house, so each sets up the states that it relies on.
+#![allow(clippy::unwrap_used, clippy::panic, reason = "helpers of tests fail by panicking")]
+
+mod ha;
+mod support;
