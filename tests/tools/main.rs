@@ -4,5 +4,7 @@
 //! Tests then share one house, so each sets up the states that it relies on.
 #![allow(clippy::unwrap_used, clippy::panic, reason = "helpers of tests fail by panicking")]
 
+mod character;
 mod ha;
+mod memory;
 mod support;

@@ -15,7 +15,7 @@ pub const OWN_FILE: &str = ".config/homeai/config.toml";
 pub const MOLTBOT_FILE: &str = ".config/moltbot-ha/config.toml";
 
 /// Everything that may stand at the top of the file. A misspelt `[safety]` must not pass unnoticed.
-const TABLES: &[&str] = &["server", "safety", "logging", "speech"];
+const TABLES: &[&str] = &["server", "safety", "logging", "speech", "memory"];
 const KEYS: &[&str] = &["timezone"];
 
 const SIZE_LIMIT: u64 = 1 << 20;

@@ -3,10 +3,12 @@
 //! A command parses, calls a library and returns a value. It is defined once, as a [`Command`],
 //! and everything else that knows of it walks [`TOOLS`].
 
+mod character;
 mod command;
 mod context;
 mod ha;
 mod invocation;
+mod memory;
 mod zone;
 
 pub use command::{Command, Effect, Entry, Tool, entry};
@@ -15,7 +17,7 @@ pub use invocation::{Invocation, Parsed};
 pub use zone::{Whereabouts, ZoneOption};
 
 /// Every tool.
-pub const TOOLS: &[&Tool] = &[&ha::TOOL];
+pub const TOOLS: &[&Tool] = &[&ha::TOOL, &memory::TOOL, &character::TOOL];
 
 /// The tool that goes by `name`: `ha-ctl`, `ha` or `moltbot-ha`.
 pub fn tool(name: &str) -> Option<&'static Tool> {

@@ -1,0 +1,1 @@
+//! The assistant's characters, and which one is speaking.

@@ -1,0 +1,1 @@
+//! Memories, and search over them by keyword and by meaning.

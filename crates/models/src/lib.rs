@@ -1,0 +1,1 @@
+//! Small local models: fetching them, embedding and reranking.
