@@ -1,3 +1,4 @@
 //! Times as people say them, recurrences, and the jobs that fall due.
 
+pub mod recurrence;
 pub mod when;

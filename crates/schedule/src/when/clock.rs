@@ -6,6 +6,11 @@ use kit::Result;
 use super::refusal;
 use super::words::{Words, digits};
 
+/// Why an hour on a named day is refused.
+pub const AM_OR_PM: &str = "the hour may be am or pm";
+/// Why midnight on a named day is refused.
+pub const START_OR_END: &str = "midnight may be the start of that day or its end";
+
 /// A time of day as it was said.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Clock {

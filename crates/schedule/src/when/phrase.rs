@@ -59,10 +59,7 @@ impl Phrase {
     pub fn read_piece(&mut self, words: &mut Words) -> bool {
         let readers =
             [Self::shift, Self::day, Self::weekday, Self::part, Self::same_time, Self::bare_span, Self::clock];
-        readers.into_iter().any(|reader| {
-            let mut more = *self;
-            words.attempt(|words| reader(&mut more, words)).map(|()| *self = more).is_some()
-        })
+        words.add_to(self, &readers)
     }
 
     /// Whether it is stopwatch time from now, and nothing else.
@@ -164,6 +161,7 @@ impl Phrase {
     }
 }
 
-fn fill<T>(slot: &mut Option<T>, value: T) -> Option<()> {
+/// Sets a piece, and fails if it was set already.
+pub fn fill<T>(slot: &mut Option<T>, value: T) -> Option<()> {
     slot.replace(value).is_none().then_some(())
 }

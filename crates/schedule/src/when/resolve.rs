@@ -4,7 +4,7 @@ use chrono::{DateTime, Datelike, Months, NaiveDate, NaiveTime, TimeDelta, TimeZo
 use chrono_tz::Tz;
 use kit::{Error, Result};
 
-use super::clock::{Part, times_of_day};
+use super::clock::{AM_OR_PM, Part, START_OR_END, times_of_day};
 use super::day::{Day, Which};
 use super::phrase::{Phrase, Shift, Way};
 use super::span::Span;
@@ -124,10 +124,10 @@ impl Scene<'_> {
             return Ok(match (day, self.outlook) {
                 (Some(Day::FromToday(0)), Outlook::Back) => (vec![start], None),
                 (Some(Day::FromToday(0)), _) => (vec![end], None),
-                _ => (vec![start, end], Some("midnight may be the start of that day or its end")),
+                _ => (vec![start, end], Some(START_OR_END)),
             });
         }
-        let doubt = (times.len() > 1 && (has_day || part.is_some())).then_some("the hour may be am or pm");
+        let doubt = (times.len() > 1 && (has_day || part.is_some())).then_some(AM_OR_PM);
         Ok((times, doubt))
     }
 

@@ -49,7 +49,8 @@ impl Span {
 
     /// A unit with no amount, as in "every hour", taken `times` times.
     pub fn read_unit(words: &mut Words, times: f64) -> Option<Self> {
-        Self::default().plus(times, words.take(unit_named)?)
+        let unit = words.take(unit_named)?;
+        Self::default().plus(times + if words.eat(&["and a half"]) { 0.5 } else { 0.0 }, unit)
     }
 
     /// The length with 24 hours to a day; none if it counts months.

@@ -107,6 +107,19 @@ impl<'a> Words<'a> {
         Some(value)
     }
 
+    /// Lets the first of `readers` that succeeds add to `value`. Those that fail leave no trace.
+    pub fn add_to<T: Copy>(&mut self, value: &mut T, readers: &[fn(&mut T, &mut Words) -> Option<()>]) -> bool {
+        readers.iter().any(|reader| {
+            let mut more = *value;
+            self.attempt(|words| reader(&mut more, words)).map(|()| *value = more).is_some()
+        })
+    }
+
+    /// Whether `found` holds from some word on. Takes nothing.
+    pub fn anywhere(&self, found: impl Fn(&mut Self) -> bool) -> bool {
+        (0..self.0.len()).any(|start| found(&mut Self(&self.0[start..])))
+    }
+
     /// Takes the next word if `meaning` knows it.
     pub fn take<T>(&mut self, meaning: impl FnOnce(&'a str) -> Option<T>) -> Option<T> {
         let (first, rest) = self.0.split_first()?;
