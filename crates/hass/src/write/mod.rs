@@ -1,5 +1,6 @@
 //! The one door for writes: plan, permit, send, watch, log.
 
+mod expect;
 mod goal;
 mod results;
 mod subject;

@@ -10,9 +10,9 @@ use kit::{Error, Result};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::goal::{self, Goal};
+use super::goal::Goal;
 use super::subject::{BUSY, Delivery, Subject, is_busy};
-use super::{Acted, Outcome, Row};
+use super::{Acted, Outcome, Row, expect};
 use crate::client::Read;
 use crate::guard::{Permit, Permitted};
 use crate::session::{News, Session};
@@ -107,7 +107,7 @@ impl<'a> Watch<'a> {
         let (sent, subjects, by_entity, scenes) = Default::default();
         let mut watch = Self { calls, sent, subjects, by_entity, scenes, is_handed_over: false, response: None };
         for (n, call) in watch.calls.clone().into_iter().map(Permitted::call).enumerate() {
-            let mut expect = |watch: &mut Self, entity: &str, goals: &dyn Fn(&State) -> Option<Vec<Goal>>| {
+            let mut look_for = |watch: &mut Self, entity: &str, goals: &dyn Fn(&State) -> Option<Vec<Goal>>| {
                 for leaf in facts.leaves(entity).into_iter().filter_map(|leaf| facts.state(leaf)) {
                     if leaf.is_available() {
                         watch.subject(leaf).expect(n, goals(leaf))
@@ -121,9 +121,9 @@ impl<'a> Watch<'a> {
                 watch.subjects.push(Subject::of_service(&call.service, n));
             }
             for state in addressed {
-                expect(&mut watch, &state.entity_id, &|_| Some(goal::of_call(&call.service, &call.data, state)));
+                look_for(&mut watch, &state.entity_id, &|_| Some(expect::of_call(&call.service, &call.data, state)));
                 if call.service.parts() == ("scene", "turn_on") {
-                    state.list("entity_id").for_each(|member| expect(&mut watch, member, &|_| None));
+                    state.list("entity_id").for_each(|member| look_for(&mut watch, member, &|_| None));
                     watch.scenes.extend(state.text("id").filter(|_| facts.is_admin()).map(str::to_owned));
                 }
             }
@@ -133,7 +133,9 @@ impl<'a> Watch<'a> {
                 .and_then(Value::as_object)
                 .filter(|_| call.service.parts() == ("scene", "apply"));
             for (member, wanted) in applied.into_iter().flatten() {
-                expect(&mut watch, &member.trim().to_lowercase(), &|leaf| Some(goal::of_scene(leaf.domain(), wanted)));
+                look_for(&mut watch, &member.trim().to_lowercase(), &|leaf| {
+                    Some(expect::of_scene(leaf.domain(), wanted))
+                });
             }
         }
         watch
@@ -230,7 +232,7 @@ impl<'a> Watch<'a> {
             let config = config.ok().flatten().unwrap_or_default();
             for (member, wanted) in config["entities"].as_object().into_iter().flatten() {
                 for n in facts.leaves(member).into_iter().filter_map(|leaf| self.by_entity.get(leaf)) {
-                    self.subjects[*n].learn(goal::of_scene(crate::id::domain(member), wanted));
+                    self.subjects[*n].learn(expect::of_scene(crate::id::domain(member), wanted));
                 }
             }
         }
