@@ -14,11 +14,10 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use crate::State;
 use crate::client::{Query, Read, Rejection};
-use crate::id;
 use crate::registry::{About, Area, Device, Entry, Expansion, Floor, Related, User};
 use crate::services::Catalogue;
+use crate::{Service, State, id};
 
 /// The live house, as far as it has been asked. Nothing in it outlasts one request.
 #[derive(Default)]
@@ -187,6 +186,25 @@ impl Facts {
         let read = if id::domain(entity) == "script" { Read::ScriptConfig } else { Read::AutomationConfig };
         let query = self.is_admin().then(|| read.with(json!({"entity_id": entity})))?;
         self.attempt::<Value>(query)?.ok()?.get("config").filter(|config| config.is_object())
+    }
+
+    /// What a service that only reads answers for an entity. An error concerns that entity alone.
+    pub(crate) fn response<T: DeserializeOwned + 'static>(
+        &self,
+        service: &Service,
+        entity: &str,
+        data: Value,
+    ) -> Result<Option<&T>> {
+        #[derive(serde::Deserialize)]
+        struct Answer<T> {
+            response: HashMap<String, T>,
+        }
+        if self.state(entity).is_some_and(|state| !state.is_available()) {
+            return Err(Kind::Failed.error(format!("{entity} is unavailable")));
+        }
+        let answer =
+            Query::response(service, entity, data).and_then(|query| self.attempt::<Answer<T>>(query)).transpose();
+        Ok(answer.map_err(|rejection| rejection.error().about(entity))?.and_then(|answer| answer.response.get(entity)))
     }
 
     fn list<T: DeserializeOwned + 'static>(&self, read: Read) -> &[T] {

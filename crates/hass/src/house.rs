@@ -1,6 +1,7 @@
 //! A Home Assistant, connected to when first needed.
 
 use std::cell::OnceCell;
+use std::time::Duration;
 
 use kit::Result;
 use kit::net::{Endpoint, escape};
@@ -14,6 +15,9 @@ use crate::log::Log;
 use crate::session::Session;
 use crate::{Facts, State};
 
+/// For how long requests that are made in one go share their facts: about as long as one request takes over Wi-Fi.
+const ONE_GO: Duration = Duration::from_millis(100);
+
 /// The house, with the rules for acting on it. One WebSocket serves all its requests.
 pub struct House {
     endpoint: Endpoint,
@@ -22,6 +26,9 @@ pub struct House {
     pub(crate) log: Log,
     pub(crate) session: Option<Session>,
     rest: OnceCell<Rest>,
+    is_in_one_go: bool,
+    /// The run that has written last.
+    pub(crate) last_run: String,
 }
 
 impl House {
@@ -29,7 +36,16 @@ impl House {
     pub fn new(settings: &Settings) -> Result<Self> {
         let (rules, log) = (Rules::load(settings)?, Log::load(settings)?);
         let (endpoint, token) = Server::load(settings)?.complete()?;
-        Ok(Self { endpoint, token, rules, log, session: None, rest: OnceCell::new() })
+        Ok(Self {
+            endpoint,
+            token,
+            rules,
+            log,
+            session: None,
+            rest: OnceCell::new(),
+            is_in_one_go: false,
+            last_run: String::new(),
+        })
     }
 
     /// Where the house is.
@@ -42,11 +58,28 @@ impl House {
         &self.rules
     }
 
+    /// Says whether the requests that follow are parts of one, such as the steps of a routine. Those share
+    /// the facts that were fetched moments ago, unless a call that cannot be seen into comes between.
+    pub fn set_in_one_go(&mut self, is_in_one_go: bool) {
+        self.is_in_one_go = is_in_one_go;
+    }
+
+    /// The action log.
+    pub fn log(&self) -> &Log {
+        &self.log
+    }
+
+    /// The picture that a camera shows now, with its media type.
+    pub fn picture(&self, camera: &str) -> Result<(Vec<u8>, String)> {
+        self.rest()?.picture(&format!("/api/camera_proxy/{}", escape(camera)))
+    }
+
     /// Runs `reason` over fresh facts until it has all that it asks for. See [`Facts`].
     pub fn survey<T>(&mut self, reason: impl Fn(&Facts) -> Result<T>) -> Result<T> {
         let deadline = self.endpoint.deadline();
         // A connection that lay idle may have been closed, and reading again is safe.
         if let Some(mut session) = self.session.take()
+            && (self.is_in_one_go && session.gathered.elapsed() < ONE_GO || session.forget().is_ok())
             && let Ok(outcome) = session.survey(&reason, deadline)
         {
             self.session = Some(session);

@@ -20,6 +20,10 @@ pub struct Intent {
     pub notes: Vec<String>,
     /// Speech or a notification by the configured route, which answers to the block list alone.
     pub is_announcement: bool,
+    /// What was chosen on the user's behalf, such as the route of speech or the track that a search found.
+    pub via: Option<String>,
+    /// The run that this undoes.
+    pub(crate) undoes: Option<String>,
 }
 
 /// One service call. Areas, labels and `all` have been replaced by their entities.
@@ -35,12 +39,31 @@ pub struct Call {
     pub wants_response: bool,
     /// Whether its `value` is a password.
     pub(crate) value_is_secret: bool,
+    pub(crate) route: Route,
+}
+
+/// How a call travels. What is no service passes the guard as the service that does the same.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Route {
+    Service,
+    /// A WebSocket command of this type, on the call's one target.
+    Command(&'static str),
+    /// The configuration of the scene with this id.
+    SaveScene(String),
+    DeleteScene(String),
 }
 
 impl Call {
     /// A call with no targets yet.
     pub fn new(service: Service, data: Map<String, Value>) -> Self {
-        Self { service, targets: Vec::new(), data, wants_response: false, value_is_secret: false }
+        Self {
+            service,
+            targets: Vec::new(),
+            data,
+            wants_response: false,
+            value_is_secret: false,
+            route: Route::Service,
+        }
     }
 
     /// The same call, aimed at one more entity.

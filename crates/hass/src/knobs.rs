@@ -140,6 +140,16 @@ impl Knob {
         })
     }
 
+    /// A value of its field, in the units of its attribute.
+    pub fn shown_value(&self, value: Value) -> Value {
+        match (self.kind, value.as_f64()) {
+            (Kind::Scale { max, shown_max }, Some(n)) if max != shown_max => {
+                number_value((n * shown_max / max).round())
+            }
+            _ => value,
+        }
+    }
+
     /// The least and the greatest value that it takes on this entity.
     pub fn limits(&self, state: &State) -> (f64, f64) {
         match self.kind {

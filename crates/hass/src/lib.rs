@@ -5,9 +5,11 @@
 //! [`write`](mod@write) sends it and watches what happens.
 
 mod attributes;
+pub mod calendar;
 mod client;
 pub mod config;
 mod facts;
+mod follow;
 pub mod guard;
 mod house;
 pub mod id;
@@ -15,20 +17,31 @@ mod intent;
 mod knobs;
 pub mod log;
 mod lookup;
+pub mod media;
 pub mod names;
+pub mod overview;
+pub mod past;
 pub mod registry;
 pub mod request;
+pub mod scenes;
 pub mod secrets;
 pub mod services;
 mod session;
+mod snapshot;
+pub mod speech;
 mod state;
 mod target;
+pub mod todo;
+mod undo;
 pub mod write;
 
 pub use attributes::Attributes;
 pub use facts::Facts;
+pub use follow::Happening;
 pub use house::House;
 pub use id::Service;
 pub use intent::{Call, Intent};
-pub use lookup::{Origin, Target};
+pub use lookup::{Origin, Target, the_one};
+pub use snapshot::Change;
 pub use state::State;
+pub use undo::LastRun;

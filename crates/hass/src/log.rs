@@ -1,17 +1,19 @@
 //! The action log: one line of JSON for every write and every refusal.
 
+use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::Write;
+use std::io::{BufRead, ErrorKind, Write};
 use std::path::PathBuf;
 
-use chrono::{SecondsFormat, Utc};
+use chrono::{DateTime, FixedOffset};
 use kit::settings::Settings;
 use kit::{Error, Kind, Result, store};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use rev_buf_reader::RevBufReader;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use crate::guard::{self, Plan};
-use crate::write::Acted;
+use crate::snapshot::Change;
+use crate::write::Row;
 
 /// Where and how much to log: the `[logging]` table.
 #[derive(Debug, Clone)]
@@ -31,19 +33,55 @@ struct Table {
 }
 
 /// What a line records.
-pub(crate) enum Event<'a> {
-    Refused(&'a Error),
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Event {
+    /// The guard said no.
+    Refused,
     /// A person has agreed, and the calls are about to leave.
     Confirmed,
-    Done(&'a Acted),
+    /// The calls have left, and this is what was seen.
+    #[default]
+    Write,
 }
 
-/// The lines of one request.
-pub(crate) struct Entry {
-    log: Log,
-    file: Option<File>,
-    request: Value,
-    only_reads: bool,
+/// One line.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Line {
+    /// When it was written.
+    #[serde(serialize_with = "kit::text::rfc3339")]
+    pub time: DateTime<FixedOffset>,
+    /// What it records.
+    pub event: Event,
+    /// The run that it belongs to: one command, or one routine. Empty for what `undo` passes over.
+    pub run: String,
+    /// Whether the run has written before.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub continues: bool,
+    /// The address of the house.
+    pub house: String,
+    /// The command line, without secrets.
+    pub command: String,
+    /// The calls, without secrets.
+    pub calls: Value,
+    /// What became of each entity.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub results: Vec<Row>,
+    /// The refusal or failure.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error: Option<Error>,
+    /// What `undo` needs.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub changes: BTreeMap<String, Change>,
+    /// The run that this write undoes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub undoes: Option<String>,
+}
+
+/// The log, open for appending.
+pub(crate) struct Writer {
+    file: Option<(File, PathBuf)>,
+    only_trouble: bool,
 }
 
 impl Log {
@@ -59,46 +97,46 @@ impl Log {
         Ok(Self { path: (table.enabled != Some(false)).then_some(path), only_trouble })
     }
 
-    pub(crate) fn entry(&self, run: &str, command: &[String], plan: &Plan) -> Entry {
-        let request = json!({"run": run, "command": kit::text::command_line(command), "calls": plan.calls()});
-        let only_reads = !plan.calls().is_empty() && plan.calls().iter().all(|call| guard::only_reads(&call.service));
-        Entry { log: self.clone(), file: None, request, only_reads }
+    /// Whether every write is logged.
+    pub fn is_complete(&self) -> bool {
+        self.path.is_some() && !self.only_trouble
+    }
+
+    /// The lines, newest first. Those that are not ours, such as moltbot-ha's in the same file, are passed over.
+    pub fn newest_first(&self) -> Result<impl Iterator<Item = Line> + use<>> {
+        let file = match self.path.as_ref().map(|path| (path, File::open(path))) {
+            Some((path, Err(error))) if error.kind() != ErrorKind::NotFound => {
+                return Err(Error::file("read", path, error));
+            }
+            opened => opened.and_then(|(_, file)| file.ok()),
+        };
+        let lines = file.into_iter().flat_map(|file| RevBufReader::new(file).lines());
+        let readable =
+            lines.take_while(|line| line.as_ref().err().is_none_or(|error| error.kind() == ErrorKind::InvalidData));
+        Ok(readable.filter_map(|line| serde_json::from_str(&line.ok()?).ok()))
+    }
+
+    pub(crate) fn open(&self) -> Result<Writer> {
+        let hint = "nothing was sent; set another `path` under [logging], or `enabled = false`";
+        let open = |path: &PathBuf| store::open_append(path).map(|file| (file, path.clone()));
+        let file =
+            self.path.as_ref().map(open).transpose().map_err(|error| error.about("the action log").hint(hint))?;
+        Ok(Writer { file, only_trouble: self.only_trouble })
     }
 }
 
-impl Entry {
-    /// Makes sure that the log can be written.
-    pub fn open(&mut self) -> Result<()> {
-        if let (None, Some(path), false) = (&self.file, &self.log.path, self.only_reads) {
-            let hint = "nothing was sent; set another `path` under [logging], or `enabled = false`";
-            self.file = Some(store::open_append(path).map_err(|error| error.about("the action log").hint(hint))?);
-        }
-        Ok(())
+impl Writer {
+    /// A writer that drops its lines.
+    pub fn nowhere() -> Self {
+        Self { file: None, only_trouble: false }
     }
 
-    pub fn write(&mut self, event: Event<'_>) -> Result<()> {
-        let (name, error, results) = match event {
-            Event::Refused(error) => ("refused", Some(error.clone()), None),
-            Event::Confirmed => ("confirmed", None, None),
-            Event::Done(acted) => ("write", acted.failure(), Some(&acted.results)),
-        };
-        self.open()?;
-        let (Some(file), Some(path)) = (&mut self.file, &self.log.path) else { return Ok(()) };
-        if self.log.only_trouble && name == "write" && error.is_none() {
-            return Ok(());
-        }
-        let mut line = json!({"time": Utc::now().to_rfc3339_opts(SecondsFormat::Millis, false), "event": name});
-        for (key, value) in self.request.as_object().into_iter().flatten() {
-            line[key] = value.clone();
-        }
-        if let Some(results) = results {
-            line["results"] = json!(results);
-        }
-        if let Some(error) = error {
-            line["error"] = json!({"code": error.kind, "message": error.message});
-        }
+    /// Appends `line`, stamped with the time.
+    pub fn append(&mut self, line: Line) -> Result<()> {
+        let is_wanted = !self.only_trouble || line.event != Event::Write || line.error.is_some();
+        let Some((file, path)) = self.file.as_mut().filter(|_| is_wanted) else { return Ok(()) };
         // One write in append mode, so that lines from several processes never mix.
-        let line = kit::output::json(&line, false)? + "\n";
-        file.write_all(line.as_bytes()).map_err(|error| Error::file("write the action log", path, error))
+        let text = kit::output::json(&Line { time: chrono::Utc::now().into(), ..line }, false)? + "\n";
+        file.write_all(text.as_bytes()).map_err(|error| Error::file("write the action log", path, error))
     }
 }

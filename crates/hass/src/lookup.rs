@@ -54,6 +54,18 @@ impl Target {
     }
 }
 
+/// The one target among `found`, which are `kind`s. If there are several, `option` says which.
+pub fn the_one(mut found: Vec<Target>, kind: &str, option: &str) -> Result<Target> {
+    match found.len() {
+        0 => Err(Kind::NotFound.error(format!("the house has no {kind}"))),
+        1 => Ok(Target { origin: Origin::Named, ..found.remove(0) }),
+        _ => Err(Kind::NotFound
+            .error(format!("there is more than one {kind}"))
+            .candidates(found.into_iter().take(MOST_CANDIDATES).map(|target| target.id))
+            .hint(format!("name one with {option}"))),
+    }
+}
+
 impl Facts {
     /// The entities that `text` means. A name is sought in `domains`, or in all if none is given; an id is taken as it is.
     pub fn find(&self, text: &str, domains: &[&str]) -> Result<Vec<Target>> {
@@ -97,6 +109,20 @@ impl Facts {
         Ok(targets)
     }
 
+    /// The entities of one domain that `name` means; without a name, all that there are.
+    pub fn find_in(&self, domain: &str, name: Option<&str>) -> Result<Vec<Target>> {
+        let found = match name {
+            Some(name) => self.find(name, &[domain])?,
+            None => self.states(&[domain]).iter().map(|state| Target::new(&state.entity_id, Origin::Swept)).collect(),
+        };
+        match found.iter().find(|target| id::domain(&target.id) != domain) {
+            Some(other) => {
+                Err(Kind::Usage.error(format!("{} is no {domain}", other.id)).hint(format!("ha-ctl list {domain}")))
+            }
+            None => Ok(found),
+        }
+    }
+
     fn find_name(&self, text: &str, domains: &[&str]) -> Result<Vec<Target>> {
         let directory = self.directory(domains)?;
         let found = directory.resolve(text, domains).map_err(|miss| explain(&miss, text, &directory))?;
@@ -131,7 +157,11 @@ impl Facts {
 
     /// The names and places of the entities in `domains`, or in all if none is given.
     pub fn directory(&self, domains: &[&str]) -> Result<Directory> {
-        let (states, areas, floors, devices) = (self.states(domains), self.areas(), self.floors(), self.devices());
+        self.directory_of(&self.states(domains))
+    }
+
+    pub(crate) fn directory_of(&self, states: &[&State]) -> Result<Directory> {
+        let (areas, floors, devices) = (self.areas(), self.floors(), self.devices());
         let entries: Vec<_> = states.iter().map(|state| self.entry(&state.entity_id)).collect();
         self.complete()?;
 
@@ -163,7 +193,7 @@ impl Facts {
         Ok(Directory {
             areas: areas.iter().map(area).collect(),
             floors: floors.iter().map(floor).collect(),
-            entities: states.into_iter().zip(entries).map(entity).collect(),
+            entities: states.iter().copied().zip(entries).map(entity).collect(),
         })
     }
 }

@@ -95,6 +95,7 @@ pub struct User {
     /// The user's name.
     pub name: Option<String>,
     /// Whether the user may read scripts and change the configuration.
+    #[serde(default)]
     pub is_admin: bool,
 }
 

@@ -19,6 +19,8 @@ use crate::facts::{Missed, Scope};
 pub(crate) struct Session {
     pub socket: Socket,
     pub facts: Facts,
+    /// When the oldest of the facts was asked for.
+    pub gathered: Instant,
     endpoint: Endpoint,
     subscriptions: HashSet<u64>,
 }
@@ -27,8 +29,8 @@ pub(crate) struct Session {
 pub(crate) enum News {
     /// The answer to the command with this id.
     Answer(u64, Result<Box<RawValue>, Rejection>),
-    /// The subscription with this id changed the facts.
-    States(u64),
+    /// The subscription with this id has news of these entities.
+    States(u64, Vec<String>),
     /// Nothing, until the deadline.
     Silence,
 }
@@ -43,16 +45,25 @@ enum Awaited {
 impl Session {
     pub fn open(endpoint: &Endpoint, token: &Secret, deadline: Instant) -> Result<Self> {
         let socket = Socket::open(endpoint, token, deadline)?;
-        Ok(Self { socket, facts: Facts::default(), endpoint: endpoint.clone(), subscriptions: HashSet::new() })
+        Ok(Self {
+            socket,
+            facts: Facts::default(),
+            gathered: Instant::now(),
+            endpoint: endpoint.clone(),
+            subscriptions: HashSet::new(),
+        })
     }
 
-    /// Forgets all facts and gathers those that `reason` needs. The outer error is the connection's.
+    /// Forgets all facts.
+    pub fn forget(&mut self) -> Result<()> {
+        (self.facts, self.gathered) = (Facts::default(), Instant::now());
+        let unsubscribe = |id| self.socket.ask(&Read::UnsubscribeEvents.with(json!({"subscription": id}))).map(drop);
+        std::mem::take(&mut self.subscriptions).into_iter().try_for_each(unsubscribe)
+    }
+
+    /// Gathers the facts that `reason` needs. The outer error is the connection's.
     pub fn survey<T>(&mut self, reason: impl Fn(&Facts) -> Result<T>, deadline: Instant) -> Result<Result<T>> {
         self.socket.set_deadline(deadline);
-        self.facts = Facts::default();
-        for subscription in std::mem::take(&mut self.subscriptions) {
-            self.socket.ask(&Read::UnsubscribeEvents.with(json!({"subscription": subscription})))?;
-        }
         loop {
             let outcome = reason(&self.facts);
             match self.facts.missed.take() {
@@ -77,8 +88,8 @@ impl Session {
 
         while !awaited.is_empty() {
             match self.listen()? {
-                News::Silence => return Err(self.endpoint.lost(&ErrorKind::TimedOut.into())),
-                News::States(id) => drop(awaited.remove(&id)),
+                News::Silence => return Err(self.silence()),
+                News::States(id, _) => drop(awaited.remove(&id)),
                 // A subscription is first confirmed; its states follow as an event.
                 News::Answer(id, Ok(_)) if self.subscriptions.contains(&id) => {}
                 News::Answer(id, answer) => match (awaited.remove(&id), answer) {
@@ -119,6 +130,11 @@ impl Session {
         Ok(ids)
     }
 
+    /// The error for a server that has stopped answering.
+    pub fn silence(&self) -> kit::Error {
+        self.endpoint.lost(&ErrorKind::TimedOut.into())
+    }
+
     /// Waits for the next answer or change of state, until the socket's deadline.
     pub fn listen(&mut self) -> Result<News> {
         loop {
@@ -126,8 +142,7 @@ impl Session {
                 None => return Ok(News::Silence),
                 Some(Frame::Answer(id, answer)) => return Ok(News::Answer(id, answer)),
                 Some(Frame::Event(id, event)) if self.subscriptions.contains(&id) => {
-                    event.apply(&mut self.facts.states);
-                    return Ok(News::States(id));
+                    return Ok(News::States(id, event.apply(&mut self.facts.states)));
                 }
                 Some(Frame::Event(..)) => {}
             }

@@ -1,8 +1,8 @@
 //! The state of one entity. It holds no secrets, so no code can show them.
 
-use chrono::{DateTime, SecondsFormat, Utc};
+use chrono::{DateTime, Utc};
 use kit::secret::REDACTED;
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::attributes::Headline;
@@ -19,15 +19,16 @@ pub struct State {
     #[serde(default)]
     pub attributes: Attributes,
     /// When `state` last changed.
-    #[serde(default, serialize_with = "with_offset")]
+    #[serde(default, serialize_with = "kit::text::rfc3339")]
     pub last_changed: DateTime<Utc>,
     /// When anything about it last changed.
-    #[serde(default, serialize_with = "with_offset")]
+    #[serde(default, serialize_with = "kit::text::rfc3339")]
     pub last_updated: DateTime<Utc>,
 }
 
-fn with_offset<S: Serializer>(time: &DateTime<Utc>, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_str(&time.to_rfc3339_opts(SecondsFormat::Micros, false))
+/// A time as the WebSocket API gives it.
+pub(crate) fn from_seconds(seconds: f64) -> DateTime<Utc> {
+    DateTime::from_timestamp_micros((seconds * 1e6).round() as i64).unwrap_or_default()
 }
 
 impl State {

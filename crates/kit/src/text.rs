@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::time::Duration;
 
+use chrono::{DateTime, SecondsFormat, TimeZone};
+
 /// Whether a character could move a terminal's cursor or reorder what it shows.
 pub(crate) fn is_unsafe(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
@@ -70,6 +72,11 @@ pub fn roughly(duration: Duration) -> String {
         seconds @ 7200..172_800 => format!("{} h", seconds / 3600),
         seconds => format!("{} days", seconds / 86_400),
     }
+}
+
+/// Writes a time as RFC 3339 with its offset in digits, for serde's `serialize_with`.
+pub fn rfc3339<Z: TimeZone, S: serde::Serializer>(time: &DateTime<Z>, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&time.to_rfc3339_opts(SecondsFormat::AutoSi, false))
 }
 
 #[cfg(test)]

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use chrono::{DateTime, Utc};
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
+use crate::state::from_seconds;
 use crate::{Attributes, State};
 
 /// One event.
@@ -47,8 +47,10 @@ struct Gone {
 }
 
 impl StateEvent {
-    /// Brings `states` up to date.
-    pub fn apply(self, states: &mut BTreeMap<String, State>) {
+    /// Brings `states` up to date, and returns the ids of those that were added, changed or removed. The first states are no news.
+    pub fn apply(self, states: &mut BTreeMap<String, State>) -> Vec<String> {
+        let added = self.added.iter().map(|(entity, _)| entity).filter(|_| !states.is_empty() || self.added.len() == 1);
+        let news = added.chain(self.changed.keys()).chain(&self.removed).cloned().collect();
         if states.is_empty() {
             // Building at once is several times faster than inserting.
             *states = self.added.into_iter().collect();
@@ -68,21 +70,20 @@ impl StateEvent {
         for entity in self.removed {
             states.remove(&entity);
         }
+        news
     }
 }
 
 impl Parts {
     fn put_into(self, state: &mut State) {
-        let time =
-            |seconds: f64| DateTime::<Utc>::from_timestamp_micros((seconds * 1e6).round() as i64).unwrap_or_default();
         if let Some(value) = self.state {
             state.state = value;
         }
         if let Some(attributes) = self.attributes {
             state.attributes = attributes;
         }
-        state.last_changed = self.last_changed.map_or(state.last_changed, time);
-        state.last_updated = self.last_updated.or(self.last_changed).map_or(state.last_updated, time);
+        state.last_changed = self.last_changed.map_or(state.last_changed, from_seconds);
+        state.last_updated = self.last_updated.or(self.last_changed).map_or(state.last_updated, from_seconds);
         state.hide_password();
     }
 }

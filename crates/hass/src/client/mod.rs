@@ -18,6 +18,13 @@ fn refused_token(endpoint: &Endpoint) -> Error {
     Kind::Unreachable.error(format!("Home Assistant at {} refused the token", endpoint.url)).hint(TOKEN_HINT)
 }
 
+/// Whether an error says that the token or this machine is not welcome, so that trying again would do harm.
+pub(crate) fn is_refusal(error: &Error) -> bool {
+    [Some(TOKEN_HINT), Some(BAN_HINT)].contains(&error.hint.as_deref())
+}
+
+const BAN_HINT: &str = "look for its address in ip_bans.yaml";
+
 /// The error for an answer that no Home Assistant would give.
 fn stranger(endpoint: &Endpoint, sign: impl std::fmt::Display) -> Error {
     Kind::Unreachable
@@ -34,7 +41,7 @@ fn bad_status(endpoint: &Endpoint, status: u16, location: Option<&str>) -> Error
             endpoint.unreachable(format_args!("it redirects to {elsewhere}")).hint(hint)
         }
         401 => refused_token(endpoint),
-        403 => endpoint.unreachable("it forbids this machine (HTTP 403)").hint("look for its address in ip_bans.yaml"),
+        403 => endpoint.unreachable("it forbids this machine (HTTP 403)").hint(BAN_HINT),
         502..=504 => {
             endpoint.unreachable(format_args!("HTTP {status}")).hint("it may be restarting; try again shortly")
         }

@@ -1,7 +1,9 @@
 //! The WebSocket commands that change nothing. No other can be sent without a permit.
 
 use serde::Serialize;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
+
+use crate::{Service, guard};
 
 /// A command that only reads.
 #[derive(Debug, Clone, Copy, Serialize)]
@@ -33,6 +35,12 @@ pub(crate) enum Read {
     ScriptConfig,
     #[serde(rename = "automation/config")]
     AutomationConfig,
+    #[serde(rename = "config/auth/list")]
+    Users,
+    #[serde(rename = "history/history_during_period")]
+    History,
+    #[serde(rename = "logbook/get_events")]
+    Logbook,
 }
 
 /// A reading command with its fields, as JSON text without an id. Equal queries have equal answers.
@@ -43,7 +51,7 @@ impl Read {
     /// This command with `fields`, which is a JSON object.
     pub fn with(self, fields: Value) -> Query {
         let mut command = if let Value::Object(fields) = fields { fields } else { Map::new() };
-        command.insert("type".into(), serde_json::json!(self));
+        command.insert("type".into(), json!(self));
         Query(Value::Object(command).to_string())
     }
 }
@@ -55,6 +63,20 @@ impl From<Read> for Query {
 }
 
 impl Query {
+    /// A call of a service for its response; `None` unless the guard knows that it only reads.
+    pub fn response(service: &Service, entity: &str, data: Value) -> Option<Self> {
+        let command = json!({
+            "type": "call_service", "domain": service.domain, "service": service.name,
+            "target": {"entity_id": entity}, "service_data": data, "return_response": true,
+        });
+        guard::only_reads(service).then(|| Self(command.to_string()))
+    }
+
+    /// Whether a write can change the answer, as it can a list's items.
+    pub fn is_response(&self) -> bool {
+        self.0.starts_with(r#"{"type":"call_service""#)
+    }
+
     pub(super) fn json(&self) -> &str {
         &self.0
     }

@@ -1,9 +1,11 @@
 //! The REST API, for what costs fewer round trips there or is to be had nowhere else.
 
-use kit::Result;
-use kit::net::{Client, Endpoint, Response};
+use kit::net::{Client, Endpoint, Method, Response, escape};
 use kit::secret::Secret;
+use kit::{Kind, Result};
 use serde::de::DeserializeOwned;
+
+use crate::guard::Permitted;
 
 /// A REST client. A 401 counts as a failed login even with a good token, so ask an admin's paths only as one.
 pub(crate) struct Rest(Client);
@@ -19,6 +21,34 @@ impl Rest {
         reply.json().map(Some).map_err(|_| super::stranger(self.0.endpoint(), "its reply is not the JSON expected"))
     }
 
+    /// The image at `path`, with its media type.
+    pub fn picture(&self, path: &str) -> Result<(Vec<u8>, String)> {
+        let reply = self.0.get(path)?;
+        match (reply.status, reply.header("content-type").unwrap_or_default().to_owned()) {
+            (200, kind) if kind.starts_with("image/") => Ok((reply.body, kind)),
+            (status @ (200 | 404 | 500 | 503), _) => {
+                Err(Kind::Failed.error(format!("the camera gave no picture (HTTP {status})")))
+            }
+            (status, _) => Err(super::bad_status(self.0.endpoint(), status, reply.header("location"))),
+        }
+    }
+
+    /// Saves or deletes a scene's configuration, as the guard has permitted.
+    pub fn send(&self, call: Permitted<'_>, method: Method, scene: &str) -> Result<()> {
+        let reply = self.0.send(method, &scene_path(scene), &call.call().data)?;
+        match reply.json::<serde_json::Value>().unwrap_or_default()["message"].as_str() {
+            Some(message) if reply.status >= 400 => {
+                Err(Kind::Failed.error(format!("Home Assistant refused: {message}")))
+            }
+            _ => self.accept(reply).map(drop),
+        }
+    }
+
+    /// The configuration of a saved scene.
+    pub fn scene(&self, id: &str) -> Result<Option<serde_json::Value>> {
+        self.get(&scene_path(id))
+    }
+
     fn accept(&self, reply: Response) -> Result<Option<Response>> {
         let is_its_own = || reply.json::<serde_json::Value>().is_ok_and(|body| body["message"].is_string());
         match reply.status {
@@ -27,4 +57,8 @@ impl Rest {
             status => Err(super::bad_status(self.0.endpoint(), status, reply.header("location"))),
         }
     }
+}
+
+fn scene_path(id: &str) -> String {
+    format!("/api/config/scene/config/{}", escape(id))
 }

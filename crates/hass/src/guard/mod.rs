@@ -20,6 +20,7 @@ use serde_json::{Value, json};
 pub use tables::is_entity_domain;
 pub(crate) use tables::only_reads;
 
+use crate::intent::Route;
 use crate::{Call, Service, Target};
 
 /// What a person has agreed to.
@@ -63,7 +64,11 @@ impl<'a> Permitted<'a> {
 
     /// The call as a WebSocket command.
     pub fn command(self) -> Value {
-        let Call { service, data, wants_response, targets, .. } = self.0;
+        let Call { service, data, wants_response, targets, route, .. } = self.0;
+        if let Route::Command(kind) = route {
+            let head = [("type".to_owned(), json!(kind)), ("entity_id".to_owned(), json!(self.0.entities().next()))];
+            return data.clone().into_iter().chain(head).collect();
+        }
         let mut command =
             json!({"type": "call_service", "domain": service.domain, "service": service.name, "service_data": data});
         if !targets.is_empty() {

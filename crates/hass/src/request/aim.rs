@@ -6,9 +6,10 @@ use std::rc::Rc;
 use kit::names::closest;
 use kit::text::some_of;
 use kit::{Error, Kind, Result};
-use serde_json::Map;
+use serde_json::{Map, Value};
 
 use super::{Given, Params, values};
+use crate::knobs::Knob;
 use crate::lookup::OF_A_PLACE;
 use crate::services::Description;
 use crate::write::{Outcome, Row};
@@ -170,4 +171,26 @@ pub(super) fn unknown_field(key: &str, subject: &str, description: &Description,
     known.retain(|name| seen.insert(*name));
     let hint = if known.is_empty() { "it takes none".to_owned() } else { format!("it takes {}", some_of(&known, 20)) };
     Kind::Usage.error(format!("{subject} has no parameter {key}")).candidates(closest(key, known)).hint(hint)
+}
+
+/// The knob of an entity that a parameter turns, with the value for it; `None` if it turns none.
+pub(crate) fn for_knob(
+    facts: &Facts,
+    entity: &State,
+    key: &str,
+    given: &Given,
+) -> Result<Option<(&'static Knob, Value)>> {
+    let (key, given) = values::respell(entity.domain(), key, given, &mut Vec::new())?;
+    let Some(knob) = knobs::of(entity.domain()).find(|knob| knob.is_called(&key)) else { return Ok(None) };
+    let description = Aim::new(facts).description(&Service::new(knob.domain, knob.service));
+    let field = description.field(knob.field);
+    if entity.is_available() && !(description.suits(entity) && field.is_none_or(|field| field.suits(entity))) {
+        return Err(Kind::Usage.error(format!("it cannot honour {key}")));
+    }
+    Ok(Some((knob, values::typed(knob.field, &given, field, Some(entity))?)))
+}
+
+/// The error for a parameter that turns none of an entity's knobs.
+pub(crate) fn unknown_knob(key: &str, entity: &State) -> Error {
+    unknown_field(key, "it", &Description::default(), entity.domain())
 }

@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 
 use super::aim::{self, Aim};
 use super::{Given, Params, values};
+use crate::lookup::OF_A_PLACE;
 use crate::services::Description;
 use crate::target::{self, Spec};
 use crate::{Call, Facts, Intent, Origin, Service, State, Target, guard};
@@ -49,7 +50,8 @@ pub fn call(facts: &Facts, name: &str, params: &Params) -> Result<Intent> {
                 fields.insert(key, if both.len() == 1 { both[0].clone() } else { both.into() });
             }
         }
-        aim_at_targets(&mut aim, &service, &description, &fields, &rest)?;
+        let domains = domains(&service, &description);
+        aim_at_targets(&mut aim, &service, &domains, targets(facts, &service, &fields, &domains)?, &rest)?;
     } else {
         let typed = |(key, given): &(String, Given)| {
             Ok((key.clone(), values::typed(key, given, description.field(key), None)?))
@@ -65,20 +67,29 @@ pub fn call(facts: &Facts, name: &str, params: &Params) -> Result<Intent> {
     Ok(intent)
 }
 
+/// A call of a service on targets that have been found already.
+pub fn call_on(facts: &Facts, service: &Service, targets: Vec<Target>, params: &Params) -> Result<Intent> {
+    let (service, description) = describe(facts, &service.to_string())?;
+    let mut aim = Aim::new(facts);
+    aim_at_targets(&mut aim, &service, &domains(&service, &description), targets, params)?;
+    aim.finish()
+}
+
+/// The domains of the entities that a service takes; empty if it takes any.
+fn domains<'a>(service: &'a Service, description: &'a Description) -> Vec<&'a str> {
+    let described = description.domains();
+    if described.is_empty() && guard::is_entity_domain(&service.domain) { vec![&service.domain] } else { described }
+}
+
 fn aim_at_targets(
     aim: &mut Aim,
     service: &Service,
-    description: &Description,
-    fields: &Map<String, Value>,
+    domains: &[&str],
+    targets: Vec<Target>,
     params: &Params,
 ) -> Result<()> {
     let facts = aim.facts;
-    let mut domains = description.domains();
-    if domains.is_empty() && guard::is_entity_domain(&service.domain) {
-        domains.push(&service.domain);
-    }
-    let targets = targets(facts, service, fields, &domains)?;
-    let targets = aim.narrow(targets, if domains.is_empty() { &["light"] } else { &domains });
+    let targets = aim.narrow(targets, if domains.is_empty() { &OF_A_PLACE } else { domains });
     facts.complete()?;
 
     for (target, state) in targets {

@@ -7,6 +7,7 @@ mod params;
 mod values;
 mod verb;
 
-pub use call::{call, describe};
+pub(crate) use aim::{for_knob, unknown_knob};
+pub use call::{call, call_on, describe};
 pub use params::{Given, Params};
-pub use verb::{Verb, set, verb};
+pub use verb::{Verb, set, verb, verb_on};

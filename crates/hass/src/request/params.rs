@@ -42,6 +42,17 @@ impl Params {
         Ok((params, others))
     }
 
+    /// The fields of a JSON object.
+    pub fn json(object: Value) -> Self {
+        let fields = if let Value::Object(fields) = object { fields } else { Map::new() };
+        Self(fields.into_iter().map(|(key, value)| (key, Given::Json(value))).collect())
+    }
+
+    /// The values as a JSON object.
+    pub(crate) fn into_json(mut self) -> Result<Map<String, Value>> {
+        self.take(|_| true)
+    }
+
     /// Adds the fields of a JSON object.
     pub fn add_json(&mut self, text: &str) -> Result<()> {
         let Value::Object(fields) = parse_json(text)? else {

@@ -83,8 +83,12 @@ pub fn verb(facts: &Facts, verb: Verb, words: &[String], params: &Params) -> Res
     if !params.is_empty() {
         facts.services();
     }
+    verb_on(facts, verb, facts.find_all(words, &verb.domains())?, params)
+}
+
+/// `verb` on targets that have been found already.
+pub fn verb_on(facts: &Facts, verb: Verb, targets: Vec<Target>, params: &Params) -> Result<Intent> {
     let domains = verb.domains();
-    let targets = facts.find_all(words, &domains)?;
     let named_group = targets.iter().any(|target| target.id.starts_with("group."));
     let mut aim = Aim::new(facts);
     // Only its lights, fans and players are meant by a bare place, and none of those opens or locks.

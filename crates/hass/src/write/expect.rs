@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::goal::{Goal, States};
-use crate::knobs::{self, Knob};
+use crate::knobs::{self, Kind, Knob};
 use crate::{Service, State};
 
 const OFF: States = &["off", "standby"];
@@ -40,6 +40,10 @@ pub(super) fn of_call(service: &Service, data: &Map<String, Value>, addressed: &
                 .or_else(|| data.get("media")?.get("media_content_id"));
             Some(Goal::Plays(item.cloned().unwrap_or_default()))
         }
+        ("todo", "update_item") if data.get("status").is_some_and(|status| status == "completed") => {
+            Some(Goal::Change(&[]))
+        }
+        ("media_player", "unjoin") => Some(Goal::Alone),
         ("media_player", "join") => {
             data.get("group_members").map(|members| Goal::Holds("group_members", crate::target::items(members)))
         }
@@ -67,13 +71,18 @@ pub(super) fn of_scene(domain: &str, wanted: &Value) -> Vec<Goal> {
         (_, "off") => "turn_off",
         _ => "",
     };
-    let level = |knob: &'static Knob| match knob.shown_as() {
-        "state" => Some(Goal::Value(knob, knob.read(&State { state: state.into(), ..State::default() })?)),
-        "brightness" if knob.field != "brightness" => None,
-        "brightness" | "current_position" | "temperature" | "percentage" if state != "off" => {
-            wanted.get(knob.shown_as()).filter(|value| value.is_number()).map(|value| Goal::Value(knob, value.clone()))
-        }
-        _ => None,
+    // A scene may hold a light's colour in every notation; its mode says which one counts.
+    let counts = |field: &str| {
+        wanted["color_mode"].as_str().is_none_or(|mode| !field.contains("color") || field.starts_with(mode))
+    };
+    let level = |knob: &'static Knob| {
+        let value = match knob.kind {
+            _ if knob.shown_as() == "state" => knob.read(&State { state: state.into(), ..State::default() })?,
+            _ if state == "off" || knob.field == "brightness_pct" || !counts(knob.field) => return None,
+            Kind::Colour => wanted.get(knob.field)?.clone(),
+            _ => wanted.get(knob.shown_as()).filter(|value| value.is_number() || value.is_boolean())?.clone(),
+        };
+        (!value.is_null()).then_some(Goal::Value(knob, value))
     };
     state_goal(domain, service).into_iter().chain(knobs::of(domain).filter_map(level)).collect()
 }

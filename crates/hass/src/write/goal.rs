@@ -24,6 +24,8 @@ pub(super) enum Goal {
     Plays(Value),
     /// A list attribute that holds all of these.
     Holds(&'static str, Vec<String>),
+    /// A player in no group.
+    Alone,
     /// A new run of a script or automation.
     Starts,
 }
@@ -70,6 +72,7 @@ impl Goal {
                     || differs(&["media_position_updated_at"])
             }
             Self::Holds(attribute, items) => items.iter().all(|item| now.list(attribute).any(|held| held == item)),
+            Self::Alone => now.list("group_members").all(|member| member == now.entity_id),
             Self::Starts => differs(&["last_triggered"]),
         };
         if is_reached { Progress::Reached } else { Progress::Waiting }
@@ -79,7 +82,7 @@ impl Goal {
     pub fn has_moved(&self, before: &State, now: &State) -> bool {
         match self {
             Self::Value(knob, _) => knob.read(before) != knob.read(now),
-            Self::Change(_) | Self::Plays(_) | Self::Holds(..) => before.attributes != now.attributes,
+            Self::Change(_) | Self::Plays(_) | Self::Holds(..) | Self::Alone => before.attributes != now.attributes,
             _ => false,
         }
     }

@@ -11,8 +11,8 @@ use std::time::{Duration, Instant};
 use kit::{Kind, Result};
 pub use results::{Acted, Outcome, Row};
 
-use crate::guard::{Consent, Plan};
-use crate::log::Event;
+use crate::guard::{self, Consent, Plan, Status};
+use crate::log::{Event, Line, Writer};
 use crate::{Facts, House, Intent, secrets};
 
 /// How long a write is watched by default.
@@ -75,25 +75,34 @@ impl House {
         let taken: Vec<String> = plan.calls().iter().flat_map(|call| call.redacted().1).collect();
         let command: Vec<_> =
             secrets::redact_words(&options.command).iter().map(|word| secrets::without_value(word, &taken)).collect();
-        let permit = plan.permit(&options.consent, &command);
-        let mut acted = Acted { notes: intent.notes, ..Acted::default() };
-        let mut log = self.log.entry(&options.run, &command, &plan);
-        if let Err(refusal) = &permit
-            && options.mode != Mode::DryRun
-        {
-            // The refusal matters more than the log.
-            let _ = log.write(Event::Refused(refusal));
-            return Err(refusal.clone());
-        }
-        let permit = match permit {
-            Ok(permit) if options.mode == Mode::Send => permit,
-            permit => return Ok(Acted { results: intent.settled, refusal: permit.err(), plan: Some(plan), ..acted }),
+        let line = Line {
+            run: options.run.clone(),
+            continues: self.last_run == options.run,
+            house: self.endpoint().url.to_string(),
+            command: kit::text::command_line(&command),
+            calls: serde_json::json!(plan.calls()),
+            undoes: intent.undoes,
+            ..Line::default()
+        };
+        let mut acted = Acted { notes: intent.notes, via: intent.via, ..Acted::default() };
+        let permit = match (plan.permit(&options.consent, &command), options.mode) {
+            (Ok(permit), Mode::Send) => permit,
+            (Err(refusal), Mode::Send | Mode::Check) => {
+                let line = Line { event: Event::Refused, error: Some(refusal.clone()), ..line };
+                // The refusal matters more than the log.
+                let _ = self.log.open().and_then(|mut log| log.append(line));
+                return Err(refusal);
+            }
+            (permit, _) => {
+                return Ok(Acted { results: intent.settled, refusal: permit.err(), plan: Some(plan), ..acted });
+            }
         };
 
         // Nothing is sent that could not be logged; and what needed a person is on record even if we are killed.
-        log.open()?;
+        let only_reads = plan.calls().iter().all(|call| guard::only_reads(&call.service));
+        let mut log = if only_reads { Writer::nowhere() } else { self.log.open()? };
         if plan.to_confirm().next().is_some() {
-            log.write(Event::Confirmed)?;
+            log.append(Line { event: Event::Confirmed, ..line.clone() })?;
         }
         let wait = match options.wait {
             Wait::Usual => Some(WHOLE.saturating_sub(began.elapsed()).clamp(Duration::from_secs(1), WAIT)),
@@ -101,13 +110,25 @@ impl House {
             Wait::No => None,
         };
         let mut session = self.session.take().ok_or_else(|| Kind::Failed.error("the connection is gone"))?;
-        if watch::send(self, &mut session, permit, wait, &mut acted) {
+        let is_connected = watch::send(self, &mut session, permit, wait, &mut acted);
+        // What the calls may have changed behind our back is asked again.
+        session.facts.answers.retain(|query, _| !query.is_response());
+        let is_foreseeable =
+            plan.reach().iter().all(|finding| matches!(finding.status, Status::Free | Status::Critical));
+        if is_connected && (is_foreseeable && wait.is_some() || session.forget().is_ok()) {
             self.session = Some(session);
         }
         acted.results.extend(intent.settled);
         acted.fail_if_all_skipped();
-        if let Err(error) = log.write(Event::Done(&acted)) {
-            acted.notes.push(error.message);
+        let line = Line {
+            results: acted.results.clone(),
+            error: acted.failure(),
+            changes: std::mem::take(&mut acted.changes),
+            ..line
+        };
+        acted.notes.extend(log.append(line).err().map(|error| error.message));
+        if !only_reads {
+            self.last_run.clone_from(&options.run);
         }
         Ok(acted)
     }

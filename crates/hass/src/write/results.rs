@@ -1,12 +1,14 @@
 //! What was seen to happen.
 
+use std::collections::BTreeMap;
+
 use kit::text::some_of;
 use kit::{Error, Kind};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::State;
 use crate::guard::Plan;
+use crate::{Change, State};
 
 /// What became of one entity.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -68,12 +70,17 @@ pub struct Acted {
     /// The data that the service answered with.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub response: Option<Value>,
+    /// What was chosen on the user's behalf.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub via: Option<String>,
     /// The plan, if the request was only planned.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub plan: Option<Plan>,
     /// What the user should know.
     #[serde(skip)]
     pub notes: Vec<String>,
+    #[serde(skip)]
+    pub(crate) changes: BTreeMap<String, Change>,
     /// The guard's refusal of a dry run, or the server's of a call.
     #[serde(skip)]
     pub(crate) refusal: Option<Error>,
@@ -99,6 +106,18 @@ impl Acted {
                 (None, hint) => hint.unwrap_or(look),
             };
         Some(kind.error(message).hint(hint))
+    }
+
+    /// Says what was seen by other means, of a write that the server took with nothing to observe.
+    pub fn settle(&mut self, outcome: Outcome, detail: &str) {
+        for row in self.results.iter_mut().filter(|row| row.outcome == Outcome::Sent) {
+            (row.outcome, row.detail) = (outcome, detail.to_owned());
+        }
+    }
+
+    /// Whether the server took every call, so that its effect can be looked for.
+    pub fn was_sent(&self) -> bool {
+        self.plan.is_none() && self.results.iter().all(|row| row.outcome == Outcome::Sent)
     }
 
     /// A request that moved nothing at all has failed, even if it named none of its entities.

@@ -4,7 +4,7 @@ use kit::Error;
 
 use super::goal::{Goal, Progress};
 use super::{Outcome, Row};
-use crate::{Facts, Service, State};
+use crate::{Change, Facts, Service, State, snapshot};
 
 pub(super) const BUSY: &str = "it is running already, and was not started again";
 
@@ -90,7 +90,6 @@ impl Subject {
             (_, Some(Progress::Reached)) if starts && is_up => Outcome::Sent,
             _ if starts || now.is_assumed() => return is_answered.then_some(Outcome::Sent),
             (_, Some(Progress::Reached)) if has_moved => Outcome::Changed,
-            // Releasing a latch, or playing the same item again, may leave no trace.
             (Delivery::Answered, Some(Progress::Reached)) => Outcome::Unchanged,
             (_, Some(Progress::Moving)) if is_up || !is_lock && (has_moved || is_answered) => Outcome::Moving,
             (_, None) if self.goals.is_none() && is_on_its_way && (is_up || !is_lock) => Outcome::Moving,
@@ -99,6 +98,12 @@ impl Subject {
             (Delivery::Answered, None) => Outcome::Sent,
             _ => return None,
         })
+    }
+
+    /// The entity before and after, if a scene could put it back.
+    pub fn change(&self, facts: &Facts) -> Option<(String, Change)> {
+        let (before, now) = self.states(facts)?;
+        Some((before.entity_id.clone(), Change { before: snapshot::of(before)?, after: snapshot::of(now)? }))
     }
 
     /// The final row. `why_not` says why watching ended, for what was not seen by then.

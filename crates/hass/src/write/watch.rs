@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use chrono::{SecondsFormat, Utc};
-use kit::net::escape;
+use kit::net::Method;
 use kit::text::roughly;
 use kit::{Error, Result};
 use serde::Deserialize;
@@ -15,6 +15,7 @@ use super::subject::{BUSY, Delivery, Subject, is_busy};
 use super::{Acted, Outcome, Row, expect};
 use crate::client::Read;
 use crate::guard::{Permit, Permitted};
+use crate::intent::Route;
 use crate::session::{News, Session};
 use crate::{Call, Facts, House, Origin, State, secrets};
 
@@ -64,6 +65,7 @@ pub(super) fn send(
     let mut seen: HashSet<_> = acted.results.iter().map(|row| row.entity_id.clone()).collect();
     acted.results.extend(absent.into_iter().filter(|row| seen.insert(row.entity_id.clone())));
     acted.refusal = watch.sent.iter().find_map(|sent| sent.answer.clone()?.err());
+    acted.changes = watch.subjects.iter().filter_map(|subject| subject.change(&session.facts)).collect();
     acted.response = watch.response;
     ending.is_ok()
 }
@@ -157,7 +159,7 @@ impl<'a> Watch<'a> {
         loop {
             if self.sent.len() < self.calls.len() {
                 session.socket.set_deadline(house.endpoint().deadline());
-                self.send_what_may_go(session)?;
+                self.send_what_may_go(house, session)?;
                 // The server works through a connection in order, so its pong shows that it has the calls.
                 if wait.is_none() && self.sent.len() == self.calls.len() {
                     ping = Some(session.socket.ask(&Read::Ping.into())?);
@@ -178,7 +180,7 @@ impl<'a> Watch<'a> {
             }
             match session.listen()? {
                 News::Silence => return Ok(()),
-                News::States(_) => {}
+                News::States(..) => {}
                 News::Answer(id, _) if Some(id) == ping => self.is_handed_over = true,
                 News::Answer(id, answer) => self.take_answer(id, answer),
             }
@@ -186,7 +188,7 @@ impl<'a> Watch<'a> {
     }
 
     /// Sends calls in order, up to one that has to wait for the answer to an earlier one on the same entity.
-    fn send_what_may_go(&mut self, session: &mut Session) -> Result<()> {
+    fn send_what_may_go(&mut self, house: &House, session: &mut Session) -> Result<()> {
         while let Some(next) = self.calls.get(self.sent.len()).copied() {
             let n = self.sent.len();
             let sharing = self.subjects.iter().filter(|subject| subject.calls.contains(&n));
@@ -195,9 +197,15 @@ impl<'a> Watch<'a> {
             if earlier.iter().any(|sent| sent.answer.is_none()) {
                 break;
             }
-            let sent = match earlier.iter().find_map(|sent| sent.answer.clone()?.err()) {
-                Some(refusal) => Sent { id: 0, answer: Some(Err(refusal)) },
-                None => Sent { id: session.socket.send(next)?, answer: None },
+            let by_rest = |method, scene: &str| Sent {
+                id: 0,
+                answer: Some(house.rest().and_then(|rest| rest.send(next, method, scene))),
+            };
+            let sent = match (earlier.iter().find_map(|sent| sent.answer.clone()?.err()), &next.call().route) {
+                (Some(refusal), _) => Sent { id: 0, answer: Some(Err(refusal)) },
+                (None, Route::SaveScene(scene)) => by_rest(Method::POST, scene),
+                (None, Route::DeleteScene(scene)) => by_rest(Method::DELETE, scene),
+                (None, Route::Service | Route::Command(_)) => Sent { id: session.socket.send(next)?, answer: None },
             };
             self.sent.push(sent);
         }
@@ -227,9 +235,7 @@ impl<'a> Watch<'a> {
     /// left until some member has not been seen to change. If it fails, such members count as `sent`.
     fn learn_scenes(&mut self, house: &House, facts: &Facts) {
         for id in std::mem::take(&mut self.scenes) {
-            let config =
-                house.rest().and_then(|rest| rest.get::<Value>(&format!("/api/config/scene/config/{}", escape(&id))));
-            let config = config.ok().flatten().unwrap_or_default();
+            let config = house.rest().and_then(|rest| rest.scene(&id)).ok().flatten().unwrap_or_default();
             for (member, wanted) in config["entities"].as_object().into_iter().flatten() {
                 for n in facts.leaves(member).into_iter().filter_map(|leaf| self.by_entity.get(leaf)) {
                     self.subjects[*n].learn(expect::of_scene(crate::id::domain(member), wanted));
