@@ -4,7 +4,15 @@
 //! Tests then share one house, so each sets up the states that it relies on.
 #![allow(clippy::unwrap_used, clippy::panic, reason = "helpers of tests fail by panicking")]
 
+mod calendar;
 mod character;
+mod gaze;
+mod gitea;
 mod ha;
 mod memory;
+mod monitor;
+mod music;
+mod routine;
 mod support;
+mod vtube;
+mod workflow;

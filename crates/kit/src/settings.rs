@@ -15,7 +15,9 @@ pub const OWN_FILE: &str = ".config/homeai/config.toml";
 pub const MOLTBOT_FILE: &str = ".config/moltbot-ha/config.toml";
 
 /// Everything that may stand at the top of the file. A misspelt `[safety]` must not pass unnoticed.
-const TABLES: &[&str] = &["server", "safety", "logging", "speech", "memory"];
+const TABLES: &[&str] = &[
+    "server", "safety", "logging", "speech", "calendar", "memory", "monitor", "ollama", "n8n", "gitea", "gaze", "vtube",
+];
 const KEYS: &[&str] = &["timezone"];
 
 const SIZE_LIMIT: u64 = 1 << 20;

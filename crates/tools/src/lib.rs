@@ -3,12 +3,20 @@
 //! A command parses, calls a library and returns a value. It is defined once, as a [`Command`],
 //! and everything else that knows of it walks [`TOOLS`].
 
+mod calendar;
 mod character;
 mod command;
 mod context;
+mod gaze;
+mod gitea;
 mod ha;
 mod invocation;
 mod memory;
+mod monitor;
+mod music;
+mod routine;
+mod vtube;
+mod workflow;
 mod zone;
 
 pub use command::{Command, Effect, Entry, Tool, entry};
@@ -17,7 +25,19 @@ pub use invocation::{Invocation, Parsed};
 pub use zone::{Whereabouts, ZoneOption};
 
 /// Every tool.
-pub const TOOLS: &[&Tool] = &[&ha::TOOL, &memory::TOOL, &character::TOOL];
+pub const TOOLS: &[&Tool] = &[
+    &ha::TOOL,
+    &memory::TOOL,
+    &character::TOOL,
+    &routine::TOOL,
+    &music::TOOL,
+    &calendar::TOOL,
+    &monitor::TOOL,
+    &workflow::TOOL,
+    &gitea::TOOL,
+    &gaze::TOOL,
+    &vtube::TOOL,
+];
 
 /// The tool that goes by `name`: `ha-ctl`, `ha` or `moltbot-ha`.
 pub fn tool(name: &str) -> Option<&'static Tool> {

@@ -1,0 +1,1 @@
+//! Clients for the servers of a home lab, one module each.
