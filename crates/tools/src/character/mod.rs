@@ -1,6 +1,28 @@
-//! `character-ctl`.
+//! `character-ctl`: who the assistant is.
 
-use crate::Tool;
+mod active;
+mod create;
+mod info;
+mod list;
+mod map;
+mod switch;
+mod unmap;
+mod view;
 
-pub(crate) const TOOL: Tool =
-    Tool { name: "character-ctl", aliases: &[], about: "Choose who the assistant is", groups: &[], commands: &[] };
+use crate::{Tool, entry};
+
+pub(crate) const TOOL: Tool = Tool {
+    name: "character-ctl",
+    aliases: &[],
+    about: "Choose who the assistant is. Each character has its own voice, manner and memories",
+    groups: &[],
+    commands: &[
+        entry::<list::List>(),
+        entry::<active::Active>(),
+        entry::<switch::Switch>(),
+        entry::<info::Info>(),
+        entry::<map::Map>(),
+        entry::<unmap::Unmap>(),
+        entry::<create::Create>(),
+    ],
+};

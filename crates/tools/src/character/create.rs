@@ -1,0 +1,47 @@
+use characters::{Cast, Character, Id, Profile, Voice};
+use clap::Args;
+use kit::Result;
+
+use super::view::Summary;
+use crate::{Command, Context, Effect};
+
+/// Write the profile of a new character
+#[derive(Args)]
+pub(super) struct Create {
+    /// What it is called
+    name: String,
+    /// Its id [default: made from the name]
+    #[arg(long)]
+    id: Option<Id>,
+    /// A line about it
+    #[arg(long, value_name = "TEXT")]
+    description: Option<String>,
+    /// The system prompt that makes a model play it
+    #[arg(long, value_name = "TEXT")]
+    prompt: Option<String>,
+    /// One of Kokoro's voices, such as af_heart
+    #[arg(long)]
+    voice: Option<String>,
+}
+
+impl Command for Create {
+    const NAME: &str = "create";
+    const EFFECT: Effect = Effect::Writes;
+    type Output = Summary;
+
+    fn run(self, context: &mut Context) -> Result<Summary> {
+        let id = self.id.map_or_else(|| Id::from_name(&self.name), Ok)?;
+        let kokoro = |name| Voice { engine: Some("kokoro".into()), kokoro_voice: Some(name), ..Voice::default() };
+        let profile = Profile {
+            name: Some(self.name.trim().into()),
+            description: self.description,
+            system_prompt: self.prompt,
+            tts: self.voice.map(kokoro),
+            ..Profile::default()
+        };
+        let character = Character { id, profile };
+        let path = Cast::new(&context.env).create(&character)?;
+        context.note(format!("its profile is {}", path.display()));
+        Ok((&character).into())
+    }
+}

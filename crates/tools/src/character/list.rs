@@ -1,0 +1,67 @@
+use characters::{Cast, Character};
+use clap::Args;
+use kit::output::{Cell, Report, Table, Tone, View};
+use kit::{Error, Result};
+use serde::Serialize;
+
+use super::view::Summary;
+use crate::{Command, Context, Effect};
+
+/// List the characters, and where each one answers
+#[derive(Args)]
+pub(super) struct List {}
+
+#[derive(Serialize)]
+#[serde(transparent)]
+pub(super) struct Listed {
+    rows: Vec<Row>,
+    #[serde(skip)]
+    fault: Option<Error>,
+}
+
+#[derive(Serialize)]
+struct Row {
+    #[serde(flatten)]
+    character: Summary,
+    active: bool,
+    satellites: Vec<String>,
+}
+
+impl Command for List {
+    const NAME: &str = "list";
+    const EFFECT: Effect = Effect::Reads;
+    type Output = Listed;
+
+    fn run(self, context: &mut Context) -> Result<Listed> {
+        let cast = Cast::new(&context.env);
+        let (mut roster, places) = (cast.roster()?, cast.places()?);
+        let active = places.id_at(None)?;
+        let row = |character: &Character| {
+            let own = places.satellites.iter().filter(|(_, id)| *id == character.id.as_str());
+            let satellites = own.map(|(satellite, _)| satellite.clone()).collect();
+            Row { character: character.into(), active: character.id == active, satellites }
+        };
+        let fault = roster.faults.pop();
+        context.notes.extend(roster.faults.iter().map(Error::to_string));
+        Ok(Listed { rows: roster.characters.iter().map(row).collect(), fault })
+    }
+}
+
+impl Report for Listed {
+    fn view(&self) -> View {
+        let rows = self.rows.iter().map(|Row { character, active, satellites }| {
+            [
+                Cell::from(character.id.as_str()),
+                Cell::from(&character.name),
+                Cell::from(if *active { "active" } else { "" }).tone(Tone::Good),
+                Cell::from(satellites.join(", ")),
+                Cell::from(character.description.as_deref().unwrap_or_default()),
+            ]
+        });
+        Table::new(["Id", "Name", "Status", "Satellites", "Description"], rows).into()
+    }
+
+    fn failure(&self) -> Option<Error> {
+        self.fault.clone()
+    }
+}

@@ -1,0 +1,27 @@
+use characters::Cast;
+use clap::Args;
+use kit::Result;
+
+use super::view::Placed;
+use crate::{Command, Context, Effect};
+
+/// Give a voice satellite its own character
+#[derive(Args)]
+pub(super) struct Map {
+    /// The satellite, such as homeai-kitchen.local
+    satellite: String,
+    /// The character's id or name
+    character: String,
+}
+
+impl Command for Map {
+    const NAME: &str = "map";
+    const EFFECT: Effect = Effect::Writes;
+    type Output = Placed;
+
+    fn run(self, context: &mut Context) -> Result<Placed> {
+        let cast = Cast::new(&context.env);
+        let character = cast.find(&self.character)?;
+        Ok(Placed { satellite: cast.map(&self.satellite, &character.id)?, character: (&character).into() })
+    }
+}

@@ -1,0 +1,27 @@
+use characters::Cast;
+use clap::Args;
+use kit::Result;
+
+use super::view::Summary;
+use crate::{Command, Context, Effect};
+
+/// Make a character the default, and speak in its voice
+#[derive(Args)]
+pub(super) struct Switch {
+    /// Its id, or its name as people say it
+    #[arg(required = true)]
+    name: Vec<String>,
+}
+
+impl Command for Switch {
+    const NAME: &str = "switch";
+    const EFFECT: Effect = Effect::Writes;
+    type Output = Summary;
+
+    fn run(self, context: &mut Context) -> Result<Summary> {
+        let cast = Cast::new(&context.env);
+        let character = cast.find(&self.name.join(" "))?;
+        cast.switch(&character)?;
+        Ok((&character).into())
+    }
+}
