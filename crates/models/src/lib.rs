@@ -1,1 +1,63 @@
-//! Small local models: fetching them, embedding and reranking.
+//! Small language models that run in the process: fetching, embedding and reranking.
+//!
+//! Both models are BERT encoders. They are rounded to 8-bit weights when installed and run on rten's
+//! kernels directly: with no graph to load or optimise, opening one costs about a millisecond.
+
+mod bert;
+mod catalogue;
+mod install;
+mod math;
+mod tokens;
+mod weights;
+
+use kit::Result;
+use kit::env::Env;
+
+use bert::{Bert, Pooling};
+pub use catalogue::{ALL, EMBEDDER, Model, RERANKER, folder};
+pub use math::quantise;
+pub use tokens::is_readable;
+
+/// Turns texts into vectors that lie close together when the texts mean much the same.
+pub struct Embedder(Bert);
+
+/// Judges how well a text answers a query, by reading both together. Slower than an [`Embedder`], and sharper.
+pub struct Reranker(Bert);
+
+impl Embedder {
+    /// How many numbers a vector has.
+    pub const WIDTH: usize = bert::WIDTH;
+    /// How much of a text is read, in tokens: about 190 English words.
+    pub const MAX_TOKENS: usize = 256;
+
+    /// The embedder; `None` if it is not installed.
+    pub fn open(env: &Env) -> Result<Option<Self>> {
+        Ok(Bert::open(&EMBEDDER, env)?.map(Self))
+    }
+
+    /// One vector of length 1 for each text. A text's vector does not depend on the others.
+    pub fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
+        let inputs: Vec<_> = texts.iter().map(|text| self.0.vocabulary.single(text, Self::MAX_TOKENS)).collect();
+        let mut vectors = self.0.encode(&inputs, Pooling::Sum)?;
+        for vector in &mut vectors {
+            let length = math::dot(vector, vector).sqrt();
+            vector.iter_mut().for_each(|x| *x /= length);
+        }
+        Ok(vectors)
+    }
+}
+
+impl Reranker {
+    const MAX_TOKENS: usize = 160;
+
+    /// The reranker; `None` if it is not installed.
+    pub fn open(env: &Env) -> Result<Option<Self>> {
+        Ok(Bert::open(&RERANKER, env)?.map(Self))
+    }
+
+    /// A score for each text, from about -11 for one that has nothing to do with `query` to 11 for its answer.
+    pub fn score(&self, query: &str, texts: &[&str]) -> Result<Vec<f32>> {
+        let inputs: Vec<_> = texts.iter().map(|text| self.0.vocabulary.pair(query, text, Self::MAX_TOKENS)).collect();
+        self.0.classify(&self.0.encode(&inputs, Pooling::First)?.concat())
+    }
+}

@@ -1,7 +1,7 @@
 //! The one HTTP client: ureq, running over our [`Stream`].
 
 use std::io::{self, Read, Write};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -94,19 +94,27 @@ impl Client {
             }
             Ok(Response { status: head.status.as_u16(), headers: head.headers, body: bytes })
         };
-        attempt().map_err(|error| {
-            let lost = match error {
-                ureq::Error::Other(cause) => match cause.downcast::<Error>() {
-                    Ok(never_connected) => return *never_connected,
-                    Err(cause) => io::Error::other(cause),
-                },
-                ureq::Error::Timeout(_) => io::ErrorKind::TimedOut.into(),
-                other => other.into_io(),
-            };
-            let lost = self.endpoint.lost(&lost);
-            let hint = "the request had left, so it may have been carried out: check before sending it again";
-            if reads { lost } else { Error { kind: Kind::Unconfirmed, ..lost }.hint(hint) }
-        })
+        attempt().map_err(|error| self.failure(error, reads))
+    }
+
+    /// Starts to read `path`. The endpoint's patience then bounds each wait, and nothing bounds the whole.
+    pub(super) fn open(&self, path: &str) -> Result<ureq::http::Response<ureq::Body>> {
+        let request = self.agent.get(format!("{}{path}", self.endpoint.url)).config().timeout_global(None).build();
+        request.call().map_err(|error| self.failure(error, true))
+    }
+
+    fn failure(&self, error: ureq::Error, reads: bool) -> Error {
+        let lost = match error {
+            ureq::Error::Other(cause) => match cause.downcast::<Error>() {
+                Ok(never_connected) => return *never_connected,
+                Err(cause) => io::Error::other(cause),
+            },
+            ureq::Error::Timeout(_) => io::ErrorKind::TimedOut.into(),
+            other => other.into_io(),
+        };
+        let lost = self.endpoint.lost(&lost);
+        let hint = "the request had left, so it may have been carried out: check before sending it again";
+        if reads { lost } else { Error { kind: Kind::Unconfirmed, ..lost }.hint(hint) }
     }
 }
 
@@ -134,6 +142,7 @@ struct DialResolves;
 struct Wire {
     stream: Stream,
     buffers: LazyBuffers,
+    patience: Duration,
 }
 
 impl Resolver for DialResolves {
@@ -146,8 +155,10 @@ impl Connector for Dial {
     type Out = Wire;
 
     fn connect(&self, details: &ConnectionDetails, _: Option<()>) -> Result<Option<Wire>, ureq::Error> {
-        let stream = self.0.connect(deadline(details.timeout)).map_err(|error| ureq::Error::Other(error.into()))?;
-        Ok(Some(Wire { stream, buffers: LazyBuffers::new(BUFFER, BUFFER) }))
+        let patience = self.0.patience;
+        let stream =
+            self.0.connect(deadline(details.timeout, patience)).map_err(|error| ureq::Error::Other(error.into()))?;
+        Ok(Some(Wire { stream, buffers: LazyBuffers::new(BUFFER, BUFFER), patience }))
     }
 }
 
@@ -157,13 +168,13 @@ impl Transport for Wire {
     }
 
     fn transmit_output(&mut self, amount: usize, timeout: NextTimeout) -> Result<(), ureq::Error> {
-        self.stream.set_deadline(deadline(timeout));
+        self.stream.set_deadline(deadline(timeout, self.patience));
         self.stream.write_all(&self.buffers.output()[..amount])?;
         Ok(self.stream.flush()?)
     }
 
     fn await_input(&mut self, timeout: NextTimeout) -> Result<bool, ureq::Error> {
-        self.stream.set_deadline(deadline(timeout));
+        self.stream.set_deadline(deadline(timeout, self.patience));
         let amount = self.stream.read(self.buffers.input_append_buf())?;
         self.buffers.input_appended(amount);
         Ok(amount > 0)
@@ -178,7 +189,6 @@ impl Transport for Wire {
     }
 }
 
-fn deadline(timeout: NextTimeout) -> Instant {
-    let now = Instant::now();
-    now.checked_add(*timeout.after).unwrap_or(now + super::PATIENCE)
+fn deadline(timeout: NextTimeout, patience: Duration) -> Instant {
+    Instant::now() + patience.min(*timeout.after)
 }

@@ -3,6 +3,7 @@
 //! Every wait has a deadline. Redirects are never followed with credentials, proxies in the
 //! environment are ignored, and nothing is ever sent twice.
 
+mod download;
 mod http;
 mod resolve;
 mod stream;
@@ -14,6 +15,7 @@ use std::io;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+pub use download::download;
 pub use http::{Client, Method, Response};
 pub use stream::Stream;
 pub use url::{Url, escape};

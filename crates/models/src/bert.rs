@@ -1,0 +1,164 @@
+//! The BERT encoder. Weights are read as each layer needs them, so a model never sits in memory whole.
+
+use kit::Result;
+use kit::env::Env;
+use rayon::prelude::*;
+use rten_simd::SimdUnaryOp;
+use rten_vecmath::{Gelu, Tanh};
+
+use crate::catalogue::Model;
+use crate::math::{self, Dense, Kernels};
+use crate::tokens::{Input, Vocabulary};
+use crate::weights::{VOCABULARY, Weights};
+
+/// How many numbers stand for a token.
+pub const WIDTH: usize = 384;
+const HEADS: usize = 12;
+/// Enough tokens in a batch to make reading the weights a small part of its cost.
+const BATCH_TOKENS: usize = 768;
+
+pub struct Bert {
+    pub vocabulary: Vocabulary,
+    weights: Weights,
+    layers: usize,
+}
+
+/// How the tokens of a text become one vector.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pooling {
+    Sum,
+    First,
+}
+
+/// One batch on its way through the model.
+struct Pass<'a> {
+    weights: &'a Weights,
+    kernels: Kernels,
+    layer: Dense,
+    /// A row for each token of each text.
+    state: Vec<f32>,
+    /// How many rows each text has.
+    lengths: Vec<usize>,
+    room: [Vec<f32>; 3],
+}
+
+impl Bert {
+    pub fn open(model: &Model, env: &Env) -> Result<Option<Self>> {
+        let Some(weights) = Weights::open(&model.path(env))? else { return Ok(None) };
+        let vocabulary = Vocabulary::new(&String::from_utf8_lossy(&weights.read(VOCABULARY)?));
+        let layers = (0..).take_while(|n| weights.has(&format!("encoder.layer.{n}.output.dense.bias"))).count();
+        Ok(Some(Self { vocabulary, weights, layers }))
+    }
+
+    /// A vector for each input. The batches are shared among the processor's cores.
+    pub fn encode(&self, inputs: &[Input], pooling: Pooling) -> Result<Vec<Vec<f32>>> {
+        let tokens: usize = inputs.iter().map(|input| input.tokens.len()).sum();
+        let batches = tokens.div_ceil(BATCH_TOKENS).max(rayon::current_num_threads().min(4));
+        let size = inputs.len().div_ceil(batches).max(1);
+        let encoded: Result<Vec<_>> = inputs.par_chunks(size).map(|batch| self.encode_batch(batch, pooling)).collect();
+        Ok(encoded?.concat())
+    }
+
+    /// The model's verdict on each row of first-token vectors.
+    pub fn classify(&self, rows: &[f32]) -> Result<Vec<f32>> {
+        let (mut pass, mut pooled, mut scores) = (Pass::new(&self.weights), Vec::new(), Vec::new());
+        if !rows.is_empty() {
+            pass.dense("pooler.dense", rows, &mut pooled)?;
+            Tanh {}.map_mut(&mut pooled);
+            pass.dense("classifier", &pooled, &mut scores)?;
+        }
+        Ok(scores)
+    }
+
+    fn encode_batch(&self, inputs: &[Input], pooling: Pooling) -> Result<Vec<Vec<f32>>> {
+        let mut pass = Pass::new(&self.weights);
+        pass.look_up(inputs)?;
+        for n in 0..self.layers {
+            let layer = format!("encoder.layer.{n}");
+            pass.attend(&layer, pooling == Pooling::First && n + 1 == self.layers)?;
+            pass.feed_forward(&layer)?;
+        }
+        let sum = |rows: &[f32]| {
+            let mut sum = vec![0.0; WIDTH];
+            rows.chunks(WIDTH).for_each(|row| math::add(&mut sum, row));
+            sum
+        };
+        Ok(by_text(&pass.state, &pass.lengths).map(sum).collect())
+    }
+}
+
+impl<'a> Pass<'a> {
+    fn new(weights: &'a Weights) -> Self {
+        let (kernels, layer, state, lengths, room) = Default::default();
+        Self { weights, kernels, layer, state, lengths, room }
+    }
+
+    /// Gives each token its first row: its word's, its position's and its text's, added up.
+    fn look_up(&mut self, inputs: &[Input]) -> Result<()> {
+        self.lengths = inputs.iter().map(|input| input.tokens.len()).collect();
+        let mut positions = vec![0.0; self.lengths.iter().max().unwrap_or(&0) * WIDTH];
+        self.weights.read_part("embeddings.position_embeddings.weight", 0, &mut positions)?;
+        let sides: Vec<f32> = self.weights.read("embeddings.token_type_embeddings.weight")?;
+        let (mut word, mut scale) = ([0_i8; WIDTH], [0_f32]);
+        for input in inputs {
+            for (at, (&token, position)) in input.tokens.iter().zip(positions.chunks(WIDTH)).enumerate() {
+                self.weights.read_part("embeddings.word_embeddings.weight", token as usize * WIDTH, &mut word)?;
+                self.weights.read_part("embeddings.word_embeddings.weight.scale", token as usize, &mut scale)?;
+                let parts = word.iter().zip(position).zip(&sides[usize::from(at >= input.second) * WIDTH..]);
+                self.state.extend(parts.map(|((word, position), side)| f32::from(*word) * scale[0] + position + side));
+            }
+        }
+        self.normalise("embeddings")
+    }
+
+    /// With `first_only`, the other rows of each text are dropped as soon as its first has looked at them.
+    fn attend(&mut self, layer: &str, first_only: bool) -> Result<()> {
+        let [mut queries, mut keys, mut values] = std::mem::take(&mut self.room);
+        let (mut state, lengths) = (std::mem::take(&mut self.state), self.lengths.clone());
+        self.dense(&format!("{layer}.attention.self.key"), &state, &mut keys)?;
+        self.dense(&format!("{layer}.attention.self.value"), &state, &mut values)?;
+        if first_only {
+            state = by_text(&state, &lengths).flat_map(|rows| &rows[..WIDTH]).copied().collect();
+            self.lengths.fill(1);
+        }
+        self.dense(&format!("{layer}.attention.self.query"), &state, &mut queries)?;
+        let mut mixed = Vec::with_capacity(state.len());
+        let texts = by_text(&queries, &self.lengths).zip(by_text(&keys, &lengths)).zip(by_text(&values, &lengths));
+        for ((queries, keys), values) in texts {
+            mixed.extend(self.kernels.attend([queries, keys, values], WIDTH, HEADS)?);
+        }
+        self.dense(&format!("{layer}.attention.output.dense"), &mixed, &mut keys)?;
+        math::add(&mut state, &keys);
+        (self.state, self.room) = (state, [queries, keys, values]);
+        self.normalise(&format!("{layer}.attention.output"))
+    }
+
+    fn feed_forward(&mut self, layer: &str) -> Result<()> {
+        let [mut wide, mut change, spare] = std::mem::take(&mut self.room);
+        let mut state = std::mem::take(&mut self.state);
+        self.dense(&format!("{layer}.intermediate.dense"), &state, &mut wide)?;
+        Gelu {}.map_mut(&mut wide);
+        self.dense(&format!("{layer}.output.dense"), &wide, &mut change)?;
+        math::add(&mut state, &change);
+        (self.state, self.room) = (state, [wide, change, spare]);
+        self.normalise(&format!("{layer}.output"))
+    }
+
+    fn dense(&mut self, name: &str, input: &[f32], output: &mut Vec<f32>) -> Result<()> {
+        self.layer.biases = self.weights.read(&format!("{name}.bias"))?;
+        self.layer.scales = self.weights.read(&format!("{name}.weight.scale"))?;
+        self.weights.read_into(&format!("{name}.weight"), &mut self.layer.weights)?;
+        self.kernels.dense(&self.layer, input, output)
+    }
+
+    fn normalise(&mut self, part: &str) -> Result<()> {
+        let read = |what| self.weights.read(&format!("{part}.LayerNorm.{what}"));
+        math::normalise(&mut self.state, &read("weight")?, &read("bias")?);
+        Ok(())
+    }
+}
+
+/// The rows of each text.
+fn by_text<'a>(mut rows: &'a [f32], lengths: &'a [usize]) -> impl Iterator<Item = &'a [f32]> {
+    lengths.iter().map_while(move |length| rows.split_off(..length * WIDTH))
+}
