@@ -160,6 +160,11 @@ impl Facts {
         self.directory_of(&self.states(domains))
     }
 
+    /// The areas and floors alone.
+    pub fn places(&self) -> Result<Directory> {
+        self.directory_of(&[])
+    }
+
     pub(crate) fn directory_of(&self, states: &[&State]) -> Result<Directory> {
         let (areas, floors, devices) = (self.areas(), self.floors(), self.devices());
         let entries: Vec<_> = states.iter().map(|state| self.entry(&state.entity_id)).collect();

@@ -32,6 +32,26 @@ pub fn command_line(words: impl IntoIterator<Item = impl AsRef<str>>) -> String 
     words.into_iter().map(|word| quote(word.as_ref())).collect::<Vec<_>>().join(" ")
 }
 
+/// The words of a command line that is stored or sent as one text. Quotes group as in a shell and nothing
+/// else is special: not `$`, not the `#` of a colour, not the apostrophe in `Bob's`.
+pub fn split_words(line: &str) -> crate::Result<Vec<String>> {
+    // Stand-ins for the two, from among the code points that are never characters.
+    const HASH: char = '\u{fdd0}';
+    const APOSTROPHE: char = '\u{fdd1}';
+    let chars: Vec<char> = line.chars().collect();
+    let is_in_word = |at: usize| {
+        at > 0 && chars[at - 1].is_alphanumeric() && chars.get(at + 1).is_some_and(|next| next.is_alphabetic())
+    };
+    let mask = |(at, c): (usize, &char)| match c {
+        '#' => HASH,
+        '\'' if is_in_word(at) => APOSTROPHE,
+        c => *c,
+    };
+    let words = shlex::split(&chars.iter().enumerate().map(mask).collect::<String>());
+    let words = words.ok_or_else(|| crate::Kind::Usage.error("a quote is opened and not closed"))?;
+    Ok(words.into_iter().map(|word| word.replace(HASH, "#").replace(APOSTROPHE, "'")).collect())
+}
+
 /// A count with its noun: `1 light`, `2 lights`, `3 entities`.
 pub fn count(n: usize, noun: &str) -> String {
     match noun.strip_suffix('y') {

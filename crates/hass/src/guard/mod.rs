@@ -12,7 +12,7 @@ mod tests;
 
 use std::collections::BTreeSet;
 
-pub use plan::{Finding, Plan, Status};
+pub use plan::{Finding, Plan, Status, confirmation_hint};
 pub(crate) use reach::scene_members;
 pub use rules::{Globs, Rules};
 use serde::{Deserialize, Serialize};

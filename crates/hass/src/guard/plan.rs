@@ -227,7 +227,8 @@ fn sentences<'a>(findings: impl Iterator<Item = &'a Finding>) -> Option<String> 
     (!sentences.is_empty()).then(|| sentences.join("; "))
 }
 
-fn confirmation_hint(command: &[String]) -> String {
+/// What to tell an agent whose `command` needs confirmation.
+pub fn confirmation_hint(command: &[String]) -> String {
     let mut words = command.to_vec();
     words.insert(words.iter().position(|word| word == "--").unwrap_or(words.len()), "--force".into());
     format!("ask the user, and only if they agree, run: {}", command_line(words))

@@ -3,7 +3,7 @@
 mod search;
 
 use kit::{Kind, Result};
-pub use search::{Hit, play, search};
+pub use search::{Hit, can_play, play, search};
 
 use crate::{Facts, Origin, State, Target};
 
@@ -39,7 +39,6 @@ fn is_music_assistant(player: &State) -> bool {
 /// The players that `name` means; without one, the active player. Of several, that is the one that was last
 /// used. Music is started elsewhere only if nothing is active and just one player could do it.
 pub fn players(facts: &Facts, name: Option<&str>, wish: &Wish<'_>) -> Result<Vec<Target>> {
-    facts.services();
     if name.is_some() {
         return facts.find_in("media_player", name);
     }

@@ -102,8 +102,14 @@ fn browse(facts: &Facts, player: &State, query: &str) -> Result<Vec<Hit>> {
     Ok(level.into_iter().filter(fits).cloned().collect())
 }
 
+/// Whether a player has the means to play `query`, which is words or a URI.
+pub fn can_play(player: &State, query: &str) -> bool {
+    if uri_kind(query).is_some() { player.supports(PLAY_MEDIA) } else { super::can_search(player) }
+}
+
 /// The request that plays `query`, which is words or a URI.
 pub fn play(facts: &Facts, target: Target, query: &str) -> Result<Intent> {
+    facts.services();
     let player =
         facts.state(&target.id).ok_or_else(|| Kind::NotFound.error(format!("there is no entity {}", target.id)))?;
     let (title, id, kind) = match uri_kind(query) {

@@ -119,7 +119,12 @@ impl<'a> Watch<'a> {
                 }
             };
             let addressed = addressed(facts, call);
-            if addressed.is_empty() {
+            let applied = call
+                .data
+                .get("entities")
+                .and_then(Value::as_object)
+                .filter(|_| call.service.parts() == ("scene", "apply"));
+            if addressed.is_empty() && applied.is_none_or(|members| members.is_empty()) {
                 watch.subjects.push(Subject::of_service(&call.service, n));
             }
             for state in addressed {
@@ -129,11 +134,6 @@ impl<'a> Watch<'a> {
                     watch.scenes.extend(state.text("id").filter(|_| facts.is_admin()).map(str::to_owned));
                 }
             }
-            let applied = call
-                .data
-                .get("entities")
-                .and_then(Value::as_object)
-                .filter(|_| call.service.parts() == ("scene", "apply"));
             for (member, wanted) in applied.into_iter().flatten() {
                 look_for(&mut watch, &member.trim().to_lowercase(), &|leaf| {
                     Some(expect::of_scene(leaf.domain(), wanted))

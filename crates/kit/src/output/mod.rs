@@ -46,6 +46,13 @@ pub enum View {
     Json,
     /// Several views, one under the other.
     Stack(Vec<View>),
+    /// One view on a terminal and another in a pipe.
+    Either {
+        /// For a terminal.
+        for_people: Box<View>,
+        /// For a pipe.
+        for_scripts: Box<View>,
+    },
 }
 
 impl From<Table> for View {
@@ -99,6 +106,9 @@ pub fn render(report: &dyn AnyReport, form: Form, row_limit: Option<usize>) -> R
                 let mut json = report.json(matches!(form, Form::Terminal { .. }))? + "\n";
                 json.insert_str(0, &out.text);
                 out.text = json;
+            }
+            View::Either { for_people, for_scripts } => {
+                views.push(*if form == Form::Pipe { for_scripts } else { for_people })
             }
             View::Stack(parts) => views.extend(parts.into_iter().rev()),
         }
