@@ -9,7 +9,7 @@ use std::process::ExitCode;
 use kit::env::Env;
 use kit::{Kind, Result};
 use terminal::Terminal;
-use tools::{Context, Parsed};
+use tools::{Context, Effect, Parsed};
 
 fn main() -> ExitCode {
     let env = Env::of_process();
@@ -20,6 +20,9 @@ fn main() -> ExitCode {
             let terminal = Terminal::new(&env, invocation.wants_json());
             let mut context = Context::new(env, Box::new(terminal));
             let outcome = invocation.run(&mut context);
+            // What streams has printed its data on the way, in lines.
+            let is_stream = invocation.entry.effect == Effect::Streams;
+            let terminal = if is_stream && outcome.is_ok() { Terminal::new(&context.env, false) } else { terminal };
             let status = terminal.finish(outcome.as_deref().map_err(Clone::clone), std::mem::take(&mut context.notes));
             let status = context.exit_status.unwrap_or(status);
             // The process ends here, and freeing a large house piece by piece takes a millisecond or more.

@@ -84,7 +84,7 @@ fn write_out(text: &str) -> Result<bool> {
 impl Console for Terminal {
     fn show(&mut self, report: &dyn AnyReport) -> bool {
         let mut notes = Vec::new();
-        let is_read = self.print(report, &mut notes).unwrap_or(false);
+        let is_read = Self { wants_json: false, ..*self }.print(report, &mut notes).unwrap_or(false);
         self.remark(&notes, None);
         is_read
     }

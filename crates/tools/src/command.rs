@@ -29,6 +29,8 @@ pub trait Command: Args {
 pub enum Effect {
     /// Nothing.
     Reads,
+    /// Nothing, but it prints as it goes and may never end. Only a command line runs it.
+    Streams,
     /// The house, through the guard and nowhere else. It gets `--force`, `--dry-run`, `--timeout` and `--no-wait`.
     Acts,
     /// The user's data or another service.

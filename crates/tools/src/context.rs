@@ -1,5 +1,6 @@
 //! What a running command may use: the settings, the house, and whoever called it.
 
+use std::collections::BTreeSet;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use hass::write::{Acted, Options};
@@ -12,7 +13,7 @@ use kit::settings::Settings;
 /// Whoever called the command, for the few commands that do more than return a value.
 /// The defaults are those of a caller who is not there, such as a scheduled job.
 pub trait Console {
-    /// Shows a value now, on the way to the command's result. `false` means that nobody reads any more.
+    /// Shows a value's view now, on the way to the command's result. `false` means that nobody reads any more.
     fn show(&mut self, _report: &dyn AnyReport) -> bool {
         false
     }
@@ -43,6 +44,11 @@ pub struct Context {
     pub notes: Vec<String>,
     /// The status to end with, for a command that hands on another program's.
     pub exit_status: Option<u8>,
+    /// What the requests so far have needed a person's agreement for.
+    pub(crate) to_confirm: BTreeSet<String>,
+    /// How many commands are running, one inside the other.
+    pub(crate) depth: u8,
+    is_in_one_go: bool,
     settings: Option<Settings>,
     house: Option<House>,
 }
@@ -52,7 +58,8 @@ impl Context {
     pub fn new(env: Env, console: Box<dyn Console>) -> Self {
         let micros = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_micros();
         let options = Options { run: format!("{micros:x}-{:x}", std::process::id()), ..Options::default() };
-        Self { env, console, options, notes: Vec::new(), exit_status: None, settings: None, house: None }
+        let (notes, exit_status, to_confirm, depth, is_in_one_go, settings, house) = Default::default();
+        Self { env, console, options, notes, exit_status, to_confirm, depth, is_in_one_go, settings, house }
     }
 
     /// The settings.
@@ -63,8 +70,27 @@ impl Context {
 
     /// The house.
     pub fn house(&mut self) -> Result<&mut House> {
-        let house = self.house.take().map_or_else(|| House::new(self.settings()?), Ok)?;
-        Ok(self.house.insert(house))
+        Ok(self.house_and_console()?.0)
+    }
+
+    /// The house, for a command that talks to its caller meanwhile.
+    pub fn house_and_console(&mut self) -> Result<(&mut House, &mut dyn Console)> {
+        let mut house = self.house.take().map_or_else(|| House::new(self.settings()?), Ok)?;
+        house.set_in_one_go(self.is_in_one_go);
+        Ok((self.house.insert(house), &mut *self.console))
+    }
+
+    /// Does `work` as one request to the house. See [`House::set_in_one_go`].
+    pub(crate) fn in_one_go<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.is_in_one_go, true);
+        let outcome = work(self);
+        self.is_in_one_go = outer;
+        outcome
+    }
+
+    /// Whether the caller is an agent's shell, which stops waiting after 10 s.
+    pub(crate) fn is_agent(&self) -> bool {
+        self.depth == 1 && self.env.var("OPENCLAW_SHELL").is_some()
     }
 
     /// Forgets the settings and the house, so that they are read afresh.
@@ -82,6 +108,8 @@ impl Context {
         let options = self.options.clone();
         let mut acted = self.house()?.act(&options, request)?;
         self.notes.append(&mut acted.notes);
+        self.to_confirm
+            .extend(acted.plan.iter().flat_map(|plan| plan.to_confirm()).map(|finding| finding.subject().to_owned()));
         Ok(acted)
     }
 

@@ -24,9 +24,9 @@ pub struct Invocation {
     pub tool: &'static Tool,
     /// The command.
     pub entry: &'static Entry,
-    /// How it is to act on the house, and its words. Whoever runs it on another's behalf may change this first.
+    /// How it is to act on the house, and its words.
     pub options: Options,
-    matches: ArgMatches,
+    pub(crate) matches: ArgMatches,
 }
 
 impl Tool {
@@ -83,11 +83,22 @@ impl Invocation {
         self.matches.get_flag("json")
     }
 
-    /// Runs the command. One that another command runs shares its context, and so its connection.
+    /// Runs the command as it was typed.
     pub fn run(&self, context: &mut Context) -> Result<Box<dyn AnyReport>> {
-        let options = Options { run: context.options.run.clone(), ..self.options.clone() };
+        self.run_with(self.options.clone(), context)
+    }
+
+    /// A command that another runs shares its context, and so its connection.
+    pub(crate) fn run_with(&self, options: Options, context: &mut Context) -> Result<Box<dyn AnyReport>> {
+        const DEEPEST: u8 = 8;
+        if context.depth == DEEPEST {
+            return Err(Kind::Usage.error("routines and jobs run each other in a cycle"));
+        }
+        let options = Options { run: context.options.run.clone(), ..options };
         let outer = std::mem::replace(&mut context.options, options);
+        context.depth += 1;
         let report = (self.entry.run)(&self.matches, context);
+        context.depth -= 1;
         context.options = outer;
         report
     }

@@ -14,6 +14,7 @@ use crate::Context;
 
 /// The `--tz` option.
 #[derive(Args, Debug, Clone, Copy, Default)]
+#[command(about = None, long_about = None)]
 pub struct ZoneOption {
     /// The time zone, such as Europe/Berlin [default: the `timezone` setting, else the house's]
     #[arg(long, value_name = "ZONE", value_parser = parse)]
@@ -24,6 +25,12 @@ impl ZoneOption {
     /// The zone that is meant.
     pub fn resolve(self, context: &mut Context) -> Result<Tz> {
         self.tz.map_or_else(|| context.zone(), Ok)
+    }
+
+    /// The zone to read `text` in. "In 30 minutes" needs none, so a house that is down does not stand in its way.
+    pub fn resolve_for(self, text: &str, context: &mut Context) -> Result<Tz> {
+        let does_without = |error: &kit::Error| error.kind == Kind::Unreachable && !schedule::when::needs_zone(text);
+        self.resolve(context).or_else(|error| if does_without(&error) { Ok(Tz::UTC) } else { Err(error) })
     }
 }
 

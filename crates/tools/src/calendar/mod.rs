@@ -1,11 +1,24 @@
-//! `calendar-ctl`.
+//! `calendar-ctl`: the house's calendars, and reminders.
 
-use crate::Tool;
+mod add;
+mod agenda;
+mod calendars;
+mod delete;
+mod when;
+
+use crate::{Tool, entry};
 
 pub(crate) const TOOL: Tool = Tool {
     name: "calendar-ctl",
     aliases: &[],
     about: "Calendar events and spoken reminders",
     groups: &[],
-    commands: &[],
+    commands: &[
+        entry::<agenda::Today>(),
+        entry::<agenda::Upcoming>(),
+        entry::<add::Add>(),
+        entry::<delete::Delete>(),
+        entry::<calendars::Calendars>(),
+        entry::<when::When>(),
+    ],
 };

@@ -2,16 +2,26 @@
 
 mod areas;
 mod call;
+mod camera;
 mod config_init;
 mod config_show;
 mod find;
+mod history;
 mod list;
+mod log;
+mod overview;
+mod say;
 mod services;
 mod set;
 mod state;
 mod test;
+mod todo;
+mod undo;
 mod verbs;
 pub(crate) mod view;
+mod wait;
+mod watch;
+mod why;
 
 use crate::{Tool, entry};
 
@@ -19,8 +29,13 @@ pub(crate) const TOOL: Tool = Tool {
     name: "ha-ctl",
     aliases: &["moltbot-ha"],
     about: "Read and control Home Assistant. Takes ids, or names as people say them",
-    groups: &[("config", "Write or show the settings")],
+    groups: &[
+        ("todo", "To-do and shopping lists"),
+        ("camera", "Pictures from cameras"),
+        ("config", "Write or show the settings"),
+    ],
     commands: &[
+        entry::<overview::Overview>(),
         entry::<list::List>(),
         entry::<state::State>(),
         entry::<find::Find>(),
@@ -35,6 +50,18 @@ pub(crate) const TOOL: Tool = Tool {
         entry::<verbs::Lock>(),
         entry::<verbs::Unlock>(),
         entry::<call::Call>(),
+        entry::<undo::Undo>(),
+        entry::<history::History>(),
+        entry::<why::Why>(),
+        entry::<log::Log>(),
+        entry::<wait::Wait>(),
+        entry::<watch::Watch>(),
+        entry::<say::Say>(),
+        entry::<say::Notify>(),
+        entry::<todo::List>(),
+        entry::<todo::Add>(),
+        entry::<todo::Done>(),
+        entry::<camera::Snapshot>(),
         entry::<test::Test>(),
         entry::<config_init::Init>(),
         entry::<config_show::Show>(),

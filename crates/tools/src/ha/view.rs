@@ -36,14 +36,17 @@ pub(crate) struct Results(pub Acted);
 
 impl Report for Results {
     fn view(&self) -> View {
+        let via = self.0.via.as_deref();
         match (&self.0.plan, &self.0.response) {
             (Some(plan), _) => plan_view(plan),
             (None, Some(response)) if self.0.failure().is_none() => {
                 View::Text(output::json(response, true).unwrap_or_default())
             }
-            _ => {
-                Table::new(["Entity", "Before", "After", "Outcome", "Detail"], self.0.results.iter().map(cells)).into()
-            }
+            _ => Table::new(
+                ["Entity", "Before", "After", "Outcome", "Detail"],
+                self.0.results.iter().map(|row| cells(row, via)),
+            )
+            .into(),
         }
     }
 
@@ -52,7 +55,7 @@ impl Report for Results {
     }
 }
 
-fn cells(row: &Row) -> [Cell; 5] {
+fn cells(row: &Row, via: Option<&str>) -> [Cell; 5] {
     let tone = match row.outcome {
         Outcome::Changed | Outcome::Moving | Outcome::Sent => Tone::Good,
         Outcome::Unchanged => Tone::Quiet,
@@ -72,7 +75,12 @@ fn cells(row: &Row) -> [Cell; 5] {
         state(&row.before).tone(Tone::Quiet),
         state(&row.after),
         Cell::from(word(row.outcome)).tone(tone),
-        Cell::from(&row.detail),
+        Cell::from(
+            via.into_iter()
+                .chain(Some(row.detail.as_str()).filter(|detail| !detail.is_empty()))
+                .collect::<Vec<_>>()
+                .join("; "),
+        ),
     ]
 }
 

@@ -1,11 +1,80 @@
-//! `music-ctl`.
+//! `music-ctl`: the house's media players.
 
-use crate::Tool;
+mod controls;
+mod group;
+mod play;
+mod players;
+
+use clap::Args;
+use hass::media::{self, Wish};
+use hass::request::{self, Params};
+use hass::{Facts, Service, State, Target};
+use kit::{Error, Kind, Result};
+use serde_json::Value;
+
+use crate::ha::view::Results;
+use crate::{Context, Tool, entry};
 
 pub(crate) const TOOL: Tool = Tool {
     name: "music-ctl",
     aliases: &[],
     about: "Play music on Home Assistant's players",
     groups: &[],
-    commands: &[],
+    commands: &[
+        entry::<players::Players>(),
+        entry::<players::NowPlaying>(),
+        entry::<play::Play>(),
+        entry::<play::Search>(),
+        entry::<controls::Pause>(),
+        entry::<controls::Stop>(),
+        entry::<controls::Next>(),
+        entry::<controls::Prev>(),
+        entry::<controls::Volume>(),
+        entry::<controls::Mute>(),
+        entry::<controls::Shuffle>(),
+        entry::<controls::Repeat>(),
+        entry::<group::Group>(),
+        entry::<group::Ungroup>(),
+    ],
 };
+
+// The `--player` option.
+#[derive(Args)]
+struct Player {
+    /// A player's id or name, or an area [default: the active player]
+    #[arg(long)]
+    player: Option<String>,
+}
+
+impl Player {
+    /// The players that are meant for a service of `media_player`.
+    fn for_service(&self, facts: &Facts, service: &Service) -> Result<Vec<Target>> {
+        let description = facts.services().and_then(|all| all.describe(service)).unwrap_or_default();
+        let ability = format!("do {}", service.name);
+        let wish = Wish {
+            ability: &ability,
+            is_able: &|player: &State| description.suits(player),
+            prefers_paused: service.name == "media_play",
+        };
+        media::players(facts, self.player.as_deref(), &wish)
+    }
+
+    fn call(&self, context: &mut Context, service: &str, params: &Params) -> Result<Results> {
+        let service = Service::new("media_player", service);
+        let request = |facts: &Facts| request::call_on(facts, &service, self.for_service(facts, &service)?, params);
+        context.act(request).map(Results).map_err(as_failure)
+    }
+
+    fn call_with(&self, context: &mut Context, service: &str, data: Value) -> Result<Results> {
+        self.call(context, service, &Params::json(data))
+    }
+}
+
+/// The command line was fine if the player merely lacks the feature.
+fn as_failure(error: Error) -> Error {
+    if error.message.contains("does not support") {
+        Error { kind: Kind::Failed, ..error }.hint("music-ctl players")
+    } else {
+        error
+    }
+}

@@ -1,0 +1,67 @@
+use std::path::PathBuf;
+
+use chrono::Utc;
+use clap::Args;
+use hass::the_one;
+use kit::output::{Report, View};
+use kit::{Kind, Result, store};
+use serde::Serialize;
+
+use crate::{Command, Context, Effect};
+
+/// Save the picture that a camera shows now, and print its path
+#[derive(Args)]
+pub(super) struct Snapshot {
+    /// The camera, if the house has several
+    camera: Vec<String>,
+    /// A new file to write [default: in snapshots/ of the data folder]
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Saved {
+    entity_id: String,
+    path: PathBuf,
+    bytes: usize,
+}
+
+impl Command for Snapshot {
+    const NAME: &str = "camera snapshot";
+    const EFFECT: Effect = Effect::Writes;
+    type Output = Saved;
+
+    fn run(self, context: &mut Context) -> Result<Saved> {
+        if let Some(taken) = self.output.as_ref().filter(|path| path.symlink_metadata().is_ok()) {
+            return Err(Kind::Failed.error(format!("{} exists already", taken.display())).hint("name a new file"));
+        }
+        let name = Some(self.camera.join(" ")).filter(|name| !name.is_empty());
+        let house = context.house()?;
+        let camera = house.survey(|facts| {
+            let camera = the_one(facts.find_in("camera", name.as_deref())?, "camera", "its name")?.id;
+            match facts.state(&camera).map(|state| state.state.as_str()) {
+                Some("unavailable") => Err(Kind::Failed.error(format!("{camera} is unavailable"))),
+                _ => Ok(camera),
+            }
+        })?;
+        let (picture, kind) = house.picture(&camera).map_err(|error| error.about(&camera))?;
+        let path = self.output.unwrap_or_else(|| {
+            let ending =
+                ["png", "gif", "webp", "svg"].into_iter().find(|ending| kind.contains(ending)).unwrap_or("jpg");
+            let file = format!(
+                "{}-{}.{ending}",
+                kit::names::fold(&camera).replace(' ', "_"),
+                Utc::now().format("%Y%m%dT%H%M%S%3fZ")
+            );
+            context.env.data_dir().join("snapshots").join(file)
+        });
+        store::replace(&path, &picture)?;
+        Ok(Saved { entity_id: camera, path, bytes: picture.len() })
+    }
+}
+
+impl Report for Saved {
+    fn view(&self) -> View {
+        View::Text(self.path.display().to_string())
+    }
+}

@@ -1,0 +1,118 @@
+use std::collections::BTreeMap;
+
+use clap::Args;
+use hass::overview::{Concern, Notable};
+use kit::Result;
+use kit::output::{Cell, Report, Table, Tone, View};
+use serde::Serialize;
+
+use super::view::word;
+use crate::{Command, Context, Effect};
+
+/// How many bytes the entities may take, so that the whole stays under 4 kB in every form.
+const BUDGET: usize = 3000;
+
+/// Show what is on, open, unlocked, unavailable or low on battery, by area, in at most 4 kB
+#[derive(Args)]
+pub(super) struct Overview {
+    /// Only this area or floor
+    #[arg(long)]
+    area: Option<String>,
+}
+
+#[derive(Serialize)]
+pub(super) struct House {
+    areas: Vec<Area>,
+    /// How many of each kind did not fit.
+    left_out: BTreeMap<Concern, usize>,
+}
+
+#[derive(Serialize)]
+struct Area {
+    area: Option<String>,
+    #[serde(flatten)]
+    entities: BTreeMap<Concern, Vec<Entity>>,
+}
+
+#[derive(Serialize)]
+#[serde(transparent)]
+struct Entity {
+    id: String,
+    #[serde(skip)]
+    name: String,
+}
+
+impl Command for Overview {
+    const NAME: &str = "overview";
+    const EFFECT: Effect = Effect::Reads;
+    type Output = House;
+
+    fn run(self, context: &mut Context) -> Result<House> {
+        let house = fit(context.survey(|facts| {
+            let mut notable = facts.notable()?;
+            if let Some(place) = &self.area {
+                let directory = facts.places()?;
+                let areas = directory.place(place)?;
+                notable.retain(|one| areas.iter().any(|area| Some(&area.name) == one.area.as_ref()));
+            }
+            Ok(notable)
+        })?);
+        if !house.left_out.is_empty() {
+            let counts: Vec<_> = house.left_out.iter().map(|(concern, n)| format!("{n} {}", label(*concern))).collect();
+            context.note(format!(
+                "left out: {}. Ask with --area, or `ha-ctl list DOMAIN --state STATE`",
+                counts.join(", ")
+            ));
+        }
+        Ok(house)
+    }
+}
+
+/// Takes as many as fit. The kinds take turns, so that a thousand low batteries cannot hide one open door.
+fn fit(notable: Vec<Notable>) -> House {
+    let mut turns = BTreeMap::<Concern, usize>::new();
+    let mut queue: Vec<_> =
+        notable.into_iter().map(|one| (*turns.entry(one.concern).and_modify(|n| *n += 1).or_default(), one)).collect();
+    queue.sort_by_key(|(turn, one)| (if one.concern <= Concern::Unlocked { 0 } else { *turn }, one.concern));
+
+    let (mut areas, mut left_out, mut room) = (BTreeMap::<_, BTreeMap<_, Vec<_>>>::new(), BTreeMap::new(), BUDGET);
+    for (_, Notable { concern, entity_id: id, name, area }) in queue {
+        // Those with no area come last.
+        let key = (area.is_none(), area);
+        let is_new_row = areas.get(&key).is_none_or(|rows| !rows.contains_key(&concern));
+        let row = if is_new_row { key.1.as_ref().map_or(0, |name| name.len() * 2) + 40 } else { 0 };
+        match room.checked_sub(row + id.len().max(name.len()) + 3) {
+            Some(rest) => {
+                room = rest;
+                areas.entry(key).or_default().entry(concern).or_default().push(Entity { id, name });
+            }
+            None => *left_out.entry(concern).or_default() += 1,
+        }
+    }
+    House { areas: areas.into_iter().map(|((_, area), entities)| Area { area, entities }).collect(), left_out }
+}
+
+fn label(concern: Concern) -> String {
+    word(concern).replace('_', " ")
+}
+
+impl Report for House {
+    fn view(&self) -> View {
+        let rows = self.areas.iter().flat_map(|area| area.entities.iter().enumerate().map(move |row| (area, row)));
+        let rows = rows.map(|(area, (n, (concern, entities)))| {
+            let place = area.area.as_deref().unwrap_or("No area");
+            let listed = |text: fn(&Entity) -> &str| entities.iter().map(text).collect::<Vec<_>>().join(", ");
+            let tone = match concern {
+                Concern::On => Tone::Good,
+                Concern::Alert | Concern::Unavailable => Tone::Bad,
+                _ => Tone::Warning,
+            };
+            [
+                Cell::from(place).for_people(if n == 0 { place } else { "" }),
+                Cell::from(word(concern)).for_people(label(*concern)).tone(tone),
+                Cell::from(listed(|entity| &entity.id)).for_people(listed(|entity| &entity.name)),
+            ]
+        });
+        Table::new(["Area", "State", "What"], rows).or_say("everything is off, shut and locked").into()
+    }
+}

@@ -1,0 +1,128 @@
+use clap::Args;
+use hass::the_one;
+use hass::todo::{self, Item};
+use kit::output::{Cell, Report, Table, Tone, View};
+use kit::{Kind, Result};
+use serde::Serialize;
+
+use super::view::Results;
+use crate::{Command, Context, Effect};
+
+/// Show the open items of one list, or of all
+#[derive(Args)]
+pub(super) struct List {
+    /// The list
+    #[arg(conflicts_with = "list")]
+    name: Option<String>,
+    /// The list, as for `add` and `done`
+    #[arg(long)]
+    list: Option<String>,
+    /// Also the items that are done
+    #[arg(long)]
+    all: bool,
+}
+
+#[derive(Serialize)]
+pub(super) struct Items(Vec<Row>);
+
+#[derive(Serialize)]
+struct Row {
+    list: String,
+    #[serde(flatten)]
+    item: Item,
+}
+
+impl Command for List {
+    const NAME: &str = "todo list";
+    const EFFECT: Effect = Effect::Reads;
+    type Output = Items;
+
+    fn run(self, context: &mut Context) -> Result<Items> {
+        let (rows, notes) = context.survey(|facts| {
+            let (mut rows, mut notes) = (Vec::new(), Vec::new());
+            let lists = facts.find_in("todo", self.name.as_deref().or(self.list.as_deref()))?;
+            for list in &lists {
+                match todo::items(facts, &list.id) {
+                    Ok(items) => {
+                        let shown = items.iter().filter(|item| self.all || item.is_open());
+                        rows.extend(shown.map(|item| Row { list: list.id.clone(), item: item.clone() }));
+                    }
+                    Err(error) if lists.len() > 1 => notes.push(error.message),
+                    Err(error) => return Err(error),
+                }
+            }
+            Ok((rows, notes))
+        })?;
+        context.notes.extend(notes);
+        Ok(Items(rows))
+    }
+}
+
+impl Report for Items {
+    fn view(&self) -> View {
+        let cells = |Row { list, item }: &Row| {
+            let status = if item.is_open() { Cell::default() } else { Cell::from("done").tone(Tone::Quiet) };
+            [Cell::from(list), Cell::from(&item.summary), Cell::from(item.due.as_deref().unwrap_or_default()), status]
+        };
+        Table::new(["List", "Item", "Due", ""], self.0.iter().map(cells)).listing().or_say("nothing is open").into()
+    }
+}
+
+// The arguments of `add` and `done`.
+#[derive(Args)]
+struct Entry {
+    /// The item; with two words, the first is the list
+    #[arg(required = true, num_args = 1..=2, value_name = "[LIST] ITEM")]
+    words: Vec<String>,
+    /// The list, if the house has several
+    #[arg(long)]
+    list: Option<String>,
+}
+
+impl Entry {
+    fn parts(&self) -> Result<(Option<&str>, &str)> {
+        match (&self.words[..], self.list.as_deref()) {
+            ([item], list) if !item.trim().is_empty() => Ok((list, item.trim())),
+            ([list, item], None) if !item.trim().is_empty() => Ok((Some(list), item.trim())),
+            _ => Err(Kind::Usage.error("give one item").hint("put an item of several words in quotes")),
+        }
+    }
+}
+
+/// Add an item to a list
+#[derive(Args)]
+pub(super) struct Add {
+    #[command(flatten)]
+    entry: Entry,
+}
+
+impl Command for Add {
+    const NAME: &str = "todo add";
+    const EFFECT: Effect = Effect::Acts;
+    type Output = Results;
+
+    fn run(self, context: &mut Context) -> Result<Results> {
+        let (list, item) = self.entry.parts()?;
+        context
+            .act(|facts| todo::add(facts, the_one(facts.find_in("todo", list)?, "to-do list", "--list")?, item))
+            .map(Results)
+    }
+}
+
+/// Tick an item off
+#[derive(Args)]
+pub(super) struct Done {
+    #[command(flatten)]
+    entry: Entry,
+}
+
+impl Command for Done {
+    const NAME: &str = "todo done";
+    const EFFECT: Effect = Effect::Acts;
+    type Output = Results;
+
+    fn run(self, context: &mut Context) -> Result<Results> {
+        let (list, item) = self.entry.parts()?;
+        context.act(|facts| todo::done(facts, facts.find_in("todo", list)?, item)).map(Results)
+    }
+}

@@ -1,0 +1,125 @@
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use clap::Args;
+use hass::{Attributes, Facts, Happening, State};
+use kit::Result;
+use kit::output::{self, Report, View};
+use serde::Serialize;
+
+use crate::time::Stamp;
+use crate::{Command, Context, Effect, ZoneOption};
+
+/// Print each change as a line of JSON, through restarts of the server
+#[derive(Args)]
+pub(super) struct Watch {
+    /// Entity ids or a name [default: everything]
+    target: Vec<String>,
+    /// Only this domain
+    #[arg(long)]
+    domain: Option<String>,
+    /// Also changes of attributes alone, and the attributes in each line
+    #[arg(long)]
+    attributes: bool,
+    /// End after N changes
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    count: Option<u64>,
+    /// End after this long
+    #[arg(long, value_name = "TIME", value_parser = kit::text::parse_duration)]
+    timeout: Option<Duration>,
+    #[command(flatten)]
+    zone: ZoneOption,
+}
+
+#[derive(Serialize)]
+struct Change<'a> {
+    time: Stamp,
+    entity_id: &'a str,
+    before: Option<&'a str>,
+    after: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    attributes: Option<&'a Attributes>,
+}
+
+/// All has been printed on the way.
+#[derive(Serialize)]
+pub(super) struct Ended;
+
+impl Command for Watch {
+    const NAME: &str = "watch";
+    const EFFECT: Effect = Effect::Streams;
+    type Output = Ended;
+
+    fn run(self, context: &mut Context) -> Result<Ended> {
+        let (zone, deadline) = (self.zone.resolve(context)?, self.timeout.map(|time| Instant::now() + time));
+        let domains = self.domain.as_deref().map(str::to_lowercase);
+        let domains: Vec<&str> = domains.as_deref().into_iter().collect();
+        let (house, console) = context.house_and_console()?;
+        let targets = house.survey(|facts| facts.find_all(&self.target, &domains))?;
+        let watched = |facts: &Facts| -> Vec<State> {
+            let named = targets.iter().filter_map(|target| facts.state(&target.id));
+            if targets.is_empty() {
+                facts.states(&domains).into_iter().cloned().collect()
+            } else {
+                named.cloned().collect()
+            }
+        };
+
+        // An entity that vanishes, as all do in a restart, keeps its last state here.
+        let (mut known, mut left) = (None::<BTreeMap<String, State>>, self.count);
+        house.follow(
+            |facts| drop(watched(facts)),
+            deadline,
+            |happening| {
+                let news = match happening {
+                    Happening::Connected(facts) => watched(facts),
+                    Happening::Changed(facts, entities) => {
+                        entities.iter().filter_map(|entity| facts.state(entity)).cloned().collect()
+                    }
+                    Happening::Lost(error) => {
+                        console.say(&format!("{error}; connecting again"));
+                        Vec::new()
+                    }
+                };
+                let Some(known) = &mut known else {
+                    known = Some(news.into_iter().map(|state| (state.entity_id.clone(), state)).collect());
+                    console.say("watching");
+                    return ControlFlow::Continue(());
+                };
+                for now in news {
+                    let before = known.insert(now.entity_id.clone(), now.clone());
+                    if before.as_ref().is_none_or(|before| {
+                        before.state != now.state || self.attributes && before.attributes != now.attributes
+                    }) {
+                        let change = Change {
+                            time: Stamp::new(now.last_updated, zone),
+                            entity_id: &now.entity_id,
+                            before: before.as_ref().map(|before| before.state.as_str()),
+                            after: &now.state,
+                            attributes: self.attributes.then_some(&now.attributes),
+                        };
+                        left = left.map(|left| left - 1);
+                        if !console.show(&change) || left == Some(0) {
+                            return ControlFlow::Break(());
+                        }
+                    }
+                }
+                ControlFlow::Continue(())
+            },
+        )?;
+        Ok(Ended)
+    }
+}
+
+impl Report for Change<'_> {
+    fn view(&self) -> View {
+        View::Text(output::json(self, false).unwrap_or_default())
+    }
+}
+
+impl Report for Ended {
+    fn view(&self) -> View {
+        View::Stack(Vec::new())
+    }
+}

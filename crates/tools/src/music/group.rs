@@ -1,0 +1,71 @@
+use clap::Args;
+use hass::request::{self, Params};
+use hass::{Facts, Origin, Service, Target, the_one};
+use kit::{Kind, Result};
+use serde_json::json;
+
+use super::{Player, as_failure};
+use crate::ha::view::Results;
+use crate::{Command, Context, Effect};
+
+/// Have other rooms play along with a player
+#[derive(Args)]
+#[command(after_help = "Example:\n  music-ctl group kitchen bedroom --player \"living room\"")]
+pub(super) struct Group {
+    /// The players or areas that join
+    #[arg(required = true, value_name = "ROOM")]
+    rooms: Vec<String>,
+    #[command(flatten)]
+    leader: Player,
+}
+
+impl Command for Group {
+    const NAME: &str = "group";
+    const EFFECT: Effect = Effect::Acts;
+    type Output = Results;
+
+    fn run(self, context: &mut Context) -> Result<Results> {
+        let join = Service::new("media_player", "join");
+        let request = |facts: &Facts| {
+            let rooms: Vec<_> = self.rooms.iter().map(|room| facts.find_in("media_player", Some(room))).collect();
+            let leader = the_one(self.leader.for_service(facts, &join)?, "player there", "--player")?;
+            let mut members = rooms.into_iter().collect::<Result<Vec<_>>>()?.concat();
+            members.retain(|member| member.id != leader.id);
+            let is_down = |member: &&Target| {
+                member.origin == Origin::Named && facts.state(&member.id).is_some_and(|state| !state.is_available())
+            };
+            match members.iter().find(is_down) {
+                Some(member) => return Err(Kind::Failed.error(format!("{} is unavailable", member.id))),
+                None if members.is_empty() => {
+                    return Err(Kind::Usage
+                        .error(format!("{} cannot join itself", leader.id))
+                        .hint("name the leader with --player"));
+                }
+                None => {}
+            }
+            let members: Vec<_> = members.into_iter().map(|member| member.id).collect();
+            request::call_on(facts, &join, vec![leader], &Params::json(json!({"group_members": members})))
+        };
+        context.act(request).map(Results).map_err(as_failure)
+    }
+}
+
+/// Take a player out of its group
+#[derive(Args)]
+pub(super) struct Ungroup {
+    /// The player or area, as with --player
+    #[arg(conflicts_with = "player")]
+    room: Option<String>,
+    #[command(flatten)]
+    member: Player,
+}
+
+impl Command for Ungroup {
+    const NAME: &str = "ungroup";
+    const EFFECT: Effect = Effect::Acts;
+    type Output = Results;
+
+    fn run(self, context: &mut Context) -> Result<Results> {
+        Player { player: self.room.or(self.member.player) }.call(context, "unjoin", &Params::default())
+    }
+}

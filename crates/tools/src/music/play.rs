@@ -1,0 +1,87 @@
+use clap::Args;
+use hass::media::{self, Hit, Wish};
+use hass::{Facts, State, Target, the_one};
+use kit::Result;
+use kit::output::{Cell, Report, Table, View};
+use serde::Serialize;
+use serde_json::json;
+
+use super::{Player, as_failure};
+use crate::ha::view::{Results, cut};
+use crate::{Command, Context, Effect};
+
+/// Search and play; with no words, resume
+#[derive(Args)]
+#[command(after_help = "Examples:\n  music-ctl play jazz\n  music-ctl play spotify:playlist:37i9 --player kitchen")]
+pub(super) struct Play {
+    /// Words to search for, or a URI
+    query: Vec<String>,
+    #[command(flatten)]
+    player: Player,
+}
+
+impl Command for Play {
+    const NAME: &str = "play";
+    const EFFECT: Effect = Effect::Acts;
+    type Output = Results;
+
+    fn run(self, context: &mut Context) -> Result<Results> {
+        let query = self.query.join(" ");
+        if query.trim().is_empty() {
+            return self.player.call_with(context, "media_play", json!({}));
+        }
+        let request = |facts: &Facts| {
+            media::play(facts, self.player.one(facts, &|player| media::can_play(player, &query))?, &query)
+        };
+        context.act(request).map(Results).map_err(as_failure)
+    }
+}
+
+impl Player {
+    /// The one player that is meant, of those that are `able` where there is a choice.
+    fn one(&self, facts: &Facts, is_able: &dyn Fn(&State) -> bool) -> Result<Target> {
+        let mut found =
+            media::players(facts, self.player.as_deref(), &Wish { ability: "search", is_able, prefers_paused: false })?;
+        kit::names::prefer(&mut found, |target| facts.state(&target.id).is_some_and(is_able));
+        the_one(found, "player there", "--player")
+    }
+}
+
+/// Show what a search finds, without playing it
+#[derive(Args)]
+pub(super) struct Search {
+    /// Words to search for
+    #[arg(required = true)]
+    query: Vec<String>,
+    /// At most this many
+    #[arg(long, default_value = "10", value_name = "N")]
+    limit: usize,
+    #[command(flatten)]
+    player: Player,
+}
+
+#[derive(Serialize)]
+pub(super) struct Hits(Vec<Hit>);
+
+impl Command for Search {
+    const NAME: &str = "search";
+    const EFFECT: Effect = Effect::Reads;
+    type Output = Hits;
+
+    fn run(self, context: &mut Context) -> Result<Hits> {
+        let query = self.query.join(" ");
+        let mut hits = context.survey(|facts| {
+            let player = self.player.one(facts, &media::can_search)?;
+            facts.state(&player.id).map_or(Ok(Vec::new()), |player| media::search(facts, player, &query))
+        })?;
+        cut(&mut hits, Some(self.limit), &mut context.notes);
+        Ok(Hits(hits))
+    }
+}
+
+impl Report for Hits {
+    fn view(&self) -> View {
+        let rows = self.0.iter().map(|hit| [&hit.title, &hit.media_class, &hit.media_content_id].map(Cell::from));
+        Table::new(["Title", "Kind", "Id"], rows).into()
+    }
+}

@@ -1,0 +1,75 @@
+//! Commands that run inside others: the steps of a routine, and scheduled jobs.
+
+use std::collections::BTreeSet;
+
+use hass::guard::Consent;
+use hass::write::{Mode, Options, Wait};
+use kit::output::AnyReport;
+use kit::{Kind, Result};
+
+use crate::{Command, Context, Effect, Invocation, Parsed, TOOLS};
+
+impl Invocation {
+    /// Reads a whole command line, with the tool's name first, for running inside another command.
+    pub fn nested(words: &[String]) -> Result<Self> {
+        let words = words.strip_prefix(&["homeai".to_owned()]).unwrap_or(words);
+        let (name, words) = words.split_first().ok_or_else(|| Kind::Usage.error("the command is empty"))?;
+        let tool = crate::tool(name).ok_or_else(|| {
+            let meant = kit::names::closest(name, TOOLS.iter().map(|tool| tool.name));
+            Kind::Usage
+                .error(format!("{name:?} is none of homeai's tools"))
+                .candidates(meant)
+                .hint("no shell is involved; `homeai --help` lists the tools")
+        })?;
+        let Parsed::Run(invocation) = tool.parse(name, words)? else {
+            return Err(Kind::Usage.error("that names no command to run"));
+        };
+        let is_forced = words.iter().take_while(|word| *word != "--").any(|word| word == "--force");
+        match (invocation.entry.effect, invocation.options.mode) {
+            _ if is_forced => Err(Kind::Usage.error("--force belongs to the whole run or job, not to a command in it")),
+            (Effect::SetsUp | Effect::Streams, _) => {
+                Err(Kind::Usage
+                    .error(format!("`{} {}` runs only from a command line", tool.name, invocation.entry.name)))
+            }
+            (_, Mode::DryRun) => Err(Kind::Usage.error("--dry-run belongs to the whole run, not to a command in it")),
+            _ => Ok(*invocation),
+        }
+    }
+
+    /// Its command line, without secrets.
+    pub fn shown(&self) -> String {
+        kit::text::command_line(hass::secrets::redact_words(&self.options.command))
+    }
+
+    /// Its arguments, if it is the command `C` of `tool`.
+    pub(crate) fn arguments<C: Command>(&self, tool: &str) -> Option<C> {
+        (self.tool.name == tool && self.entry.name == C::NAME).then(|| C::from_arg_matches(&self.matches).ok())?
+    }
+
+    /// Whether what it acts on is all in its words, and not a matter of the moment, as the active player is.
+    pub(crate) fn names_its_target(&self) -> bool {
+        match self.tool.name {
+            "ha-ctl" => !self.entry.name.starts_with("todo") && self.entry.name != "undo",
+            _ => self.entry.name == "trigger" || self.entry.name == "run",
+        }
+    }
+
+    /// Puts it before the guard, sending nothing. Returns all that a person has to agree to.
+    pub fn check(&self, consent: &Consent, context: &mut Context) -> Result<BTreeSet<String>> {
+        if self.entry.effect != Effect::Acts {
+            return Ok(BTreeSet::new());
+        }
+        let mode = if context.options.mode == Mode::DryRun { Mode::DryRun } else { Mode::Check };
+        let (outer, notes) = (std::mem::take(&mut context.to_confirm), context.notes.len());
+        let report = self.run_with(Options { consent: consent.clone(), mode, ..self.options.clone() }, context);
+        context.notes.truncate(notes);
+        let to_confirm = std::mem::replace(&mut context.to_confirm, outer);
+        report?.failure().filter(|error| error.kind != Kind::Failed).map_or(Ok(to_confirm), Err)
+    }
+
+    /// Runs it with what a person has agreed to for the command around it.
+    pub fn run_within(&self, consent: &Consent, context: &mut Context) -> Result<Box<dyn AnyReport>> {
+        let wait = if self.options.wait == Wait::Usual { context.options.wait } else { self.options.wait };
+        self.run_with(Options { consent: consent.clone(), wait, ..self.options.clone() }, context)
+    }
+}

@@ -1,0 +1,124 @@
+//! Saving and deleting routines.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use hass::guard::Consent;
+use hass::write::Mode;
+use kit::output::{Report, View};
+use kit::text::count;
+use kit::{Error, Kind, Result, store};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::program::Program;
+use super::store::{Routine, Routines};
+use crate::{Command, Context, Effect};
+
+/// Save a routine: steps that run one after another
+#[derive(Args)]
+#[command(after_help = r#"Steps:
+  {"type": "scene", "target": "movie mode"}      a scene or script
+  {"type": "ha", "cmd": "off \"All Lights\""}    an ha-ctl command
+  {"type": "delay", "seconds": 2}
+  {"type": "tts", "text": "Good night!"}
+  {"type": "command", "cmd": "music-ctl pause"}  any other tool's command"#)]
+pub(super) struct CreateRoutine {
+    /// Its name
+    name: String,
+    /// The steps, as a JSON list
+    #[arg(long, value_name = "JSON")]
+    steps: String,
+    /// What it is for
+    #[arg(long)]
+    description: Option<String>,
+    /// Replace the routine of that name
+    #[arg(long)]
+    force: bool,
+}
+
+#[derive(Serialize)]
+pub(super) struct Changed {
+    name: String,
+    file: PathBuf,
+    #[serde(skip)]
+    done: String,
+}
+
+impl Command for CreateRoutine {
+    const NAME: &str = "create-routine";
+    const EFFECT: Effect = Effect::Writes;
+    type Output = Changed;
+
+    fn run(self, context: &mut Context) -> Result<Changed> {
+        let routines = Routines::new(&context.env);
+        let Value::Array(steps) = super::parse_json("--steps", &self.steps)? else {
+            return Err(Kind::Usage.error("--steps must be a JSON list").hint("routine-ctl create-routine --help"));
+        };
+        let file = routines.exactly(&self.name)?.map_or_else(|| routines.path_for(&self.name), |old| Ok(old.path))?;
+        let mut routine =
+            Routine { name: self.name.trim().to_owned(), description: self.description, steps, ..Routine::default() };
+        let program = Program::of(&routine, &file, &routines)?;
+        foresee(&program, context)?;
+
+        let _lock = store::lock(&file)?;
+        if let Some(old) = routines.exactly(&self.name)? {
+            let old = old.routine?;
+            if !self.force {
+                return Err(super::exists(&format!("the routine {:?}", old.name), context));
+            }
+            (routine.description, routine.others) = (routine.description.or(old.description), old.others);
+        }
+        store::write(&file, &routine)?;
+        Ok(Changed {
+            done: format!("Saved {}, with {}", routine.name, count(routine.steps.len(), "step")),
+            name: routine.name,
+            file,
+        })
+    }
+}
+
+/// Tries the steps on the house as it is. A bad value is refused; all else may be different when it runs, and is only said.
+fn foresee(program: &Program, context: &mut Context) -> Result<()> {
+    if context.house().is_err() {
+        return Ok(());
+    }
+    context.options.mode = Mode::DryRun;
+    match context.in_one_go(|context| program.check(&Consent::Given, context)) {
+        Ok(to_confirm) if to_confirm.is_empty() => {}
+        Ok(to_confirm) => {
+            context.note(format!("each run will need --force, for {}", kit::text::some_of(to_confirm, 6)))
+        }
+        Err(error) if error.kind == Kind::Usage => return Err(error),
+        Err(error) => context.note(format!("it would not run now: {error}")),
+    }
+    Ok(())
+}
+
+/// Delete a routine
+#[derive(Args)]
+pub(super) struct DeleteRoutine {
+    /// Its whole name
+    name: String,
+}
+
+impl Command for DeleteRoutine {
+    const NAME: &str = "delete-routine";
+    const EFFECT: Effect = Effect::Writes;
+    type Output = Changed;
+
+    fn run(self, context: &mut Context) -> Result<Changed> {
+        let routines = Routines::new(&context.env);
+        let stored = routines.exactly(&self.name)?.ok_or_else(|| routines.missing(&self.name))?;
+        std::fs::remove_file(&stored.path).map_err(|error| Error::file("delete", &stored.path, error))?;
+        // Most routines have never run detached.
+        let _ = std::fs::remove_file(stored.last_run_path());
+        Ok(Changed { done: format!("Deleted {}", stored.stem), name: stored.stem, file: stored.path })
+    }
+}
+
+impl Report for Changed {
+    fn view(&self) -> View {
+        View::Text(self.done.clone())
+    }
+}

@@ -1,0 +1,107 @@
+use clap::Args;
+use kit::output::{Cell, Report, Table, Tone, View};
+use kit::{Result, store};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::run::Ran;
+use super::step::Step;
+use super::store::Routines;
+use crate::{Command, Context, Effect};
+
+/// List the routines
+#[derive(Args)]
+pub(super) struct ListRoutines {}
+
+#[derive(Serialize)]
+pub(super) struct Listing(Vec<Row>);
+
+#[derive(Serialize)]
+struct Row {
+    name: String,
+    steps: usize,
+    description: Option<String>,
+}
+
+impl Command for ListRoutines {
+    const NAME: &str = "list-routines";
+    const EFFECT: Effect = Effect::Reads;
+    type Output = Listing;
+
+    fn run(self, context: &mut Context) -> Result<Listing> {
+        let mut rows = Vec::new();
+        for stored in Routines::new(&context.env).all()? {
+            match stored.routine {
+                Ok(routine) => {
+                    rows.push(Row { name: routine.name, steps: routine.steps.len(), description: routine.description })
+                }
+                Err(error) => context.note(error.message),
+            }
+        }
+        Ok(Listing(rows))
+    }
+}
+
+impl Report for Listing {
+    fn view(&self) -> View {
+        let cells = |row: &Row| {
+            [row.name.clone(), row.steps.to_string(), row.description.clone().unwrap_or_default()].map(Cell::from)
+        };
+        Table::new(["Routine", "Steps", "About"], self.0.iter().map(cells))
+            .listing()
+            .or_say("there are no routines")
+            .into()
+    }
+}
+
+/// Show a routine's steps, and how its last detached run went
+#[derive(Args)]
+pub(super) struct Show {
+    /// Its name
+    #[arg(required = true)]
+    name: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Shown {
+    name: String,
+    description: Option<String>,
+    steps: Vec<Value>,
+    last_detached_run: Option<Ran>,
+}
+
+impl Command for Show {
+    const NAME: &str = "show";
+    const EFFECT: Effect = Effect::Reads;
+    type Output = Shown;
+
+    fn run(self, context: &mut Context) -> Result<Shown> {
+        let (stored, _) = Routines::new(&context.env).find(&self.name.join(" "))?;
+        let last_detached_run = store::read(&stored.last_run_path()).unwrap_or_default();
+        let mut routine = stored.routine?;
+        for command in routine.steps.iter_mut().filter_map(|step| step.get_mut("cmd")) {
+            let words = kit::text::split_words(command.as_str().unwrap_or_default()).unwrap_or_default();
+            let redacted = hass::secrets::redact_words(&words);
+            if redacted != words {
+                *command = kit::text::command_line(redacted).into();
+            }
+        }
+        Ok(Shown { name: routine.name, description: routine.description, steps: routine.steps, last_detached_run })
+    }
+}
+
+impl Report for Shown {
+    fn view(&self) -> View {
+        let cells = |(n, step): (usize, &Value)| {
+            let shown = Step::read(step)
+                .map_or_else(|error| Cell::from(error.message).tone(Tone::Bad), |step| step.shown().into());
+            [Cell::from((n + 1).to_string()), shown]
+        };
+        let mut views = vec![Table::new(["Step", "Command"], self.steps.iter().enumerate().map(cells)).into()];
+        if let Some(ran) = &self.last_detached_run {
+            let ago = kit::text::roughly((chrono::Utc::now() - ran.started).to_std().unwrap_or_default());
+            views.extend([View::Text(format!("\nThe last detached run began {ago} ago:")), ran.view()]);
+        }
+        View::Stack(views)
+    }
+}

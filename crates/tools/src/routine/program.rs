@@ -1,0 +1,118 @@
+//! A routine with the routines that it runs spelt out, and its check as a whole.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use hass::guard::Consent;
+use kit::{Error, Kind, Result};
+
+use super::run::Run;
+use super::step::Step;
+use super::store::{Routine, Routines};
+use crate::{Context, Effect};
+
+const MOST_STEPS: usize = 1000;
+
+/// Every step that a run takes, each with its number: `2`, or `3.1` within the routine that step 3 runs.
+pub(super) struct Program(pub Vec<(String, Step)>);
+
+impl Program {
+    /// Reads the steps of the routine that is, or is to be, at `path`.
+    pub fn of(routine: &Routine, path: &Path, routines: &Routines) -> Result<Self> {
+        let mut program = Self(Vec::new());
+        program.add(routine, "", &mut vec![(path.to_owned(), routine.name.clone())], routines)?;
+        Ok(program)
+    }
+
+    fn add(
+        &mut self,
+        routine: &Routine,
+        prefix: &str,
+        open: &mut Vec<(PathBuf, String)>,
+        routines: &Routines,
+    ) -> Result<()> {
+        if routine.steps.is_empty() {
+            return Err(Kind::Usage.error(format!("the routine {:?} has no steps", routine.name)));
+        }
+        for (n, step) in routine.steps.iter().enumerate() {
+            let number = format!("{prefix}{}", n + 1);
+            let in_step = |error: Error| error.about(format!("step {number}"));
+            let step = Step::read(step).map_err(in_step)?;
+            let inner = match &step {
+                Step::Command(invocation) => invocation.arguments::<Run>("routine-ctl"),
+                Step::Delay(_) => None,
+            };
+            let Some(inner) = inner else {
+                self.0.push((number, step));
+                if self.0.len() > MOST_STEPS {
+                    return Err(
+                        Kind::Usage.error(format!("a routine has at most {MOST_STEPS} steps, with those that it runs"))
+                    );
+                }
+                continue;
+            };
+            let name = inner.name();
+            let stored = routines.exactly(&name).map_err(in_step)?;
+            let path = stored.as_ref().map_or_else(|| routines.path_for(&name), |stored| Ok(stored.path.clone()))?;
+            if open.iter().any(|(other, _)| *other == path) {
+                let cycle: Vec<_> = open.iter().map(|(_, name)| name.as_str()).chain([name.as_str()]).collect();
+                return Err(in_step(
+                    Kind::Usage.error(format!("the routines run each other in a cycle: {}", cycle.join(" -> "))),
+                ));
+            }
+            let routine =
+                stored.ok_or_else(|| routines.missing(&name)).and_then(|stored| stored.routine).map_err(in_step)?;
+            open.push((path, name));
+            self.add(&routine, &format!("{number}."), open, routines)?;
+            open.pop();
+        }
+        Ok(())
+    }
+
+    /// How long its delays take together.
+    pub fn delays(&self) -> Duration {
+        self.0.iter().filter_map(|(_, step)| if let Step::Delay(time) = step { Some(*time) } else { None }).sum()
+    }
+
+    /// Puts every step before the guard, sending nothing. Returns all that a person has to agree to.
+    pub fn check(&self, consent: &Consent, context: &mut Context) -> Result<BTreeSet<String>> {
+        let commands =
+            self.0.iter().filter_map(
+                |(number, step)| if let Step::Command(command) = step { Some((number, command)) } else { None },
+            );
+        let acting: Vec<_> = commands.filter(|(_, command)| command.entry.effect == Effect::Acts).collect();
+        let ids: Vec<_> = acting
+            .iter()
+            .flat_map(|(_, command)| &command.options.command)
+            .filter_map(|word| hass::id::normalise(word))
+            .collect();
+        if !ids.is_empty() {
+            // Asked together, the steps' entities cost one round trip.
+            let house = context.house()?;
+            house.survey(|facts| {
+                Ok(ids.iter().filter(|id| facts.state(id).is_some() | facts.entry(id).is_some()).count())
+            })?;
+        }
+        let (mut to_confirm, mut refusals) = (BTreeSet::new(), Vec::new());
+        for (number, command) in acting {
+            match command.check(consent, context) {
+                Ok(subjects) => to_confirm.extend(subjects),
+                // Which player is active, or what is on a list, may well change before its step comes.
+                Err(error) if matches!(error.kind, Kind::Failed | Kind::NotFound) && !command.names_its_target() => {}
+                Err(error) if error.kind == Kind::Unreachable => return Err(error),
+                Err(error) => refusals.push(error.about(format!("step {number} ({})", command.shown()))),
+            }
+        }
+        // Nobody should be asked to confirm what another step rules out anyway, nor be shown only part of it.
+        refusals.sort_by_key(|error| (error.kind != Kind::Blocked, error.kind == Kind::NeedsConfirmation));
+        match refusals.first() {
+            None => Ok(to_confirm),
+            Some(first) if first.kind != Kind::NeedsConfirmation => Err(first.clone()),
+            Some(first) => Err(Error {
+                message: refusals.iter().map(|error| error.message.as_str()).collect::<Vec<_>>().join("\n"),
+                ..first.clone()
+            }),
+        }
+    }
+}

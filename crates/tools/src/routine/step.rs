@@ -1,0 +1,142 @@
+//! One step of a routine, from its JSON.
+
+use std::time::Duration;
+
+use kit::names::closest;
+use kit::{Error, Kind, Result};
+use serde_json::Value;
+
+use crate::{Invocation, TOOLS};
+
+const LONGEST_DELAY: Duration = Duration::from_secs(24 * 3600);
+
+/// What a step does.
+pub(super) enum Step {
+    Delay(Duration),
+    Command(Box<Invocation>),
+}
+
+impl Step {
+    /// Reads a step. An error names the field.
+    pub fn read(step: &Value) -> Result<Self> {
+        let fields =
+            step.as_object().ok_or_else(|| usage(r#"expected an object such as {"type": "delay", "seconds": 2}"#))?;
+        let text = |name: &str| match fields.get(name) {
+            Some(Value::String(text)) if !text.trim().is_empty() => Ok(text.as_str()),
+            Some(_) => Err(usage(format!("`{name}` must be a text that is not empty"))),
+            None => Err(usage(format!("`{name}` is missing"))),
+        };
+        let command = |field: &str, words: Vec<&str>| {
+            let words: Vec<_> = words.into_iter().map(str::to_owned).collect();
+            Invocation::nested(&words)
+                .map(|invocation| Self::Command(Box::new(invocation)))
+                .map_err(|error| error.about(format!("`{field}`")))
+        };
+        let kind = text("type")?.trim().to_lowercase();
+        let (step, known): (_, &[&str]) = match kind.as_str() {
+            "delay" => (delay(fields.get("seconds")).map(Self::Delay), &["seconds"]),
+            "scene" => (command("target", vec!["routine-ctl", "trigger", "--", text("target")?]), &["target"]),
+            "tts" => {
+                let player = fields
+                    .contains_key("player")
+                    .then(|| text("player").map(|player| format!("--player={player}")))
+                    .transpose()?;
+                let words = ["ha-ctl", "say"].into_iter().chain(player.as_deref()).chain(["--", text("text")?]);
+                (command("text", words.collect()), &["text", "player"])
+            }
+            tool if tool == "command" || crate::tool(tool).is_some() => {
+                let words = kit::text::split_words(text("cmd")?).map_err(|error| error.about("`cmd`"))?;
+                let says_its_tool = tool == "command"
+                    || words
+                        .first()
+                        .is_some_and(|first| first.ends_with("-ctl") || first == "homeai" || first == "moltbot-ha");
+                (
+                    command(
+                        "cmd",
+                        (!says_its_tool).then_some(tool).into_iter().chain(words.iter().map(String::as_str)).collect(),
+                    ),
+                    &["cmd"],
+                )
+            }
+            _ => {
+                let kinds = ["scene", "ha", "delay", "tts", "command"]
+                    .into_iter()
+                    .chain(TOOLS.iter().map(|tool| tool.short_name()));
+                return Err(usage(format!("`type` {kind:?} is unknown"))
+                    .candidates(closest(&kind, kinds))
+                    .hint("the types are scene, ha, delay, tts and command"));
+            }
+        };
+        // Other programs may keep fields of their own here, but not ones that look like a wish of ours.
+        let is_misplaced = |name: &&String| {
+            ["force", "minutes", "hours", "args"].contains(&name.as_str()) && !known.contains(&name.as_str())
+        };
+        match fields.keys().find(is_misplaced) {
+            Some(name) => Err(usage(format!("a step has no `{name}`"))),
+            None => step,
+        }
+    }
+
+    /// The step in words, without secrets.
+    pub fn shown(&self) -> String {
+        match self {
+            Self::Delay(time) => format!("wait {}", kit::text::roughly(*time)),
+            Self::Command(invocation) => invocation.shown(),
+        }
+    }
+}
+
+fn delay(seconds: Option<&Value>) -> Result<Duration> {
+    let seconds = seconds.ok_or_else(|| usage("`seconds` is missing"))?;
+    let text = seconds.as_str().map_or_else(|| seconds.to_string(), str::to_owned);
+    kit::text::parse_duration(&text)
+        .ok()
+        .filter(|time| *time <= LONGEST_DELAY)
+        .ok_or_else(|| usage("`seconds` must be a number from 0 to 86400").hint("for longer waits, see schedule-ctl"))
+}
+
+fn usage(message: impl Into<String>) -> Error {
+    Kind::Usage.error(message)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn steps_become_commands_and_their_text_stays_text() {
+        for (step, shown) in [
+            (json!({"type": "ha", "cmd": "off \"All Lights\""}), "ha-ctl off 'All Lights'"),
+            (json!({"type": "ha", "cmd": "ha-ctl set Bob's color=#ff0000"}), "ha-ctl set \"Bob's\" 'color=#ff0000'"),
+            (json!({"type": "ha", "cmd": "say $(id) && x"}), "ha-ctl say '$(id)' '&&' x"),
+            (json!({"type": "command", "cmd": "homeai music pause"}), "music-ctl pause"),
+            (json!({"type": "tts", "text": "--force"}), "ha-ctl say -- --force"),
+            (json!({"type": "Delay", "seconds": "2.5", "comment": "x"}), "wait 2.5 s"),
+        ] {
+            assert_eq!(Step::read(&step).unwrap().shown(), shown);
+        }
+    }
+
+    #[test]
+    fn a_bad_step_names_its_field() {
+        for (step, cause) in [
+            (json!("off porch"), "expected an object"),
+            (json!({"cmd": "off porch"}), "`type` is missing"),
+            (json!({"type": "shell", "cmd": "id"}), "`type`"),
+            (json!({"type": "delay", "seconds": -1}), "`seconds`"),
+            (json!({"type": "delay", "seconds": 1, "minutes": 5}), "`minutes`"),
+            (json!({"type": "scene", "target": 3}), "`target`"),
+            (json!({"type": "ha", "cmd": "off \"porch"}), "`cmd`"),
+            (json!({"type": "ha", "cmd": "of porch"}), "`cmd`"),
+            (json!({"type": "ha", "cmd": "unlock door --force"}), "--force"),
+            (json!({"type": "ha", "cmd": "config init"}), "`cmd`"),
+            (json!({"type": "ha", "cmd": "watch"}), "`cmd`"),
+            (json!({"type": "command", "cmd": "rm -r x"}), "`cmd`"),
+        ] {
+            let error = Step::read(&step).err().unwrap();
+            assert!(error.kind == Kind::Usage && error.message.contains(cause), "{step}: {error}");
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! The files in `routines/`.
+
+use std::path::{Path, PathBuf};
+
+use kit::env::Env;
+use kit::names::{Pick, closest, fold, pick};
+use kit::{Error, Kind, Result, store};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+/// A routine's file.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(super) struct Routine {
+    #[serde(default)]
+    pub name: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    pub steps: Vec<Value>,
+    #[serde(flatten)]
+    pub others: Map<String, Value>,
+}
+
+/// A file in the folder, which may not parse.
+pub(super) struct Stored {
+    pub path: PathBuf,
+    /// The file's name without `.json`.
+    pub stem: String,
+    pub routine: Result<Routine>,
+}
+
+pub(super) struct Routines {
+    folder: PathBuf,
+}
+
+impl Stored {
+    fn read(path: PathBuf) -> Self {
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let shaped = |value: Option<Value>| match value.unwrap_or_default() {
+            Value::Array(steps) => Ok(Routine { steps, ..Routine::default() }),
+            value => serde_json::from_value(value).map_err(|error| {
+                Kind::Failed
+                    .error(format!("{} is no routine: {error}", path.display()))
+                    .hint(r#"it should hold {"name": ..., "steps": [...]}"#)
+            }),
+        };
+        let named = |routine: Routine| {
+            if routine.name.is_empty() { Routine { name: stem.clone(), ..routine } } else { routine }
+        };
+        Self { routine: store::read(&path).and_then(shaped).map(named), stem, path }
+    }
+
+    fn names(&self) -> Vec<&str> {
+        [self.stem.as_str()].into_iter().chain(self.routine.iter().map(|routine| routine.name.as_str())).collect()
+    }
+
+    /// Where the report of its last detached run is kept.
+    pub fn last_run_path(&self) -> PathBuf {
+        self.path.with_file_name(".runs").join(self.path.file_name().unwrap_or_default())
+    }
+}
+
+impl Routines {
+    pub fn new(env: &Env) -> Self {
+        Self { folder: env.data_dir().join("routines") }
+    }
+
+    pub fn all(&self) -> Result<Vec<Stored>> {
+        let entries = match self.folder.read_dir() {
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(Vec::new()),
+            entries => entries.map_err(|error| Error::file("list", &self.folder, error))?,
+        };
+        let is_routine = |path: &PathBuf| {
+            path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json")) && !is_hidden(path)
+        };
+        let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).filter(is_routine).collect();
+        paths.sort();
+        Ok(paths.into_iter().map(Stored::read).collect())
+    }
+
+    /// The file for a new routine. A name is never a path.
+    pub fn path_for(&self, name: &str) -> Result<PathBuf> {
+        let stem = fold(name).replace(' ', "_");
+        if stem.is_empty()
+            || stem.len() > 200
+            || name.contains(['/', '\\'])
+            || name.trim().starts_with('.')
+            || name.contains(char::is_control)
+        {
+            return Err(Kind::Usage
+                .error(format!("{name:?} cannot name a routine"))
+                .hint("use up to 200 letters, digits and spaces, and no slashes"));
+        }
+        Ok(self.folder.join(format!("{stem}.json")))
+    }
+
+    /// The routine with just this name, case and punctuation aside.
+    pub fn exactly(&self, name: &str) -> Result<Option<Stored>> {
+        self.path_for(name)?;
+        let mut all = self.all()?;
+        let at = all.iter().position(|stored| stored.stem == name);
+        let at = at.or_else(|| all.iter().position(|stored| stored.names().iter().any(|own| fold(own) == fold(name))));
+        Ok(at.map(|at| all.swap_remove(at)))
+    }
+
+    /// The routine that `name` means, and whether that took a guess.
+    pub fn find(&self, name: &str) -> Result<(Stored, bool)> {
+        if let Some(stored) = self.exactly(name)? {
+            return Ok((stored, false));
+        }
+        let all = self.all()?;
+        match pick(name, &all, Stored::names) {
+            Pick::One { item, corrected } => Ok((Stored::read(item.path.clone()), corrected)),
+            Pick::Several(all) => Err(Kind::NotFound
+                .error(format!("{name:?} fits several routines"))
+                .candidates(all.iter().map(|stored| &stored.stem))),
+            Pick::None => Err(self.missing(name)),
+        }
+    }
+
+    pub fn missing(&self, name: &str) -> Error {
+        let all = self.all().unwrap_or_default();
+        let meant = closest(name, all.iter().map(|stored| stored.stem.as_str()));
+        Kind::NotFound
+            .error(format!("there is no routine {name:?}"))
+            .candidates(meant)
+            .hint("routine-ctl list-routines")
+    }
+}
+
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
