@@ -1,1 +1,3 @@
 //! `calendar-ctl`.
+
+mod events;

@@ -1,5 +1,6 @@
 mod config;
 mod guard;
+mod household;
 mod manual;
 mod network;
 mod reads;

@@ -1,1 +1,60 @@
 //! `music-ctl`.
+
+use serde_json::json;
+
+use crate::support::Home;
+
+#[test]
+fn a_search_plays_and_the_controls_follow_that_player() {
+    let home = Home::new();
+    home.ok("music-ctl players").prints("media_player.jukebox");
+    home.ok("music-ctl search jazz --player jukebox").prints("track");
+    home.ok("music-ctl play jazz --player jukebox").prints("playing");
+    let playing = home.ok("music-ctl now-playing --json").json();
+    assert_eq!(playing["entity_id"], "media_player.jukebox");
+
+    home.refused("music-ctl play zzqx", 5).says("nothing was found");
+    home.refused("music-ctl play rock --player media_player.walkman", 1).says("cannot search");
+    assert_eq!(home.ok("music-ctl now-playing --json").json(), playing);
+    home.ok("music-ctl play https://radio.example/live.mp3 --player jukebox");
+    assert_eq!(home.attribute("media_player.jukebox", "media_content_id"), "https://radio.example/live.mp3");
+}
+
+#[test]
+fn every_control_is_verified() {
+    let home = Home::new();
+    let walkman = |name| home.attribute("media_player.walkman", name);
+    home.call("media_player.volume_set", json!({"entity_id": "media_player.walkman", "volume_level": 0.99}));
+    // An area means its player, which then is the active one.
+    home.ok("music-ctl volume 50 --player study");
+    for line in
+        ["volume +10", "volume -5", "next", "prev", "shuffle on", "repeat one", "mute", "mute off", "pause", "play"]
+    {
+        assert_eq!(home.ok(&format!("music-ctl {line}")).outcomes(), ["media_player.walkman changed"], "{line}");
+    }
+    assert_eq!(
+        [walkman("volume_level"), walkman("shuffle"), walkman("repeat")],
+        [json!(0.55), json!(true), json!("one")]
+    );
+    for line in ["shuffle off", "repeat off", "stop", "play --player walkman"] {
+        home.ok(&format!("music-ctl {line}"));
+    }
+    home.refused("music-ctl volume 150", 2);
+    home.refused("music-ctl pause --player light.porch", 2);
+    home.configure("[safety]\nblocked_entities = ['media_player.walkman']");
+    home.refused("music-ctl pause --player walkman", 4);
+}
+
+#[test]
+fn rooms_are_grouped_and_a_blocked_one_is_not() {
+    let home = Home::new();
+    home.turn("on", &["media_player.kitchen"]);
+    home.ok("music-ctl group kitchen --player walkman").prints("changed");
+    assert_eq!(
+        home.attribute("media_player.walkman", "group_members"),
+        json!(["media_player.walkman", "media_player.kitchen"])
+    );
+    home.ok("music-ctl ungroup walkman").prints("changed");
+    home.configure("[safety]\nblocked_entities = ['media_player.kitchen']");
+    home.refused("music-ctl group kitchen --player walkman", 4);
+}

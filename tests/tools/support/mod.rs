@@ -1,5 +1,6 @@
 //! A scratch home with a house behind a wire tap.
 
+mod bridge;
 mod tap;
 
 use std::os::unix::process::CommandExt;
@@ -7,6 +8,7 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+pub use bridge::bridge;
 use demo_house::{House, Server};
 use kit::net::{Client, Endpoint, Method, Url};
 use serde_json::{Value, json};

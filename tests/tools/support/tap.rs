@@ -75,6 +75,11 @@ impl Tap {
         self.shared.lock().unwrap().fault = fault;
     }
 
+    /// Breaks every connection that is open.
+    pub fn cut(&self) {
+        self.shared.lock().unwrap().open.iter().for_each(|(_, stream)| drop(stream.shutdown(Shutdown::Both)));
+    }
+
     /// What has passed since the last call, once every connection has ended.
     pub fn take(&self) -> Traffic {
         super::eventually("all connections have ended", || self.shared.lock().unwrap().open.is_empty());
@@ -142,5 +147,10 @@ fn writes(sent: &[u8]) -> Vec<Value> {
             .iter()
             .any(|end| kind.ends_with(end))
     };
-    commands.filter(|command| command["type"].as_str().is_some_and(is_write)).collect()
+    let asks = |service: &str| ["get_", "search_", "browse_"].iter().any(|start| service.starts_with(start));
+    commands
+        .filter(|command| {
+            command["type"].as_str().is_some_and(is_write) && !command["service"].as_str().is_some_and(asks)
+        })
+        .collect()
 }

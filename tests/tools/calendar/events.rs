@@ -1,0 +1,96 @@
+use serde_json::{Value, json};
+
+use crate::support::Home;
+
+/// The start and end of each coming event with this title.
+fn times(home: &Home, title: &str, options: &str) -> Vec<String> {
+    let events = home.ok(&format!("calendar-ctl upcoming --days 3660 --json {options}")).json();
+    let events = events.as_array().unwrap().iter().filter(|event| event["summary"] == title);
+    events.map(|event| format!("{} {}", event["start"].as_str().unwrap(), event["end"].as_str().unwrap())).collect()
+}
+
+#[test]
+fn an_event_is_added_once_and_deleted() {
+    let home = Home::new();
+    home.ok("calendar-ctl calendars").prints("calendar.family\tFamily\twritable");
+    let add = "calendar-ctl add Optician --start 2035-03-18T14:00:00 --end 2035-03-18T15:00:00";
+    home.ok(add).prints("changed\tadded Optician, Sun 18 Mar 2035 14:00-15:00 CET");
+    home.refused(add, 0).prints("unchanged");
+    assert_eq!(times(&home, "Optician", ""), ["2035-03-18T14:00:00+01:00 2035-03-18T15:00:00+01:00"]);
+    assert_eq!(times(&home, "Optician", "--tz Asia/Tokyo"), ["2035-03-18T22:00:00+09:00 2035-03-18T23:00:00+09:00"]);
+
+    home.refused("calendar-ctl delete Optic --on 2035-03-18", 5).says("Optician");
+    home.configure("[safety]\nblocked_entities = ['calendar.*']");
+    home.refused("calendar-ctl delete optician --on 2035-03-18", 4);
+    home.configure("");
+    home.ok("calendar-ctl delete optician --on 2035-03-18").prints("deleted");
+    assert!(times(&home, "Optician", "").is_empty());
+    home.refused("calendar-ctl add X --start 2035-03-18T14:00:00 --end 2035-03-18T13:00:00", 2);
+}
+
+#[test]
+fn today_goes_by_the_zone_and_all_day_events_by_their_dates() {
+    let home = Home::new();
+    let titles = |options: &str| -> Vec<Value> {
+        home.ok(&format!("calendar-ctl today --json {options}"))
+            .json()
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|event| event["summary"].clone())
+            .collect()
+    };
+    // These two zones never share a date. The event lasts a while, so that midnight cannot end it under the test.
+    home.ok("calendar-ctl add Regatta --start today --end 'in 3 days' --tz Pacific/Kiritimati");
+    home.ok("calendar-ctl add Later --start 'in 3 days' --tz Pacific/Kiritimati");
+    assert!(titles("--tz Pacific/Kiritimati").contains(&json!("Regatta")));
+    assert!(!titles("").contains(&json!("Later")));
+    for title in ["Regatta", "Later"] {
+        home.ok(&format!("calendar-ctl delete {title}"));
+    }
+
+    home.ok("calendar-ctl add Holiday --start 2035-08-02 --end 2035-08-13");
+    for zone in ["Pacific/Auckland", "America/Los_Angeles"] {
+        assert_eq!(times(&home, "Holiday", &format!("--tz {zone}")), ["2035-08-02 2035-08-13"]);
+    }
+    home.ok("calendar-ctl delete Holiday --on 2035-08-13");
+}
+
+#[test]
+fn events_are_right_across_a_clock_change() {
+    let home = Home::new();
+    home.ok("calendar-ctl add 'Night train' --start '2035-03-24 22:00' --end 7am");
+    assert_eq!(times(&home, "Night train", ""), ["2035-03-24T22:00:00+01:00 2035-03-25T07:00:00+02:00"]);
+    home.ok("calendar-ctl delete 'Night train' --on 2035-03-25");
+
+    home.ok("calendar-ctl add Choir --start '2035-03-13 19:00' --duration 90m --repeat 'FREQ=WEEKLY;COUNT=3'");
+    home.ok("calendar-ctl delete Choir --on 2035-03-20");
+    let left =
+        ["2035-03-13T19:00:00+01:00 2035-03-13T20:30:00+01:00", "2035-03-27T19:00:00+02:00 2035-03-27T20:30:00+02:00"];
+    assert_eq!(times(&home, "Choir", ""), left);
+    home.ok("calendar-ctl delete Choir --on 2035-03-27 --series");
+    assert!(times(&home, "Choir", "").is_empty());
+}
+
+#[test]
+fn a_clock_time_is_read_in_the_houses_zone_and_never_in_the_systems() {
+    let mut home = Home::new();
+    let at = |home: &Home, text: &str| {
+        home.ok(&format!("calendar-ctl when '{text}' --now 2035-07-01T10:00:00Z --json")).json()["at"].take()
+    };
+    let url = home.tap.url();
+    home.set("TZ", "Asia/Tokyo").set("HA_URL", "");
+    assert_eq!(at(&home, "at 9pm"), "2035-07-01T21:00:00+09:00");
+
+    home.set("HA_URL", &url).set("HA_TOKEN", "refused");
+    home.run("calendar-ctl when 'at 9pm'").exits(6).says("--tz");
+    assert_eq!(at(&home, "in 2 hours"), "2035-07-01T12:00:00+00:00");
+    home.as_resident();
+    assert_eq!(at(&home, "at 9pm"), "2035-07-01T21:00:00+02:00");
+    // Once known, it needs no server.
+    assert_eq!(at(home.set("HA_TOKEN", "refused"), "at 9pm"), "2035-07-01T21:00:00+02:00");
+
+    home.configure("timezone = 'america/new_york'");
+    assert_eq!(at(&home, "at 9pm"), "2035-07-01T21:00:00-04:00");
+    home.run("calendar-ctl when 'at 9pm' --tz Europe/Berlim").exits(2).says("Europe/Berlin");
+}
