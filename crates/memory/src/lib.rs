@@ -1,1 +1,28 @@
-//! Memories, and search over them by keyword and by meaning.
+//! Memories and Markdown notes, and search over them by keyword and meaning.
+//!
+//! The JSON and Markdown files are the truth, and are read afresh by every call. The only thing derived from them is
+//! a cache of vectors, looked up by the hash of a text, so nothing can go stale.
+
+mod briefing;
+mod config;
+mod drafts;
+mod encoder;
+mod index;
+mod item;
+mod keywords;
+mod library;
+mod notes;
+mod ollama;
+mod passages;
+mod search;
+mod shelf;
+#[cfg(test)]
+mod tests;
+mod transfer;
+
+pub use briefing::{Audience, Briefing};
+pub use item::{Item, Origin, Scope};
+pub use library::{Added, Library};
+pub use notes::{Note, Page};
+pub use search::Hit;
+pub use transfer::{Imported, Line};

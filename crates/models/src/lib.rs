@@ -15,7 +15,7 @@ use kit::env::Env;
 
 use bert::{Bert, Pooling};
 pub use catalogue::{ALL, EMBEDDER, Model, RERANKER, folder};
-pub use math::quantise;
+pub use math::{dot, quantise};
 pub use tokens::is_readable;
 
 /// Turns texts into vectors that lie close together when the texts mean much the same.
@@ -33,6 +33,11 @@ impl Embedder {
     /// The embedder; `None` if it is not installed.
     pub fn open(env: &Env) -> Result<Option<Self>> {
         Ok(Bert::open(&EMBEDDER, env)?.map(Self))
+    }
+
+    /// Whether a word in lower case is one of the model's own. Others it pieces together, and understands less well.
+    pub fn knows(&self, word: &str) -> bool {
+        self.0.vocabulary.has(word)
     }
 
     /// One vector of length 1 for each text. A text's vector does not depend on the others.

@@ -12,6 +12,7 @@ pub fn quantise(values: &[f32]) -> (f32, Vec<i8>) {
     (scale, values.iter().map(|x| (x / scale).round() as i8).collect())
 }
 
+/// The dot product: for two vectors of length 1, how alike they are.
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }

@@ -44,6 +44,10 @@ impl Vocabulary {
         Self(keys.into_iter().zip(0..).collect())
     }
 
+    pub fn has(&self, word: &str) -> bool {
+        self.0.contains_key(&key(word, false))
+    }
+
     pub fn single(&self, text: &str, limit: usize) -> Input {
         let tokens = [&[START], &self.split(text, limit - 2)[..], &[END]].concat();
         Input { second: tokens.len(), tokens }

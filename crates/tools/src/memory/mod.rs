@@ -1,11 +1,40 @@
-//! `memory-ctl`.
+//! `memory-ctl`: memories and notes.
 
-use crate::Tool;
+mod add;
+mod context;
+mod delete;
+mod export;
+mod get;
+mod import;
+mod list;
+mod model_install;
+mod model_status;
+mod options;
+mod progress;
+mod search;
+mod update;
+mod view;
+mod write;
+
+use crate::{Tool, entry};
 
 pub(crate) const TOOL: Tool = Tool {
     name: "memory-ctl",
     aliases: &[],
     about: "Remember things, and recall them by meaning",
-    groups: &[],
-    commands: &[],
+    groups: &[("model", "Fetch or check the models that search by meaning")],
+    commands: &[
+        entry::<add::Add>(),
+        entry::<search::Search>(),
+        entry::<list::List>(),
+        entry::<update::Update>(),
+        entry::<delete::Delete>(),
+        entry::<context::Brief>(),
+        entry::<write::Write>(),
+        entry::<get::Get>(),
+        entry::<import::Import>(),
+        entry::<export::Export>(),
+        entry::<model_install::Install>(),
+        entry::<model_status::Status>(),
+    ],
 };

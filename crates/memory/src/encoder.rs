@@ -1,0 +1,88 @@
+//! Whatever turns texts into vectors.
+
+use kit::settings::Settings;
+use kit::{Kind, Result};
+use models::{EMBEDDER, Embedder};
+
+use crate::config::{Config, Embeddings};
+use crate::ollama::Ollama;
+
+/// Texts with nothing in common. Some models put even those at 0.7, and these show where.
+const UNRELATED: [&str; 3] =
+    ["Basalt forms when lava cools", "The treaty was signed in 1648", "A prime has exactly two divisors"];
+
+pub enum Encoder {
+    Builtin(Box<Embedder>),
+    Ollama(Box<Ollama>),
+}
+
+/// A text to compare others with.
+pub struct Probe {
+    pub vector: Vec<f32>,
+    /// The similarity that means nothing.
+    chance: f32,
+}
+
+impl Encoder {
+    /// `None` if the settings ask for keywords alone.
+    pub fn open(settings: &Settings, config: &Config) -> Result<Option<Self>> {
+        Ok(Some(match &config.embeddings {
+            Embeddings::Off => return Ok(None),
+            Embeddings::Ollama(model) => {
+                Self::Ollama(Ollama::connect(settings, config.ollama_url.clone(), model)?.into())
+            }
+            Embeddings::Builtin => {
+                let absent = || Kind::NotFound.error("no model is installed").hint("memory-ctl model install");
+                Self::Builtin(Embedder::open(settings.env())?.ok_or_else(absent)?.into())
+            }
+        }))
+    }
+
+    /// The encoder, if it is at hand and needs no server.
+    pub fn in_process(settings: &Settings, config: &Config) -> Option<Self> {
+        matches!(config.embeddings, Embeddings::Builtin).then(|| Self::open(settings, config).ok()?)?
+    }
+
+    /// Vectors are comparable only under the same name.
+    pub fn name(&self) -> String {
+        match self {
+            Self::Builtin(_) => EMBEDDER.version(),
+            Self::Ollama(ollama) => ollama.digest.clone(),
+        }
+    }
+
+    /// Whether the text's vector means anything.
+    pub fn reads(&self, text: &str) -> bool {
+        matches!(self, Self::Ollama(_)) || models::is_readable(text)
+    }
+
+    /// Whether any of the words is familiar. Nonsense lies near all sorts of things.
+    pub fn knows_any(&self, words: &[String]) -> bool {
+        match self {
+            Self::Builtin(embedder) => words.iter().any(|word| word.len() > 1 && embedder.knows(word)),
+            Self::Ollama(_) => true,
+        }
+    }
+
+    pub fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
+        match self {
+            Self::Builtin(embedder) => embedder.embed(texts),
+            Self::Ollama(ollama) => ollama.embed(texts),
+        }
+    }
+
+    pub fn probe(&self, text: &str) -> Result<Probe> {
+        let unrelated = if matches!(self, Self::Ollama(_)) { &UNRELATED[..] } else { &[] };
+        let mut vectors = self.embed(&[unrelated, &[text]].concat())?;
+        let vector = vectors.pop().unwrap_or_default();
+        let least = vectors.iter().map(|other| models::dot(other, &vector)).reduce(f32::min);
+        Ok(Probe { chance: least.unwrap_or(0.0).clamp(0.0, 0.9), vector })
+    }
+}
+
+impl Probe {
+    /// A similarity on one scale for all models: 0 for chance, 1 for the same.
+    pub fn rescale(&self, similarity: f32) -> f32 {
+        (similarity - self.chance) / (1.0 - self.chance)
+    }
+}

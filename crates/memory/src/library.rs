@@ -1,0 +1,195 @@
+//! All that one character can remember, and the changes to it.
+
+use characters::{Cast, Id};
+use kit::names::closest;
+use kit::settings::Settings;
+use kit::{Error, Kind, Result};
+use serde::Serialize;
+
+use crate::config::Config;
+use crate::item::checked;
+use crate::notes::{Note, Workspace};
+use crate::shelf::{self, Record, Shelf};
+use crate::{Item, Page, Scope, index};
+
+/// The general memories, one character's personal ones, and the notes.
+pub struct Library {
+    /// What the user should be told besides the result, such as that search ran without its model.
+    pub remarks: Vec<String>,
+    /// Told how many texts have been indexed, and of how many, when that takes a while.
+    pub on_progress: Box<dyn Fn(usize, usize)>,
+    pub(crate) settings: Settings,
+    pub(crate) config: Config,
+    pub(crate) character: Id,
+}
+
+/// What came of adding a memory.
+#[derive(Debug, Serialize)]
+pub struct Added {
+    /// The memory.
+    #[serde(flatten)]
+    pub item: Item,
+    /// `false` if the same text was there already.
+    pub stored: bool,
+    /// An older memory about the same thing, which has been left in place.
+    pub may_replace: Option<Item>,
+}
+
+/// Items that share a file of vectors.
+pub(crate) enum Source {
+    Shelf(Shelf),
+    Notes(Workspace),
+}
+
+impl Source {
+    pub fn items(&self, remarks: &mut Vec<String>) -> Result<Vec<Item>> {
+        match self {
+            Self::Shelf(shelf) => shelf.items(),
+            Self::Notes(workspace) => Ok(workspace.passages(remarks)),
+        }
+    }
+
+    pub fn path(&self) -> &std::path::Path {
+        match self {
+            Self::Shelf(shelf) => &shelf.path,
+            Self::Notes(workspace) => &workspace.folder,
+        }
+    }
+}
+
+impl Library {
+    /// The library of a character, by default the active one.
+    pub fn open(settings: &Settings, character: Option<Id>) -> Result<Self> {
+        Ok(Self {
+            remarks: Vec::new(),
+            on_progress: Box::new(|_, _| {}),
+            config: settings.get("memory")?,
+            character: character.map_or_else(|| Cast::new(settings.env()).places()?.id_at(None), Ok)?,
+            settings: settings.clone(),
+        })
+    }
+
+    /// The memories of one scope or both, oldest first in each.
+    pub fn list(&self, scope: Option<Scope>) -> Result<Vec<Item>> {
+        self.shelves(scope).try_fold(Vec::new(), |mut all, shelf| {
+            all.append(&mut shelf.items()?);
+            Ok(all)
+        })
+    }
+
+    /// Stores a memory, unless the same text is in that scope already.
+    pub fn add(&mut self, scope: Scope, text: &str, category: &str) -> Result<Added> {
+        let (text, shelf, mut stored) = (checked(text)?, self.shelf(scope), false);
+        let record = Record { content: text.into(), category: Some(category.into()), ..Record::default() };
+        let items = shelf.to_items(shelf.change(|records| {
+            stored = shelf::append(records, vec![record]) > 0;
+            Ok(stored)
+        })?);
+        let item = items.iter().rfind(|item| item.content.trim() == text).cloned().ok_or_else(|| missing(text, &[]))?;
+        let may_replace = if stored { self.likest(&item, shelf, items) } else { None };
+        Ok(Added { item, stored, may_replace })
+    }
+
+    /// Changes a memory's text, its category or both. Nothing of the old text remains.
+    pub fn update(&self, id: &str, scope: Option<Scope>, text: Option<&str>, category: Option<&str>) -> Result<Item> {
+        let text = text.map(checked).transpose()?;
+        self.edit(id, scope, |records, at| {
+            let is_repeat = |(other, record): (usize, &Record)| other != at && Some(record.content.trim()) == text;
+            if records.iter().enumerate().any(is_repeat) {
+                return Err(Kind::Usage.error("another memory says exactly that").hint("delete this one instead"));
+            }
+            let record = &mut records[at];
+            if record.id.is_null() {
+                record.id = id.into();
+            }
+            record.content = text.unwrap_or(&record.content).into();
+            record.category = category.map(Into::into).or(record.category.take());
+            Ok(record.clone())
+        })
+    }
+
+    /// Removes a memory, its vector, and any draft that holds either.
+    pub fn delete(&self, id: &str, scope: Option<Scope>) -> Result<Item> {
+        self.edit(id, scope, |records, at| Ok(records.remove(at)))
+    }
+
+    /// A note's text, by one of its own names or by the file that a search cited.
+    pub fn get(&self, note: Result<Note, &str>) -> Result<Page> {
+        self.workspace().read(note)
+    }
+
+    /// Adds a paragraph to a note, and returns the note's file.
+    pub fn append(&self, note: Note, text: &str) -> Result<String> {
+        let text = checked(text)?;
+        self.workspace().rewrite(note, |old| match old.trim_end() {
+            "" => format!("{text}\n"),
+            old => format!("{old}\n\n{text}\n"),
+        })?;
+        Ok(note.file())
+    }
+
+    /// Replaces a note, and returns its file. Nothing of the old text remains.
+    pub fn replace(&self, note: Note, text: &str) -> Result<String> {
+        let old = self.workspace().rewrite(note, |_| format!("{}\n", text.trim_end()))?;
+        index::forget(self.settings.env(), &crate::passages::split(&note.file(), &old))?;
+        Ok(note.file())
+    }
+
+    fn edit(
+        &self,
+        id: &str,
+        scope: Option<Scope>,
+        edit: impl FnOnce(&mut Vec<Record>, usize) -> Result<Record>,
+    ) -> Result<Item> {
+        let shelf = self.shelf_of(id, scope)?;
+        let (mut old, mut new) = Default::default();
+        shelf.change(|records| {
+            let ids = shelf::ids(records);
+            let at = ids.iter().position(|known| known == id).ok_or_else(|| missing(id, &ids))?;
+            old = records[at].clone();
+            new = edit(records, at)?;
+            Ok(true)
+        })?;
+        index::forget(self.settings.env(), &[shelf.to_item(id.into(), old)])?;
+        Ok(shelf.to_item(id.into(), new))
+    }
+
+    fn shelf_of(&self, id: &str, scope: Option<Scope>) -> Result<Shelf> {
+        let (mut holders, mut known) = (Vec::new(), Vec::new());
+        for shelf in self.shelves(scope) {
+            let mut ids = shelf::ids(&shelf.records()?);
+            holders.extend(ids.iter().any(|known| known == id).then_some(shelf));
+            known.append(&mut ids);
+        }
+        if holders.len() > 1 {
+            let both = format!("a personal and a general memory both have the id {id:?}");
+            return Err(Kind::NotFound.error(both).hint("add --type personal or --type general"));
+        }
+        holders.pop().ok_or_else(|| missing(id, &known))
+    }
+
+    pub(crate) fn shelf(&self, scope: Scope) -> Shelf {
+        Shelf::new(self.settings.env(), scope, &self.character)
+    }
+
+    pub(crate) fn shelves(&self, only: Option<Scope>) -> impl Iterator<Item = Shelf> {
+        let scopes = [Scope::Personal, Scope::General].into_iter();
+        scopes.filter(move |scope| only.is_none_or(|only| only == *scope)).map(|scope| self.shelf(scope))
+    }
+
+    pub(crate) fn workspace(&self) -> Workspace {
+        Workspace::new(self.settings.env(), &self.config)
+    }
+}
+
+fn missing(id: &str, known: &[String]) -> Error {
+    let is_passage = id.to_lowercase().contains(".md:");
+    Kind::NotFound
+        .error(format!("there is no memory {id:?}"))
+        .candidates(closest(id, known.iter().map(String::as_str)))
+        .hint(if is_passage {
+            "a passage goes by editing its file: memory-ctl write --help"
+        } else {
+            "memory-ctl list"
+        })
+}

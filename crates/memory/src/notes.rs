@@ -1,0 +1,144 @@
+//! Markdown memory, laid out as in an OpenClaw workspace.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use chrono::NaiveDate;
+use kit::env::Env;
+use kit::{Error, Kind, Result, store};
+use serde::Serialize;
+
+use crate::config::Config;
+use crate::{Item, drafts, passages};
+
+const SIZE_LIMIT: u64 = 16 << 20;
+
+/// A note that can be written. Its name is never a path.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Note {
+    /// `MEMORY.md`: facts that last.
+    Memory,
+    /// `USER.md`: who the user is.
+    User,
+    /// `SOUL.md`: who the assistant is.
+    Soul,
+    /// The log of a day.
+    Log(NaiveDate),
+}
+
+/// The text of a note.
+#[derive(Debug, Serialize)]
+pub struct Page {
+    /// Its file, as a search cites it.
+    pub file: String,
+    /// What it says; empty if nothing has been written yet.
+    pub content: String,
+}
+
+/// The folder of our own notes, and the others that are searched.
+pub struct Workspace {
+    pub folder: PathBuf,
+    others: Vec<PathBuf>,
+}
+
+impl Note {
+    /// The note that goes by a name such as `user`, `USER.md` or `2027-03-18`.
+    pub fn named(name: &str) -> Option<Self> {
+        let name = name.trim().to_lowercase();
+        match name.trim_end_matches(".md") {
+            "memory" => Some(Self::Memory),
+            "user" => Some(Self::User),
+            "soul" => Some(Self::Soul),
+            day => day.trim_start_matches("memory/").parse().ok().map(Self::Log),
+        }
+    }
+
+    /// Its file in the workspace.
+    pub fn file(self) -> String {
+        match self {
+            Self::Memory => "MEMORY.md".into(),
+            Self::User => "USER.md".into(),
+            Self::Soul => "SOUL.md".into(),
+            Self::Log(day) => format!("memory/{day}.md"),
+        }
+    }
+}
+
+impl Workspace {
+    pub fn new(env: &Env, config: &Config) -> Self {
+        // Cron and agents start anywhere, so a relative folder cannot be relative to where they stand.
+        let place = |folder: &String| env.home().join(env.expand(folder));
+        let folder = config.workspace.as_ref().map_or_else(|| env.data_dir().join("workspace"), place);
+        Self { folder, others: config.folders.iter().map(place).collect() }
+    }
+
+    /// Any name but a note's own has to be that of a file that is searched.
+    pub fn read(&self, note: Result<Note, &str>) -> Result<Page> {
+        let file = note.map(Note::file).or_else(|cited| {
+            let known: Vec<_> = self.files(&mut Vec::new()).iter().map(|path| self.cite(path)).collect();
+            known.iter().find(|file| *file == cited).cloned().ok_or_else(|| {
+                Kind::NotFound
+                    .error(format!("there is no note {cited:?}"))
+                    .candidates(kit::names::closest(cited, known.iter().map(String::as_str)))
+                    .hint("name memory, user, soul, today, a date, or a file that a search cited")
+            })
+        })?;
+        Ok(Page { content: text_of(&self.folder.join(&file))?, file })
+    }
+
+    /// Replaces a note by what `edit` makes of it, and returns the old text.
+    pub fn rewrite(&self, note: Note, edit: impl FnOnce(&str) -> String) -> Result<String> {
+        let path = self.folder.join(note.file());
+        let _lock = drafts::lock_and_sweep(&path)?;
+        let old = text_of(&path)?;
+        store::replace(&path, edit(&old).as_bytes())?;
+        Ok(old)
+    }
+
+    /// The passages of every file. What cannot be read is remarked on and passed over.
+    pub fn passages(&self, remarks: &mut Vec<String>) -> Vec<Item> {
+        let mut all = Vec::new();
+        for path in self.files(remarks) {
+            match text_of(&path) {
+                Ok(text) => all.append(&mut passages::split(&self.cite(&path), &text)),
+                Err(error) => remarks.push(error.message),
+            }
+        }
+        all
+    }
+
+    fn cite(&self, path: &Path) -> String {
+        path.strip_prefix(&self.folder).unwrap_or(path).display().to_string()
+    }
+
+    fn files(&self, remarks: &mut Vec<String>) -> Vec<PathBuf> {
+        let (mut files, mut seen) = (Vec::new(), HashSet::new());
+        let mut folders: Vec<_> = self.others.iter().chain([&self.folder]).cloned().collect();
+        while let Some(folder) = folders.pop() {
+            let entries = match fs::canonicalize(&folder).and_then(|real| Ok((real.read_dir()?, seen.insert(real)))) {
+                Ok((entries, true)) => entries,
+                Err(error) if folder != self.folder || folder.exists() => {
+                    remarks.push(Error::file("search", &folder, error).message);
+                    continue;
+                }
+                _ => continue,
+            };
+            for entry in entries.flatten() {
+                let (name, path) = (entry.file_name().to_string_lossy().to_lowercase(), folder.join(entry.file_name()));
+                if name.starts_with('.') || name == "node_modules" {
+                } else if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                    folders.push(path);
+                } else if name.ends_with(".md") && path.is_file() {
+                    files.push(path);
+                }
+            }
+        }
+        files.sort();
+        files
+    }
+}
+
+fn text_of(path: &Path) -> Result<String> {
+    Ok(store::read_text(path, SIZE_LIMIT)?.unwrap_or_default())
+}

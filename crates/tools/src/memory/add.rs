@@ -1,0 +1,58 @@
+use characters::Cast;
+use clap::Args;
+use kit::Result;
+use kit::output::{Report, View};
+use memory::{Added, Scope};
+use serde::Serialize;
+
+use super::options::{self, Whose};
+use super::view;
+use crate::{Command, Context, Effect};
+
+/// Remember something
+#[derive(Args)]
+pub(super) struct Add {
+    /// personal, for one character alone, or general, for all
+    #[arg(value_name = "TYPE")]
+    scope: Scope,
+    /// One fact, as a sentence that makes sense by itself
+    #[arg(allow_hyphen_values = true)]
+    text: String,
+    /// preference, fact, routine, or a word of your own
+    #[arg(long, default_value = "fact", value_parser = options::category)]
+    category: String,
+    #[command(flatten)]
+    whose: Whose,
+}
+
+#[derive(Serialize)]
+pub(super) struct Stored(Added);
+
+impl Command for Add {
+    const NAME: &str = "add";
+    const EFFECT: Effect = Effect::Writes;
+    type Output = Stored;
+
+    fn run(self, context: &mut Context) -> Result<Stored> {
+        let named = self.whose.character_id.clone();
+        let added = self.whose.with(context, |library| library.add(self.scope, &self.text, &self.category))?;
+        if !added.stored {
+            context.note("that was remembered already");
+        }
+        if let Some(old) = &added.may_replace {
+            let mut delete = vec!["memory-ctl", "delete", &old.id];
+            delete.extend(named.iter().flat_map(|id| ["--character-id", id.as_str()]));
+            context.note(format!("this may replace {:?}; if so: {}", old.content, kit::text::command_line(delete)));
+        }
+        if let Some(id) = named.filter(|id| matches!(Cast::new(&context.env).get(id), Ok(None))) {
+            context.note(format!("no character has the id {id} yet; `character-ctl list` shows the ids"));
+        }
+        Ok(Stored(added))
+    }
+}
+
+impl Report for Stored {
+    fn view(&self) -> View {
+        view::table([&self.0.item]).into()
+    }
+}

@@ -1,0 +1,49 @@
+use clap::Args;
+use kit::Result;
+use kit::output::{Report, View};
+use memory::{Audience, Briefing};
+use serde::Serialize;
+
+use super::options::Whose;
+use crate::{Command, Context, Effect};
+
+/// Print the block of memory to give an agent for one turn
+#[derive(Args)]
+pub(super) struct Brief {
+    /// What the user said
+    #[arg(required = true)]
+    text: Vec<String>,
+    /// The most characters to print; a token is about four
+    #[arg(long, value_name = "N", default_value_t = 4000)]
+    budget: usize,
+    /// For a model outside the home: only SOUL.md, and general memories that are a preference, fact or routine
+    #[arg(long)]
+    cloud: bool,
+    #[command(flatten)]
+    whose: Whose,
+}
+
+#[derive(Serialize)]
+pub(super) struct Block(Briefing);
+
+impl Command for Brief {
+    const NAME: &str = "context";
+    const EFFECT: Effect = Effect::Reads;
+    type Output = Block;
+
+    fn run(self, context: &mut Context) -> Result<Block> {
+        let audience = if self.cloud { Audience::Cloud(&|_| true) } else { Audience::Local };
+        let briefing =
+            self.whose.with(context, |library| library.brief(&self.text.join(" "), self.budget, audience))?;
+        if briefing.left_out > 0 {
+            context.note(format!("{} did not fit into --budget", kit::text::count(briefing.left_out, "line")));
+        }
+        Ok(Block(briefing))
+    }
+}
+
+impl Report for Block {
+    fn view(&self) -> View {
+        View::Text(self.0.context.clone())
+    }
+}

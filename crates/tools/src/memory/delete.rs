@@ -1,0 +1,25 @@
+use clap::Args;
+use kit::Result;
+
+use super::options::Which;
+use super::view::One;
+use crate::{Command, Context, Effect};
+
+/// Forget a memory, and leave no trace of it
+#[derive(Args)]
+pub(super) struct Delete {
+    /// Its id, from `list` or `search`
+    id: String,
+    #[command(flatten)]
+    which: Which,
+}
+
+impl Command for Delete {
+    const NAME: &str = "delete";
+    const EFFECT: Effect = Effect::Writes;
+    type Output = One;
+
+    fn run(self, context: &mut Context) -> Result<One> {
+        self.which.whose.with(context, |library| library.delete(self.id.trim(), self.which.scope)).map(One)
+    }
+}

@@ -1,0 +1,34 @@
+use clap::Args;
+use kit::Result;
+use kit::output::{Report, View};
+use memory::Line;
+use serde::Serialize;
+
+use super::options::Which;
+use crate::{Command, Context, Effect};
+
+/// Print the memories as JSON Lines, for `import`
+#[derive(Args)]
+pub(super) struct Export {
+    #[command(flatten)]
+    which: Which,
+}
+
+#[derive(Serialize)]
+pub(super) struct Lines(Vec<Line>);
+
+impl Command for Export {
+    const NAME: &str = "export";
+    const EFFECT: Effect = Effect::Reads;
+    type Output = Lines;
+
+    fn run(self, context: &mut Context) -> Result<Lines> {
+        self.which.whose.with(context, |library| library.export(self.which.scope)).map(Lines)
+    }
+}
+
+impl Report for Lines {
+    fn view(&self) -> View {
+        View::Text(self.0.iter().flat_map(|line| kit::output::json(line, false)).map(|line| line + "\n").collect())
+    }
+}

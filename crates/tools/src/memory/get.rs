@@ -1,0 +1,49 @@
+use clap::Args;
+use kit::Result;
+use kit::output::{Report, View};
+use memory::Page;
+use serde::Serialize;
+
+use super::options::{self, Whose};
+use crate::{Command, Context, Effect, ZoneOption};
+
+/// Print a Markdown note
+#[derive(Args)]
+pub(super) struct Get {
+    /// memory, user, soul, today, yesterday, a date, or a file that a search cited
+    note: String,
+    /// The first line to print
+    #[arg(long, value_name = "LINE", default_value_t = 1)]
+    from: usize,
+    /// How many lines to print [default: all]
+    #[arg(long, value_name = "N")]
+    lines: Option<usize>,
+    #[command(flatten)]
+    zone: ZoneOption,
+}
+
+#[derive(Serialize)]
+pub(super) struct Read(Page);
+
+impl Command for Get {
+    const NAME: &str = "get";
+    const EFFECT: Effect = Effect::Reads;
+    type Output = Read;
+
+    fn run(self, context: &mut Context) -> Result<Read> {
+        let note = options::note(&self.note, self.zone, context)?.ok_or(self.note.as_str());
+        let Page { file, content } = Whose::default().with(context, |library| library.get(note))?;
+        if content.is_empty() {
+            context.note(format!("nothing has been written to {file}"));
+        }
+        let lines =
+            content.split_inclusive('\n').skip(self.from.saturating_sub(1)).take(self.lines.unwrap_or(usize::MAX));
+        Ok(Read(Page { file, content: lines.collect() }))
+    }
+}
+
+impl Report for Read {
+    fn view(&self) -> View {
+        View::Text(self.0.content.clone())
+    }
+}

@@ -1,0 +1,69 @@
+//! The arguments that several commands share.
+
+use characters::Id;
+use chrono::{Days, Utc};
+use chrono_tz::Tz;
+use clap::Args;
+use kit::{Kind, Result};
+use memory::{Library, Note, Scope};
+
+use super::progress;
+use crate::{Context, ZoneOption};
+
+#[derive(Args, Default)]
+pub(super) struct Whose {
+    /// Whose personal memories [default: the active character's]
+    #[arg(long, value_name = "ID")]
+    pub character_id: Option<Id>,
+}
+
+#[derive(Args)]
+pub(super) struct Which {
+    /// Only personal or only general memories
+    #[arg(long = "type", value_name = "TYPE")]
+    pub scope: Option<Scope>,
+    #[command(flatten)]
+    pub whose: Whose,
+}
+
+impl Whose {
+    /// Does some work in this character's library, and passes on what it has to say.
+    pub fn with<T>(self, context: &mut Context, work: impl FnOnce(&mut Library) -> Result<T>) -> Result<T> {
+        let mut library = Library::open(context.settings()?, self.character_id)?;
+        if context.console.is_watched() {
+            let bar = progress::bar(context, "indexing", "{pos}/{len}");
+            library.on_progress = Box::new(move |done, total| {
+                bar.set_length(total as u64);
+                bar.set_position(done as u64);
+            });
+        }
+        let outcome = work(&mut library);
+        context.notes.append(&mut library.remarks);
+        outcome
+    }
+}
+
+/// A category as it is stored.
+pub(super) fn category(text: &str) -> Result<String, &'static str> {
+    let text = text.trim().to_lowercase();
+    let is_word = (1..=40).contains(&text.len()) && text.chars().all(|c| c.is_alphanumeric() || "-_".contains(c));
+    if is_word { Ok(text) } else { Err("expected one word, such as preference, fact or routine") }
+}
+
+/// The note that goes by `name`. Only `today` and `yesterday` need a time zone.
+pub(super) fn note(name: &str, zone: ZoneOption, context: &mut Context) -> Result<Option<Note>> {
+    let days_ago = match name.trim().to_lowercase().as_str() {
+        "today" | "log" => 0,
+        "yesterday" => 1,
+        _ => return Ok(Note::named(name)),
+    };
+    // A line in the neighbouring day's log is better than a line lost.
+    let zone = match zone.resolve(context) {
+        Err(error) if error.kind != Kind::Usage => {
+            context.note(format!("the day is taken in UTC, as {error}"));
+            Tz::UTC
+        }
+        zone => zone?,
+    };
+    Ok(Some(Note::Log(Utc::now().with_timezone(&zone).date_naive() - Days::new(days_ago))))
+}

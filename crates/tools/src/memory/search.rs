@@ -1,0 +1,42 @@
+use clap::Args;
+use kit::Result;
+use kit::output::{Report, View};
+use memory::Hit;
+use serde::Serialize;
+
+use super::options::Which;
+use super::view;
+use crate::{Command, Context, Effect};
+
+/// Find memories and notes by keyword and meaning, best first
+#[derive(Args)]
+pub(super) struct Search {
+    /// A question, or a few words
+    #[arg(required = true)]
+    text: Vec<String>,
+    /// The most results to show
+    #[arg(long, value_name = "N", default_value_t = 5)]
+    limit: usize,
+    #[command(flatten)]
+    which: Which,
+}
+
+#[derive(Serialize)]
+pub(super) struct Found(Vec<Hit>);
+
+impl Command for Search {
+    const NAME: &str = "search";
+    const EFFECT: Effect = Effect::Reads;
+    type Output = Found;
+
+    fn run(self, context: &mut Context) -> Result<Found> {
+        let Which { scope, whose } = self.which;
+        whose.with(context, |library| library.search(&self.text.join(" "), scope, self.limit)).map(Found)
+    }
+}
+
+impl Report for Found {
+    fn view(&self) -> View {
+        view::table(self.0.iter().map(|hit| &hit.item)).listing().or_say("nothing remembered fits that").into()
+    }
+}

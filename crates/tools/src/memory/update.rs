@@ -1,0 +1,32 @@
+use clap::Args;
+use kit::Result;
+
+use super::options::{self, Which};
+use super::view::One;
+use crate::{Command, Context, Effect};
+
+/// Change a memory's text or category
+#[derive(Args)]
+pub(super) struct Update {
+    /// Its id, from `list` or `search`
+    id: String,
+    /// The new text
+    #[arg(allow_hyphen_values = true, required_unless_present = "category")]
+    text: Option<String>,
+    /// The new category
+    #[arg(long, value_parser = options::category)]
+    category: Option<String>,
+    #[command(flatten)]
+    which: Which,
+}
+
+impl Command for Update {
+    const NAME: &str = "update";
+    const EFFECT: Effect = Effect::Writes;
+    type Output = One;
+
+    fn run(self, context: &mut Context) -> Result<One> {
+        let (Which { scope, whose }, text, category) = (self.which, self.text.as_deref(), self.category.as_deref());
+        whose.with(context, |library| library.update(self.id.trim(), scope, text, category)).map(One)
+    }
+}

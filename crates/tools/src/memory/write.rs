@@ -1,0 +1,51 @@
+use clap::Args;
+use kit::output::{Report, View};
+use kit::{Kind, Result};
+use serde::Serialize;
+
+use super::options::{self, Whose};
+use crate::{Command, Context, Effect, ZoneOption};
+
+/// Add a paragraph to a Markdown note, or replace the note
+#[derive(Args)]
+pub(super) struct Write {
+    /// memory, user, soul, today, yesterday or a date
+    note: String,
+    /// Markdown
+    #[arg(allow_hyphen_values = true)]
+    text: String,
+    /// Replace all that the note holds
+    #[arg(long)]
+    replace: bool,
+    #[command(flatten)]
+    zone: ZoneOption,
+}
+
+#[derive(Serialize)]
+pub(super) struct Written {
+    file: String,
+    replaced: bool,
+}
+
+impl Command for Write {
+    const NAME: &str = "write";
+    const EFFECT: Effect = Effect::Writes;
+    type Output = Written;
+
+    fn run(self, context: &mut Context) -> Result<Written> {
+        let note = options::note(&self.note, self.zone, context)?.ok_or_else(|| {
+            Kind::Usage
+                .error(format!("there is no note {:?} to write", self.note))
+                .hint("name memory, user, soul, today, yesterday or a date such as 2027-03-18")
+        })?;
+        let write = if self.replace { memory::Library::replace } else { memory::Library::append };
+        let file = Whose::default().with(context, |library| write(library, note, &self.text))?;
+        Ok(Written { file, replaced: self.replace })
+    }
+}
+
+impl Report for Written {
+    fn view(&self) -> View {
+        View::Text(format!("{} {}", if self.replaced { "replaced" } else { "added to" }, self.file))
+    }
+}
