@@ -1,5 +1,7 @@
 //! Ranking: keywords and meaning added up, and the best few read again by the reranker.
 
+use std::ops::RangeInclusive;
+
 use kit::{Error, Result};
 use models::Reranker;
 use serde::Serialize;
@@ -17,10 +19,14 @@ const KEYWORD_WEIGHT: f32 = 0.3;
 const RERANKER_WEIGHT: f32 = 0.1;
 /// What the reranker gives to a text that has nothing to do with the query.
 const RERANKER_FLOOR: f32 = -11.3;
-const RERANKED: usize = 16;
+/// The reranker reads this many texts: as many as fit into its bytes, which is where its time goes.
+const RERANKED: RangeInclusive<usize> = 8..=32;
+const RERANKED_BYTES: usize = 4000;
 /// The score that the best text needs for there to be any result, and the same if the model knows no word of the query.
 const CONVINCING: f32 = 0.3;
 const CONVINCING_UNKNOWN: f32 = 0.5;
+/// Beside a best text that barely convinces, one with this score may well be the answer.
+const PLAUSIBLE: f32 = 0.2;
 /// How alike two memories are when one may replace the other.
 const SAME_SUBJECT: f32 = 0.55;
 /// The same without a model, as a share of the new one's words.
@@ -79,14 +85,12 @@ impl Library {
         }
         let mut ranked =
             best_first(similarities.iter().zip(fits).map(|(alike, fit)| alike + KEYWORD_WEIGHT * fit.score));
-        let few = ranked.len().min(RERANKED);
-        if let Err(error) = self.rerank(text, &all(stock), &mut ranked[..few]) {
+        if let Err(error) = self.rerank(text, &all(stock), &mut ranked) {
             self.remark("not reranked", &error);
         }
         let needed = if encoder.knows_any(&query.words) { CONVINCING } else { CONVINCING_UNKNOWN };
-        // Beside a best text that barely convinces, a weaker one may well be the answer.
         let best = ranked.first().map_or(0.0, |(_, score)| *score);
-        let floor = if best < needed { needed } else { needed.min(best / 2.0) };
+        let floor = if best < needed { needed } else { (best / 3.0).clamp(PLAUSIBLE, needed) };
         ranked.retain(|(at, score)| *score >= floor || fits[*at].share > 0.5);
         Ok(Some(ranked))
     }
@@ -96,7 +100,14 @@ impl Library {
         let Some(reranker) = is_wanted.then(|| Reranker::open(self.settings.env())).transpose()?.flatten() else {
             return Ok(());
         };
-        let texts: Vec<_> = ranked.iter().map(|(at, _)| items[*at].text()).collect();
+        let (mut texts, mut bytes) = (Vec::new(), 0);
+        for text in ranked.iter().take(*RERANKED.end()).map(|(at, _)| items[*at].text()) {
+            bytes += query.len() + text.len();
+            if bytes > RERANKED_BYTES && texts.len() >= *RERANKED.start() {
+                break;
+            }
+            texts.push(text);
+        }
         let verdicts = reranker.score(query, &texts.iter().map(AsRef::as_ref).collect::<Vec<_>>())?;
         for (((_, score), verdict), text) in ranked.iter_mut().zip(verdicts).zip(texts) {
             if models::is_readable(&text) {

@@ -35,9 +35,9 @@ impl Embedder {
         Ok(Bert::open(&EMBEDDER, env)?.map(Self))
     }
 
-    /// Whether a word in lower case is one of the model's own. Others it pieces together, and understands less well.
+    /// Whether the model knows a word, whole or in pieces of three letters or so. Nonsense falls into smaller ones.
     pub fn knows(&self, word: &str) -> bool {
-        self.0.vocabulary.has(word)
+        self.0.vocabulary.split(word, Self::MAX_TOKENS).len() <= (word.len() / 3).max(1)
     }
 
     /// One vector of length 1 for each text. A text's vector does not depend on the others.

@@ -44,10 +44,6 @@ impl Vocabulary {
         Self(keys.into_iter().zip(0..).collect())
     }
 
-    pub fn has(&self, word: &str) -> bool {
-        self.0.contains_key(&key(word, false))
-    }
-
     pub fn single(&self, text: &str, limit: usize) -> Input {
         let tokens = [&[START], &self.split(text, limit - 2)[..], &[END]].concat();
         Input { second: tokens.len(), tokens }
@@ -61,7 +57,7 @@ impl Vocabulary {
         input
     }
 
-    fn split(&self, text: &str, limit: usize) -> Vec<u32> {
+    pub fn split(&self, text: &str, limit: usize) -> Vec<u32> {
         let (mut tokens, mut word) = (Vec::new(), String::new());
         let letters = text.nfd().filter(|c| !is_combining_mark(*c)).flat_map(char::to_lowercase);
         for c in letters.chain([' ']) {

@@ -16,7 +16,6 @@ pub(super) struct Add {
     #[arg(value_name = "TYPE")]
     scope: Scope,
     /// One fact, as a sentence that makes sense by itself
-    #[arg(allow_hyphen_values = true)]
     text: String,
     /// preference, fact, routine, or a word of your own
     #[arg(long, default_value = "fact", value_parser = options::category)]
