@@ -1,4 +1,21 @@
-//! Times as people say them, recurrences, and the jobs that fall due.
+//! Time: reading it as people say it, repeating it, and doing things when it comes.
 
+pub mod book;
+pub mod engine;
+pub mod history;
+pub mod job;
 pub mod recurrence;
+pub mod reminder;
 pub mod when;
+
+/// A new id: short enough to say, and without characters that look alike.
+fn new_id() -> String {
+    const LETTERS: &[u8] = b"abcdefghjkmnpqrstuvwxyz23456789";
+    (0..8).map(|_| char::from(LETTERS[fastrand::usize(..LETTERS.len())])).collect()
+}
+
+/// A hash that is the same in every process of one build.
+fn hash_of(value: impl std::hash::Hash) -> u64 {
+    use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
+}

@@ -1,0 +1,168 @@
+//! The engine that delivers reminders and runs jobs when they are due.
+//!
+//! Any number of engines may work on one data folder. A reminder is marked after it has been spoken, under a
+//! [`Claim`], so a crash can repeat it and never lose it. A job is marked before it runs, so a crash can lose one
+//! run and never repeat it. The engine has no clock: it is told the time.
+
+mod claim;
+mod jobs;
+mod reminders;
+#[cfg(test)]
+mod tests;
+mod timetable;
+
+use std::panic::AssertUnwindSafe;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use chrono::{DateTime, TimeDelta, Utc};
+use chrono_tz::Tz;
+use claim::Claim;
+use kit::{Error, Kind, Result};
+use timetable::{Then, Timetable};
+
+use crate::history::Record;
+use crate::job::Job;
+use crate::reminder::Reminder;
+
+/// How many reminders, and how many jobs, are under way at most. Each has a thread and a connection.
+const AT_ONCE: usize = 48;
+/// When something that cannot be started now is looked at again.
+const SOON: TimeDelta = TimeDelta::milliseconds(200);
+
+/// What the engine has others do. Each call has a thread of its own.
+pub trait Runner: Send + Sync {
+    /// Speaks a reminder.
+    fn speak(&self, text: &str) -> Result<()>;
+    /// Leaves a notification in place of speech that has failed.
+    fn notify(&self, text: &str) -> Result<()>;
+    /// Runs a job and returns its output; `None` for a step of a fade that goes on.
+    fn run(&self, job: &Job) -> Result<Option<String>>;
+    /// The zone for a reminder that another program wrote without one.
+    fn zone(&self) -> Result<Tz>;
+    /// A job's command line, without secrets.
+    fn describe(&self, job: &Job) -> String;
+}
+
+/// Something that has happened, for whoever keeps a log.
+#[derive(Debug, Clone, PartialEq)]
+pub enum News {
+    /// An occurrence of a job or a reminder has ended.
+    Ended(Record),
+    /// A file or an entry cannot be read or written.
+    Trouble(Error),
+}
+
+/// The engine for one data folder.
+pub struct Engine {
+    data: PathBuf,
+    runner: Arc<dyn Runner>,
+    /// How long after its time a reminder is called late.
+    late_after: TimeDelta,
+    reminders: Timetable<Reminder>,
+    jobs: Timetable<Job>,
+    report: mpsc::Sender<Finished>,
+    reports: mpsc::Receiver<Finished>,
+    /// Work that is done and not yet in the files. Its claims are held until it is.
+    deliveries: Vec<reminders::Delivery>,
+    runs: Vec<jobs::Run>,
+    speaking: usize,
+    running: usize,
+    news: Vec<News>,
+    last_trouble: Option<Error>,
+    last_turn: Option<DateTime<Utc>>,
+}
+
+enum Finished {
+    Delivery(Box<reminders::Delivery>),
+    Run(Box<jobs::Run>),
+}
+
+impl Engine {
+    /// An engine that has not read anything yet.
+    pub fn new(data: &Path, runner: Arc<dyn Runner>, late_after: TimeDelta) -> Self {
+        let (report, reports) = mpsc::channel();
+        let (reminders, jobs) = (Timetable::new(data), Timetable::new(data));
+        let (deliveries, runs, speaking, running, news, last_trouble, last_turn) = Default::default();
+        Self {
+            data: data.into(),
+            runner,
+            late_after,
+            reminders,
+            jobs,
+            report,
+            reports,
+            deliveries,
+            runs,
+            speaking,
+            running,
+            news,
+            last_trouble,
+            last_turn,
+        }
+    }
+
+    /// Notices changes in the files, starts what is due, and records what has finished. It waits for no work.
+    pub fn turn(&mut self, now: DateTime<Utc>) -> Vec<News> {
+        let outcomes = [self.start_reminders(now), self.start_jobs(now)];
+        outcomes.into_iter().for_each(|outcome| self.report_trouble(outcome));
+        self.record(now)
+    }
+
+    /// Records what has finished, and starts nothing.
+    pub fn record(&mut self, now: DateTime<Utc>) -> Vec<News> {
+        self.wait(Duration::ZERO);
+        let outcomes = [self.record_deliveries(now), self.record_runs()];
+        outcomes.into_iter().for_each(|outcome| self.report_trouble(outcome));
+        std::mem::take(&mut self.news)
+    }
+
+    /// When the next thing is due, as far as the files showed at the last turn.
+    pub fn next_due(&self) -> Option<DateTime<Utc>> {
+        self.reminders.earliest().into_iter().chain(self.jobs.earliest()).min()
+    }
+
+    /// Whether anything is being spoken or run.
+    pub fn is_busy(&self) -> bool {
+        self.speaking + self.running > 0
+    }
+
+    /// Whether as much is under way as can be, so that more may be waiting its turn.
+    pub fn is_full(&self) -> bool {
+        self.speaking == AT_ONCE || self.running == AT_ONCE
+    }
+
+    /// Sleeps for `time`, or until some work finishes.
+    pub fn wait(&mut self, time: Duration) {
+        for finished in self.reports.recv_timeout(time).into_iter().chain(self.reports.try_iter()) {
+            match finished {
+                Finished::Delivery(delivery) => {
+                    self.speaking -= 1;
+                    self.deliveries.push(*delivery);
+                }
+                Finished::Run(run) => {
+                    self.running -= 1;
+                    self.runs.push(*run);
+                }
+            }
+        }
+    }
+
+    fn spawn(&self, work: impl FnOnce(&dyn Runner) -> Finished + Send + 'static) {
+        let (runner, report) = (self.runner.clone(), self.report.clone());
+        std::thread::spawn(move || report.send(work(&*runner)).is_ok());
+    }
+
+    /// A fault that lasts is reported once.
+    fn report_trouble(&mut self, outcome: Result<()>) {
+        if let Some(error) = outcome.err().filter(|error| self.last_trouble.as_ref() != Some(error)) {
+            self.news.push(News::Trouble(self.last_trouble.insert(error).clone()));
+        }
+    }
+}
+
+/// One job's bug must not take the others' engine down.
+fn contained<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    std::panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Kind::Failed.error("it crashed")))
+}

@@ -1,0 +1,123 @@
+//! Delivering reminders.
+
+use std::cell::OnceCell;
+
+use chrono::{DateTime, TimeDelta, Utc};
+use chrono_tz::Tz;
+use kit::{Kind, Result};
+
+use super::{AT_ONCE, Claim, Engine, Finished, News, Runner, SOON, Then, contained};
+use crate::book::Pages;
+use crate::history::{Record, Status};
+use crate::reminder::{Attempt, Reminder};
+
+/// A reminder that is being tried again is late only once people would notice.
+const LATE_AFTER_RETRIES: TimeDelta = TimeDelta::minutes(1);
+/// When a reminder is looked at again whose zone could not be found out.
+const ZONE_RETRY: TimeDelta = TimeDelta::seconds(10);
+
+/// An attempt that has ended.
+pub(super) struct Delivery {
+    reminder: Reminder,
+    due: DateTime<Tz>,
+    is_late: bool,
+    attempt: Attempt,
+    _claim: Claim,
+}
+
+impl Engine {
+    pub(super) fn start_reminders(&mut self, now: DateTime<Utc>) -> Result<()> {
+        let (runner, asked) = (self.runner.clone(), OnceCell::new());
+        let zone_of = |reminder: &Reminder| {
+            if reminder.needs_zone() { asked.get_or_init(|| runner.zone()).clone() } else { Ok(Tz::UTC) }
+        };
+        let wake =
+            |reminder: &Reminder| zone_of(reminder).map_or(Ok(Some(now + ZONE_RETRY)), |zone| reminder.wake(zone));
+        self.news.extend(self.reminders.refresh(wake)?.into_iter().map(News::Trouble));
+
+        let (free, mut starting) = (AT_ONCE - self.speaking, Vec::new());
+        let attend = |pages: &mut Pages<Reminder>, at| {
+            let reminder = pages.get(at)?;
+            match wake(&reminder)? {
+                Some(wake) if wake <= now => {}
+                later => return Ok(Then::Wake(later)),
+            }
+            if reminder.fired {
+                return Ok(Then::Remove);
+            }
+            let claim = if starting.len() == free { None } else { Claim::take(&self.data, reminder.occurrence())? };
+            let Some(claim) = claim else { return Ok(Then::Wake(Some(now + SOON))) };
+            starting.push((reminder.due(zone_of(&reminder)?)?, reminder, claim));
+            Ok(Then::Wake(None))
+        };
+        self.reminders.attend(now, attend)?;
+
+        for (due, reminder, claim) in starting {
+            let is_late = now - due.to_utc()
+                > if reminder.is_retried() { self.late_after.max(LATE_AFTER_RETRIES) } else { self.late_after };
+            self.speaking += 1;
+            self.spawn(move |runner| {
+                let attempt = deliver(runner, &wording(&reminder, due, is_late, now), reminder.is_last_try(now));
+                Finished::Delivery(Box::new(Delivery { reminder, due, is_late, attempt, _claim: claim }))
+            });
+        }
+        Ok(())
+    }
+
+    pub(super) fn record_deliveries(&mut self, now: DateTime<Utc>) -> Result<()> {
+        if self.deliveries.is_empty() {
+            return Ok(());
+        }
+        self.reminders.book.update(|pages| {
+            for Delivery { reminder: done, due, is_late, attempt, .. } in &self.deliveries {
+                // One that was cancelled or snoozed meanwhile is not found, and stays so.
+                for (at, mut reminder) in pages.search(done.clue(), |other| other.occurrence() == done.occurrence()) {
+                    reminder.record(attempt, *is_late, now, due.timezone());
+                    pages.put(at, &reminder)?;
+                }
+            }
+            Ok(())
+        })?;
+        for Delivery { reminder, due, attempt, .. } in self.deliveries.drain(..) {
+            let (status, detail) = match attempt {
+                Attempt::Spoken => (Status::Done, "spoken".to_owned()),
+                Attempt::Again(error) => (Status::Failed, format!("to be tried again: {error}")),
+                Attempt::Notified(error) => (Status::Done, format!("left as a notification: {error}")),
+                Attempt::Failed(error) => (Status::Failed, error.message),
+            };
+            // What a reminder says is private, and this goes to a service's log.
+            self.news.push(News::Ended(Record {
+                job: reminder.id(),
+                name: "reminder".into(),
+                due: due.to_utc(),
+                status,
+                detail,
+            }));
+        }
+        Ok(())
+    }
+}
+
+fn wording(reminder: &Reminder, due: DateTime<Tz>, is_late: bool, now: DateTime<Utc>) -> String {
+    let ago = kit::text::roughly((now - due.to_utc()).to_std().unwrap_or_default());
+    let ago = ago.replace(" s", " seconds").replace(" min", " minutes").replace(" h", " hours");
+    if is_late {
+        format!("Reminder, {ago} late: {}", reminder.message)
+    } else {
+        format!("Reminder: {}", reminder.message)
+    }
+}
+
+fn deliver(runner: &dyn Runner, text: &str, is_last_try: bool) -> Attempt {
+    match contained(|| runner.speak(text)) {
+        Ok(()) => Attempt::Spoken,
+        // Speech that left unanswered may have been heard, and is never sent twice.
+        Err(error) if !is_last_try && error.kind != Kind::Unconfirmed => Attempt::Again(error),
+        Err(error) => match contained(|| runner.notify(text)) {
+            Ok(()) => Attempt::Notified(error),
+            Err(second) => {
+                Attempt::Failed(Kind::Failed.error(format!("{error}; and no notification either: {second}")))
+            }
+        },
+    }
+}

@@ -1,0 +1,259 @@
+//! The engine on a clock that the test turns.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use chrono_tz::Europe::Berlin;
+
+use super::*;
+use crate::book::Book;
+use crate::history::{History, Status};
+use crate::job::PAUSED_UNTIL;
+use crate::recurrence::Recurrence;
+
+#[derive(Default)]
+struct Recorder {
+    done: Mutex<Vec<String>>,
+    cannot_speak: Mutex<Option<Kind>>,
+    cannot_notify: AtomicBool,
+    /// A job named `slow` waits for this.
+    gate: Mutex<()>,
+}
+
+impl Runner for Recorder {
+    fn speak(&self, text: &str) -> Result<()> {
+        self.done.lock().unwrap().push(text.into());
+        self.cannot_speak.lock().unwrap().map_or(Ok(()), |kind| Err(kind.error("no speaker")))
+    }
+
+    fn notify(&self, text: &str) -> Result<()> {
+        self.done.lock().unwrap().push(format!("notified {text}"));
+        if self.cannot_notify.load(Ordering::SeqCst) { Err(Kind::Unreachable.error("no house")) } else { Ok(()) }
+    }
+
+    fn run(&self, job: &Job) -> Result<Option<String>> {
+        drop((job.command[0] == "slow").then(|| self.gate.lock()));
+        self.done.lock().unwrap().push(job.command[0].clone());
+        Ok(Some(String::new()))
+    }
+
+    fn zone(&self) -> Result<Tz> {
+        Ok(Berlin)
+    }
+
+    fn describe(&self, job: &Job) -> String {
+        job.command.join(" ")
+    }
+}
+
+struct World {
+    data: tempfile::TempDir,
+    runner: Arc<Recorder>,
+    engine: Engine,
+}
+
+/// A wall time in Berlin.
+fn at(wall: &str) -> DateTime<Tz> {
+    crate::when::at_wall_time(Berlin, format!("{wall}:00").parse().unwrap())
+}
+
+impl World {
+    fn new() -> Self {
+        let (data, runner) = (tempfile::tempdir().unwrap(), Arc::<Recorder>::default());
+        Self { engine: Engine::new(data.path(), runner.clone(), TimeDelta::seconds(2)), data, runner }
+    }
+
+    fn book<T: crate::book::Entry>(&self) -> Book<T> {
+        Book::in_folder(self.data.path())
+    }
+
+    fn remind(&self, text: &str, now: &str, when: &str) {
+        let repeat = Recurrence::spoken(when, at(now)).unwrap();
+        let due = repeat.as_ref().map_or_else(
+            || at(when),
+            |repeat| repeat.next_after(at(now).to_utc(), Berlin).unwrap().with_timezone(&Berlin),
+        );
+        self.book().update(|pages| pages.push(&Reminder::new(text, due, repeat))).unwrap();
+    }
+
+    fn schedule(&self, name: &str, now: &str, cron: &str) {
+        self.book()
+            .update(|pages| pages.push(&Job::new(Recurrence::cron(cron).unwrap(), vec![name.into()], at(now))))
+            .unwrap();
+    }
+
+    fn reminders(&self) -> Vec<Reminder> {
+        self.book().read().unwrap().all().0.into_iter().map(|(_, reminder)| reminder).collect()
+    }
+
+    fn history(&self) -> Vec<(Status, String)> {
+        History::in_folder(self.data.path()).newest_first().map(|record| (record.status, record.detail)).collect()
+    }
+
+    /// Everything that is done at one moment.
+    fn at(&mut self, now: DateTime<Tz>) -> Vec<String> {
+        self.engine.turn(now.to_utc());
+        while self.engine.is_busy() {
+            self.engine.wait(Duration::from_secs(30));
+        }
+        self.engine.turn(now.to_utc());
+        self.engine.turn(now.to_utc());
+        std::mem::take(&mut self.runner.done.lock().unwrap())
+    }
+
+    /// Lets time pass as it does for a daemon, and returns when something was done.
+    fn live(&mut self, from: &str, until: &str) -> Vec<DateTime<Tz>> {
+        let (mut now, mut times) = (at(from), Vec::new());
+        while now < at(until) {
+            times.extend(self.at(now).iter().map(|_| now));
+            now = self.engine.next_due().map_or(at(until), |next| next.with_timezone(&Berlin));
+        }
+        times
+    }
+}
+
+fn walls(times: &[DateTime<Tz>]) -> Vec<String> {
+    times.iter().map(|time| time.format("%d %H:%M%:::z").to_string()).collect()
+}
+
+#[test]
+fn a_reminder_is_spoken_once_on_time_and_cleared_a_day_later() {
+    let mut world = World::new();
+    assert!(world.at(at("2027-01-04T08:00")).is_empty());
+    world.remind("Oven", "2027-01-04T08:00", "2027-01-04T09:00");
+    assert!(world.at(at("2027-01-04T08:59")).is_empty());
+    assert_eq!(world.at(at("2027-01-04T09:00")), ["Reminder: Oven"]);
+    assert!(world.at(at("2027-01-05T08:59")).is_empty() && world.reminders()[0].fired);
+    assert!(world.at(at("2027-01-05T09:00")).is_empty() && world.reminders().is_empty());
+}
+
+#[test]
+fn repeats_come_once_a_day_through_both_clock_changes() {
+    for (from, until, expected) in [
+        ("2027-03-27T00:00", "2027-03-30T00:00", ["27 02:30+01", "28 03:30+02", "29 02:30+02"]),
+        ("2027-10-30T00:00", "2027-11-02T00:00", ["30 02:30+02", "31 02:30+02", "01 02:30+01"]),
+    ] {
+        let mut world = World::new();
+        world.remind("Pills", from, "every day at 2:30am");
+        assert_eq!(walls(&world.live(from, until)), expected);
+
+        let mut world = World::new();
+        world.schedule("blinds", from, "30 2 * * *");
+        assert_eq!(world.live(from, until).len(), 3);
+    }
+}
+
+#[test]
+fn a_monthly_reminder_finds_the_end_of_every_month() {
+    let mut world = World::new();
+    world.remind("Rent", "2028-01-01T00:00", "every month on the 31st at 9am");
+    assert_eq!(
+        walls(&world.live("2028-01-01T00:00", "2028-05-01T00:00")),
+        ["31 09:00+01", "29 09:00+01", "31 09:00+02", "30 09:00+02"]
+    );
+}
+
+#[test]
+fn after_a_week_away_a_reminder_is_late_and_a_device_action_is_skipped() {
+    let mut world = World::new();
+    world.remind("Pills", "2027-01-04T00:00", "every day at 7:30am");
+    world.schedule("blinds", "2027-01-04T00:00", "0 7 * * *");
+    assert_eq!(world.at(at("2027-01-11T00:00")), ["Reminder, 6 days late: Pills"]);
+    assert_eq!(
+        world.history(),
+        [(Status::Skipped, "missed while nothing was running, like every run since Mon 4 Jan 07:00 CET".into())]
+    );
+    assert_eq!(walls(&world.live("2027-01-11T00:00", "2027-01-12T00:00")), ["11 07:00+01", "11 07:30+01"]);
+    // Within the grace, it still runs.
+    assert_eq!(world.at(at("2027-01-12T07:02")), ["blinds"]);
+}
+
+#[test]
+fn a_clock_that_jumps_repeats_nothing_and_stops_nothing() {
+    let mut world = World::new();
+    world.schedule("blinds", "2027-01-04T00:00", "0 7 * * *");
+    assert_eq!(world.at(at("2027-01-04T07:00")), ["blinds"]);
+    assert!(world.live("2027-01-04T05:00", "2027-01-04T23:00").is_empty());
+
+    assert!(world.at(at("2036-01-01T12:00")).is_empty());
+    assert_eq!(walls(&world.live("2027-01-05T00:00", "2027-01-07T00:00")), ["05 07:00+01", "06 07:00+01"]);
+}
+
+#[test]
+fn failed_speech_is_retried_for_ten_minutes_and_then_left_as_a_notification() {
+    for cannot_notify in [false, true] {
+        let mut world = World::new();
+        *world.runner.cannot_speak.lock().unwrap() = Some(Kind::Failed);
+        world.runner.cannot_notify.store(cannot_notify, Ordering::SeqCst);
+        world.remind("Oven", "2027-01-04T08:00", "2027-01-04T09:00");
+        let tries = world.live("2027-01-04T09:00", "2027-01-04T12:00");
+        let seconds: Vec<_> = tries.iter().map(|time| (*time - tries[0]).num_seconds()).collect();
+        assert_eq!(seconds, [0, 1, 2, 4, 8, 16, 32, 64, 124, 184, 244, 304, 364, 424, 484, 544, 604, 604]);
+
+        let reminder = world.reminders().remove(0);
+        assert_eq!((reminder.fired, reminder.failed), (!cannot_notify, cannot_notify));
+        assert!(reminder.error.unwrap().contains("no speaker"));
+        world.at(at("2027-06-01T00:00"));
+        assert_eq!(world.reminders().len(), usize::from(cannot_notify));
+    }
+}
+
+#[test]
+fn speech_that_left_unanswered_is_not_sent_again() {
+    let mut world = World::new();
+    *world.runner.cannot_speak.lock().unwrap() = Some(Kind::Unconfirmed);
+    world.remind("Oven", "2027-01-04T08:00", "2027-01-04T09:00");
+    assert_eq!(world.at(at("2027-01-04T09:00")), ["Reminder: Oven", "notified Reminder: Oven"]);
+}
+
+#[test]
+fn paused_jobs_are_skipped_and_recorded() {
+    let mut world = World::new();
+    world.schedule("dim", "2027-01-04T00:00", "0 21 * * *");
+    let pause = |pages: &mut crate::book::Pages<Job>| {
+        pages.set_head(PAUSED_UNTIL, serde_json::json!(at("2027-01-06T09:00")));
+        Ok(())
+    };
+    world.book().update(pause).unwrap();
+    assert_eq!(walls(&world.live("2027-01-04T00:00", "2027-01-07T00:00")), ["06 21:00+01"]);
+    assert_eq!(world.history()[1], (Status::Skipped, "paused until Wed 6 Jan 09:00 CET".into()));
+}
+
+#[test]
+fn a_slow_job_delays_no_other_and_never_overlaps_itself_in_any_engine() {
+    let mut world = World::new();
+    let mut second = Engine::new(world.data.path(), world.runner.clone(), TimeDelta::seconds(2));
+    world.schedule("slow", "2027-01-04T00:00", "* * * * *");
+    world.schedule("quick", "2027-01-04T00:00", "2 0 * * *");
+    let runner = world.runner.clone();
+    let gate = runner.gate.lock().unwrap();
+    second.turn(at("2027-01-04T00:01").to_utc());
+    assert!(world.at(at("2027-01-04T00:01")).is_empty());
+    assert_eq!(world.at(at("2027-01-04T00:02")), ["quick"]);
+    drop(gate);
+    second.wait(Duration::from_secs(30));
+    assert_eq!(*runner.done.lock().unwrap(), ["slow"]);
+    assert!(world.history().contains(&(Status::Skipped, "its last run had not ended".into())));
+}
+
+#[test]
+fn another_programs_entries_are_delivered_and_kept_as_written() {
+    let mut world = World::new();
+    let (path, odd) = (world.data.path().join("reminders.json"), r#"{"note":   "no reminder"}"#);
+    std::fs::write(
+        &path,
+        format!(r#"[{odd}, {{"id": 7, "text": "Bins", "due_at": "2027-01-04 09:00", "by": "dashboard"}}]"#),
+    )
+    .unwrap();
+    assert!(matches!(&world.engine.turn(at("2027-01-04T08:00").to_utc())[..], [News::Trouble(_)]));
+    assert_eq!(world.at(at("2027-01-04T09:00")), ["Reminder: Bins"]);
+    let text = std::fs::read_to_string(&path).unwrap();
+    assert!(
+        text.starts_with('[') && [odd, r#""id":7"#, r#""by":"dashboard""#].iter().all(|kept| text.contains(kept)),
+        "{text}"
+    );
+
+    std::fs::write(&path, "[{").unwrap();
+    assert!(world.at(at("2027-02-01T00:00")).is_empty());
+    assert_eq!(std::fs::read_to_string(&path).unwrap(), "[{");
+}

@@ -1,0 +1,78 @@
+//! What became of each occurrence of each job.
+
+use std::fs::File;
+use std::io::{BufRead, Write};
+use std::path::{Path, PathBuf};
+
+use chrono::{DateTime, Utc};
+use kit::{Error, Result, store};
+use rev_buf_reader::RevBufReader;
+use serde::{Deserialize, Serialize};
+
+/// Past this size the file becomes the older one, and what was that is dropped.
+const ROTATED_AT: u64 = 8 << 20;
+
+/// How an occurrence ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    /// It is running, or the process was killed while it ran.
+    Started,
+    /// It ran well.
+    Done,
+    /// It ran, and failed or was refused.
+    Failed,
+    /// It did not run: missed, paused, or still busy with the last.
+    Skipped,
+}
+
+/// One line of the history.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    /// The job's id.
+    pub job: String,
+    /// Its name, or else its command line.
+    pub name: String,
+    /// When the occurrence was due.
+    pub due: DateTime<Utc>,
+    /// How it ended.
+    pub status: Status,
+    /// Its output, its error, or why it was skipped.
+    pub detail: String,
+}
+
+/// The file `job-history.jsonl`, and the older one beside it.
+pub struct History(PathBuf);
+
+impl History {
+    /// The history in a data folder.
+    pub fn in_folder(data: &Path) -> Self {
+        Self(data.join("job-history.jsonl"))
+    }
+
+    fn older(&self) -> PathBuf {
+        self.0.with_extension("old.jsonl")
+    }
+
+    /// Adds records.
+    pub fn append(&self, records: &[Record]) -> Result<()> {
+        if records.is_empty() {
+            return Ok(());
+        }
+        let lines =
+            records.iter().map(|record| Ok(kit::output::json(record, false)? + "\n")).collect::<Result<String>>()?;
+        let _lock = store::lock(&self.0)?;
+        let unwritable = |error| Error::file("write", &self.0, error);
+        if self.0.metadata().is_ok_and(|file| file.len() > ROTATED_AT) {
+            std::fs::rename(&self.0, self.older()).map_err(unwritable)?;
+        }
+        store::open_append(&self.0)?.write_all(lines.as_bytes()).map_err(unwritable)
+    }
+
+    /// The records, newest first.
+    pub fn newest_first(&self) -> impl Iterator<Item = Record> + use<> {
+        let files = [self.0.clone(), self.older()].into_iter().filter_map(|path| File::open(path).ok());
+        let lines = files.flat_map(|file| RevBufReader::new(file).lines().map_while(Result::ok));
+        lines.filter_map(|line| serde_json::from_str(&line).ok())
+    }
+}
