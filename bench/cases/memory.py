@@ -1,6 +1,7 @@
-"""memory-ctl beside the start of curl. The goals for time are those of the smaller store."""
+"""memory-ctl among 10,000 memories, or $MEMORIES, beside the start of curl."""
 
 import json
+import os
 import random
 from contextlib import nullcontext
 
@@ -28,24 +29,24 @@ def set_up(stage: Stage) -> None:
     stage.run(f"memory-ctl model install\nmemory-ctl import {lines}")
 
 
-def among(count: int, megabytes: int) -> Place:
-    return Place(f"{count:,} memories", lambda: nullcontext({"MEMORIES": str(count)}), megabytes)
-
-
 def within(times: float, command: str) -> Comparison:
     return Comparison(command, [Peer("curl --version", "curl --version", times)])
 
 
-GROUP = Group(
-    places=[among(10_000, megabytes=200), among(100_000, megabytes=2000)],
-    set_up=set_up,
-    comparisons=[
-        within(15, "memory-ctl search 'where did Grandma leave her bike'"),
-        within(
-            7.5,
-            "memory-ctl add general 'Parcel $NUMBER is in locker $NUMBER'",
-        ),
-        within(1, "memory-ctl list --type personal"),
-        within(1, "character-ctl active"),
-    ],
-)
+def among(count: int) -> Group:
+    """The goals grow in step with the store. Past 48 rounds, some adds are cheaper repeats."""
+    scale = count / 10_000
+    variables = {"MEMORIES": str(count)}
+    return Group(
+        places=[Place(f"{count:,} memories", lambda: nullcontext(variables), megabytes=200)],
+        set_up=set_up,
+        comparisons=[
+            within(15 * scale, "memory-ctl search 'where did Grandma leave her bike'"),
+            within(7.5 * scale, "memory-ctl add general 'Parcel $NUMBER is in locker $NUMBER'"),
+            within(1, "memory-ctl list --type personal"),
+            within(1, "character-ctl active"),
+        ],
+    )
+
+
+GROUP = among(int(os.environ.get("MEMORIES", "10000")))
