@@ -8,6 +8,7 @@ Usage: $0 [--prefix DIR]
 
 Builds homeai and puts every tool in DIR/bin, with completions and man pages.
 DIR is /opt/homebrew where that exists, else ~/.local.
+Without --prefix, it also fetches the models for memory search and sets the daemon up.
 END
 }
 
@@ -24,4 +25,5 @@ if ! command -v cargo >/dev/null; then
 fi
 
 binary=$("$(dirname -- "$0")/scripts/build-static")
+[ $# -gt 0 ] || set -- --complete
 exec "$binary" install "$@"

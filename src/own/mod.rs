@@ -1,6 +1,7 @@
 //! homeai's own commands.
 
 mod completions;
+mod daemon;
 mod demo;
 mod doctor;
 mod install;
@@ -23,6 +24,11 @@ pub const TOOL: Tool = Tool {
         entry::<doctor::Doctor>(),
         entry::<install::Install>(),
         entry::<install::Uninstall>(),
+        entry::<daemon::Daemon>(),
+        entry::<daemon::Status>(),
+        entry::<daemon::Install>(),
+        entry::<daemon::Uninstall>(),
+        entry::<daemon::Stop>(),
         entry::<completions::Completions>(),
     ],
 };

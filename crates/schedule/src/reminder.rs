@@ -159,7 +159,7 @@ impl Reminder {
     }
 
     /// Whether this is a second or later attempt.
-    pub(crate) fn is_retried(&self) -> bool {
+    pub fn is_retried(&self) -> bool {
         self.retry.is_some()
     }
 

@@ -21,7 +21,7 @@ pub trait Command: Args {
     fn run(self, context: &mut Context) -> Result<Self::Output>;
 
     /// Rewrites a spelling that clap cannot express, before parsing.
-    fn respell(_arguments: &mut [String]) {}
+    fn respell(_arguments: &mut Vec<String>) {}
 }
 
 /// What a command can change.
@@ -35,6 +35,8 @@ pub enum Effect {
     Acts,
     /// The user's data or another service.
     Writes,
+    /// Whatever is due or asked of it, on behalf of others. Only a command line runs it.
+    Serves,
     /// Settings or the installation. Only a command line runs it: no routine, job or model.
     SetsUp,
 }
@@ -46,7 +48,7 @@ pub struct Entry {
     /// See [`Command::EFFECT`].
     pub effect: Effect,
     augment: fn(clap::Command) -> clap::Command,
-    pub(crate) respell: fn(&mut [String]),
+    pub(crate) respell: fn(&mut Vec<String>),
     pub(crate) run: fn(&ArgMatches, &mut Context) -> Result<Box<dyn AnyReport>>,
 }
 

@@ -46,6 +46,8 @@ pub struct Context {
     pub exit_status: Option<u8>,
     /// What the requests so far have needed a person's agreement for.
     pub(crate) to_confirm: BTreeSet<String>,
+    /// The tools whose commands have been checked, for a job or a routine.
+    pub(crate) checked_tools: BTreeSet<&'static str>,
     /// How many commands are running, one inside the other.
     pub(crate) depth: u8,
     is_in_one_go: bool,
@@ -58,8 +60,20 @@ impl Context {
     pub fn new(env: Env, console: Box<dyn Console>) -> Self {
         let micros = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_micros();
         let options = Options { run: format!("{micros:x}-{:x}", std::process::id()), ..Options::default() };
-        let (notes, exit_status, to_confirm, depth, is_in_one_go, settings, house) = Default::default();
-        Self { env, console, options, notes, exit_status, to_confirm, depth, is_in_one_go, settings, house }
+        let (notes, exit_status, to_confirm, checked_tools, depth, is_in_one_go, settings, house) = Default::default();
+        Self {
+            env,
+            console,
+            options,
+            notes,
+            exit_status,
+            to_confirm,
+            checked_tools,
+            depth,
+            is_in_one_go,
+            settings,
+            house,
+        }
     }
 
     /// The settings.

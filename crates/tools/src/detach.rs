@@ -12,7 +12,7 @@ pub(crate) fn start<'a>(words: impl IntoIterator<Item = &'a str>) -> Result<()> 
     let mut child = std::env::current_exe()
         .and_then(|binary| {
             let mut command = Command::new(binary);
-            command.arg0(words.next().unwrap_or_default()).args(words).process_group(0);
+            command.arg0(words.next().unwrap_or_default()).args(words).process_group(0).env_remove("OPENCLAW_SHELL");
             command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
         })
         .map_err(|error| Kind::Failed.error(format!("cannot start a background process: {error}")))?;

@@ -7,6 +7,7 @@ mod calendar;
 mod character;
 mod command;
 mod context;
+pub mod daemon;
 mod detach;
 mod gaze;
 mod gitea;
@@ -17,6 +18,7 @@ mod monitor;
 mod music;
 mod nested;
 mod routine;
+mod scheduler;
 mod speech;
 mod time;
 mod vtube;
@@ -36,6 +38,7 @@ pub const TOOLS: &[&Tool] = &[
     &routine::TOOL,
     &music::TOOL,
     &calendar::TOOL,
+    &scheduler::TOOL,
     &monitor::TOOL,
     &workflow::TOOL,
     &gitea::TOOL,

@@ -27,7 +27,7 @@ impl Invocation {
         let is_forced = words.iter().take_while(|word| *word != "--").any(|word| word == "--force");
         match (invocation.entry.effect, invocation.options.mode) {
             _ if is_forced => Err(Kind::Usage.error("--force belongs to the whole run or job, not to a command in it")),
-            (Effect::SetsUp | Effect::Streams, _) => {
+            (Effect::SetsUp | Effect::Streams | Effect::Serves, _) => {
                 Err(Kind::Usage
                     .error(format!("`{} {}` runs only from a command line", tool.name, invocation.entry.name)))
             }
@@ -47,15 +47,14 @@ impl Invocation {
     }
 
     /// Whether what it acts on is all in its words, and not a matter of the moment, as the active player is.
-    pub(crate) fn names_its_target(&self) -> bool {
-        match self.tool.name {
-            "ha-ctl" => !self.entry.name.starts_with("todo") && self.entry.name != "undo",
-            _ => self.entry.name == "trigger" || self.entry.name == "run",
-        }
+    fn names_its_target(&self) -> bool {
+        let is_of_the_moment = |name: &str| name.starts_with("todo") || ["undo", "delete-scene"].contains(&name);
+        !["music-ctl", "calendar-ctl"].contains(&self.tool.name) && !is_of_the_moment(self.entry.name)
     }
 
     /// Puts it before the guard, sending nothing. Returns all that a person has to agree to.
     pub fn check(&self, consent: &Consent, context: &mut Context) -> Result<BTreeSet<String>> {
+        context.checked_tools.insert(self.tool.name);
         if self.entry.effect != Effect::Acts {
             return Ok(BTreeSet::new());
         }
@@ -64,7 +63,13 @@ impl Invocation {
         let report = self.run_with(Options { consent: consent.clone(), mode, ..self.options.clone() }, context);
         context.notes.truncate(notes);
         let to_confirm = std::mem::replace(&mut context.to_confirm, outer);
-        report?.failure().filter(|error| error.kind != Kind::Failed).map_or(Ok(to_confirm), Err)
+        match report.map(|report| report.failure().filter(|error| error.kind != Kind::Failed)).unwrap_or_else(Some) {
+            // Which player is active, or what is on a list, may well change before it runs.
+            Some(error) if self.names_its_target() || !matches!(error.kind, Kind::Failed | Kind::NotFound) => {
+                Err(error)
+            }
+            _ => Ok(to_confirm),
+        }
     }
 
     /// Runs it with what a person has agreed to for the command around it.

@@ -27,6 +27,11 @@ impl ZoneOption {
         self.tz.map_or_else(|| context.zone(), Ok)
     }
 
+    /// The zone to show past times in. They say their zone, and are most wanted when the house is down.
+    pub fn for_showing(self, context: &mut Context) -> Tz {
+        self.resolve(context).unwrap_or(Tz::UTC)
+    }
+
     /// The zone to read `text` in. "In 30 minutes" needs none, so a house that is down does not stand in its way.
     pub fn resolve_for(self, text: &str, context: &mut Context) -> Result<Tz> {
         let does_without = |error: &kit::Error| error.kind == Kind::Unreachable && !schedule::when::needs_zone(text);

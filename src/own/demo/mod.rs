@@ -13,6 +13,9 @@ use sandbox::Sandbox;
 use serde::Serialize;
 use tools::{Command, Context, Effect};
 
+/// Set for everything that runs inside the demo.
+pub(super) const VARIABLE: &str = "HOMEAI_DEMO";
+
 /// Try the tools on a built-in house, apart from your own settings, data and servers
 #[derive(Args)]
 #[command(after_help = "Examples:

@@ -26,7 +26,7 @@ const SHELL_FILES: &[&str] = &["BASH_ENV", "ENV", "HISTFILE", "ZDOTDIR"];
 
 const BIN: &str = ".local/bin";
 
-/// Dropping it stops the house and removes the home.
+/// Dropping it stops the house and its daemon, and removes the home.
 pub(super) struct Sandbox {
     server: Server,
     home: TempDir,
@@ -77,6 +77,7 @@ impl Sandbox {
         command.env_clear().envs(env::vars_os().filter(|(name, _)| !is_private(name)));
         command.env("HOME", self.home()).env("PATH", self.search_path()?);
         command.env("HA_URL", self.server.url()).env("HA_TOKEN", self.server.admin_token());
+        command.env(super::VARIABLE, "1").env("HOMEAI_DEFAULT_ADDRESSES", "0");
         Ok(command)
     }
 
@@ -102,6 +103,13 @@ impl Sandbox {
                 return Ok(status);
             }
         }
+    }
+}
+
+impl Drop for Sandbox {
+    fn drop(&mut self) {
+        // One that does not stop ends by itself once its folder is gone.
+        let _ = tools::daemon::Presence::of(&kit::env::Env::at(self.home())).stop();
     }
 }
 

@@ -1,5 +1,6 @@
 //! `homeai doctor`: checks of the set-up, each with its remedy. It changes nothing.
 
+mod daemon;
 mod house;
 mod programs;
 mod settings;
@@ -20,6 +21,7 @@ const GROUPS: &[Group] = &[
     ("file modes", settings::modes),
     ("home assistant", house::examine),
     ("storage", storage::writable),
+    ("daemon", daemon::examine),
     ("programs", programs::on_path),
 ];
 

@@ -39,6 +39,9 @@ impl Place {
 #[derive(Args)]
 #[command(after_help = "Examples:\n  homeai install\n  homeai install --prefix /usr/local")]
 pub(super) struct Install {
+    /// Also fetch the models for memory search, and install the daemon as a service
+    #[arg(long)]
+    complete: bool,
     #[command(flatten)]
     place: Place,
 }
@@ -66,8 +69,22 @@ impl Command for Install {
 
         let bin = prefix.root().join("bin");
         context.notes.extend(path_notes(&SearchPath::of(&context.env), &bin));
+        if self.complete {
+            context.notes.extend(
+                [["memory-ctl", "model", "install"], ["homeai", "daemon", "install"]]
+                    .into_iter()
+                    .filter_map(|words| set_up(&bin, words)),
+            );
+        }
         Ok(Installed { bin, programs: super::names().collect(), set_aside: prefix.set_aside })
     }
+}
+
+/// Runs an installed program, so that it knows its own place. The tools work without it, so a failure is only said.
+fn set_up(bin: &Path, words: [&str; 3]) -> Option<String> {
+    let status = std::process::Command::new(bin.join(words[0])).args(&words[1..]).stdout(std::io::stderr()).status();
+    (!status.is_ok_and(|status| status.success()))
+        .then(|| format!("`{}` did not succeed; run it again when it can", words.join(" ")))
 }
 
 /// Why typing a tool's name would not run what is in `bin`.
@@ -114,6 +131,13 @@ impl Command for Uninstall {
         let root = self.place.prefix(&context.env)?;
         if !root.join(STORE).is_dir() {
             return Ok(Uninstalled { prefix: root, removed: Vec::new(), restored: Vec::new() });
+        }
+        // A service would go on trying to start the binary that is about to go.
+        let service = tools::daemon::Service::of(&context.env);
+        if std::fs::read_to_string(service.file()).is_ok_and(|text| text.contains(&*root.join(STORE).to_string_lossy()))
+        {
+            service.uninstall()?;
+            context.note(format!("removed {}", service.file().display()));
         }
         let mut prefix = Prefix::open(&root)?;
         let outcome = prefix.uninstall();

@@ -20,6 +20,8 @@ pub enum Form {
     },
     /// A script: tab-separated rows without a header.
     Pipe,
+    /// A listener: each row as a phrase, in the friendlier wording of a terminal.
+    Words,
     /// A program that asked for `--json`.
     Json,
 }

@@ -120,6 +120,12 @@ impl Table {
         match form {
             _ if self.rows.is_empty() => out.notes.extend(self.when_empty),
             Form::Terminal { colour } => out.text += &self.aligned(colour),
+            Form::Words => {
+                for row in &self.rows {
+                    let parts = row.iter().filter(|cell| !cell.shown().is_empty()).map(|cell| printable(cell.shown()));
+                    out.text += &(parts.collect::<Vec<_>>().join(", ") + "\n");
+                }
+            }
             Form::Pipe | Form::Json => {
                 for row in &self.rows {
                     for (n, cell) in row.iter().enumerate() {

@@ -27,12 +27,7 @@ type Start = Option<(DateTime<Utc>, Claim)>;
 type Skipped = Vec<(DateTime<Utc>, String)>;
 
 /// Takes a job's occurrences up to `now`.
-fn decide(
-    job: &mut Job,
-    pages: &Pages<Job>,
-    data: &Path,
-    now: DateTime<Utc>,
-) -> Result<(Start, Skipped)> {
+fn decide(job: &mut Job, pages: &Pages<Job>, data: &Path, now: DateTime<Utc>) -> Result<(Start, Skipped)> {
     let (due, zone) = (job.take_due(now), job.tz);
     let shown = |time: DateTime<Utc>| time.with_timezone(&zone).format("%a %-d %b %H:%M %Z");
     let mut skipped = Vec::from_iter(due.missed.map(|(first, last)| {

@@ -69,6 +69,7 @@ pub struct Engine {
     runs: Vec<jobs::Run>,
     speaking: usize,
     running: usize,
+    was_full: bool,
     news: Vec<News>,
     last_trouble: Option<Error>,
     last_turn: Option<DateTime<Utc>>,
@@ -84,7 +85,7 @@ impl Engine {
     pub fn new(data: &Path, runner: Arc<dyn Runner>, late_after: TimeDelta) -> Self {
         let (report, reports) = mpsc::channel();
         let (reminders, jobs) = (Timetable::new(data), Timetable::new(data));
-        let (deliveries, runs, speaking, running, news, last_trouble, last_turn) = Default::default();
+        let (deliveries, runs, speaking, running, was_full, news, last_trouble, last_turn) = Default::default();
         Self {
             data: data.into(),
             runner,
@@ -97,6 +98,7 @@ impl Engine {
             runs,
             speaking,
             running,
+            was_full,
             news,
             last_trouble,
             last_turn,
@@ -107,6 +109,7 @@ impl Engine {
     pub fn turn(&mut self, now: DateTime<Utc>) -> Vec<News> {
         let outcomes = [self.start_reminders(now), self.start_jobs(now)];
         outcomes.into_iter().for_each(|outcome| self.report_trouble(outcome));
+        self.was_full = self.speaking == AT_ONCE || self.running == AT_ONCE;
         self.record(now)
     }
 
@@ -128,9 +131,9 @@ impl Engine {
         self.speaking + self.running > 0
     }
 
-    /// Whether as much is under way as can be, so that more may be waiting its turn.
-    pub fn is_full(&self) -> bool {
-        self.speaking == AT_ONCE || self.running == AT_ONCE
+    /// Whether the last turn had as much under way as can be, so that more may be waiting.
+    pub fn was_full(&self) -> bool {
+        self.was_full
     }
 
     /// Sleeps for `time`, or until some work finishes.

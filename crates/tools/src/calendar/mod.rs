@@ -4,6 +4,7 @@ mod add;
 mod agenda;
 mod calendars;
 mod delete;
+mod reminders;
 mod when;
 
 use crate::{Tool, entry};
@@ -19,6 +20,10 @@ pub(crate) const TOOL: Tool = Tool {
         entry::<add::Add>(),
         entry::<delete::Delete>(),
         entry::<calendars::Calendars>(),
+        entry::<reminders::Remind>(),
+        entry::<reminders::Reminders>(),
+        entry::<reminders::Snooze>(),
+        entry::<reminders::CancelReminder>(),
         entry::<when::When>(),
     ],
 };

@@ -37,7 +37,7 @@ impl Command for Call {
         context.act(|facts| request::call(facts, &self.service, &params)).map(Results)
     }
 
-    fn respell(arguments: &mut [String]) {
+    fn respell(arguments: &mut Vec<String>) {
         for n in 0..arguments.len() {
             let has_payload = arguments.get(n + 1).is_some_and(|next| next.trim_start().starts_with(['{', '[']));
             if arguments[n] == "--json" && has_payload || arguments[n].starts_with("--json=") {

@@ -38,9 +38,7 @@ impl Command for Log {
 
     fn run(self, context: &mut Context) -> Result<Lines> {
         let log = hass::log::Log::load(context.settings()?)?;
-        // The log is most wanted when the house is down, and its times say their zone.
-        let zone =
-            self.zone.resolve(context).or_else(|error| if self.since.is_some() { Err(error) } else { Ok(Tz::UTC) })?;
+        let zone = if self.since.is_some() { self.zone.resolve(context)? } else { self.zone.for_showing(context) };
         let since = self.since.map(|text| time::since(&text, zone)).transpose()?;
         let mut all = log.newest_first()?.take_while(|line| since.is_none_or(|since| line.time >= since));
         let mut lines: Vec<_> =

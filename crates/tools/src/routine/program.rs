@@ -81,9 +81,9 @@ impl Program {
             self.0.iter().filter_map(
                 |(number, step)| if let Step::Command(command) = step { Some((number, command)) } else { None },
             );
-        let acting: Vec<_> = commands.filter(|(_, command)| command.entry.effect == Effect::Acts).collect();
+        let commands: Vec<_> = commands.collect();
+        let acting = commands.iter().filter(|(_, command)| command.entry.effect == Effect::Acts);
         let ids: Vec<_> = acting
-            .iter()
             .flat_map(|(_, command)| &command.options.command)
             .filter_map(|word| hass::id::normalise(word))
             .collect();
@@ -95,11 +95,9 @@ impl Program {
             })?;
         }
         let (mut to_confirm, mut refusals) = (BTreeSet::new(), Vec::new());
-        for (number, command) in acting {
+        for (number, command) in commands {
             match command.check(consent, context) {
                 Ok(subjects) => to_confirm.extend(subjects),
-                // Which player is active, or what is on a list, may well change before its step comes.
-                Err(error) if matches!(error.kind, Kind::Failed | Kind::NotFound) && !command.names_its_target() => {}
                 Err(error) if error.kind == Kind::Unreachable => return Err(error),
                 Err(error) => refusals.push(error.about(format!("step {number} ({})", command.shown()))),
             }

@@ -1,0 +1,90 @@
+//! The process that works through reminders and jobs: running it, finding it, and starting it when needed.
+
+mod needs;
+mod presence;
+mod runner;
+mod service;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use chrono::{TimeDelta, Utc};
+use kit::env::Env;
+use kit::{Kind, Result};
+pub use needs::save_variables;
+pub use presence::{Presence, Running};
+pub(crate) use runner::{Worker, announcement, run_job};
+use schedule::engine::{Engine, News};
+pub use service::Service;
+
+use crate::Context;
+
+/// How often the files are looked at for changes. It also bounds how long a jump of the clock goes unnoticed.
+const POLL: Duration = Duration::from_millis(100);
+/// A daemon is on time, so a reminder that is this late was missed.
+const LATE_AFTER: TimeDelta = TimeDelta::seconds(2);
+/// How long work that is under way gets to finish when the daemon is told to stop.
+const FAREWELL: Duration = Duration::from_secs(3);
+
+/// Runs the engine until `stop` is set or the data folder is gone. `tell` gets a line for each thing that happens.
+pub fn serve(env: &Env, stop: &AtomicBool, mut tell: impl FnMut(&str)) -> Result<()> {
+    let presence = Presence::of(env);
+    let _lock = presence.take(env)?;
+    let mut engine = Engine::new(&env.data_dir(), Arc::new(Worker(env.clone())), LATE_AFTER);
+    tell(&format!("working through {}", env.data_dir().display()));
+    let mut tell_all = |news: Vec<News>| news.iter().for_each(|news| tell(&line(news)));
+    while !stop.load(Ordering::Relaxed) && presence.is_possible() {
+        tell_all(engine.turn(Utc::now()));
+        let until_due = engine.next_due().map(|due| (due - Utc::now()).to_std().unwrap_or_default());
+        engine.wait(until_due.map_or(POLL, |time| time.min(POLL)));
+    }
+    let deadline = Instant::now() + FAREWELL;
+    while presence.is_possible() {
+        tell_all(engine.record(Utc::now()));
+        if !engine.is_busy() || Instant::now() > deadline {
+            break;
+        }
+        engine.wait(POLL);
+    }
+    Ok(())
+}
+
+fn line(news: &News) -> String {
+    let text = match news {
+        News::Ended(record) => {
+            format!("{} ({}) {}: {}", record.name, record.job, crate::ha::view::word(record.status), record.detail)
+        }
+        News::Trouble(error) => error.message.clone(),
+    };
+    format!("{} {text}", Utc::now().format("%FT%TZ"))
+}
+
+impl Context {
+    /// Makes sure that a daemon could run the commands of `tools` as this process would. Call it before adding a job.
+    pub(crate) fn check_daemon(&mut self, tools: &[&str]) -> Result<()> {
+        let (running, service) = (Presence::of(&self.env).running(), Service::of(&self.env));
+        let others = running.iter().filter_map(Running::env).chain(service.is_installed().then(|| service.env()));
+        others.collect::<Vec<_>>().into_iter().try_for_each(|env| needs::compare(self.settings()?, env, tools))
+    }
+
+    /// Whether this process will start a daemon if none is running.
+    pub(crate) fn starts_daemon(&self) -> bool {
+        self.env.var("HOMEAI_AUTOSTART") != Some("0")
+    }
+
+    /// Starts the daemon if none is running. What has been added stays if that fails, so it is only said.
+    pub(crate) fn ensure_daemon(&mut self) {
+        let presence = Presence::of(&self.env);
+        let started = match presence.running() {
+            Some(_) => return,
+            None if self.starts_daemon() => {
+                presence.prepare().and_then(|()| crate::detach::start(["homeai", "daemon", "--autostarted"]))
+            }
+            None => Err(Kind::Failed.error("no daemon is running")),
+        };
+        self.notes.extend(
+            started.err().map(|error| format!("{error}; run `homeai daemon`, or `schedule-ctl tick` from cron")),
+        );
+    }
+}

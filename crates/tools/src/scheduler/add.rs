@@ -1,0 +1,174 @@
+use std::collections::BTreeSet;
+
+use chrono::DateTime;
+use chrono_tz::Tz;
+use clap::{ArgGroup, Args, ValueEnum};
+use hass::guard::confirmation_hint;
+use hass::write::Mode;
+use kit::names::fold;
+use kit::{Kind, Result};
+use schedule::job::{Announce, Job};
+use schedule::recurrence::Recurrence;
+use schedule::when;
+
+use super::list::Details;
+use super::timing;
+use crate::daemon::announcement;
+use crate::time::now;
+use crate::{Command, Context, Effect, Invocation, ZoneOption};
+
+/// Add a job, and show its next three runs. A critical one is confirmed here, with --force
+#[derive(Args)]
+#[command(group = ArgGroup::new("when").required(true), group = ArgGroup::new("what").required(true))]
+#[command(after_help = "Examples:
+  schedule-ctl add --at \"tomorrow 7am\" -- ha-ctl open \"bedroom blinds\"
+  schedule-ctl add --every \"weekday at 7:30am\" --announce -- calendar-ctl today
+  schedule-ctl add --cron \"0 23 * * *\" --routine bedtime
+  schedule-ctl add --sunset=-30m --name porch -- ha-ctl on porch")]
+pub(super) struct Add {
+    /// The command: a tool and its arguments after --, or all of it in quotes
+    #[arg(group = "what", value_name = "COMMAND")]
+    words: Vec<String>,
+    /// The command, in quotes
+    #[arg(long, group = "what", value_name = "LINE")]
+    command: Option<String>,
+    /// A routine to run instead
+    #[arg(long, group = "what", value_name = "NAME")]
+    routine: Option<String>,
+    /// A time such as "in 2 hours" or "friday 6pm", or a repeat or the sun in words
+    #[arg(long, group = "when", value_name = "WHEN")]
+    at: Option<String>,
+    /// An interval such as 30m, or a repeat such as "weekday at 7:30am"
+    #[arg(long, group = "when", value_name = "REPEAT")]
+    every: Option<String>,
+    /// A cron expression of five fields
+    #[arg(long, group = "when", value_name = "EXPRESSION")]
+    cron: Option<String>,
+    /// Every sunrise, or so long before or after, as in --sunrise=-30m
+    #[arg(long, group = "when", value_name = "OFFSET", num_args = 0..=1, default_missing_value = "", require_equals = true)]
+    sunrise: Option<String>,
+    /// Every sunset, likewise
+    #[arg(long, group = "when", value_name = "OFFSET", num_args = 0..=1, default_missing_value = "", require_equals = true)]
+    sunset: Option<String>,
+    /// What to call it
+    #[arg(long)]
+    name: Option<String>,
+    /// Speak its output, or with --announce=notify send it
+    #[arg(long, value_name = "HOW", num_args = 0..=1, default_missing_value = "speech", require_equals = true)]
+    announce: Option<Route>,
+    /// Send its output to this notify service or entity
+    #[arg(long, value_name = "SERVICE")]
+    to: Option<String>,
+    /// Remove it once it has run well
+    #[arg(long)]
+    delete_after_run: bool,
+    #[command(flatten)]
+    zone: ZoneOption,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Route {
+    Speech,
+    Notify,
+}
+
+impl Command for Add {
+    const NAME: &str = "add";
+    const EFFECT: Effect = Effect::Acts;
+    type Output = Details;
+
+    fn run(self, context: &mut Context) -> Result<Details> {
+        let command = Invocation::nested(&self.command_line()?)?;
+        let now = now(self.zone.resolve(context)?);
+        let mut job = Job::new(self.when(now, context)?, command.options.command.clone(), now);
+        timing::first_run(&job.when, now)?;
+        job.name = self.name.map(|name| name.trim().to_owned()).filter(|name| !name.is_empty());
+        job.delete_after_run = self.delete_after_run;
+        job.announce = self.to.map(Announce::To).or(self.announce.map(|route| match route {
+            Route::Speech => Announce::Speech,
+            Route::Notify => Announce::Notify,
+        }));
+        let announcement = job.announce.as_ref().map(|route| announcement(route, "its output")).transpose()?;
+        job.confirmed = confirm([&command].into_iter().chain(&announcement), context)?;
+        save(job, context)
+    }
+
+    /// `--sunset -30m` and `--announce notify` are how people type them.
+    fn respell(arguments: &mut Vec<String>) {
+        let own = arguments.iter().position(|word| word == "--").unwrap_or(arguments.len());
+        for n in (1..own).rev() {
+            let is_offset = arguments[n].trim_start_matches(['+', '-']).starts_with(|c: char| c.is_ascii_digit());
+            let is_route = ["speech", "notify"].contains(&arguments[n].as_str());
+            if is_offset && ["--sunrise", "--sunset"].contains(&arguments[n - 1].as_str())
+                || is_route && arguments[n - 1] == "--announce"
+            {
+                let value = arguments.remove(n);
+                arguments[n - 1] += &format!("={value}");
+            }
+        }
+    }
+}
+
+impl Add {
+    fn command_line(&self) -> Result<Vec<String>> {
+        match (&self.routine, &self.command, &self.words[..]) {
+            (Some(name), ..) => Ok(["routine-ctl", "run", name].map(String::from).into()),
+            (_, Some(line), _) | (_, _, [line]) => kit::text::split_words(line),
+            (_, _, words) => Ok(words.to_vec()),
+        }
+    }
+
+    fn when(&self, now: DateTime<Tz>, context: &mut Context) -> Result<Recurrence> {
+        let sun = |event: &str, offset: &String| {
+            format!("{event}{}{offset}", if offset.starts_with(|c: char| c.is_ascii_digit()) { "+" } else { "" })
+        };
+        let sun = self
+            .sunrise
+            .as_ref()
+            .map(|offset| sun("sunrise", offset))
+            .or(self.sunset.as_ref().map(|offset| sun("sunset", offset)));
+        match (&self.cron, &self.every, self.at.as_ref().or(sun.as_ref())) {
+            (Some(expression), ..) => Recurrence::cron(expression),
+            (_, Some(text), _) => match when::duration(text) {
+                Ok(interval) => Recurrence::every(interval, now),
+                Err(_) => timing::spoken(&format!("every {}", text.trim().trim_start_matches("every ")), now, context),
+            },
+            (_, _, text) => timing::spoken(text.map_or("", String::as_str), now, context),
+        }
+    }
+}
+
+/// Puts a job's commands before the guard. Returns what a person has agreed to, which covers its scheduled runs.
+fn confirm<'a>(commands: impl IntoIterator<Item = &'a Invocation>, context: &mut Context) -> Result<BTreeSet<String>> {
+    let (consent, mut agreed) = (context.options.consent.clone(), BTreeSet::new());
+    for command in commands {
+        agreed.extend(command.check(&consent, context).map_err(|error| match error.kind {
+            Kind::NeedsConfirmation => error.hint(confirmation_hint(&context.options.command)),
+            _ => error,
+        })?);
+    }
+    context.to_confirm.extend(agreed.iter().cloned());
+    Ok(agreed)
+}
+
+/// Stores a job that the guard has seen, unless this is a dry run, and sees to it that a daemon will run it.
+pub(super) fn save(job: Job, context: &mut Context) -> Result<Details> {
+    if context.options.mode == Mode::Send {
+        let tools: Vec<_> = context.checked_tools.iter().copied().collect();
+        context.check_daemon(&tools)?;
+        super::book(context).update(|pages| {
+            let name = job.name.as_deref().map(fold);
+            match name
+                .as_ref()
+                .and_then(|_| pages.search("name", |other| other.name.as_deref().map(fold) == name).pop())
+            {
+                Some((_, other)) => Err(Kind::Usage
+                    .error(format!("job {} has that name", other.id))
+                    .hint(format!("choose another, or run `schedule-ctl remove {}`", other.id))),
+                None => pages.push(&job),
+            }
+        })?;
+        context.ensure_daemon();
+    }
+    Ok(Details::of(&job, None))
+}

@@ -1,0 +1,206 @@
+//! Dimming lights slowly: a job that takes one step at each of its runs.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+use std::time::Duration;
+
+use chrono::{TimeDelta, Utc};
+use clap::Args;
+use hass::guard::Consent;
+use hass::request::{self, Params, Verb};
+use hass::write::{Mode, Outcome};
+use hass::{Facts, Intent, Origin, State, Target};
+use kit::text::some_of;
+use kit::{Kind, Result};
+use schedule::job::{self, FadingLight, Job};
+use schedule::recurrence::Recurrence;
+use schedule::when;
+use serde_json::{Value, json};
+
+use super::list::Details;
+use crate::time::now;
+use crate::{Command, Context, Effect, ZoneOption};
+
+/// A bulb reports a brightness rounded to its own steps.
+const ROUNDING: u8 = 3;
+
+/// Dim or brighten lights slowly. One that somebody changes meanwhile is left alone
+#[derive(Args)]
+#[command(after_help = "Examples:
+  schedule-ctl fade \"living room lights\" --to 10 --over 2h
+  schedule-ctl add --every \"day at 9pm\" -- schedule-ctl fade bedroom --to 0 --over 90m")]
+pub(super) struct Fade {
+    /// Light ids or a name
+    #[arg(required = true)]
+    target: Vec<String>,
+    /// The brightness to arrive at; 0 ends with the light off
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
+    to: u8,
+    /// How long it takes
+    #[arg(long, value_name = "TIME", value_parser = when::duration)]
+    over: Duration,
+    /// The brightness to start from, which also turns on lights that are off [default: each one's own]
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
+    from: Option<u8>,
+}
+
+/// A percentage as a brightness from 0 to 255.
+fn percent(text: &str) -> Result<u8, &'static str> {
+    let percent =
+        text.trim().trim_end_matches('%').parse::<f64>().ok().filter(|percent| (0.0..=100.0).contains(percent));
+    percent.map(|percent| (percent * 2.55).round() as u8).ok_or("expected 0 to 100")
+}
+
+/// A light's brightness; `None` unless it is on.
+fn brightness(light: &State) -> Option<u8> {
+    light.number("brightness").filter(|_| light.state == "on").map(|level| level as u8)
+}
+
+fn colour(light: &State) -> Value {
+    let name = if light.text("color_mode") == Some("color_temp") { "color_temp_kelvin" } else { "hs_color" };
+    light.attributes.get(name).cloned().unwrap_or_default()
+}
+
+/// The request that gives each light its brightness.
+fn dim<'a>(facts: &Facts, levels: impl IntoIterator<Item = (&'a Target, u8)>) -> Result<Intent> {
+    let mut intent = Intent::default();
+    for (light, level) in levels {
+        let one = request::verb_on(facts, Verb::On, vec![light.clone()], &Params::json(json!({"brightness": level})))?;
+        one.calls.into_iter().for_each(|call| intent.add(call));
+    }
+    Ok(intent)
+}
+
+impl Command for Fade {
+    const NAME: &str = "fade";
+    const EFFECT: Effect = Effect::Acts;
+    type Output = Details;
+
+    fn run(self, context: &mut Context) -> Result<Details> {
+        let (mode, zone) = (context.options.mode, ZoneOption::default().resolve(context)?);
+        let dimmers = context.survey(|facts| self.dimmers(facts))?;
+        let request = |facts: &Facts, level| dim(facts, dimmers.iter().map(|(light, _)| (light, level)));
+
+        // The guard sees it whole before anything is stored. It leaves what is blocked out of a bare place.
+        context.options.mode = if mode == Mode::Send { Mode::Check } else { mode };
+        let checked = context.act(|facts| request(facts, self.to))?;
+        context.options.mode = mode;
+        let plan = checked.failure().map_or(Ok(checked.plan.unwrap_or_default()), Err)?;
+        let permitted: Vec<_> = plan.calls().iter().flat_map(hass::Call::entities).collect();
+
+        let start = self.from.map(|from| from.max(1));
+        let follows = |(light, state): &(Target, State)| {
+            let from = start.or(brightness(state)).filter(|_| permitted.contains(&light.id.as_str()))?;
+            Some((light.id.clone(), FadingLight { from, ours: [from; 2], colour: colour(state) }))
+        };
+        let lights: BTreeMap<_, _> = dimmers.iter().filter_map(follows).collect();
+        if mode == Mode::Send {
+            context.checked_tools.insert("ha-ctl");
+            context.check_daemon(&["ha-ctl"])?;
+            if lights.is_empty() {
+                let off = some_of(permitted, 6);
+                return Err(Kind::Failed
+                    .error(format!("there is nothing to fade: {off} is not on"))
+                    .hint("to start from the dark, add --from 1"));
+            }
+            let started = start.map(|level| context.act(|facts| request(facts, level))).transpose()?;
+            started.and_then(|acted| acted.failure()).map_or(Ok(()), Err)?;
+        }
+        let now = now(zone);
+        let mut job = self.job(lights, now, context.options.command.clone())?;
+        job.confirmed = plan.to_confirm().map(|finding| finding.subject().to_owned()).collect();
+        super::add::save(job, context)
+    }
+}
+
+impl Fade {
+    fn dimmers(&self, facts: &Facts) -> Result<Vec<(Target, State)>> {
+        let is_dimmer = |light: &&State| {
+            light.domain() == "light" && light.list("supported_color_modes").any(|mode| mode != "onoff")
+        };
+        let mut dimmers = BTreeMap::new();
+        for target in facts.find_all(&self.target, &["light"])? {
+            for light in facts.leaves(&target.id).into_iter().filter_map(|leaf| facts.state(leaf)).filter(is_dimmer) {
+                dimmers.insert(
+                    &light.entity_id,
+                    (Target { id: light.entity_id.clone(), ..target.clone() }, light.clone()),
+                );
+            }
+        }
+        if dimmers.is_empty() {
+            return Err(Kind::Usage.error(format!("{} cannot be dimmed", self.target.join(" "))));
+        }
+        Ok(dimmers.into_values().collect())
+    }
+
+    /// A step is about one percent, and between a second and a minute from the next. The last falls on the end.
+    fn job(
+        &self,
+        lights: BTreeMap<String, FadingLight>,
+        now: chrono::DateTime<chrono_tz::Tz>,
+        command: Vec<String>,
+    ) -> Result<Job> {
+        let percent = lights
+            .values()
+            .map(|light| light.from.abs_diff(self.to))
+            .max()
+            .map_or(1, |widest| u64::from(widest) * 100 / 255);
+        let step = (self.over.as_secs() / percent.max(1)).clamp(1, 60);
+        let end = now + self.over;
+        let from = end - TimeDelta::seconds((self.over.as_secs() / step * step) as i64);
+        let seconds = NonZeroU32::new(step as u32).unwrap_or(NonZeroU32::MIN);
+        let command = command.into_iter().filter(|word| word != "--force").collect();
+        let mut job = Job::new(Recurrence::Interval { seconds, from: from.fixed_offset() }, command, now);
+        job.fade = Some(job::Fade { start: now.to_utc(), end: end.to_utc(), to: self.to, lights });
+        Ok(job)
+    }
+}
+
+/// Takes a fade one step on. Returns how it ended, once it has.
+pub(crate) fn step(job: &Job, context: &mut Context) -> Result<Option<String>> {
+    let now = Utc::now();
+    let Some(mut fade) = job.fade.clone() else { return Ok(None) };
+    let (is_last, names) = (now >= fade.end, some_of(fade.lights.keys(), 6));
+    let states =
+        context.survey(|facts| Ok(fade.lights.keys().map(|light| facts.state(light).cloned()).collect::<Vec<_>>()));
+    // A house that is away for a moment is caught up with at the next step.
+    let Some(states) = states.map(Some).or_else(|error| if is_last { Err(error) } else { Ok(None) })? else {
+        return Ok(None);
+    };
+
+    let mut levels = Vec::new();
+    for state in states.iter().flatten().filter(|state| state.is_available()) {
+        let Some(mut light) = fade.lights.remove(&state.entity_id) else { continue };
+        let is_ours = |level: &u8| light.ours.iter().any(|ours| ours.abs_diff(*level) <= ROUNDING);
+        let Some(level) =
+            brightness(state).filter(is_ours).filter(|_| light.colour.is_null() || light.colour == colour(state))
+        else {
+            continue;
+        };
+        light.ours = [level, fade.level(light.from, now)];
+        levels.extend((light.ours[1] != level).then(|| (Target::new(&state.entity_id, Origin::Swept), light.ours[1])));
+        fade.lights.insert(state.entity_id.clone(), light);
+    }
+    if fade.lights.is_empty() {
+        return Ok(Some(format!("stopped, as somebody changed {names}")));
+    }
+    // The step is on record before it is sent, so that after a crash it is not taken for somebody's change.
+    let is_still_wanted = super::book(context).update(|pages| {
+        let Some((at, mut stored)) = pages.search(&job.id, |other| other.id == job.id).pop() else { return Ok(false) };
+        stored.fade = Some(fade.clone());
+        pages.put(at, &stored).map(|()| true)
+    })?;
+    if is_still_wanted && !levels.is_empty() {
+        context.options.consent = Consent::For(job.confirmed.clone());
+        let acted = context.act(|facts| dim(facts, levels.iter().map(|(light, level)| (light, *level))));
+        let failure = acted.map_or_else(Some, |acted| {
+            acted.failure().filter(|_| acted.results.iter().any(|row| row.outcome != Outcome::Skipped))
+        });
+        if let Some(error) =
+            failure.filter(|error| is_last || [Kind::Blocked, Kind::NeedsConfirmation].contains(&error.kind))
+        {
+            return Err(error);
+        }
+    }
+    Ok(is_last.then(|| format!("faded {}", some_of(fade.lights.keys(), 6))))
+}

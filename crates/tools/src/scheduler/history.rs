@@ -1,0 +1,87 @@
+use chrono_tz::Tz;
+use clap::Args;
+use kit::Result;
+use kit::output::{Cell, Report, Table, Tone, View};
+use schedule::history::{self, Record, Status};
+use serde::Serialize;
+
+use crate::ha::view::word;
+use crate::time::Stamp;
+use crate::{Command, Context, Effect, ZoneOption};
+
+/// Show the latest runs, and those that were skipped
+#[derive(Args)]
+pub(super) struct History {
+    /// Only the job with this id or name
+    job: Option<String>,
+    /// How many
+    #[arg(long, default_value = "20", value_name = "N")]
+    limit: usize,
+    #[command(flatten)]
+    zone: ZoneOption,
+}
+
+#[derive(Serialize)]
+pub(super) struct Runs(Vec<Row>);
+
+#[derive(Serialize)]
+struct Row {
+    job: String,
+    name: String,
+    due: Stamp,
+    status: Status,
+    detail: String,
+}
+
+impl Runs {
+    pub fn of(records: impl IntoIterator<Item = Record>, zone: Tz) -> Self {
+        let row =
+            |Record { job, name, due, status, detail }| Row { job, name, due: Stamp::new(due, zone), status, detail };
+        Self(records.into_iter().map(row).collect())
+    }
+}
+
+impl Command for History {
+    const NAME: &str = "history";
+    const EFFECT: Effect = Effect::Reads;
+    type Output = Runs;
+
+    fn run(self, context: &mut Context) -> Result<Runs> {
+        let is_meant = |record: &Record| {
+            self.job.as_ref().is_none_or(|text| record.job == *text || record.name.eq_ignore_ascii_case(text))
+        };
+        let mut all = history::History::in_folder(&context.env.data_dir()).newest_first().filter(is_meant);
+        let mut records: Vec<_> = all.by_ref().take(self.limit).collect();
+        if all.next().is_some() {
+            context.note(format!("these are the latest {}; --limit shows more", records.len()));
+        }
+        if let Some(text) = self.job.as_ref().filter(|_| records.is_empty()) {
+            super::find(&super::book(context).read()?, text)?;
+        }
+        records.reverse();
+        Ok(Runs::of(records, self.zone.for_showing(context)))
+    }
+}
+
+pub(super) fn status_cell(status: Status) -> Cell {
+    Cell::from(word(status)).tone(match status {
+        Status::Done => Tone::Good,
+        Status::Failed => Tone::Bad,
+        Status::Started | Status::Skipped => Tone::Warning,
+    })
+}
+
+impl Report for Runs {
+    fn view(&self) -> View {
+        let cells = |row: &Row| {
+            [
+                row.due.cell(),
+                Cell::from(&row.job),
+                Cell::from(&row.name),
+                status_cell(row.status),
+                Cell::from(&row.detail),
+            ]
+        };
+        Table::new(["Due", "Job", "What", "Status", "Detail"], self.0.iter().map(cells)).listing().into()
+    }
+}

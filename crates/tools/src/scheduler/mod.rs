@@ -1,0 +1,68 @@
+//! `schedule-ctl`: commands that run at set times.
+
+mod add;
+pub(crate) mod fade;
+mod history;
+mod list;
+mod manage;
+mod run;
+pub(crate) mod timing;
+
+use kit::names::{Pick, closest, fold, pick};
+use kit::{Kind, Result};
+use schedule::book::{Book, Pages};
+use schedule::job::Job;
+
+use crate::{Context, Tool, entry};
+
+pub(crate) const TOOL: Tool = Tool {
+    name: "schedule-ctl",
+    aliases: &[],
+    about: "Run homeai's commands and routines at set times",
+    groups: &[],
+    commands: &[
+        entry::<add::Add>(),
+        entry::<fade::Fade>(),
+        entry::<list::List>(),
+        entry::<list::Show>(),
+        entry::<manage::Remove>(),
+        entry::<manage::Enable>(),
+        entry::<manage::Disable>(),
+        entry::<manage::Pause>(),
+        entry::<manage::Resume>(),
+        entry::<run::Run>(),
+        entry::<history::History>(),
+        entry::<run::Tick>(),
+    ],
+};
+
+fn book(context: &Context) -> Book<Job> {
+    Book::in_folder(&context.env.data_dir())
+}
+
+/// A job's command line, without secrets.
+pub(crate) fn shown(command: &[String]) -> String {
+    kit::text::command_line(hass::secrets::redact_words(command))
+}
+
+/// The job with this id or this whole name, and its place.
+fn find(pages: &Pages<Job>, text: &str) -> Result<(usize, Job)> {
+    let text = text.trim();
+    if let Some(found) = pages.search(text, |job| job.id == text).pop() {
+        return Ok(found);
+    }
+    let (jobs, _) = pages.all();
+    let names = |(_, job): &'_ (usize, Job)| job.name.as_ref().map(|name| fold(name));
+    let named: Vec<_> = jobs.iter().filter(|job| names(job) == Some(fold(text))).collect();
+    let meant: Vec<String> = match (&named[..], pick(text, &jobs, |(_, job)| job.name.as_deref().into_iter().collect()))
+    {
+        ([one], _) => return Ok((*one).clone()),
+        ([], Pick::One { item, .. }) => item.1.name.iter().cloned().collect(),
+        (_, Pick::Several(all)) => all.iter().take(12).map(|(_, job)| job.id.clone()).collect(),
+        _ => closest(text, jobs.iter().map(|(_, job)| job.id.as_str())),
+    };
+    Err(Kind::NotFound
+        .error(format!("{text:?} is not the id or the name of one job"))
+        .candidates(meant)
+        .hint("schedule-ctl list"))
+}

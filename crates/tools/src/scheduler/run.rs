@@ -1,0 +1,115 @@
+//! Running jobs without the daemon.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use chrono::{TimeDelta, Utc};
+use clap::Args;
+use hass::guard::confirmation_hint;
+use hass::write::Mode;
+use kit::output::{Report, View};
+use kit::{Error, Kind, Result};
+use schedule::engine::{Engine, News, Runner};
+use schedule::history::{History, Record, Status};
+use serde::Serialize;
+
+use super::history::Runs;
+use crate::daemon::{Worker, run_job};
+use crate::{Command, Context, Effect, Invocation, ZoneOption};
+
+/// Cron calls once a minute, so a reminder that is this late was missed.
+const LATE_AFTER: TimeDelta = TimeDelta::seconds(90);
+
+/// Run a job now, besides its schedule. A critical one needs --force again
+#[derive(Args)]
+pub(super) struct Run {
+    /// Its id or name
+    job: String,
+}
+
+impl Command for Run {
+    const NAME: &str = "run";
+    const EFFECT: Effect = Effect::Acts;
+    type Output = Runs;
+
+    fn run(self, context: &mut Context) -> Result<Runs> {
+        let (_, job) = super::find(&super::book(context).read()?, &self.job)?;
+        if job.fade.is_some() {
+            return Err(Kind::Usage.error("a fade is running already"));
+        }
+        let consent = context.options.consent.clone();
+        let agreed = Invocation::nested(&job.command)?.check(&consent, context).map_err(|error| match error.kind {
+            Kind::NeedsConfirmation => error.hint(confirmation_hint(&context.options.command)),
+            _ => error,
+        })?;
+        context.to_confirm.extend(agreed);
+        if context.options.mode != Mode::Send {
+            return Ok(Runs::of([], job.tz));
+        }
+        let (due, outcome) = (Utc::now(), run_job(&job, &consent, context));
+        let (status, detail) =
+            outcome.clone().map_or_else(|error| (Status::Failed, error.message), |output| (Status::Done, output));
+        let name = job.name.clone().unwrap_or_else(|| Worker(context.env.clone()).describe(&job));
+        let records = [Record { job: job.id, name, due, status, detail }];
+        context
+            .notes
+            .extend(History::in_folder(&context.env.data_dir()).append(&records).err().map(|error| error.message));
+        outcome.map(|_| Runs::of(records, job.tz))
+    }
+}
+
+/// Deliver the reminders and run the jobs that are due, for cron in place of the daemon
+#[derive(Args)]
+pub(super) struct Tick {}
+
+#[derive(Serialize)]
+#[serde(transparent)]
+pub(super) struct Ticked {
+    runs: Runs,
+    #[serde(skip)]
+    trouble: Option<Error>,
+}
+
+impl Command for Tick {
+    const NAME: &str = "tick";
+    const EFFECT: Effect = Effect::Serves;
+    type Output = Ticked;
+
+    fn run(self, context: &mut Context) -> Result<Ticked> {
+        let mut engine = Engine::new(&context.env.data_dir(), Arc::new(Worker(context.env.clone())), LATE_AFTER);
+        let (mut news, mut has_more) = (Vec::new(), true);
+        while has_more {
+            news.extend(engine.turn(Utc::now()));
+            has_more = engine.was_full();
+            if has_more {
+                engine.wait(Duration::from_millis(200));
+            }
+        }
+        while engine.is_busy() {
+            engine.wait(Duration::from_secs(60));
+            news.extend(engine.record(Utc::now()));
+        }
+        let (mut records, mut trouble) = (Vec::new(), None);
+        for one in news {
+            match one {
+                News::Ended(record) => records.push(record),
+                News::Trouble(error) => trouble = Some(error),
+            }
+        }
+        let failed = records.iter().find(|record| record.status == Status::Failed);
+        let trouble =
+            trouble.or(failed.map(|record| Kind::Failed.error(format!("{}: {}", record.name, record.detail))));
+        let zone = if records.is_empty() { chrono_tz::UTC } else { ZoneOption::default().for_showing(context) };
+        Ok(Ticked { runs: Runs::of(records, zone), trouble })
+    }
+}
+
+impl Report for Ticked {
+    fn view(&self) -> View {
+        self.runs.view()
+    }
+
+    fn failure(&self) -> Option<Error> {
+        self.trouble.clone()
+    }
+}
