@@ -13,6 +13,7 @@ mod memory;
 mod monitor;
 mod music;
 mod routine;
+mod schedule;
 mod support;
 mod vtube;
 mod workflow;

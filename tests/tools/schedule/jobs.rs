@@ -1,0 +1,133 @@
+use serde_json::{Value, json};
+
+use super::{Daemon, listening_home, next_text};
+use crate::support::{Home, eventually};
+
+fn history(home: &Home) -> Vec<Value> {
+    home.ok("schedule-ctl history --json").json().as_array().unwrap().clone()
+}
+
+#[test]
+fn add_shows_the_next_three_runs() {
+    let home = Home::new();
+    let next = |when: &str| {
+        let job = home.ok(&format!("schedule-ctl add {when} --json -- ha-ctl on porch")).json();
+        job["next"].as_array().unwrap().iter().map(|run| run.as_str().unwrap().to_owned()).collect::<Vec<_>>()
+    };
+    assert!(next("--cron '0 7 * * *' --tz Asia/Tokyo").iter().all(|run| run.ends_with("T07:00:00+09:00")));
+    assert!(next("--every 'weekday at 7:30am'").iter().all(|run| run.contains("T07:30:00")));
+    assert_eq!(
+        [
+            next("--every 90m").len(),
+            next("--sunset -30m").len(),
+            next("--sunrise").len(),
+            next("--at 'in 2 hours'").len()
+        ],
+        [3, 3, 3, 1]
+    );
+    assert_eq!(home.ok("schedule-ctl list").stdout.lines().count(), 6);
+}
+
+#[test]
+fn what_could_never_run_is_refused_when_it_is_added() {
+    let home = Home::new();
+    for (line, code) in [
+        ("--at yesterday -- ha-ctl on porch", 2),
+        ("--cron '61 * * * *' -- ha-ctl on porch", 2),
+        ("--cron '0 0 30 2 *' -- ha-ctl on porch", 2),
+        ("--every 1h --tz Mars/Olympus -- ha-ctl on porch", 2),
+        ("--every 1h -- ha-ctl onn porch", 2),
+        ("--every 1h 'rm -r x'", 2),
+        ("--every 1h -- ha-ctl config init", 2),
+        ("--every 1h -- ha-ctl unlock lock.side_door --force", 2),
+        ("--every 1h -- ha-ctl on light.gone", 5),
+        ("--every 1h --routine none", 5),
+        ("--every 1h --to nobody -- ha-ctl areas", 5),
+        ("--every 1h --dry-run -- ha-ctl on porch", 0),
+    ] {
+        home.refused(&format!("schedule-ctl add {line}"), code);
+    }
+    assert_eq!(home.ok("schedule-ctl list").stdout, "");
+}
+
+#[test]
+fn jobs_are_switched_paused_run_and_removed() {
+    let home = Home::new();
+    home.turn("off", &["light.porch"]);
+    home.ok("schedule-ctl add --cron '0 3 1 1 *' --name Porch 'ha-ctl on porch'");
+    home.run("schedule-ctl add --every 1h --name porch 'ha-ctl off porch'").exits(2);
+    let state = || home.ok("schedule-ctl show porch --json").json()["state"].take();
+    for (line, expected) in [
+        ("disable porch", "disabled"),
+        ("enable porch", "active"),
+        ("pause --until 'in 3 days'", "paused"),
+        ("resume", "active"),
+    ] {
+        home.ok(&format!("schedule-ctl {line}"));
+        assert_eq!(state(), expected);
+    }
+    home.ok("schedule-ctl run porch");
+    assert_eq!((home.state("light.porch"), history(&home)[0]["status"].take()), (json!("on"), json!("done")));
+    home.ok("schedule-ctl remove porch");
+    home.run("schedule-ctl show porch").exits(5);
+}
+
+#[test]
+fn a_job_runs_announces_its_output_and_goes() {
+    let (home, heard) = listening_home();
+    let _daemon = Daemon::running(&home);
+    home.ok("schedule-ctl add --at 'in 1 second' --name Check --announce --delete-after-run -- ha-ctl find 'bedroom temperature'");
+    assert_eq!(next_text(&heard), "Check: sensor.bedroom_temperature, 18.2, Bedroom Temperature, Bedroom");
+    eventually("it has gone", || home.ok("schedule-ctl list").stdout.is_empty());
+}
+
+#[test]
+fn a_confirmation_covers_only_the_scheduled_runs_and_what_they_reached_then() {
+    let home = Home::new();
+    let routine = |locks: &str| {
+        home.write(
+            "homeai-data/routines/lock.json",
+            &json!([{"type": "ha", "cmd": format!("lock {locks}")}]).to_string(),
+        )
+    };
+    let is_due = || {
+        let mut file: Value = serde_json::from_str(&home.read("homeai-data/jobs.json")).unwrap();
+        file["jobs"][0]["when"] = json!({"kind": "once", "at": chrono::Utc::now()});
+        file["jobs"][0]["after"].take();
+        home.write("homeai-data/jobs.json", &file.to_string());
+    };
+    routine("lock.side_door");
+    let add = "schedule-ctl add --at 'in 1 hour' --name lock --routine lock";
+    home.refused(add, 3).says("--routine lock --force");
+    home.refused(&format!("{add} --force"), 0).prints("confirmed\tlock.side_door");
+    home.refused("schedule-ctl run lock", 3);
+    is_due();
+    home.ok("schedule-ctl tick").prints("done");
+
+    routine("lock.side_door lock.kitchen_door");
+    is_due();
+    home.refused("schedule-ctl tick", 1).says("lock.kitchen_door");
+    routine("lock.side_door");
+    home.configure("[safety]\nblocked_entities = ['lock.*']");
+    is_due();
+    home.refused("schedule-ctl tick", 1).says("block list");
+}
+
+#[test]
+fn a_fade_arrives_through_a_restart_and_leaves_a_changed_light_alone() {
+    let home = Home::new();
+    let brightness = |light: &str| home.attribute(light, "brightness");
+    home.turn("off", &["light.bed_light", "light.bedroom_lamp"]);
+    home.refused("schedule-ctl fade bedroom --to 10 --over 1h", 1).says("--from");
+    home.refused("schedule-ctl fade porch --to 10 --over 1h", 2);
+
+    home.ok("schedule-ctl fade bedroom --from 100 --to 20 --over 2s");
+    assert_eq!(brightness("light.bed_light"), 255);
+    home.call("light.turn_on", json!({"entity_id": "light.bedroom_lamp", "brightness": 7}));
+    let first = Daemon::running(&home);
+    eventually("it has begun", || brightness("light.bed_light") != 255);
+    drop(first);
+    let _second = Daemon::running(&home);
+    eventually("it has arrived", || brightness("light.bed_light") == 51);
+    assert_eq!(brightness("light.bedroom_lamp"), 7);
+}
