@@ -1,8 +1,6 @@
 //! The characters in the data folder, and who answers where.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use kit::env::Env;
@@ -87,12 +85,8 @@ impl Cast {
 
     /// Every profile, and whoever is active without one.
     pub fn roster(&self) -> Result<Roster> {
-        let folder = self.folder.join("characters");
-        let entries = match fs::read_dir(&folder) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
-            listed => listed.and_then(Iterator::collect).map_err(|error| Error::file("list", &folder, error))?,
-        };
-        let id_of = |entry: &fs::DirEntry| entry.file_name().to_str()?.strip_suffix(".json")?.parse().ok();
+        let entries = store::list(&self.folder.join("characters"))?;
+        let id_of = |path: &PathBuf| path.file_name()?.to_str()?.strip_suffix(".json")?.parse().ok();
         let mut ids: Vec<Id> = entries.iter().filter_map(id_of).chain([self.places()?.id_at(None)?]).collect();
         ids.sort();
         ids.dedup();

@@ -20,7 +20,7 @@ pub const JSON_LIMIT: u64 = 256 << 20;
 pub fn read_text(path: &Path, limit: u64) -> Result<Option<String>> {
     let unreadable = |cause: &dyn std::fmt::Display| Error::file("read", path, cause);
     let file = match File::open(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        Err(error) if is_missing(&error) => return Ok(None),
         opened => opened.map_err(|error| unreadable(&error))?,
     };
     let too_large = || unreadable(&format_args!("it is larger than {} MiB", limit >> 20));
@@ -38,6 +38,21 @@ pub fn read_text(path: &Path, limit: u64) -> Result<Option<String>> {
         text.remove(0);
     }
     Ok(Some(text))
+}
+
+/// What is in a folder, in order; nothing if there is no such folder.
+pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
+    let listed = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<_> = match listed {
+        Err(error) if is_missing(&error) => Vec::new(),
+        listed => listed.map_err(|error| Error::file("list", folder, error))?,
+    };
+    paths.sort();
+    Ok(paths)
+}
+
+fn is_missing(error: &std::io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
 }
 
 /// A JSON file's value; `None` if the file is missing or blank.
@@ -91,7 +106,19 @@ pub fn lock(path: &Path) -> Result<File> {
     let path = &real(path);
     let file = open_append(&path.with_file_name(beside(path, "lock")))?;
     file.lock().map_err(|error| Error::file("lock", path, error))?;
+    remove_drafts(path)?;
     Ok(file)
+}
+
+/// A writer that was killed leaves its draft, which may hold what has been deleted since. Under the lock, none is in use.
+fn remove_drafts(path: &Path) -> Result<()> {
+    let prefix = beside(path, "");
+    let is_draft = |name: &str| Some(!name.strip_prefix(&prefix)?.strip_suffix(".tmp")?.contains('.'));
+    let beside = path.parent().and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
+    let mut drafts = beside.filter(|entry| entry.file_name().to_str().and_then(is_draft) == Some(true));
+    drafts.try_for_each(|draft| {
+        fs::remove_file(draft.path()).map_err(|error| Error::file("remove", &draft.path(), error))
+    })
 }
 
 /// Opens a file for appending, creating it and its folders for the owner alone.

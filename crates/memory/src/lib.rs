@@ -5,7 +5,6 @@
 
 mod briefing;
 mod config;
-mod drafts;
 mod encoder;
 mod index;
 mod item;

@@ -10,7 +10,7 @@ use kit::{Error, Kind, Result, store};
 use serde::Serialize;
 
 use crate::config::Config;
-use crate::{Item, drafts, passages};
+use crate::{Item, passages};
 
 const SIZE_LIMIT: u64 = 16 << 20;
 
@@ -90,7 +90,7 @@ impl Workspace {
     /// Replaces a note by what `edit` makes of it, and returns the old text.
     pub fn rewrite(&self, note: Note, edit: impl FnOnce(&str) -> String) -> Result<String> {
         let path = self.folder.join(note.file());
-        let _lock = drafts::lock_and_sweep(&path)?;
+        let _lock = store::lock(&path)?;
         let old = text_of(&path)?;
         store::replace(&path, edit(&old).as_bytes())?;
         Ok(old)

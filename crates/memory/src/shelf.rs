@@ -13,7 +13,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{Item, Origin, Scope, drafts};
+use crate::{Item, Origin, Scope};
 
 pub struct Shelf {
     pub path: PathBuf,
@@ -80,7 +80,7 @@ impl Shelf {
 
     /// Edits the file under its lock, and returns what it then holds. `edit` says whether it changed anything.
     pub fn change(&self, edit: impl FnOnce(&mut Vec<Record>) -> Result<bool>) -> Result<Vec<Record>> {
-        let _lock = drafts::lock_and_sweep(&self.path)?;
+        let _lock = store::lock(&self.path)?;
         let mut contents = self.contents()?;
         if edit(contents.records())? {
             store::write(&self.path, &contents)?;

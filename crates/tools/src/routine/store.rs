@@ -65,16 +65,10 @@ impl Routines {
     }
 
     pub fn all(&self) -> Result<Vec<Stored>> {
-        let entries = match self.folder.read_dir() {
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(Vec::new()),
-            entries => entries.map_err(|error| Error::file("list", &self.folder, error))?,
-        };
         let is_routine = |path: &PathBuf| {
             path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json")) && !is_hidden(path)
         };
-        let mut paths: Vec<_> = entries.flatten().map(|entry| entry.path()).filter(is_routine).collect();
-        paths.sort();
-        Ok(paths.into_iter().map(Stored::read).collect())
+        Ok(store::list(&self.folder)?.into_iter().filter(is_routine).map(Stored::read).collect())
     }
 
     /// The file for a new routine. A name is never a path.
