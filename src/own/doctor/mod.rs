@@ -2,6 +2,7 @@
 
 mod daemon;
 mod house;
+mod memory;
 mod programs;
 mod settings;
 mod storage;
@@ -22,6 +23,7 @@ const GROUPS: &[Group] = &[
     ("home assistant", house::examine),
     ("storage", storage::writable),
     ("daemon", daemon::examine),
+    ("memory", memory::examine),
     ("programs", programs::on_path),
 ];
 
