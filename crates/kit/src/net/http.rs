@@ -1,13 +1,14 @@
 //! The one HTTP client: ureq, running over our [`Stream`].
 
 use std::io::{self, Read, Write};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use ureq::config::Config;
 pub use ureq::http::Method;
-use ureq::http::{HeaderMap, HeaderValue, Request, Uri};
+use ureq::http::{HeaderMap, HeaderName, HeaderValue, Request, Uri};
 use ureq::unversioned::resolver::{ResolvedSocketAddrs, Resolver};
 use ureq::unversioned::transport::{Buffers, ConnectionDetails, Connector, LazyBuffers, NextTimeout, Transport};
 
@@ -21,6 +22,18 @@ pub struct Client {
     agent: ureq::Agent,
     endpoint: Endpoint,
     headers: HeaderMap,
+    reply_limit: usize,
+}
+
+/// How a [`Client`] departs from the usual.
+#[derive(Debug, Clone, Default)]
+pub struct Terms {
+    /// A Unix socket to connect to, in place of the endpoint's host and port.
+    pub socket: Option<PathBuf>,
+    /// When all its requests together have to be over.
+    pub deadline: Option<Instant>,
+    /// The largest reply that it reads, in place of [`REPLY_LIMIT`].
+    pub reply_limit: Option<usize>,
 }
 
 /// A whole reply.
@@ -37,6 +50,12 @@ pub struct Response {
 impl Client {
     /// A client that has not connected yet.
     pub fn new(endpoint: Endpoint) -> Self {
+        Self::on_terms(endpoint, Terms::default())
+    }
+
+    /// Like [`new`](Self::new), with another route or other limits.
+    pub fn on_terms(endpoint: Endpoint, terms: Terms) -> Self {
+        let reply_limit = terms.reply_limit.unwrap_or(REPLY_LIMIT);
         let config = Config::builder()
             .http_status_as_error(false)
             .max_redirects(0)
@@ -46,12 +65,16 @@ impl Client {
             // Compressing pays on a network and only costs on this machine.
             .accept_encoding(if endpoint.url.is_loopback() { "identity" } else { "gzip" })
             .build();
-        let agent = ureq::Agent::with_parts(config, Dial(endpoint.clone()), DialResolves);
-        Self { agent, endpoint, headers: HeaderMap::new() }
+        let agent = ureq::Agent::with_parts(config, Dial(endpoint.clone(), terms), DialResolves);
+        Self { agent, endpoint, headers: HeaderMap::new(), reply_limit }
     }
 
-    /// Adds a header, such as a token, to every request. `name` is in lower case.
-    pub fn with_header(mut self, name: &'static str, value: &str) -> Result<Self> {
+    /// Adds a header, such as a token, to every request.
+    pub fn with_header(mut self, name: &str, value: &str) -> Result<Self> {
+        let name = HeaderName::try_from(name).map_err(|_| {
+            Kind::Usage
+                .error(format!("a header's name for {} holds a space or other stray character", self.endpoint.name))
+        })?;
         let value = HeaderValue::from_str(value).map_err(|_| {
             let problem = format!("the token for {} holds a line break or other stray character", self.endpoint.name);
             Kind::Usage.error(problem).hint("copy the token again")
@@ -67,16 +90,25 @@ impl Client {
 
     /// Reads `path`, in which any outside text has been through [`escape`](super::escape).
     pub fn get(&self, path: &str) -> Result<Response> {
-        self.exchange(Method::GET, path, None)
+        self.exchange(Method::GET, path, None, true)
     }
 
     /// Sends `body` as JSON, once. If it left but no answer came, the error is [`Kind::Unconfirmed`].
     pub fn send(&self, method: Method, path: &str, body: &impl Serialize) -> Result<Response> {
-        self.exchange(method, path, Some(crate::output::json(body, false)?))
+        self.exchange(method, path, Some(crate::output::json(body, false)?), false)
     }
 
-    fn exchange(&self, method: Method, path: &str, body: Option<String>) -> Result<Response> {
-        let reads = method == Method::GET;
+    /// Like [`send`](Self::send), without a body: for a request that has an effect, even as a `GET`.
+    pub fn send_bare(&self, method: Method, path: &str) -> Result<Response> {
+        self.exchange(method, path, None, false)
+    }
+
+    /// Posts `question` as JSON, to a route that only reads.
+    pub fn query(&self, path: &str, question: &impl Serialize) -> Result<Response> {
+        self.exchange(Method::POST, path, Some(crate::output::json(question, false)?), true)
+    }
+
+    fn exchange(&self, method: Method, path: &str, body: Option<String>, reads: bool) -> Result<Response> {
         let attempt = || {
             let mut request = Request::builder().method(method).uri(format!("{}{path}", self.endpoint.url));
             for (name, value) in &self.headers {
@@ -89,8 +121,8 @@ impl Client {
             .into_parts();
             // The limit is taken after decompression, which ureq's own is not.
             let mut bytes = Vec::new();
-            if body.as_reader().take(REPLY_LIMIT as u64).read_to_end(&mut bytes)? == REPLY_LIMIT {
-                return Err(ureq::Error::BodyExceedsLimit(REPLY_LIMIT as u64));
+            if body.as_reader().take(self.reply_limit as u64).read_to_end(&mut bytes)? == self.reply_limit {
+                return Err(io::Error::other(format!("its reply is over {} MB", self.reply_limit >> 20)).into());
             }
             Ok(Response { status: head.status.as_u16(), headers: head.headers, body: bytes })
         };
@@ -132,7 +164,7 @@ impl Response {
 
 /// Gives ureq its connections, so that HTTP and WebSocket share name resolution and trust.
 #[derive(Debug)]
-struct Dial(Endpoint);
+struct Dial(Endpoint, Terms);
 
 /// Stands in for ureq's resolver, as [`Dial`] looks names up itself.
 #[derive(Debug)]
@@ -142,7 +174,14 @@ struct DialResolves;
 struct Wire {
     stream: Stream,
     buffers: LazyBuffers,
+    bounds: Bounds,
+}
+
+/// What ends a wait, besides ureq's own time-outs.
+#[derive(Debug, Clone, Copy)]
+struct Bounds {
     patience: Duration,
+    latest: Option<Instant>,
 }
 
 impl Resolver for DialResolves {
@@ -155,10 +194,15 @@ impl Connector for Dial {
     type Out = Wire;
 
     fn connect(&self, details: &ConnectionDetails, _: Option<()>) -> Result<Option<Wire>, ureq::Error> {
-        let patience = self.0.patience;
-        let stream =
-            self.0.connect(deadline(details.timeout, patience)).map_err(|error| ureq::Error::Other(error.into()))?;
-        Ok(Some(Wire { stream, buffers: LazyBuffers::new(BUFFER, BUFFER), patience }))
+        let Self(endpoint, terms) = self;
+        let bounds = Bounds { patience: endpoint.patience, latest: terms.deadline };
+        let deadline = bounds.deadline(details.timeout);
+        let stream = match &terms.socket {
+            Some(path) => Stream::connect_local(path, deadline).map_err(|error| endpoint.lost(&error)),
+            None => endpoint.connect(deadline),
+        };
+        let stream = stream.map_err(|error| ureq::Error::Other(error.into()))?;
+        Ok(Some(Wire { stream, buffers: LazyBuffers::new(BUFFER, BUFFER), bounds }))
     }
 }
 
@@ -168,13 +212,13 @@ impl Transport for Wire {
     }
 
     fn transmit_output(&mut self, amount: usize, timeout: NextTimeout) -> Result<(), ureq::Error> {
-        self.stream.set_deadline(deadline(timeout, self.patience));
+        self.stream.set_deadline(self.bounds.deadline(timeout));
         self.stream.write_all(&self.buffers.output()[..amount])?;
         Ok(self.stream.flush()?)
     }
 
     fn await_input(&mut self, timeout: NextTimeout) -> Result<bool, ureq::Error> {
-        self.stream.set_deadline(deadline(timeout, self.patience));
+        self.stream.set_deadline(self.bounds.deadline(timeout));
         let amount = self.stream.read(self.buffers.input_append_buf())?;
         self.buffers.input_appended(amount);
         Ok(amount > 0)
@@ -189,6 +233,9 @@ impl Transport for Wire {
     }
 }
 
-fn deadline(timeout: NextTimeout, patience: Duration) -> Instant {
-    Instant::now() + patience.min(*timeout.after)
+impl Bounds {
+    fn deadline(self, timeout: NextTimeout) -> Instant {
+        let own = Instant::now() + self.patience.min(*timeout.after);
+        self.latest.map_or(own, |latest| latest.min(own))
+    }
 }

@@ -16,7 +16,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 pub use download::download;
-pub use http::{Client, Method, Response};
+pub use http::{Client, Method, Response, Terms};
 pub use stream::Stream;
 pub use url::{Url, escape};
 pub use websocket::{Refusal, WebSocket};

@@ -1,10 +1,13 @@
 //! A connection, plain or encrypted, on which no read or write outlasts a deadline.
 
 use std::io::{self, ErrorKind, Read, Write};
+use std::mem::MaybeUninit;
 use std::net::{SocketAddr, TcpStream};
+use std::path::Path;
 use std::time::Instant;
 
 use rustls::ClientConnection;
+use socket2::{Domain, SockAddr, Socket, Type};
 
 use super::time_left;
 
@@ -18,7 +21,7 @@ pub struct Stream {
 /// The deadline sits under TLS, so that a server that sends a byte at a time cannot stretch it.
 #[derive(Debug)]
 struct Timed {
-    tcp: TcpStream,
+    socket: Socket,
     deadline: Instant,
 }
 
@@ -31,12 +34,19 @@ impl Stream {
             match TcpStream::connect_timeout(address, share) {
                 Ok(tcp) => {
                     tcp.set_nodelay(true)?;
-                    return Ok(Self { socket: Timed { tcp, deadline }, tls: None });
+                    return Ok(Self { socket: Timed { socket: tcp.into(), deadline }, tls: None });
                 }
                 Err(error) => first_error = first_error.or(Some(error)),
             }
         }
         Err(first_error.unwrap_or_else(|| ErrorKind::AddrNotAvailable.into()))
+    }
+
+    /// Connects to a Unix socket. The standard library's call would wait for ever on a server that has hung.
+    pub(super) fn connect_local(path: &Path, deadline: Instant) -> io::Result<Self> {
+        let socket = Socket::new(Domain::UNIX, Type::STREAM, None)?;
+        socket.connect_timeout(&SockAddr::unix(path)?, time_left(deadline)?)?;
+        Ok(Self { socket: Timed { socket, deadline }, tls: None })
     }
 
     /// Completes a TLS handshake on this connection.
@@ -58,9 +68,9 @@ impl Stream {
 
     /// Whether the connection is still open and the other side has nothing to say.
     pub(super) fn is_idle(&self) -> bool {
-        let tcp = &self.socket.tcp;
-        let peeked = tcp.set_nonblocking(true).and_then(|()| tcp.peek(&mut [0]));
-        tcp.set_nonblocking(false).is_ok() && peeked.is_err_and(|error| error.kind() == ErrorKind::WouldBlock)
+        let socket = &self.socket.socket;
+        let peeked = socket.set_nonblocking(true).and_then(|()| socket.peek(&mut [MaybeUninit::uninit()]));
+        socket.set_nonblocking(false).is_ok() && peeked.is_err_and(|error| error.kind() == ErrorKind::WouldBlock)
     }
 }
 
@@ -100,15 +110,15 @@ impl Read for Timed {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         until(self.deadline, |left| {
             // macOS refuses options on a socket that the other side has shut; the read then ends at once.
-            let _ = self.tcp.set_read_timeout(Some(left));
-            self.tcp.read(buffer)
+            let _ = self.socket.set_read_timeout(Some(left));
+            self.socket.read(buffer)
         })
     }
 }
 
 impl Write for Timed {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        until(self.deadline, |left| self.tcp.set_write_timeout(Some(left)).and_then(|()| self.tcp.write(bytes)))
+        until(self.deadline, |left| self.socket.set_write_timeout(Some(left)).and_then(|()| self.socket.write(bytes)))
     }
 
     fn flush(&mut self) -> io::Result<()> {
