@@ -1,0 +1,1 @@
+"""The real servers of the home lab, one module each."""
