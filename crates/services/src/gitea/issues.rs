@@ -1,0 +1,233 @@
+//! Reading issues and pull requests, which share their numbers and most of their shape.
+
+use std::convert::identity;
+
+use kit::names::closest;
+use kit::net::escape;
+use kit::{Error, Kind, Result};
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::{Gitea, RepoName};
+use crate::{Listing, MOST_ROWS, Time, list_or_null};
+
+/// Which issues or pull requests to list. The server would take any other word for one of these.
+#[derive(Debug, Clone, Copy)]
+pub enum State {
+    /// The open ones.
+    Open,
+    /// The closed ones, merged or not.
+    Closed,
+    /// Both.
+    All,
+}
+
+/// An issue or a pull request.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(from = "Listed")]
+pub struct Issue {
+    /// Its number in its repository.
+    pub number: u64,
+    /// Its title.
+    pub title: String,
+    /// `open`, `closed` or `merged`.
+    pub state: String,
+    /// Who opened it.
+    pub author: String,
+    /// Its labels.
+    pub labels: Vec<String>,
+    /// Who is to work on it.
+    pub assignees: Vec<String>,
+    /// When it last changed.
+    #[serde(serialize_with = "kit::text::rfc3339")]
+    pub updated_at: Time,
+    /// Its page.
+    pub url: String,
+    /// Its repository.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repository: Option<String>,
+    /// The branch that a listed pull request comes from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub head: Option<String>,
+    /// The branch that a listed pull request goes into.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub base: Option<String>,
+    #[serde(skip)]
+    pub(super) is_pull: bool,
+}
+
+/// An issue with all that was written under it.
+#[derive(Debug, Serialize)]
+pub struct Thread {
+    /// The issue.
+    #[serde(flatten)]
+    pub issue: Issue,
+    /// Its description.
+    pub body: String,
+    /// Its comments, oldest first.
+    pub comments: Vec<Comment>,
+}
+
+/// A comment.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Comment {
+    /// Who wrote it.
+    #[serde(rename(deserialize = "user"), deserialize_with = "login")]
+    pub author: String,
+    /// When.
+    #[serde(serialize_with = "kit::text::rfc3339")]
+    pub created_at: Time,
+    /// Its text.
+    pub body: String,
+    /// Its place on the issue's page.
+    #[serde(rename(deserialize = "html_url"))]
+    pub url: String,
+}
+
+#[derive(Deserialize)]
+struct Listed {
+    number: u64,
+    title: String,
+    state: String,
+    #[serde(deserialize_with = "login")]
+    user: String,
+    #[serde(default, deserialize_with = "list_or_null")]
+    labels: Vec<Label>,
+    #[serde(default, deserialize_with = "list_or_null")]
+    assignees: Vec<User>,
+    updated_at: Time,
+    html_url: String,
+    repository: Option<Home>,
+    pull_request: Option<Pull>,
+    merged: Option<bool>,
+    head: Option<Branch>,
+    base: Option<Branch>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Label {
+    pub id: u64,
+    pub name: String,
+}
+
+#[derive(Deserialize)]
+struct User {
+    login: String,
+}
+
+#[derive(Deserialize)]
+struct Home {
+    full_name: String,
+}
+
+#[derive(Deserialize)]
+struct Pull {
+    merged: bool,
+}
+
+#[derive(Deserialize)]
+struct Branch {
+    label: String,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Described {
+    #[serde(flatten)]
+    pub issue: Issue,
+    body: String,
+}
+
+fn login<'de, D: Deserializer<'de>>(user: D) -> Result<String, D::Error> {
+    Ok(Option::<User>::deserialize(user)?.map(|user| user.login).unwrap_or_default())
+}
+
+impl From<Listed> for Issue {
+    fn from(listed: Listed) -> Self {
+        let merged = listed.merged.or(listed.pull_request.map(|pull| pull.merged));
+        Self {
+            number: listed.number,
+            title: listed.title,
+            state: if merged == Some(true) { "merged".into() } else { listed.state },
+            author: listed.user,
+            labels: listed.labels.into_iter().map(|label| label.name).collect(),
+            assignees: listed.assignees.into_iter().map(|user| user.login).collect(),
+            updated_at: listed.updated_at,
+            url: listed.html_url,
+            repository: listed.repository.map(|home| home.full_name),
+            head: listed.head.map(|branch| branch.label),
+            base: listed.base.map(|branch| branch.label),
+            is_pull: merged.is_some(),
+        }
+    }
+}
+
+impl State {
+    fn word(self) -> &'static str {
+        match self {
+            Self::Open => "open",
+            Self::Closed => "closed",
+            Self::All => "all",
+        }
+    }
+}
+
+impl Gitea {
+    /// The newest issues of a repository, or of all that the token sees. Pull requests are left out.
+    pub fn issues(
+        &self,
+        repo: Option<&RepoName>,
+        state: State,
+        label: Option<&str>,
+        limit: usize,
+    ) -> Result<Listing<Issue>> {
+        let labelled = label.map(|label| format!("labels={}&", escape(label))).unwrap_or_default();
+        let query = format!("?type=issues&state={}&{labelled}", state.word());
+        let Some(repo) = repo else { return self.pages(&format!("/repos/issues/search{query}"), limit, identity) };
+        let listed = self.pages(&repo.path(&format!("/issues{query}")), limit, identity::<Vec<Issue>>);
+        let listed = self.explain(repo, listed, |_| Err(no_tracker(repo)))?;
+        // The server drops a filter by a label that it does not know.
+        match label.filter(|label| listed.rows.iter().any(|issue| !issue.labels.iter().any(|own| own == label))) {
+            Some(label) => Err(no_label(repo, label, &self.labels(repo)?)),
+            None => Ok(listed),
+        }
+    }
+
+    /// The newest pull requests.
+    pub fn pulls(&self, repo: &RepoName, state: State, limit: usize) -> Result<Listing<Issue>> {
+        let listed = self.pages(&repo.path(&format!("/pulls?state={}&", state.word())), limit, identity);
+        // An empty repository, a mirror and one that has them switched off have none.
+        self.explain(repo, listed, |_| Ok(Listing::empty()))
+    }
+
+    /// An issue or pull request with its comments.
+    pub fn thread(&self, repo: &RepoName, number: u64) -> Result<Thread> {
+        let Described { issue, body } = self.issue(repo, number)?;
+        Ok(Thread { issue, body, comments: self.read(&repo.path(&format!("/issues/{number}/comments")))? })
+    }
+
+    pub(super) fn issue(&self, repo: &RepoName, number: u64) -> Result<Described> {
+        self.explain(repo, self.read(&repo.path(&format!("/issues/{number}"))), |_| Err(no_issue(repo, number)))
+    }
+
+    pub(super) fn labels(&self, repo: &RepoName) -> Result<Vec<Label>> {
+        let listed = self.pages(&repo.path("/labels?"), MOST_ROWS, identity);
+        Ok(self.explain(repo, listed, |_| Err(no_tracker(repo)))?.rows)
+    }
+}
+
+pub(super) fn no_tracker(repo: &RepoName) -> Error {
+    Kind::Failed
+        .error(format!("{repo} has its issues switched off"))
+        .hint("switch them on in the repository's settings")
+}
+
+pub(super) fn no_issue(repo: &RepoName, number: u64) -> Error {
+    let list = kit::text::command_line(["gitea-ctl", "issues", &repo.to_string(), "--state", "all"]);
+    Kind::NotFound.error(format!("{repo} has no issue {number}")).hint(list)
+}
+
+pub(super) fn no_label(repo: &RepoName, label: &str, known: &[Label]) -> Error {
+    let names = || known.iter().map(|label| &*label.name);
+    let hint =
+        if known.is_empty() { "it has none".into() } else { format!("it has {}", kit::text::some_of(names(), 20)) };
+    Kind::NotFound.error(format!("{repo} has no label {label:?}")).candidates(closest(label, names())).hint(hint)
+}

@@ -1,0 +1,147 @@
+//! n8n: its workflows and their runs. Its public API only reads them; a webhook or its MCP endpoint starts one.
+
+mod executions;
+mod mcp;
+mod trigger;
+mod watch;
+mod webhook;
+mod workflows;
+
+use std::collections::BTreeMap;
+
+pub use executions::{Execution, Failure, STATUSES};
+use kit::net::{Client, Endpoint, Response, Url, escape};
+use kit::secret::Secret;
+use kit::settings::Settings;
+use kit::{Kind, Result};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+pub use trigger::{Order, Run, Way};
+pub use workflows::{Workflow, find};
+
+use crate::address::{Located, Source};
+use crate::{Listing, MOST_ROWS, Rest, reply};
+
+pub(crate) const SOURCE: Source = Source {
+    name: "n8n",
+    variable: "N8N_URL",
+    table: "n8n",
+    usual_port: Some(5678),
+    parse: |text| Url::parse(text).map(|url| url.without("/api/v1")),
+};
+
+const KEY_HINT: &str =
+    "make one in n8n under Settings > n8n API > Create an API key, then set N8N_API_KEY, or `api_key` under [n8n]";
+
+/// n8n allows 250, but a workflow comes with all its nodes, twice.
+const PAGE_SIZE: usize = 100;
+
+/// Header names with their secret values.
+type Headers = BTreeMap<String, Secret>;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Table {
+    url: Option<String>,
+    api_key: Option<Secret>,
+    mcp_token: Option<Secret>,
+    ca_file: Option<String>,
+    /// By a workflow's name or id.
+    #[serde(deserialize_with = "header_tables")]
+    webhook_headers: BTreeMap<String, Headers>,
+}
+
+/// Serde's own message would quote a secret that stands where a table should.
+fn header_tables<'de, D: serde::Deserializer<'de>>(tables: D) -> Result<BTreeMap<String, Headers>, D::Error> {
+    let expected = "expected \"WORKFLOW\" = { HEADER = \"VALUE\" }";
+    Deserialize::deserialize(tables).map_err(|_| serde::de::Error::custom(expected))
+}
+
+/// The n8n of the settings.
+pub struct N8n {
+    api: Client,
+    key: Secret,
+    mcp_token: Option<Secret>,
+    webhook_headers: BTreeMap<String, Headers>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Page<T> {
+    data: Vec<T>,
+    next_cursor: Option<String>,
+}
+
+pub(crate) fn locate(settings: &Settings) -> Result<Located> {
+    let table: Table = settings.get("n8n")?;
+    SOURCE.locate(settings, table.url, table.ca_file)
+}
+
+fn key(settings: &Settings) -> Result<Option<Secret>> {
+    Ok(settings.secret(&["N8N_API_KEY"], settings.get::<Table>("n8n")?.api_key))
+}
+
+impl N8n {
+    /// Whether the user has given a key, and so means to use n8n.
+    pub fn has_key(settings: &Settings) -> Result<bool> {
+        Ok(key(settings)?.is_some())
+    }
+
+    /// A client that has not connected yet.
+    pub fn new(settings: &Settings) -> Result<Self> {
+        let key = key(settings)?.ok_or_else(|| Kind::Usage.error("no API key for n8n is set").hint(KEY_HINT))?;
+        let api = Client::new(SOURCE.require(locate(settings)?)?).with_header("x-n8n-api-key", key.expose())?;
+        let Table { mcp_token, webhook_headers, .. } = settings.get("n8n")?;
+        Ok(Self { api, key, mcp_token: settings.secret(&["N8N_MCP_TOKEN"], mcp_token), webhook_headers })
+    }
+
+    fn endpoint(&self) -> &Endpoint {
+        self.api.endpoint()
+    }
+
+    /// Reads the public API; `None` if n8n itself says that there is no such thing. It does not name the
+    /// scope that a key lacks, so the caller does.
+    fn get(&self, path: &str, scope: &str) -> Result<Option<Response>> {
+        let reply = self.api.get(&format!("/api/v1{path}"))?;
+        let is_its_own = || reply::message(&reply).is_some();
+        match reply.status {
+            401 => Err(self.endpoint().unreachable("it refused the API key").hint(KEY_HINT)),
+            403 if is_its_own() => Err(Kind::Unreachable
+                .error(format!("the n8n API key lacks the scope {scope}"))
+                .hint(format!("give the key {scope}, in n8n under Settings > n8n API"))),
+            404 if is_its_own() => Ok(None),
+            404 => Err(reply::stranger(self.endpoint(), "HTTP 404")
+                .hint("n8n may be starting or have its public API switched off; else check the address")),
+            _ => Ok(Some(reply)),
+        }
+    }
+
+    fn decode<T: DeserializeOwned>(&self, reply: &Response) -> Result<T> {
+        reply::decode(self.endpoint(), reply).map_err(|error| reply::without(&self.key, error))
+    }
+
+    /// The first `limit` rows at `path`, which ends in `?` or `&`.
+    fn pages<T: DeserializeOwned>(&self, path: &str, scope: &str, limit: usize) -> Result<Listing<T>> {
+        let (limit, mut rows, mut cursor) = (limit.clamp(1, MOST_ROWS), Vec::new(), String::new());
+        loop {
+            let reply = self.get(&format!("{path}limit={}{cursor}", limit.min(PAGE_SIZE)), scope)?;
+            let page: Page<T> = self.decode(&reply.ok_or_else(|| reply::stranger(self.endpoint(), "HTTP 404"))?)?;
+            let next = page.next_cursor.filter(|_| !page.data.is_empty());
+            rows.extend(page.data);
+            match next {
+                Some(next) if rows.len() < limit => cursor = format!("&cursor={}", escape(&next)),
+                _ => {
+                    let rest = if next.is_some() || rows.len() > limit { Rest::Uncounted } else { Rest::None };
+                    rows.truncate(limit);
+                    return Ok(Listing { rows, rest });
+                }
+            }
+        }
+    }
+
+    /// A workflow's own words, without any secret of ours that it has repeated.
+    fn scrubbed(&self, text: &str) -> String {
+        let headers = self.webhook_headers.values().flat_map(Headers::values);
+        reply::scrubbed(text, headers.chain([&self.key]).chain(&self.mcp_token))
+    }
+}

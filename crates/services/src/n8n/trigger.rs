@@ -1,0 +1,124 @@
+//! Whether and how a workflow can be started.
+
+use std::time::Duration;
+
+use kit::names::spelt_alike;
+use kit::{Error, Kind, Result};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::watch::Watch;
+use super::webhook::Call;
+use super::workflows::Node;
+use super::{Execution, Failure, Headers, N8n, Workflow, mcp};
+
+/// What to start a workflow with.
+pub struct Order {
+    /// The body, or the query of a webhook that takes `GET`.
+    pub data: Option<Value>,
+    /// The Webhook node to call, of several.
+    pub node: Option<String>,
+    /// The HTTP method to call it with, of several.
+    pub method: Option<String>,
+    /// How long to wait for the end.
+    pub wait: Duration,
+}
+
+/// How a workflow is started.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Way {
+    /// By calling its Webhook node.
+    Webhook,
+    /// Through n8n's MCP endpoint.
+    Mcp,
+}
+
+/// A run that was started.
+#[derive(Debug, Serialize)]
+pub struct Run {
+    /// The workflow's name.
+    pub workflow: String,
+    /// The workflow's id.
+    pub workflow_id: String,
+    /// The execution's id; `None` if n8n keeps no record of it.
+    pub execution_id: Option<String>,
+    /// The execution's status; `started` if the workflow is set to keep no record of a success.
+    pub status: String,
+    /// How it was started.
+    pub via: Way,
+    /// Why it failed.
+    pub error: Option<Failure>,
+    /// What a workflow that answers its webhook itself has answered.
+    pub response: Option<Value>,
+    /// The record, as it was last seen.
+    #[serde(skip)]
+    pub execution: Option<Execution>,
+}
+
+impl Run {
+    /// The error to end with, if the run failed.
+    pub fn failure(&self) -> Option<Error> {
+        self.execution.as_ref()?.failure().map(|error| error.about(&self.workflow))
+    }
+}
+
+impl N8n {
+    /// How a workflow would be started, or what to change in n8n so that it can be.
+    pub fn way(&self, workflow: &Workflow) -> Result<Way> {
+        let has = |kind| !workflow.nodes_of(kind).is_empty();
+        let is_open_to_mcp = workflow.settings["availableInMCP"] == true;
+        let (why, remedy) = match () {
+            () if workflow.is_archived => ("it is archived", "in n8n, unarchive and publish it".into()),
+            // A draft that is started by hand cannot be published. Any other is unpublished on purpose.
+            () if !workflow.active && (has("webhook") || !has("manualTrigger")) => {
+                ("it is not published", "in n8n, open it and press Publish".into())
+            }
+            () if is_open_to_mcp && self.mcp_token.is_some() => return Ok(Way::Mcp),
+            () if has("webhook") => return Ok(Way::Webhook),
+            () if is_open_to_mcp => ("it has no Webhook node, and no MCP token is set", mcp::TOKEN_HINT.into()),
+            () => (
+                "it has no Webhook node",
+                "in n8n, add a Webhook node and publish; or switch on Available in MCP in its settings".to_owned(),
+            ),
+        };
+        Err(Kind::Failed.error(format!("{:?} cannot be started: {why}", workflow.name)).hint(remedy))
+    }
+
+    /// Starts a workflow, once, and follows the run. Once the request has left, no error suggests sending it again.
+    pub fn trigger(&self, workflow: &Workflow, order: &Order) -> Result<Run> {
+        let via = self.way(workflow)?;
+        let node = webhook_node(workflow, order.node.as_deref())?;
+        let call = node.map(|node| Call::new(node, order)).transpose()?;
+        let watch = Watch::begin(self, workflow, order.wait)?;
+        match (call, &self.mcp_token) {
+            (Some(call), _) if via == Way::Webhook => watch.by_webhook(&call),
+            (call, Some(token)) if call.is_some() || order.data.is_none() => watch.by_mcp(token, call.as_ref()),
+            _ => Err(Kind::Usage
+                .error(format!("{:?} has no Webhook node to take --data", workflow.name))
+                .hint("leave out --data, or add one in n8n")),
+        }
+    }
+
+    pub(super) fn headers_for(&self, workflow: &Workflow) -> Option<&Headers> {
+        let by_name = || self.webhook_headers.iter().find(|(name, _)| spelt_alike(name, &workflow.name));
+        self.webhook_headers.get(&workflow.id).or_else(|| by_name().map(|(_, headers)| headers))
+    }
+}
+
+/// The Webhook node to call. Each of several may do something else, so none is chosen for the user.
+fn webhook_node<'a>(workflow: &'a Workflow, wanted: Option<&str>) -> Result<Option<&'a Node>> {
+    let nodes = workflow.nodes_of("webhook");
+    let problem = match (wanted, &nodes[..]) {
+        (None, [] | [_]) => return Ok(nodes.first().copied()),
+        (None, _) => "several Webhook nodes".to_owned(),
+        (Some(name), _) => match nodes.iter().find(|node| spelt_alike(&node.name, name)) {
+            Some(node) => return Ok(Some(node)),
+            None => format!("no Webhook node {name:?}"),
+        },
+    };
+    Err(Kind::NotFound
+        .error(format!("{:?} has {problem}", workflow.name))
+        .candidates(nodes.iter().map(|node| &node.name))
+        .hint("name one with --node"))
+}

@@ -1,0 +1,164 @@
+//! Starting a run, and finding out what became of that very one.
+
+use std::collections::HashSet;
+use std::hash::{BuildHasher, RandomState};
+use std::time::{Duration, Instant};
+
+use kit::net::{Client, Endpoint, Response};
+use kit::secret::Secret;
+use kit::text::command_line;
+use kit::{Error, Kind, Result};
+use serde_json::{Value, json};
+
+use super::executions::Pace;
+use super::webhook::Call;
+use super::{Execution, N8n, Run, Way, Workflow};
+use crate::reply;
+
+/// However short the wait, n8n gets this long to take the call and to show the run.
+const LEAST_WAIT: Duration = Duration::from_secs(2);
+/// How many of a workflow's newest runs ours is looked for among.
+const MOST_RIVALS: usize = 100;
+/// A webhook's reply names no execution, so ours is known by this header in its data.
+const MARK_HEADER: &str = "x-homeai-run";
+/// The longest reply of a workflow that is passed on.
+const LONGEST_RESPONSE: usize = 64 << 10;
+
+/// One run, from its start to the end of the wait.
+pub(super) struct Watch<'a> {
+    n8n: &'a N8n,
+    workflow: &'a Workflow,
+    /// The number of the workflow's last run before ours.
+    newest: u64,
+    began: Instant,
+    wait: Duration,
+}
+
+impl<'a> Watch<'a> {
+    /// Its first look also shows a key that may not see runs, while nothing has been started.
+    pub fn begin(n8n: &'a N8n, workflow: &'a Workflow, wait: Duration) -> Result<Self> {
+        let began = Instant::now();
+        let newest = n8n.executions(Some(&workflow.id), None, 1)?.rows.first().map_or(0, Execution::number);
+        Ok(Self { n8n, workflow, newest, began, wait })
+    }
+
+    pub fn by_mcp(&self, token: &Secret, call: Option<&Call>) -> Result<Run> {
+        let mode = if self.workflow.active { "production" } else { "manual" };
+        let mut arguments = json!({"workflowId": self.workflow.id, "executionMode": mode});
+        if let Some(call) = call {
+            arguments["triggerNodeName"] = call.node.name.as_str().into();
+            arguments["inputs"] = json!({"webhookData": call.as_input()});
+        }
+        self.follow(Way::Mcp, Some(self.n8n.execute(token, &arguments)?))
+    }
+
+    pub fn by_webhook(&self, call: &Call) -> Result<Run> {
+        let mark = format!("{:016x}", RandomState::new().hash_one(self.began));
+        let answer = match call.send(&self.client(call, &mark)?) {
+            Err(never_left) if never_left.kind != Kind::Unconfirmed => return Err(never_left),
+            answer => answer,
+        };
+        // A workflow may answer with any status itself, so even a refusal is checked against the record.
+        let status = answer.as_ref().ok().map(|reply| reply.status);
+        let is_refusal = matches!(status, Some(300..500));
+        let deadline = if is_refusal { Instant::now() } else { self.began + self.wait.max(LEAST_WAIT) };
+        let id = self.find(&mark, deadline).map_err(|error| self.lost_sight(error))?;
+        let own_answer = answer.as_ref().ok().filter(|_| call.is_answered_by_workflow());
+        let response = own_answer.and_then(|reply| self.response(reply));
+        let run = match (&id, answer) {
+            (Some(_), _) => self.follow(Way::Webhook, id)?,
+            (None, Err(silence)) => return Err(self.lost_sight(silence)),
+            // This reply comes when the last node is done.
+            (None, Ok(reply)) if reply.status < 300 && call.node.parameters.response_mode == "lastNode" => {
+                self.run(Way::Webhook, "success")
+            }
+            (None, Ok(reply)) if reply.status < 300 => self.follow(Way::Webhook, None)?,
+            (None, Ok(reply)) => {
+                let error = call.refusal(self.n8n.endpoint(), &reply);
+                let error = Error { message: self.n8n.scrubbed(&error.message), ..error };
+                let is_n8ns_word = is_refusal || (reply.status == 500 && reply::message(&reply).is_some());
+                return Err(if is_n8ns_word { error.about(&self.workflow.name) } else { self.lost_sight(error) });
+            }
+        };
+        Ok(Run { response: response.filter(|_| run.error.is_none()), ..run })
+    }
+
+    /// A client without the API key, which would end up in the run's data.
+    fn client(&self, call: &Call, mark: &str) -> Result<Client> {
+        let headers = self.n8n.headers_for(self.workflow);
+        if let (Some(kind), None) = (call.authentication(), headers) {
+            let (name, header) = (&self.workflow.name, if kind == "headerAuth" { "HEADER" } else { "Authorization" });
+            return Err(Kind::Usage
+                .error(format!("the webhook of {name:?} asks for a secret ({kind}), and none is set"))
+                .hint(format!(
+                    "copy its credential to [n8n.webhook_headers], as {name:?} = {{ {header} = \"VALUE\" }}"
+                )));
+        }
+        let endpoint = Endpoint { patience: self.wait.max(LEAST_WAIT), ..self.n8n.endpoint().clone() };
+        let client = Client::new(endpoint).with_header(MARK_HEADER, mark)?;
+        headers.into_iter().flatten().try_fold(client, |client, (name, value)| client.with_header(name, value.expose()))
+    }
+
+    /// The id of the run that holds our mark. Others may start the same workflow at the same moment.
+    fn find(&self, mark: &str, deadline: Instant) -> Result<Option<String>> {
+        let (mut pace, mut seen) = (Pace::until(deadline), HashSet::new());
+        loop {
+            let newer = self.n8n.executions(Some(&self.workflow.id), None, MOST_RIVALS)?.rows;
+            for run in newer.into_iter().rev().filter(|run| run.number() > self.newest) {
+                // One that is under way may not have its data yet.
+                let is_new = run.is_under_way() || seen.insert(run.number());
+                let record = if is_new { self.n8n.record(&run.id, true)? } else { None };
+                if record.is_some_and(|record| String::from_utf8_lossy(&record.body).contains(mark)) {
+                    return Ok(Some(run.id));
+                }
+            }
+            if !pace.rest() {
+                return Ok(None);
+            }
+        }
+    }
+
+    /// Waits for the end of a run that n8n has accepted.
+    fn follow(&self, via: Way, id: Option<String>) -> Result<Run> {
+        let record = id.as_deref().map(|id| self.n8n.execution(id, self.began + self.wait));
+        let keeps = |what: &str| self.workflow.settings[what] != "none";
+        match record.transpose().map_err(|error| self.lost_sight(error))?.flatten() {
+            Some(execution) => {
+                let run = self.run(via, &execution.status);
+                Ok(Run { execution_id: id, error: execution.error.clone(), execution: Some(execution), ..run })
+            }
+            None if !keeps("saveDataSuccessExecution") && keeps("saveDataErrorExecution") => {
+                Ok(self.run(via, "started"))
+            }
+            None => Err(self.lost_sight(Kind::Unconfirmed.error("n8n shows no record of the run"))),
+        }
+    }
+
+    fn run(&self, via: Way, status: &str) -> Run {
+        Run {
+            workflow: self.workflow.name.clone(),
+            workflow_id: self.workflow.id.clone(),
+            execution_id: None,
+            status: status.into(),
+            via,
+            error: None,
+            response: None,
+            execution: None,
+        }
+    }
+
+    fn response(&self, reply: &Response) -> Option<Value> {
+        let text = self.n8n.scrubbed(str::from_utf8(&reply.body).ok().filter(|text| !text.is_empty())?);
+        Some(match text.len() {
+            length if length > LONGEST_RESPONSE => format!("[{length} bytes; see the execution in n8n]").into(),
+            _ => serde_json::from_str(&text).unwrap_or(Value::String(text)),
+        })
+    }
+
+    fn lost_sight(&self, error: Error) -> Error {
+        let history = command_line(["workflow-ctl", "history", &self.workflow.id]);
+        reply::in_doubt(error)
+            .about(format_args!("{:?} was called, but its outcome is not known", self.workflow.name))
+            .hint(format!("do not trigger it again before you have looked: {history}"))
+    }
+}

@@ -1,0 +1,117 @@
+//! The request that a Webhook node listens for, and what its refusals mean.
+
+use kit::net::{Client, Endpoint, Method, Response, escape};
+use kit::{Error, Kind, Result};
+use serde_json::Value;
+
+use super::Order;
+use super::workflows::Node;
+use crate::reply;
+
+/// A call of a webhook, ready to be sent.
+pub(super) struct Call<'a> {
+    pub node: &'a Node,
+    pub method: Method,
+    data: Option<&'a Value>,
+}
+
+impl<'a> Call<'a> {
+    pub fn new(node: &'a Node, order: &'a Order) -> Result<Self> {
+        let data = order.data.as_ref();
+        let methods: Vec<_> = match &node.parameters.http_method {
+            Value::String(method) => vec![method.as_str()],
+            Value::Array(methods) => methods.iter().filter_map(Value::as_str).collect(),
+            _ if node.parameters.multiple_methods == true => vec!["GET", "POST"],
+            _ => vec!["GET"],
+        };
+        let preferred = [Method::POST, Method::PUT, Method::PATCH, Method::GET, Method::HEAD, Method::DELETE];
+        let is_wanted = |method: &str| order.method.as_ref().is_none_or(|wanted| wanted.eq_ignore_ascii_case(method));
+        let method = preferred.into_iter().find(|it| methods.contains(&it.as_str()) && is_wanted(it.as_str()));
+        let method = method
+            .ok_or_else(|| Kind::Usage.error(format!("the node {:?} takes only {}", node.name, methods.join(", "))))?;
+        let call = Self { node, method, data };
+        if !call.has_body() && data.is_some_and(|data| !data.is_object()) {
+            let problem = format!("this webhook takes {}, so --data has to be an object", call.method);
+            return Err(Kind::Usage.error(problem).hint("its fields become the query"));
+        }
+        Ok(call)
+    }
+
+    fn has_body(&self) -> bool {
+        ![Method::GET, Method::HEAD].contains(&self.method)
+    }
+
+    /// Whether the reply is the workflow's own, and not just n8n's receipt.
+    pub fn is_answered_by_workflow(&self) -> bool {
+        self.node.parameters.response_mode.as_str().is_some_and(|mode| mode != "onReceived")
+    }
+
+    /// The kind of secret that the node asks for.
+    pub fn authentication(&self) -> Option<&str> {
+        self.node.parameters.authentication.as_str().filter(|kind| *kind != "none")
+    }
+
+    /// The data as the MCP endpoint takes it.
+    pub fn as_input(&self) -> Value {
+        let mut input = serde_json::json!({"method": self.method.as_str()});
+        match self.data {
+            Some(data) if self.has_body() => input["body"] = data.clone(),
+            Some(_) => input["query"] = self.fields().collect(),
+            None => {}
+        }
+        input
+    }
+
+    fn fields(&self) -> impl Iterator<Item = (&str, String)> {
+        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        self.data.and_then(Value::as_object).into_iter().flatten().map(move |(name, value)| (&**name, text(value)))
+    }
+
+    /// The path and query. A part of the path such as `:room` is taken from the data.
+    pub fn path(&self) -> Result<String> {
+        let own = self.node.parameters.path.as_str().unwrap_or_default().trim();
+        let parts: Vec<_> = own.split('/').filter(|part| !part.is_empty()).collect();
+        let is_under_id = parts.is_empty() || parts.iter().any(|part| part.starts_with(':'));
+        let fill = |part: &str| match part.strip_prefix(':') {
+            None => Ok(escape(part)),
+            Some(name) => self.fields().find(|field| field.0 == name).map(|field| escape(&field.1)).ok_or_else(|| {
+                Kind::Usage
+                    .error(format!("the webhook's path {own} needs a value for {name}"))
+                    .hint(format!("add --data '{{\"{name}\": \"VALUE\"}}'"))
+            }),
+        };
+        let id = self.node.webhook_id.as_deref().filter(|_| is_under_id);
+        let path = id.into_iter().chain(parts).map(fill).collect::<Result<Vec<_>>>()?.join("/");
+        let query =
+            self.fields().filter(|_| !self.has_body()).map(|(name, value)| escape(name) + "=" + &escape(&value));
+        let query = query.collect::<Vec<_>>().join("&");
+        Ok(format!("/webhook/{path}{}{query}", if query.is_empty() { "" } else { "?" }))
+    }
+
+    /// Sends it, once.
+    pub fn send(&self, client: &Client) -> Result<Response> {
+        let (method, path) = (self.method.clone(), self.path()?);
+        match self.has_body() {
+            true => client.send(method, &path, self.data.unwrap_or(&serde_json::json!({}))),
+            false => client.send_bare(method, &path),
+        }
+    }
+
+    /// The error for a reply with which n8n turned the call away.
+    pub fn refusal(&self, endpoint: &Endpoint, reply: &Response) -> Error {
+        let (node, options) = (&self.node.name, &self.node.parameters.options);
+        let turned_away = |kind: Kind, why: &str| kind.error(format!("the webhook refused the call: {why}"));
+        match reply.status {
+            // These three get the same reply.
+            401 | 403 if options["ignoreBots"] == true => turned_away(Kind::Failed, "it ignores programs")
+                .hint(format!("in n8n, switch off the option Ignore Bots of the node {node:?}")),
+            401 | 403 if self.authentication().is_some() => turned_away(Kind::Unreachable, "its secret is another")
+                .hint("correct the workflow's entry under [n8n.webhook_headers]"),
+            403 if options["ipWhitelist"].is_string() => turned_away(Kind::Failed, "this machine is not allowed")
+                .hint(format!("in n8n, add it to the IP allowlist of the node {node:?}")),
+            404 => turned_away(Kind::Failed, &reply::message(reply).unwrap_or_else(|| "HTTP 404".into()))
+                .hint("a workflow that was just published takes a moment; else publish it again in n8n"),
+            _ => reply::refusal(endpoint, reply),
+        }
+    }
+}

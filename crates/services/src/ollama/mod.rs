@@ -1,0 +1,137 @@
+//! Ollama: which models it has and has loaded, and keeping some loaded for good.
+
+mod warm;
+
+use chrono::Datelike;
+use kit::Result;
+use kit::net::{Client, Endpoint, Url};
+use kit::settings::Settings;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+pub use warm::{Outcome, Warmed, Wish, failure, keep_warm};
+
+use crate::address::{Located, Source};
+use crate::{Time, list_or_null, reply};
+
+const PORT: u16 = 11434;
+
+pub(crate) const SOURCE: Source =
+    Source { name: "Ollama", variable: "OLLAMA_HOST", table: "ollama", usual_port: Some(PORT), parse: parse_host };
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Table {
+    url: Option<String>,
+    ca_file: Option<String>,
+    warm: Vec<warm::Entry>,
+}
+
+/// The Ollama of the settings.
+pub struct Ollama(Client);
+
+/// A model on Ollama's disk.
+#[derive(Debug, Deserialize)]
+pub struct Installed {
+    /// Its name, with the tag spelt out.
+    pub name: String,
+    /// Its size on disk, in bytes.
+    #[serde(default)]
+    pub size: u64,
+    /// Where Ollama forwards its requests, if it only stands for a model elsewhere.
+    pub remote_host: Option<String>,
+}
+
+/// A model in memory.
+#[derive(Debug, Deserialize)]
+pub struct Loaded {
+    /// Its name, with the tag spelt out.
+    pub name: String,
+    /// The memory that it takes, in bytes.
+    pub size: u64,
+    /// How much of that is on the GPU.
+    #[serde(default)]
+    pub size_vram: u64,
+    /// Its context, in tokens.
+    pub context_length: Option<u32>,
+    /// When it will be unloaded, unless it is used.
+    pub expires_at: Time,
+}
+
+#[derive(Deserialize)]
+#[serde(bound = "T: DeserializeOwned")]
+struct Models<T> {
+    #[serde(deserialize_with = "list_or_null")]
+    models: Vec<T>,
+}
+
+impl Loaded {
+    /// Whether it stays for good, which Ollama writes as a time some 290 years on.
+    pub fn is_pinned(&self) -> bool {
+        self.expires_at.year() > 2200
+    }
+}
+
+impl Ollama {
+    /// A client that has not connected yet.
+    pub fn new(settings: &Settings) -> Result<Self> {
+        Ok(Self(Client::new(SOURCE.require(locate(settings)?)?)))
+    }
+
+    /// Where it is.
+    pub fn endpoint(&self) -> &Endpoint {
+        self.0.endpoint()
+    }
+
+    /// The models on its disk.
+    pub fn installed(&self) -> Result<Vec<Installed>> {
+        self.models("/api/tags")
+    }
+
+    /// The models in memory.
+    pub fn loaded(&self) -> Result<Vec<Loaded>> {
+        self.models("/api/ps")
+    }
+
+    fn models<T: DeserializeOwned>(&self, path: &str) -> Result<Vec<T>> {
+        reply::decode(self.endpoint(), &self.0.get(path)?).map(|Models { models }| models)
+    }
+}
+
+pub(crate) fn locate(settings: &Settings) -> Result<Located> {
+    let table: Table = settings.get("ollama")?;
+    SOURCE.locate(settings, table.url, table.ca_file)
+}
+
+/// Reads `OLLAMA_HOST` as Ollama does. The same variable tells its server where to listen, so it may say "everywhere".
+fn parse_host(text: &str) -> Result<Url> {
+    let text = text.trim().trim_matches(['"', '\'']);
+    let (scheme, rest) = text.split_once("://").map_or((None, text), |(scheme, rest)| (Some(scheme), rest));
+    let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+    let (host, port) = match authority.rsplit_once(':') {
+        _ if authority.parse::<std::net::Ipv6Addr>().is_ok() => (&*format!("[{authority}]"), None),
+        Some((host, port)) if !port.ends_with(']') => (host, Some(port.to_owned())),
+        _ => (authority, None),
+    };
+    let host = if ["", "0.0.0.0", "[::]"].contains(&host) { "localhost" } else { host };
+    let port = port.or(scheme.is_none().then(|| PORT.to_string())).map(|port| format!(":{port}")).unwrap_or_default();
+    Url::parse(&format!("{}://{host}{port}{path}", scheme.unwrap_or("http")))
+        .map(|url| url.without("/v1").without("/api"))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn hosts_as_ollama_reads_them() {
+        for (set, meant) in [
+            ("0.0.0.0", "http://localhost:11434"),
+            (":9000", "http://localhost:9000"),
+            ("[::]:9000", "http://localhost:9000"),
+            ("::1", "http://[::1]:11434"),
+            ("\"studio.lan\"", "http://studio.lan:11434"),
+            ("https://studio.lan/llm/v1", "https://studio.lan/llm"),
+            ("http://0.0.0.0:9000/", "http://localhost:9000"),
+        ] {
+            assert_eq!(super::parse_host(set).unwrap().to_string(), meant);
+        }
+    }
+}
