@@ -2,6 +2,7 @@
 
 mod daemon;
 mod house;
+mod lab;
 mod memory;
 mod programs;
 mod settings;
@@ -21,6 +22,10 @@ const GROUPS: &[Group] = &[
     ("settings", settings::parse),
     ("file modes", settings::modes),
     ("home assistant", house::examine),
+    ("services", lab::services),
+    ("ollama", lab::warm_models),
+    ("n8n", lab::n8n),
+    ("gitea", lab::gitea),
     ("storage", storage::writable),
     ("daemon", daemon::examine),
     ("memory", memory::examine),

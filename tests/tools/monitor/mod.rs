@@ -1,1 +1,5 @@
 //! `monitor-ctl`.
+
+mod docker;
+mod ollama;
+mod status;

@@ -1,6 +1,7 @@
 //! A scratch home with a house behind a wire tap.
 
 mod bridge;
+pub mod stand_in;
 mod tap;
 
 use std::os::unix::process::CommandExt;

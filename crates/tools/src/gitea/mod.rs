@@ -1,11 +1,30 @@
-//! `gitea-ctl`.
+//! `gitea-ctl`: Gitea.
 
-use crate::Tool;
+mod close_issue;
+mod comment;
+mod commits;
+mod create_issue;
+mod issue;
+mod issues;
+mod prs;
+mod repos;
+mod shared;
+
+use crate::{Tool, entry};
 
 pub(crate) const TOOL: Tool = Tool {
     name: "gitea-ctl",
     aliases: &[],
     about: "Repositories, commits, issues and pull requests on Gitea",
     groups: &[],
-    commands: &[],
+    commands: &[
+        entry::<repos::Repos>(),
+        entry::<commits::Commits>(),
+        entry::<issues::Issues>(),
+        entry::<prs::Prs>(),
+        entry::<issue::Show>(),
+        entry::<create_issue::CreateIssue>(),
+        entry::<comment::AddComment>(),
+        entry::<close_issue::CloseIssue>(),
+    ],
 };

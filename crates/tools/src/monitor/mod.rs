@@ -1,11 +1,23 @@
-//! `monitor-ctl`.
+//! `monitor-ctl`: the home lab's services.
 
-use crate::Tool;
+mod docker;
+mod ollama;
+mod status;
+pub(crate) mod view;
+mod warm;
+
+use crate::{Tool, entry};
 
 pub(crate) const TOOL: Tool = Tool {
     name: "monitor-ctl",
     aliases: &[],
     about: "See whether the home lab's services are up",
     groups: &[],
-    commands: &[],
+    commands: &[
+        entry::<status::All>(),
+        entry::<status::Check>(),
+        entry::<ollama::Models>(),
+        entry::<docker::Docker>(),
+        entry::<warm::Warm>(),
+    ],
 };

@@ -1,6 +1,22 @@
-//! `workflow-ctl`.
+//! `workflow-ctl`: n8n.
 
-use crate::Tool;
+mod history;
+mod list;
+mod status;
+mod trigger;
+mod view;
 
-pub(crate) const TOOL: Tool =
-    Tool { name: "workflow-ctl", aliases: &[], about: "Run n8n workflows", groups: &[], commands: &[] };
+use crate::{Tool, entry};
+
+pub(crate) const TOOL: Tool = Tool {
+    name: "workflow-ctl",
+    aliases: &[],
+    about: "Run n8n workflows, and see how they ended",
+    groups: &[],
+    commands: &[
+        entry::<list::List>(),
+        entry::<trigger::Trigger>(),
+        entry::<status::Status>(),
+        entry::<history::History>(),
+    ],
+};

@@ -1,0 +1,37 @@
+use clap::Args;
+use kit::Result;
+use kit::output::{Report, View};
+use serde::Serialize;
+use services::gitea::{Comment, Purpose};
+
+use super::shared::Numbered;
+use crate::{Command, Context, Effect};
+
+/// Comment on an issue or a pull request
+#[derive(Args)]
+pub(super) struct AddComment {
+    #[command(flatten)]
+    issue: Numbered,
+    /// The comment, in Markdown. One that begins with a dash goes after `--`
+    text: String,
+}
+
+#[derive(Serialize)]
+pub(super) struct Added(Comment);
+
+impl Command for AddComment {
+    const NAME: &str = "comment";
+    const EFFECT: Effect = Effect::Writes;
+    type Output = Added;
+
+    fn run(self, context: &mut Context) -> Result<Added> {
+        let (gitea, repo) = self.issue.repo.open(context, Purpose::Writing)?;
+        gitea.comment(&repo, self.issue.number, &self.text).map(Added)
+    }
+}
+
+impl Report for Added {
+    fn view(&self) -> View {
+        View::Text(self.0.url.clone())
+    }
+}

@@ -1,0 +1,45 @@
+use clap::Args;
+use kit::Result;
+use kit::output::{Report, Table, View};
+use serde::Serialize;
+use services::gitea::{Issue, Purpose};
+
+use super::shared::{Filter, Repo, number_cell, state_cell};
+use crate::monitor::view::{rows, time_cell};
+use crate::{Command, Context, Effect};
+
+/// List pull requests, newest first
+#[derive(Args)]
+pub(super) struct Prs {
+    #[command(flatten)]
+    repo: Repo,
+    #[command(flatten)]
+    filter: Filter,
+}
+
+#[derive(Serialize)]
+pub(super) struct Pulls(Vec<Issue>);
+
+impl Command for Prs {
+    const NAME: &str = "prs";
+    const EFFECT: Effect = Effect::Reads;
+    type Output = Pulls;
+
+    fn run(self, context: &mut Context) -> Result<Pulls> {
+        let (gitea, repo) = self.repo.open(context, Purpose::Reading)?;
+        Ok(Pulls(rows(gitea.pulls(&repo, self.filter.state(), self.filter.limit)?, context)))
+    }
+}
+
+impl Report for Pulls {
+    fn view(&self) -> View {
+        let rows = self.0.iter().map(|pull| {
+            let branch = pull.head.as_deref().unwrap_or_default().into();
+            [number_cell(pull), state_cell(pull), (&pull.title).into(), branch, time_cell(pull.updated_at)]
+        });
+        Table::new(["PR", "State", "Title", "Branch", "Updated"], rows)
+            .listing()
+            .or_say("no pull requests match")
+            .into()
+    }
+}

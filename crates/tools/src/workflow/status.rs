@@ -1,0 +1,52 @@
+use std::time::{Duration, Instant};
+
+use clap::Args;
+use kit::output::{Report, View};
+use kit::{Error, Kind, Result};
+use serde::Serialize;
+use services::n8n::{Execution, N8n};
+
+use crate::{Command, Context, Effect};
+
+/// Show how an execution ended. Exits 1 if it failed
+#[derive(Args)]
+pub(super) struct Status {
+    /// The execution's id [default: the newest]
+    id: Option<u64>,
+    /// How long to wait for its end
+    #[arg(long, value_name = "TIME", default_value = "0", value_parser = kit::text::parse_duration)]
+    timeout: Duration,
+}
+
+#[derive(Serialize)]
+pub(super) struct Record(Execution);
+
+impl Command for Status {
+    const NAME: &str = "status";
+    const EFFECT: Effect = Effect::Reads;
+    type Output = Record;
+
+    fn run(self, context: &mut Context) -> Result<Record> {
+        let n8n = N8n::new(context.settings()?)?;
+        let missing = |what: String| Kind::NotFound.error(format!("n8n has no {what}")).hint("workflow-ctl history");
+        let id = match self.id {
+            Some(id) => id.to_string(),
+            None => n8n.executions(None, None, 1)?.rows.pop().ok_or_else(|| missing("executions".into()))?.id,
+        };
+        let execution = n8n.execution(&id, Instant::now() + self.timeout)?;
+        let execution = execution.ok_or_else(|| missing(format!("execution {id}")))?;
+        // The outcome matters more than the name, which takes a scope of its own.
+        let workflow = n8n.workflow(&execution.workflow_id).ok().flatten().map(|workflow| workflow.name);
+        Ok(Record(Execution { workflow, ..execution }))
+    }
+}
+
+impl Report for Record {
+    fn view(&self) -> View {
+        super::view::table([&self.0]).into()
+    }
+
+    fn failure(&self) -> Option<Error> {
+        self.0.failure()
+    }
+}

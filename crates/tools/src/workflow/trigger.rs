@@ -1,0 +1,79 @@
+use std::time::Duration;
+
+use clap::Args;
+use kit::output::{self, Report, View};
+use kit::text::parse_duration;
+use kit::{Error, Kind, Result};
+use serde::Serialize;
+use services::n8n::{self, N8n, Order, Run};
+
+use super::view::run_table;
+use crate::{Command, Context, Effect};
+
+/// Run a workflow and report how it ended. Exits 1 if it failed
+#[derive(Args)]
+#[command(after_help = "Examples:
+  workflow-ctl trigger \"nightly backup\"
+  workflow-ctl trigger abc123 --data '{\"key\":\"val\"}' --timeout 1m")]
+pub(super) struct Trigger {
+    /// The workflow's name or id
+    workflow: String,
+    /// JSON for its webhook: the body, or the query if it takes GET
+    #[arg(long, value_name = "JSON")]
+    data: Option<String>,
+    /// The Webhook node to call, if it has several
+    #[arg(long, value_name = "NAME")]
+    node: Option<String>,
+    /// The HTTP method, if the webhook takes several [default: POST]
+    #[arg(long)]
+    method: Option<String>,
+    /// How long to wait for its end
+    #[arg(long, value_name = "TIME", default_value = "6s", value_parser = parse_duration)]
+    timeout: Duration,
+    /// Return as soon as the execution's id is known
+    #[arg(long, conflicts_with = "timeout")]
+    no_wait: bool,
+}
+
+#[derive(Serialize)]
+pub(super) struct Started(Run);
+
+impl Command for Trigger {
+    const NAME: &str = "trigger";
+    const EFFECT: Effect = Effect::Writes;
+    type Output = Started;
+
+    fn run(self, context: &mut Context) -> Result<Started> {
+        let data = self.data.as_deref().map(serde_json::from_str).transpose().map_err(|error| {
+            Kind::Usage.error(format!("--data is not JSON: {error}")).hint("quote it as in --data '{\"key\":\"val\"}'")
+        })?;
+        let wait = if self.no_wait { Duration::ZERO } else { self.timeout };
+        let order = Order { data, node: self.node, method: self.method, wait };
+        let n8n = N8n::new(context.settings()?)?;
+        let run = n8n.trigger(n8n::find(&self.workflow, &n8n.workflows()?)?, &order)?;
+        match &run.execution {
+            Some(execution) if execution.is_under_way() => {
+                context
+                    .note(format!("it has not ended yet; see how it does with `workflow-ctl status {}`", execution.id));
+            }
+            Some(_) => {}
+            None => context.note("n8n kept no record of this run; the workflow's settings say which runs are saved"),
+        }
+        Ok(Started(run))
+    }
+}
+
+impl Report for Started {
+    fn view(&self) -> View {
+        let Run { workflow, status, execution, response, .. } = &self.0;
+        let response = response.iter().map(|response| match response.as_str() {
+            Some(text) => View::Text(text.into()),
+            None => View::Text(output::json(response, false).unwrap_or_default()),
+        });
+        View::Stack([run_table(workflow, status, execution.as_ref()).into()].into_iter().chain(response).collect())
+    }
+
+    fn failure(&self) -> Option<Error> {
+        self.0.failure()
+    }
+}
