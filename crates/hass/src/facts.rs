@@ -7,7 +7,7 @@
 
 use std::any::Any;
 use std::cell::{OnceCell, RefCell};
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use kit::{Error, Kind, Result};
 use serde::de::DeserializeOwned;
@@ -17,12 +17,13 @@ use serde_json::{Value, json};
 use crate::client::{Query, Read, Rejection};
 use crate::registry::{About, Area, Device, Entry, Expansion, Floor, Related, User};
 use crate::services::Catalogue;
+use crate::states::States;
 use crate::{Service, State, id};
 
 /// The live house, as far as it has been asked. Nothing in it outlasts one request.
 #[derive(Default)]
 pub struct Facts {
-    pub(crate) states: BTreeMap<String, State>,
+    pub(crate) states: States,
     pub(crate) watched: Scope,
     pub(crate) entries: HashMap<String, Option<Entry>>,
     pub(crate) answers: HashMap<Query, Answer>,
@@ -98,7 +99,7 @@ impl Facts {
             let new = domains.iter().filter(|domain| !self.watched.domains.contains(**domain));
             wanted.domains.extend(new.map(|domain| (*domain).to_owned()));
         }
-        self.states.values().filter(|state| domains.is_empty() || domains.contains(&state.domain())).collect()
+        self.states.all().iter().filter(|state| domains.is_empty() || domains.contains(&state.domain())).collect()
     }
 
     /// An entity's registry entry, if it has one.

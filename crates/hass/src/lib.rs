@@ -30,6 +30,7 @@ mod session;
 mod snapshot;
 pub mod speech;
 mod state;
+mod states;
 mod target;
 pub mod todo;
 mod undo;

@@ -99,7 +99,7 @@ impl State {
     /// The state with its unit, as people read it.
     pub fn reading(&self) -> String {
         match self.unit() {
-            Some(unit) if self.state.parse::<f64>().is_ok() => format!("{} {unit}", self.state),
+            Some(unit) if self.state.parse::<f64>().is_ok() => [&self.state, " ", unit].concat(),
             _ => self.state.clone(),
         }
     }

@@ -12,7 +12,7 @@ pub(crate) fn is_unsafe(c: char) -> bool {
 
 /// Text on one line and safe to show: tabs and line breaks become spaces, other controls `�`.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.chars().any(is_unsafe) {
+    if text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) || !text.chars().any(is_unsafe) {
         return text.into();
     }
     let tame = |c: char| match c {

@@ -7,13 +7,14 @@ use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use crate::state::from_seconds;
+use crate::states::States;
 use crate::{Attributes, State};
 
 /// One event.
 #[derive(Deserialize)]
 pub(crate) struct StateEvent {
     #[serde(default, rename = "a", deserialize_with = "whole_states")]
-    added: Vec<(String, State)>,
+    added: Vec<State>,
     #[serde(default, rename = "c")]
     changed: BTreeMap<String, Change>,
     #[serde(default, rename = "r")]
@@ -47,15 +48,13 @@ struct Gone {
 }
 
 impl StateEvent {
-    /// Brings `states` up to date, and returns the ids of those that were added, changed or removed. The first states are no news.
-    pub fn apply(self, states: &mut BTreeMap<String, State>) -> Vec<String> {
-        let added = self.added.iter().map(|(entity, _)| entity).filter(|_| !states.is_empty() || self.added.len() == 1);
+    /// Brings `states` up to date, and returns the ids of those that were added, changed or removed.
+    pub fn apply(self, states: &mut States) -> Vec<String> {
+        // An entity is added on its own; many are the first answer of a subscription, and no news.
+        let added = self.added.iter().map(|state| &state.entity_id).filter(|_| self.added.len() == 1);
         let news = added.chain(self.changed.keys()).chain(&self.removed).cloned().collect();
-        if states.is_empty() {
-            // Building at once is several times faster than inserting.
-            *states = self.added.into_iter().collect();
-        } else {
-            states.extend(self.added);
+        if !self.added.is_empty() {
+            states.add(self.added);
         }
         for (entity, Change { mut new, gone }) in self.changed {
             let Some(state) = states.get_mut(&entity) else { continue };
@@ -88,22 +87,22 @@ impl Parts {
     }
 }
 
-fn whole_states<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<(String, State)>, D::Error> {
+fn whole_states<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<State>, D::Error> {
     struct ById;
 
     impl<'de> Visitor<'de> for ById {
-        type Value = Vec<(String, State)>;
+        type Value = Vec<State>;
 
         fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
             f.write_str("states by entity id")
         }
 
         fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-            let mut states = Vec::new();
+            let (mut states, blank) = (Vec::new(), State::default());
             while let Some((entity_id, parts)) = map.next_entry::<String, Parts>()? {
-                let mut state = State { entity_id: entity_id.clone(), ..State::default() };
+                let mut state = State { entity_id, ..blank.clone() };
                 parts.put_into(&mut state);
-                states.push((entity_id, state));
+                states.push(state);
             }
             Ok(states)
         }

@@ -17,7 +17,7 @@ impl Fixture {
         facts.watched.everything = true;
         for (id, entity) in entities {
             let state = State::sample(id, entity["state"].as_str().unwrap_or("on"), entity["attributes"].clone());
-            facts.states.insert(id.clone(), state);
+            facts.states.add(vec![state]);
         }
         let rules = Rules::sample(safety).unwrap();
         loop {

@@ -94,7 +94,9 @@ impl Serialize for Entity {
 impl Report for Entities {
     fn view(&self) -> View {
         let rows = self.0.iter().map(|Entity(state)| {
-            [state.entity_id.as_str().into(), state_cell(&state.state).for_people(state.reading()), state.name().into()]
+            let value = state_cell(&state.state);
+            let value = if state.unit().is_some() { value.for_people(state.reading()) } else { value };
+            [state.entity_id.as_str().into(), value, state.name().into()]
         });
         Table::new(["Entity", "State", "Name"], rows).listing().or_say("no entities match").into()
     }
