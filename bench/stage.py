@@ -11,6 +11,8 @@ import programs
 from service import LiveError
 
 PASSED_ON = ("HOMEAI_MODEL_DIR",)
+# No daemon is started, and no service of this machine is looked for at its usual port.
+FIXED = {"HOMEAI_AUTOSTART": "0", "HOMEAI_DEFAULT_ADDRESSES": "0", "LANG": "C.UTF-8"}
 
 
 class Stage:
@@ -19,7 +21,7 @@ class Stage:
     def __init__(self, home: Path, binary: Path, servers: Mapping[str, str]) -> None:
         self.home = home
         self.env = {name: os.environ[name] for name in PASSED_ON if name in os.environ}
-        self.env |= {"HOME": str(home), "HOMEAI_AUTOSTART": "0", "LANG": "C.UTF-8", **servers}
+        self.env |= {"HOME": str(home), **FIXED, **servers}
         self._binary = binary
         self._number = 0
 
