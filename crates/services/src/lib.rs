@@ -1,12 +1,15 @@
 //! Clients for the servers of a home lab, one module each.
 
 pub mod address;
+mod comfyui;
 pub mod docker;
+pub mod gaze;
 pub mod gitea;
 pub mod health;
 pub mod n8n;
 pub mod ollama;
 mod reply;
+pub mod vtube;
 mod wyoming;
 
 /// A moment, with the offset that its server gave it.

@@ -7,6 +7,7 @@ mod memory;
 mod programs;
 mod settings;
 mod storage;
+mod studio;
 
 use clap::Args;
 use kit::output::{Cell, Report, Table, Tone, View};
@@ -26,6 +27,8 @@ const GROUPS: &[Group] = &[
     ("ollama", lab::warm_models),
     ("n8n", lab::n8n),
     ("gitea", lab::gitea),
+    ("images", studio::images),
+    ("vtube studio", studio::vtube),
     ("storage", storage::writable),
     ("daemon", daemon::examine),
     ("memory", memory::examine),

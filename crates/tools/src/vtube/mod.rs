@@ -1,6 +1,46 @@
-//! `vtube-ctl`.
+//! `vtube-ctl`: the model in VTube Studio.
 
-use crate::Tool;
+mod auth;
+mod expression;
+mod expressions;
+mod hotkeys;
+mod param;
+mod params;
+mod status;
+mod trigger;
 
-pub(crate) const TOOL: Tool =
-    Tool { name: "vtube-ctl", aliases: &[], about: "Drive a VTube Studio model", groups: &[], commands: &[] };
+use characters::Cast;
+use kit::Result;
+use services::vtube::{Access, States, Studio};
+
+use crate::{Context, Tool, entry};
+
+pub(crate) const TOOL: Tool = Tool {
+    name: "vtube-ctl",
+    aliases: &[],
+    about: "Drive a VTube Studio model",
+    groups: &[],
+    commands: &[
+        entry::<auth::Auth>(),
+        entry::<status::Status>(),
+        entry::<hotkeys::Hotkeys>(),
+        entry::<trigger::Trigger>(),
+        entry::<expressions::Expressions>(),
+        entry::<expression::Expression>(),
+        entry::<params::Params>(),
+        entry::<param::Param>(),
+    ],
+};
+
+fn studio(context: &mut Context) -> Result<Studio> {
+    Access::new(context.settings()?)?.enter()
+}
+
+/// The states that a character has filled in; the active one's, if none is named.
+fn states(context: &Context, character: Option<&str>) -> Result<States> {
+    let cast = Cast::new(&context.env);
+    let character = character.map_or_else(|| cast.active(None), |name| cast.find(name))?;
+    let all = character.profile.live2d_expressions.into_iter().flatten();
+    let all = all.filter_map(|(state, target)| Some((state, target?.trim().to_owned())));
+    Ok(all.filter(|(_, target)| !target.is_empty()).collect())
+}

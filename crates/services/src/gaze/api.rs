@@ -1,0 +1,147 @@
+//! GAZE's HTTP API.
+
+use kit::net::{Client, Endpoint, Method, Response, Url, escape};
+use kit::secret::Secret;
+use kit::{Kind, Result};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::choice::choose;
+use super::{Backend, Job, Order, Preset, Queued, Server, State, loose, no_place};
+use crate::reply;
+
+const KEY_HINT: &str =
+    "make a key in GAZE's settings, then set GAZE_API_KEY, or `api_key` under [gaze] in the settings file";
+
+pub(super) struct Gaze {
+    client: Client,
+    key: Secret,
+}
+
+#[derive(Deserialize)]
+struct Presets {
+    presets: Vec<Preset>,
+}
+
+pub(super) fn parse_url(text: &str) -> Result<Url> {
+    Ok(Url::parse(text)?.without("/api/v1"))
+}
+
+impl Gaze {
+    pub fn new(endpoint: Endpoint, key: Option<Secret>) -> Result<Self> {
+        let key = key.ok_or_else(|| Kind::Usage.error("GAZE needs an API key, and none is set").hint(KEY_HINT))?;
+        Ok(Self { client: Client::new(endpoint).with_header("x-api-key", key.expose())?, key })
+    }
+
+    /// A reply that does not refuse the key.
+    fn admitted(&self, reply: Response) -> Result<Response> {
+        if matches!(reply.status, 401 | 403) {
+            return Err(Kind::Unreachable.error("GAZE refuses the API key").hint(KEY_HINT));
+        }
+        Ok(reply)
+    }
+
+    fn get(&self, path: &str) -> Result<Response> {
+        self.admitted(self.client.get(path)?)
+    }
+
+    fn decode<T: DeserializeOwned>(&self, reply: &Response) -> Result<T> {
+        reply::decode(self.client.endpoint(), reply).map_err(|error| reply::without(&self.key, error))
+    }
+
+    fn scrub(&self, value: &mut Value) {
+        match value {
+            Value::String(text) => *text = reply::scrubbed(text, [&self.key]),
+            Value::Array(all) => all.iter_mut().for_each(|each| self.scrub(each)),
+            Value::Object(fields) => fields.values_mut().for_each(|each| self.scrub(each)),
+            _ => {}
+        }
+    }
+
+    fn slug(&self, order: &Order) -> Result<String> {
+        let presets = self.presets()?;
+        let preset = match (order.preset.as_ref().or(order.usual_preset.as_ref()), &presets[..]) {
+            (Some(text), _) => choose(text, &presets, "preset").map_err(|error| error.hint("gaze-ctl presets"))?,
+            (None, [only]) => only,
+            (None, _) => {
+                let error = Kind::Usage.error("no preset is named, and the character has none");
+                return Err(error.hint("add --preset with one of `gaze-ctl presets`"));
+            }
+        };
+        Ok(preset.slug.clone())
+    }
+}
+
+impl Backend for Gaze {
+    fn server(&self) -> Result<Server> {
+        let Endpoint { name, url, .. } = self.client.endpoint().clone();
+        Ok(Server { server: name, url, version: None, presets: self.presets()?.len(), jobs: None })
+    }
+
+    fn presets(&self) -> Result<Vec<Preset>> {
+        Ok(self.decode::<Presets>(&self.get("/api/v1/presets")?)?.presets)
+    }
+
+    fn queue(&self, order: &Order) -> Result<Queued> {
+        if order.steps.is_some() {
+            return Err(no_place("--steps", "GAZE's API"));
+        }
+        let path = format!("/api/v1/generate/{}", escape(&self.slug(order)?));
+        let reply = self.admitted(self.client.send(Method::POST, &path, &parameters(order))?)?;
+        let body: Value = self.decode(&reply).map_err(|error| match reply.status {
+            400 => kit::Error { kind: Kind::Usage, ..error },
+            300..500 => error,
+            500 if reply::message(&reply).is_some() => error,
+            _ => reply::in_doubt(error),
+        })?;
+        let ids = body["jobs"].as_array().into_iter().flatten().filter_map(|job| loose::id(&job["job_id"]));
+        let jobs: Vec<_> = ids.map(|id| Job::new(&id)).collect();
+        if jobs.is_empty() {
+            return Err(reply::in_doubt(reply::stranger(self.client.endpoint(), "its reply names no job")));
+        }
+        let fault = (jobs.len() < order.count.into())
+            .then(|| Kind::Failed.error(format!("GAZE started {} of {} jobs", jobs.len(), order.count)));
+        Ok(Queued { jobs, fault, notes: Vec::new() })
+    }
+
+    fn look(&self, id: &str) -> Result<Job> {
+        let reply = self.get(&format!("/api/v1/job/{}", escape(id)))?;
+        if reply.status == 404 {
+            return Ok(Job { state: State::Unknown, ..Job::new(id) });
+        }
+        let mut job = loose::job(id, self.decode(&reply)?);
+        self.scrub(&mut job.reply);
+        Ok(Job { error: job.error.map(|error| reply::scrubbed(&error, [&self.key])), ..job })
+    }
+
+    fn fetch(&self, source: &str) -> Result<Vec<u8>> {
+        let endpoint = self.client.endpoint();
+        let path = loose::own_path(&endpoint.url, source).ok_or_else(|| {
+            let source = reply::shortened(&reply::scrubbed(source, [&self.key]));
+            Kind::Failed.error(format!("its image is at {source}, outside GAZE's address, so it was not fetched"))
+        })?;
+        let reply = self.get(&path)?;
+        match reply.status {
+            200 => Ok(reply.body),
+            404 => Err(Kind::Failed.error("GAZE no longer has the image")),
+            _ => Err(reply::without(&self.key, reply::refusal(endpoint, &reply))),
+        }
+    }
+}
+
+fn parameters(order: &Order) -> Value {
+    let mut all = json!({
+        "count": order.count,
+        "checkpoint": order.checkpoint,
+        "extra_positive": order.prompt,
+        "extra_negative": order.negative,
+        "seed": order.seed,
+        "width": order.size.map(|size| size.0),
+        "height": order.size.map(|size| size.1),
+    });
+    if let Some(all) = all.as_object_mut() {
+        all.retain(|_, value| !value.is_null());
+    }
+    all
+}

@@ -1,0 +1,166 @@
+//! Image generation: through GAZE where it is set up, else straight on ComfyUI.
+
+mod api;
+pub(crate) mod choice;
+mod gallery;
+mod job;
+mod loose;
+
+use std::time::{Duration, Instant};
+
+pub use gallery::Gallery;
+pub use job::{Job, Order, Preset, Queued, Server, State, Step};
+use kit::net::Url;
+use kit::secret::Secret;
+use kit::settings::Settings;
+use kit::{Kind, Result};
+use serde::Deserialize;
+
+use crate::address::Source;
+use crate::comfyui::ComfyUi;
+
+const GAZE: Source =
+    Source { name: "GAZE", variable: "GAZE_URL", table: "gaze", usual_port: None, parse: api::parse_url };
+const COMFYUI: Source = Source {
+    name: "ComfyUI",
+    variable: "HOMEAI_COMFYUI_URL",
+    table: "gaze",
+    usual_port: Some(8188),
+    parse: Url::parse,
+};
+
+/// The pause between looks at a job doubles from the first to the second.
+const PAUSES: (Duration, Duration) = (Duration::from_millis(50), Duration::from_secs(1));
+
+/// The most images that are fetched for one job.
+const MOST_IMAGES: usize = 1000;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Table {
+    url: Option<String>,
+    api_key: Option<Secret>,
+    comfyui_url: Option<String>,
+    checkpoint: Option<String>,
+    ca_file: Option<String>,
+}
+
+/// What GAZE and ComfyUI both do.
+pub(crate) trait Backend {
+    fn server(&self) -> Result<Server>;
+    fn presets(&self) -> Result<Vec<Preset>>;
+    fn queue(&self, order: &Order) -> Result<Queued>;
+    fn look(&self, id: &str) -> Result<Job>;
+    /// The bytes at one of a job's `sources`.
+    fn fetch(&self, source: &str) -> Result<Vec<u8>>;
+
+    /// Lets time pass, and tells of the sampler's steps where the server sends them.
+    fn follow(&mut self, pause: Duration, _on_step: &dyn Fn(Step)) {
+        std::thread::sleep(pause);
+    }
+}
+
+/// The server that makes images.
+pub struct Generator(Box<dyn Backend>);
+
+/// How long to wait for jobs, and who is watching.
+pub struct Wait<'a> {
+    /// How long the jobs get. At zero they are looked at once.
+    pub limit: Duration,
+    /// Is told how things stand.
+    pub on_look: &'a dyn Fn(&[Job]),
+    /// Is told of each step. Without it, the server is not asked for them.
+    pub on_step: Option<&'a dyn Fn(Step)>,
+}
+
+impl Generator {
+    /// GAZE if its address or key is set, unless `direct` asks for ComfyUI. It has not connected yet.
+    pub fn new(settings: &Settings, direct: bool) -> Result<Self> {
+        let table: Table = settings.get("gaze")?;
+        let gaze = GAZE.locate(settings, table.url, table.ca_file.clone())?;
+        let key = settings.secret(&["GAZE_API_KEY"], table.api_key);
+        if !direct && (gaze.is_set || key.is_some()) {
+            return Ok(Self(Box::new(api::Gaze::new(GAZE.require(gaze)?, key)?)));
+        }
+        let comfyui = COMFYUI.locate(settings, table.comfyui_url, table.ca_file)?;
+        let hint = "set GAZE_URL or HOMEAI_COMFYUI_URL, or `url` or `comfyui_url` under [gaze] in the settings file";
+        let endpoint = COMFYUI.require(comfyui).map_err(|error| error.hint(hint))?;
+        let graphs = settings.env().data_dir().join("image-presets");
+        Ok(Self(Box::new(ComfyUi::new(endpoint, graphs, table.checkpoint))))
+    }
+
+    /// Like [`new`](Self::new), but only a server that the user has set up, and not one at its usual port.
+    pub fn if_set_up(settings: &Settings) -> Result<Option<Self>> {
+        let table: Table = settings.get("gaze")?;
+        let texts = [table.url, table.comfyui_url, table.api_key.map(|key| key.expose().to_owned())];
+        let in_file = texts.into_iter().flatten().find(|text| !text.trim().is_empty());
+        let is_set = settings.text(&[GAZE.variable, COMFYUI.variable, "GAZE_API_KEY"], in_file).is_some();
+        is_set.then(|| Self::new(settings, false)).transpose()
+    }
+
+    /// Asks the server how it is.
+    pub fn server(&self) -> Result<Server> {
+        self.0.server()
+    }
+
+    /// What can be generated.
+    pub fn presets(&self) -> Result<Vec<Preset>> {
+        self.0.presets()
+    }
+
+    /// Starts the jobs of an order, once.
+    pub fn queue(&self, order: &Order) -> Result<Queued> {
+        self.0.queue(order)
+    }
+
+    /// Brings `jobs` up to date until all have ended or the time is over, and saves each image as it comes.
+    /// After an error they hold what was known by then.
+    pub fn collect(&mut self, jobs: &mut [Job], gallery: &Gallery, wait: &Wait) -> Result<()> {
+        let (deadline, mut pause) = (Instant::now() + wait.limit, PAUSES.0);
+        loop {
+            let is_last = Instant::now() >= deadline;
+            for job in jobs.iter_mut().filter(|job| job.state.is_open()) {
+                *job = Job { seed: job.seed, is_seen: true, ..self.0.look(&job.job_id)? };
+                self.save(job, gallery)?;
+                // They run in turn, so while there is time the later ones need no look.
+                if job.state.is_open() && !is_last {
+                    break;
+                }
+            }
+            (wait.on_look)(jobs);
+            let left = deadline.saturating_duration_since(Instant::now());
+            if is_last || !jobs.iter().any(|job| job.state.is_open()) {
+                return Ok(());
+            }
+            match wait.on_step {
+                Some(on_step) => self.0.follow(pause.min(left), on_step),
+                None => std::thread::sleep(pause.min(left)),
+            }
+            pause = (pause * 2).min(PAUSES.1);
+        }
+    }
+
+    fn save(&self, job: &mut Job, gallery: &Gallery) -> Result<()> {
+        if job.state == State::Done && job.sources.is_empty() {
+            job.fail("it ended without an image; --json shows the server's reply");
+        }
+        if job.sources.len() > MOST_IMAGES {
+            job.fail(&format!("it has over {MOST_IMAGES} images, so none was fetched"));
+            return Ok(());
+        }
+        for source in std::mem::take(&mut job.sources) {
+            match self.0.fetch(&source) {
+                Ok(image) => job.images.push(gallery.save(&image)?),
+                // One lost image is no reason to leave the others behind.
+                Err(lost) if lost.kind == Kind::Failed => job.fail(&lost.message),
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The error for an option that the chosen server or graph has no place for.
+pub(crate) fn no_place(option: &str, place: &str) -> kit::Error {
+    Kind::Usage.error(format!("{place} has no place for {option}")).hint("leave it out")
+}

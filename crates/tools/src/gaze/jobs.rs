@@ -1,0 +1,121 @@
+//! Waiting for jobs, and showing them.
+
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use kit::output::{Cell, Report, Table, Tone, View};
+use kit::text::{command_line, roughly};
+use kit::{Error, Kind};
+use serde::Serialize;
+use services::gaze::{Gallery, Generator, Job, State, Step, Wait};
+
+use super::Route;
+use crate::Context;
+
+/// How long jobs get by default.
+pub(super) const PATIENCE: &str = "10m";
+
+#[derive(Serialize)]
+#[serde(transparent)]
+pub(super) struct Jobs {
+    pub jobs: Vec<Job>,
+    #[serde(skip)]
+    pub form: Form,
+    #[serde(skip)]
+    pub fault: Option<Error>,
+}
+
+/// What is shown of jobs without `--json`.
+pub(super) enum Form {
+    Ids,
+    Paths,
+    States,
+}
+
+/// Waits up to `patience`, or looks once, and saves what is done. Returns what went wrong.
+pub(super) fn collect(
+    context: &Context,
+    generator: &mut Generator,
+    jobs: &mut [Job],
+    gallery: &Gallery,
+    patience: Option<Duration>,
+    route: Route,
+) -> Option<Error> {
+    let is_watched = patience.is_some() && context.console.is_watched();
+    let bar = if is_watched { spinner() } else { ProgressBar::hidden() };
+    let on_look = |jobs: &[Job]| {
+        if let Some((at, job)) = jobs.iter().enumerate().find(|(_, job)| job.state.is_open()) {
+            bar.set_prefix(format!("image {} of {}: {}", at + 1, jobs.len(), job.state.word()));
+        }
+    };
+    let on_step = |Step { value, max }| bar.set_message(format!("step {value} of {max}"));
+    let wait = Wait { limit: patience.unwrap_or_default(), on_look: &on_look, on_step: is_watched.then_some(&on_step) };
+    match generator.collect(jobs, gallery, &wait) {
+        Ok(()) => verdict(jobs, patience, route),
+        Err(error) => {
+            let mend = error.hint.as_ref().map(|hint| format!("{hint}; then ")).unwrap_or_default();
+            Some(error.hint(format!("{mend}run {}", sequel(jobs, route))))
+        }
+    }
+}
+
+/// The command that fetches these jobs' images.
+pub(super) fn sequel(jobs: &[Job], route: Route) -> String {
+    let start = ["gaze-ctl", "status", "--wait"].into_iter().chain(route.comfyui.then_some("--comfyui"));
+    command_line(start.chain(jobs.iter().map(|job| job.job_id.as_str())))
+}
+
+fn spinner() -> ProgressBar {
+    let style = ProgressStyle::with_template("{spinner} {elapsed} {prefix}  {msg}");
+    let bar = ProgressBar::new_spinner().with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
+    bar.enable_steady_tick(Duration::from_millis(100));
+    bar.with_finish(ProgressFinish::AndClear)
+}
+
+fn verdict(jobs: &[Job], patience: Option<Duration>, route: Route) -> Option<Error> {
+    let late = patience.filter(|_| jobs.iter().any(|job| job.state.is_open())).map(|patience| {
+        let hint = format!("it goes on, so do not order it again: {}", sequel(jobs, route));
+        Kind::Unconfirmed.error(format!("an image is not ready after {}", roughly(patience))).hint(hint)
+    });
+    let ended_badly = |job: &Job| match job.state {
+        State::Failed => {
+            Some(Kind::Failed.error(format!("job {} failed: {}", job.job_id, job.error.as_deref().unwrap_or_default())))
+        }
+        State::Unknown => Some(
+            Kind::NotFound
+                .error(format!("the server does not know job {}", job.job_id))
+                .hint("it forgets old jobs, and all of them when it restarts; look in its own gallery"),
+        ),
+        _ => None,
+    };
+    late.or_else(|| jobs.iter().find_map(ended_badly))
+}
+
+impl Report for Jobs {
+    fn view(&self) -> View {
+        let paths = |job: &Job| job.images.iter().map(|path| path.display().to_string()).collect::<Vec<_>>();
+        match self.form {
+            Form::Ids => View::Text(self.jobs.iter().map(|job| kit::text::printable(&job.job_id) + "\n").collect()),
+            Form::Paths => View::Text(self.jobs.iter().flat_map(paths).collect::<Vec<_>>().join("\n")),
+            Form::States => {
+                let rows = self.jobs.iter().flat_map(|job| {
+                    let tone = match job.state {
+                        State::Done => Tone::Good,
+                        State::Failed | State::Unknown => Tone::Bad,
+                        State::Queued | State::Running => Tone::Plain,
+                    };
+                    let images = if job.images.is_empty() { vec![String::new()] } else { paths(job) };
+                    let row = move |image: String| {
+                        [Cell::from(&job.job_id), Cell::from(job.state.word()).tone(tone), image.into()]
+                    };
+                    images.into_iter().map(row)
+                });
+                Table::new(["Job", "Status", "Image"], rows).into()
+            }
+        }
+    }
+
+    fn failure(&self) -> Option<Error> {
+        self.fault.clone()
+    }
+}

@@ -1,0 +1,83 @@
+use std::time::Duration;
+
+use clap::Args;
+use kit::output::{Report, Table, View};
+use kit::{Error, Result};
+use serde::Serialize;
+use services::gaze::{Gallery, Job, Server};
+
+use super::Route;
+use super::jobs::{self, Form, Jobs};
+use crate::{Command, Context, Effect};
+
+/// Show how jobs stand and save their images; with no job, check the server
+#[derive(Args)]
+pub(super) struct Status {
+    /// Ids that `generate` printed
+    #[arg(value_name = "JOB")]
+    jobs: Vec<String>,
+    /// Wait until they have ended
+    #[arg(long, requires = "jobs")]
+    wait: bool,
+    /// How long to wait
+    #[arg(long, value_name = "TIME", default_value = jobs::PATIENCE, requires = "wait", value_parser = kit::text::parse_duration)]
+    timeout: Duration,
+    /// A folder, or a new file such as cat.png [default: images/ in the data folder]
+    #[arg(long, short, value_name = "PATH", requires = "jobs")]
+    output: Option<String>,
+    #[command(flatten)]
+    route: Route,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(super) enum Standing {
+    Server(Server),
+    Jobs(Jobs),
+}
+
+impl Command for Status {
+    const NAME: &str = "status";
+    const EFFECT: Effect = Effect::Writes;
+    type Output = Standing;
+
+    fn run(self, context: &mut Context) -> Result<Standing> {
+        let mut generator = self.route.generator(context)?;
+        if self.jobs.is_empty() {
+            return generator.server().map(Standing::Server);
+        }
+        let gallery = Gallery::new(&context.env, self.output.as_deref())?;
+        let mut jobs: Vec<_> = self.jobs.iter().map(|id| Job::new(id.trim())).collect();
+        let patience = self.wait.then_some(self.timeout);
+        let fault = jobs::collect(context, &mut generator, &mut jobs, &gallery, patience, self.route);
+        // A job that could not be looked at has no state to show.
+        jobs.retain(|job| job.is_seen);
+        match fault {
+            Some(error) if jobs.is_empty() => Err(error),
+            fault => Ok(Standing::Jobs(Jobs { jobs, form: Form::States, fault })),
+        }
+    }
+}
+
+impl Report for Standing {
+    fn view(&self) -> View {
+        let server = match self {
+            Self::Jobs(jobs) => return jobs.view(),
+            Self::Server(server) => server,
+        };
+        let fields = [
+            ("server", Some(format!("{} at {}", server.server, server.url))),
+            ("version", server.version.clone()),
+            ("presets", Some(server.presets.to_string())),
+            ("jobs", server.jobs.map(|jobs| jobs.to_string())),
+        ];
+        Table::fields(fields.into_iter().filter_map(|(name, value)| Some((name, value?)))).into()
+    }
+
+    fn failure(&self) -> Option<Error> {
+        match self {
+            Self::Jobs(jobs) => jobs.failure(),
+            Self::Server(_) => None,
+        }
+    }
+}

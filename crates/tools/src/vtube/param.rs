@@ -1,0 +1,68 @@
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use clap::Args;
+use kit::Result;
+use kit::output::{Cell, Report, Table, View};
+use kit::text::roughly;
+use serde::Serialize;
+use services::vtube::{Input, Outcome, Push};
+
+use crate::{Command, Context, Effect};
+
+/// Hold a tracking input at a value for a while; then face tracking takes it back
+#[derive(Args)]
+pub(super) struct Param {
+    /// The input, such as MouthOpen
+    name: String,
+    /// Its value
+    #[arg(allow_negative_numbers = true, value_parser = within(-1e6..=1e6))]
+    value: f64,
+    /// How long to keep it up. The command runs for that long
+    #[arg(long, alias = "for", value_name = "TIME", default_value = "2s", value_parser = kit::text::parse_duration)]
+    hold: Duration,
+    /// Its share in the mix with face tracking, from 0 to 1
+    #[arg(long, value_name = "SHARE", default_value_t = 1.0, value_parser = within(0.0..=1.0))]
+    weight: f64,
+    /// Add it to the input's value, instead of replacing that
+    #[arg(long, conflicts_with = "weight")]
+    add: bool,
+}
+
+#[derive(Serialize)]
+pub(super) struct Held {
+    name: String,
+    value: f64,
+    seconds: f64,
+    outcome: Outcome,
+}
+
+fn within(range: RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    move |text| {
+        let number = text.trim().parse().ok().filter(|number| range.contains(number));
+        number.ok_or_else(|| format!("expected a number from {} to {}", range.start(), range.end()))
+    }
+}
+
+impl Command for Param {
+    const NAME: &str = "param";
+    const EFFECT: Effect = Effect::Writes;
+    type Output = Held;
+
+    fn run(self, context: &mut Context) -> Result<Held> {
+        let push = Push { value: self.value, weight: self.weight, adds: self.add, hold: self.hold };
+        let Input { name, min, max, .. } = super::studio(context)?.push(&self.name, push)?;
+        if !self.add && !(min..=max).contains(&self.value) {
+            context.note(format!("{name} usually runs from {min} to {max}, and the model may go no further"));
+        }
+        Ok(Held { name, value: self.value, seconds: self.hold.as_secs_f64(), outcome: Outcome::Sent })
+    }
+}
+
+impl Report for Held {
+    fn view(&self) -> View {
+        let held = roughly(Duration::from_secs_f64(self.seconds));
+        let row = [&self.name, &self.value.to_string(), &held, self.outcome.word()].map(Cell::from);
+        Table::new(["Name", "Value", "Held for", "Outcome"], [row]).into()
+    }
+}

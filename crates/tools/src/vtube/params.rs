@@ -1,0 +1,33 @@
+use clap::Args;
+use kit::Result;
+use kit::output::{Report, Table, View};
+use serde::Serialize;
+use services::vtube::Input;
+
+use crate::{Command, Context, Effect};
+
+/// List the tracking inputs that `param` can set
+#[derive(Args)]
+pub(super) struct Params {}
+
+#[derive(Serialize)]
+pub(super) struct Listed(Vec<Input>);
+
+impl Command for Params {
+    const NAME: &str = "params";
+    const EFFECT: Effect = Effect::Reads;
+    type Output = Listed;
+
+    fn run(self, context: &mut Context) -> Result<Listed> {
+        super::studio(context)?.inputs().map(Listed)
+    }
+}
+
+impl Report for Listed {
+    fn view(&self) -> View {
+        let rows = self.0.iter().map(|Input { name, value, min, max }| {
+            [name.into(), format!("{value:.2}").into(), min.to_string().into(), max.to_string().into()]
+        });
+        Table::new(["Name", "Value", "Min", "Max"], rows).listing().into()
+    }
+}

@@ -1,0 +1,38 @@
+use clap::Args;
+use kit::output::{Report, Table, View};
+use kit::{Error, Result};
+use serde::Serialize;
+use services::vtube::{self, Access};
+
+use crate::{Command, Context, Effect};
+
+/// Check the connection and the token, and name the loaded model
+#[derive(Args)]
+pub(super) struct Status {}
+
+#[derive(Serialize)]
+pub(super) struct Standing(vtube::Status);
+
+impl Command for Status {
+    const NAME: &str = "status";
+    const EFFECT: Effect = Effect::Reads;
+    type Output = Standing;
+
+    fn run(self, context: &mut Context) -> Result<Standing> {
+        Access::new(context.settings()?)?.status().map(Standing)
+    }
+}
+
+impl Report for Standing {
+    fn view(&self) -> View {
+        let vtube::Status { url, version, authenticated, model, .. } = &self.0;
+        let (access, no_model) = if *authenticated { ("granted", "none") } else { ("not granted", "unknown") };
+        let url = url.to_string();
+        let model = model.as_deref().unwrap_or(no_model);
+        Table::fields([("address", url.as_str()), ("version", version), ("access", access), ("model", model)]).into()
+    }
+
+    fn failure(&self) -> Option<Error> {
+        self.0.refusal.clone()
+    }
+}

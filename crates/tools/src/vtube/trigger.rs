@@ -1,0 +1,42 @@
+use clap::Args;
+use kit::Result;
+use kit::output::{Cell, Report, Table, View};
+use serde::Serialize;
+use services::vtube::{Hotkey, Outcome};
+
+use crate::{Command, Context, Effect};
+
+/// Trigger a hotkey, as its key would
+#[derive(Args)]
+pub(super) struct Trigger {
+    /// Its name or id
+    #[arg(required = true)]
+    hotkey: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Triggered {
+    #[serde(flatten)]
+    hotkey: Hotkey,
+    outcome: Outcome,
+}
+
+impl Command for Trigger {
+    const NAME: &str = "trigger";
+    const EFFECT: Effect = Effect::Writes;
+    type Output = Triggered;
+
+    fn run(self, context: &mut Context) -> Result<Triggered> {
+        let hotkey = super::studio(context)?.trigger(&self.hotkey.join(" "))?;
+        if hotkey.toggles() {
+            context.note("this hotkey toggles, so a repeat undoes it; `vtube-ctl expression` sets an expression");
+        }
+        Ok(Triggered { hotkey, outcome: Outcome::Sent })
+    }
+}
+
+impl Report for Triggered {
+    fn view(&self) -> View {
+        Table::new(["Hotkey", "Outcome"], [[self.hotkey.name.as_str(), self.outcome.word()].map(Cell::from)]).into()
+    }
+}
