@@ -10,6 +10,7 @@ mod gaze;
 mod gitea;
 mod ha;
 mod memory;
+mod mode;
 mod monitor;
 mod music;
 mod routine;

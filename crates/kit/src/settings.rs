@@ -16,7 +16,8 @@ pub const MOLTBOT_FILE: &str = ".config/moltbot-ha/config.toml";
 
 /// Everything that may stand at the top of the file. A misspelt `[safety]` must not pass unnoticed.
 const TABLES: &[&str] = &[
-    "server", "safety", "logging", "speech", "calendar", "memory", "monitor", "ollama", "n8n", "gitea", "gaze", "vtube",
+    "server", "safety", "logging", "speech", "calendar", "memory", "models", "monitor", "ollama", "n8n", "gitea",
+    "gaze", "vtube",
 ];
 const KEYS: &[&str] = &["timezone"];
 
@@ -110,6 +111,21 @@ impl File {
     /// Where the file is.
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// The top-level tables that hold one of `keys` with a value, at any depth, each with that key.
+    pub fn tables_with<'k>(&self, keys: &[&'k str]) -> Vec<(&str, &'k str)> {
+        fn holds(value: &Value, key: &str) -> bool {
+            match value {
+                Value::Table(table) => {
+                    table.iter().any(|(name, inner)| name == key && inner.as_str() != Some("") || holds(inner, key))
+                }
+                Value::Array(items) => items.iter().any(|item| holds(item, key)),
+                _ => false,
+            }
+        }
+        let found = |(name, table)| Some((String::as_str(name), *keys.iter().find(|key| holds(table, key))?));
+        self.root.iter().filter_map(found).collect()
     }
 
     /// A table or top-level key of this file, or its default.

@@ -14,6 +14,7 @@ mod gitea;
 mod ha;
 mod invocation;
 mod memory;
+mod mode;
 mod monitor;
 mod music;
 mod nested;
@@ -25,6 +26,7 @@ mod vtube;
 mod workflow;
 mod zone;
 
+pub use calendar::default_calendar;
 pub use command::{Command, Effect, Entry, Tool, entry};
 pub use context::{Console, Context};
 pub use invocation::{Invocation, Parsed};
@@ -35,6 +37,7 @@ pub const TOOLS: &[&Tool] = &[
     &ha::TOOL,
     &memory::TOOL,
     &character::TOOL,
+    &mode::TOOL,
     &routine::TOOL,
     &music::TOOL,
     &calendar::TOOL,

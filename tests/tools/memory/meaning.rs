@@ -6,26 +6,13 @@ use kit::env::Env;
 use models::{Embedder, Reranker};
 
 use super::{add, add_at_once, assert_private_and_without, found};
-use crate::support::Home;
-
-const MODELS: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/models");
-
-fn home() -> Home {
-    let mut home = Home::new();
-    for name in ["HF_ENDPOINT", "SSL_CERT_FILE", "SSL_CERT_DIR"] {
-        if let Ok(value) = std::env::var(name) {
-            home.set(name, &value);
-        }
-    }
-    home.set("HOMEAI_MODEL_DIR", MODELS).ok("memory-ctl model install");
-    home
-}
+use crate::support::{Home, MODELS};
 
 /// The expected numbers are those of the unrounded models.
 #[test]
 #[ignore = "downloads the models"]
 fn the_models_agree_with_their_originals() {
-    let env = Env::at(home().path("")).with("HOMEAI_MODEL_DIR", MODELS);
+    let env = Env::at(Home::with_models().path("")).with("HOMEAI_MODEL_DIR", MODELS);
     let close = |got: &[f32], expected: &[f32], slack: f32| {
         assert!(expected.iter().enumerate().all(|(at, x)| (got[at] - x).abs() < slack), "{got:?}");
     };
@@ -46,7 +33,7 @@ fn the_models_agree_with_their_originals() {
 #[test]
 #[ignore = "downloads the models"]
 fn memories_are_found_by_meaning_and_nonsense_finds_nothing() {
-    let home = home();
+    let home = Home::with_models();
     let cases = [
         ("'how do I like my espresso'", "User takes coffee black"),
         ("'which vehicle is ours'", "The car is a green Volvo"),
@@ -69,7 +56,7 @@ fn memories_are_found_by_meaning_and_nonsense_finds_nothing() {
 #[test]
 #[ignore = "downloads the models"]
 fn concurrent_adds_index_each_memory_once() {
-    let home = home();
+    let home = Home::with_models();
     add_at_once(&home, 100);
     let size = || super::files_in(&home.path(".cache")).iter().map(|path| path.metadata().unwrap().len()).sum::<u64>();
     let (before, hit) = (size(), home.ok("memory-ctl search 'where is parcel 42' --limit 1").prints("locker 42"));
@@ -82,7 +69,7 @@ fn concurrent_adds_index_each_memory_once() {
 #[test]
 #[ignore = "downloads the models"]
 fn a_damaged_model_is_named_and_search_goes_on() {
-    let mut home = home();
+    let mut home = Home::with_models();
     let path = |folder: &Path| folder.join(models::EMBEDDER.version() + ".safetensors");
     let whole = std::fs::read(path(MODELS.as_ref())).unwrap();
     let folder = home.path("models");

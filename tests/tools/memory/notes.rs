@@ -32,15 +32,12 @@ fn today_is_the_day_in_the_zone_and_needs_no_server() {
 }
 
 #[test]
-fn the_block_for_a_cloud_turn_leaves_out_what_is_private() {
+fn the_block_for_a_turn_keeps_its_budget_and_is_empty_for_the_cloud_without_the_classifier() {
     let home = Home::new();
     add(&home, "Tea is in the tin");
     home.ok("memory-ctl add personal 'Tea with Sam'");
     home.ok("memory-ctl write user 'Lives alone'");
     home.ok("memory-ctl context 'make tea' --budget 500").prints("Sam").prints("Lives alone").prints("tin");
-    assert_eq!(
-        home.ok("memory-ctl context tea --cloud").stdout,
-        "## Memories that may bear on this\n- Tea is in the tin\n"
-    );
+    assert_eq!(home.ok("memory-ctl context tea --cloud").says("model install").stdout.trim(), "");
     home.ok("memory-ctl context tea --budget 60").says("2 lines did not fit");
 }

@@ -15,6 +15,8 @@ use kit::net::{Client, Endpoint, Method, Url};
 use serde_json::{Value, json};
 pub use tap::{Fault, Tap, serve};
 
+pub const MODELS: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/models");
+
 pub struct Home {
     folder: tempfile::TempDir,
     /// Everything that the tools send passes here.
@@ -58,9 +60,26 @@ impl Home {
         let tap = Tap::start(url.port());
         let direct = Client::new(Endpoint::new("the house", url));
         let direct = direct.with_header("authorization", &format!("Bearer {admin_token}")).unwrap();
-        let vars = [("HA_URL", tap.url()), ("HA_TOKEN", admin_token.clone()), ("HOMEAI_AUTOSTART", "0".into())];
+        let vars = [
+            ("HA_URL", tap.url()),
+            ("HA_TOKEN", admin_token.clone()),
+            ("HOMEAI_AUTOSTART", "0".into()),
+            ("HOMEAI_DEFAULT_ADDRESSES", "0".into()),
+        ];
         let vars = vars.map(|(name, value)| (name.to_owned(), value)).into();
         Self { folder: tempfile::tempdir().unwrap(), tap, admin_token, user_token, vars, direct, _demo: demo }
+    }
+
+    /// A home with the real models, which are fetched once into the target folder.
+    pub fn with_models() -> Self {
+        let mut home = Self::new();
+        for name in ["HF_ENDPOINT", "SSL_CERT_FILE", "SSL_CERT_DIR"] {
+            if let Ok(value) = std::env::var(name) {
+                home.set(name, &value);
+            }
+        }
+        home.set("HOMEAI_MODEL_DIR", MODELS).ok("memory-ctl model install");
+        home
     }
 
     /// Sets a variable for the commands that follow; an empty one counts as unset.

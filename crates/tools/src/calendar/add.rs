@@ -54,8 +54,13 @@ pub(super) struct Add {
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Settings {
+struct Table {
     default: Option<String>,
+}
+
+/// The calendar that the settings name for new events.
+pub fn default_calendar(settings: &kit::settings::Settings) -> Result<Option<String>> {
+    Ok(settings.get::<Table>("calendar")?.default)
 }
 
 impl Command for Add {
@@ -66,7 +71,7 @@ impl Command for Add {
     fn run(self, context: &mut Context) -> Result<Results> {
         let zone = self.zone.resolve(context)?;
         let event = self.event(now(zone))?;
-        let name = self.calendar.clone().or(context.settings()?.get::<Settings>("calendar")?.default);
+        let name = self.calendar.clone().or(default_calendar(context.settings()?)?);
         let period = days(event.start.day(), event.start.day(), zone);
         let calendar = context.survey(|facts| writable(facts, name.as_deref()))?;
         let is_there = |facts: &Facts| is_in(facts, &calendar, &event, period);

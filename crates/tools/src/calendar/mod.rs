@@ -7,6 +7,8 @@ mod delete;
 mod reminders;
 mod when;
 
+pub use add::default_calendar;
+
 use crate::{Tool, entry};
 
 pub(crate) const TOOL: Tool = Tool {

@@ -2,6 +2,7 @@ use clap::Args;
 use kit::Result;
 use kit::output::{Report, View};
 use memory::{Audience, Briefing};
+use modes::classifier::Classifier;
 use serde::Serialize;
 
 use super::options::Whose;
@@ -16,7 +17,7 @@ pub(super) struct Brief {
     /// The most characters to print; a token is about four
     #[arg(long, value_name = "N", default_value_t = 4000)]
     budget: usize,
-    /// For a model outside the home: only SOUL.md, and general memories that are a preference, fact or routine
+    /// For a model outside the home: only what is not sensitive in SOUL.md and the general memories
     #[arg(long)]
     cloud: bool,
     #[command(flatten)]
@@ -32,7 +33,13 @@ impl Command for Brief {
     type Output = Block;
 
     fn run(self, context: &mut Context) -> Result<Block> {
-        let audience = if self.cloud { Audience::Cloud(&|_| true) } else { Audience::Local };
+        let classifier = Classifier::new(&context.env);
+        if self.cloud && !classifier.is_installed() {
+            context.note(
+                "nothing is known to be fit to leave until the classifier is installed; run `memory-ctl model install`",
+            );
+        }
+        let audience = if self.cloud { Audience::Cloud(&|text| classifier.is_harmless(text)) } else { Audience::Local };
         let briefing =
             self.whose.with(context, |library| library.brief(&self.text.join(" "), self.budget, audience))?;
         if briefing.left_out > 0 {

@@ -1,0 +1,128 @@
+//! What can be told for sure by its form: card numbers, keys and the like.
+
+use std::sync::LazyLock;
+
+use models::Embedder;
+use regex::bytes::{Regex, RegexBuilder};
+
+use crate::Category::{self, Finance, Passwords, Personal};
+
+/// Something sensitive that is in a text for sure.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Found {
+    /// Its category.
+    pub category: Category,
+    /// What it is, in words.
+    pub what: &'static str,
+}
+
+type Test = fn(&[u8]) -> bool;
+
+/// A pattern, in any case, and a test that its match has to pass as well.
+#[rustfmt::skip]
+const DETECTORS: [(Category, &str, &str, Test); 9] = [
+    (Finance, "a card number", r"\b\d(?:[ -]?\d){12,18}\b", passes_luhn),
+    (Finance, "a bank account number", r"\b[a-z]{2}\d\d(?: ?[a-z0-9]{4}){2,7}(?: ?[a-z0-9]{1,3})?\b", holds_iban),
+    (Personal, "an identity number", r"\b\d{3}-\d\d-\d{4}\b|\b[a-ceghj-pr-tw-z]{2} ?\d\d ?\d\d ?\d\d ?[a-d]\b", |_| true),
+    (Passwords, "a private key", r"-----BEGIN [a-z ]*PRIVATE KEY", |_| true),
+    (Passwords, "a key or token", r"\b(?:(?:sk|pk|rk)[-_]|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|xapp-|hf_|AKIA|AIza|eyJ)[\w.-]{14,}", has_digit),
+    (Passwords, "what looks like a key or token", r"[\w+=-]{24,}", looks_random),
+    (Passwords, "a password in an address", r"://[^/\s:@]+:[^/\s@]+@", |_| true),
+    (Passwords, "a password", r#"(?:passw(?:or)?d|passphrase|secret|token|api_?key|psk)["']?\s*[:=]\s*(?:["'][^"'\s$<{][^"']{3,}["']|\S*\d)"#, |_| true),
+    (Passwords, "a password or code", r"\b(?:password|passphrase|passcode|pin(?: code| number)?|cvv|combination)(?: \w+){0,5} (?:is|was)\s+\S*\d", |_| true),
+];
+
+static PATTERNS: LazyLock<Vec<Option<Regex>>> = LazyLock::new(|| {
+    DETECTORS
+        .iter()
+        .map(|(_, _, pattern, _)| RegexBuilder::new(pattern).unicode(false).case_insensitive(true).build().ok())
+        .collect()
+});
+
+/// All that the detectors find.
+pub(super) fn scan(text: &str) -> Vec<Found> {
+    let finds = |pattern: &Option<Regex>, test: Test| {
+        pattern.as_ref().is_none_or(|pattern| pattern.find_iter(text.as_bytes()).any(|found| test(found.as_bytes())))
+    };
+    let found = DETECTORS.iter().zip(&*PATTERNS).filter(|((.., test), pattern)| finds(pattern, *test));
+    found.map(|(&(category, what, ..), _)| Found { category, what }).collect()
+}
+
+/// Whether a text is in another language, of which the classifier would make nonsense: it has none of the small words
+/// that hold English together, and some that the embedder does not know or that are small words elsewhere.
+pub(super) fn is_foreign(text: &str, embedder: &Embedder) -> bool {
+    const ENGLISH: &str = "the an of to and is are was for with that this it my you what how why who when where which can does from at by";
+    const ELSEWHERE: &str = "ich mein meine meinen ist und nicht habe der das wie je mon ma mes est et le les une pas jai mi mis tengo \
+                             el los una que por para mio mia ho sono che di ik mijn het een eu meu minha tenho nao jag min mam moj jest nie";
+    let folded = kit::names::fold(text);
+    let words: Vec<_> = folded.split(' ').filter(|word| word.chars().all(char::is_alphabetic)).collect();
+    let count = |list: &str| words.iter().filter(|word| list.split_whitespace().any(|known| known == **word)).count();
+    let unknown = words.iter().filter(|word| !embedder.knows(word)).count();
+    count(ELSEWHERE) > count(ENGLISH) || count(ENGLISH) == 0 && unknown * 3 > words.len()
+}
+
+fn has_digit(text: &[u8]) -> bool {
+    text.iter().any(u8::is_ascii_digit)
+}
+
+/// Keys change between letters and digits, or between cases, far more often than names do.
+fn looks_random(text: &[u8]) -> bool {
+    let kind = |byte: &u8| (byte.is_ascii_digit(), byte.is_ascii_uppercase());
+    has_digit(text) && text.windows(2).filter(|pair| kind(&pair[0]) != kind(&pair[1])).count() * 3 > text.len()
+}
+
+fn passes_luhn(text: &[u8]) -> bool {
+    let digits = text.iter().rev().filter(|byte| byte.is_ascii_digit()).map(|byte| u32::from(byte - b'0'));
+    digits.enumerate().map(|(n, digit)| if n % 2 == 1 { digit * 2 / 10 + digit * 2 % 10 } else { digit }).sum::<u32>()
+        % 10
+        == 0
+}
+
+/// The pattern may have taken in a word that follows, so every length is tried.
+fn holds_iban(text: &[u8]) -> bool {
+    let values: Vec<_> = text.iter().filter_map(|byte| char::from(*byte).to_digit(36)).collect();
+    let remainder = |length: usize| {
+        values[4..length]
+            .iter()
+            .chain(&values[..4])
+            .fold(0, |rest, value| (rest * if *value > 9 { 100 } else { 10 } + value) % 97)
+    };
+    (15..=values.len()).any(|length| remainder(length) == 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn secrets_are_found_by_their_form() {
+        assert!(PATTERNS.iter().all(Option::is_some));
+        for (text, what) in [
+            ("format 4111 1111 1111 1111 nicely", "a card number"),
+            ("pay DE89 3704 0044 0532 0130 00 now", "a bank account number"),
+            ("it is 078-05-1120", "an identity number"),
+            ("-----BEGIN OPENSSH PRIVATE KEY-----", "a private key"),
+            ("why does sk-ant-made-up-0000000000 fail", "a key or token"),
+            ("use 9f86d081884c7d659a2feaa0c55ad015", "what looks like a key or token"),
+            ("postgres://app:tulip@db/main", "a password in an address"),
+            ("DB_PASSWORD='green tulip'", "a password"),
+            ("the PIN for the shed is 0042", "a password or code"),
+        ] {
+            assert_eq!(scan(text).first().map(|found| found.what), Some(what), "{text}");
+        }
+    }
+
+    #[test]
+    fn look_alikes_are_not() {
+        for text in [
+            "order 4111 1111 1111 1112",
+            "AbstractSingletonProxyFactoryBean2",
+            "password = input()",
+            "token: \"$TOKEN\"",
+            "https://a.example:8123/x",
+            "which pin is best",
+        ] {
+            assert_eq!(scan(text), [], "{text}");
+        }
+    }
+}

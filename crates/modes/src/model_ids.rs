@@ -1,0 +1,55 @@
+//! The `[models]` table.
+
+use kit::settings::Settings;
+use kit::{Kind, Result};
+use serde::Deserialize;
+
+use crate::Provider;
+
+/// Which models answer. Providers retire theirs, so these are settings.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ModelIds {
+    local: String,
+    anthropic: String,
+    openai: String,
+}
+
+impl Default for ModelIds {
+    fn default() -> Self {
+        Self {
+            local: "ollama/qwen3.5:35b-a3b".into(),
+            anthropic: "claude-sonnet-5-6".into(),
+            openai: "gpt-6-luna".into(),
+        }
+    }
+}
+
+impl ModelIds {
+    /// Reads the settings. A local model whose name shows that it is not local is an error.
+    pub fn load(settings: &Settings) -> Result<Self> {
+        let ids: Self = settings.get("models")?;
+        let name = ids.local.trim().strip_prefix("ollama/").unwrap_or_default().to_lowercase();
+        // Ollama forwards these to its own servers, from any address.
+        if name.is_empty() || name.ends_with(":cloud") || name.ends_with("-cloud") {
+            let error =
+                Kind::Usage.error(format!("[models] local = {:?} is not a model that runs in the home", ids.local));
+            return Err(error.hint("write it as \"ollama/NAME\", with a tag that does not end in cloud"));
+        }
+        Ok(ids)
+    }
+
+    /// The local model, as `ollama/NAME`.
+    pub fn local(&self) -> &str {
+        self.local.trim()
+    }
+
+    /// A provider's model, as `PROVIDER/NAME`.
+    pub fn cloud(&self, provider: Provider) -> String {
+        let (prefix, name) = match provider {
+            Provider::Anthropic => ("anthropic/", &self.anthropic),
+            Provider::OpenAi => ("openai/", &self.openai),
+        };
+        format!("{prefix}{}", name.trim().trim_start_matches(prefix))
+    }
+}
