@@ -10,7 +10,6 @@ pub struct Config {
     /// Further folders of Markdown to search.
     pub folders: Vec<String>,
     pub embeddings: Embeddings,
-    pub ollama_url: Option<String>,
     pub rerank: bool,
 }
 
@@ -25,7 +24,7 @@ pub enum Embeddings {
 
 impl Default for Config {
     fn default() -> Self {
-        Self { workspace: None, folders: Vec::new(), embeddings: Embeddings::Builtin, ollama_url: None, rerank: true }
+        Self { workspace: None, folders: Vec::new(), embeddings: Embeddings::Builtin, rerank: true }
     }
 }
 

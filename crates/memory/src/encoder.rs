@@ -3,9 +3,9 @@
 use kit::settings::Settings;
 use kit::{Kind, Result};
 use models::{EMBEDDER, Embedder};
+use services::ollama::{self, Ollama};
 
 use crate::config::{Config, Embeddings};
-use crate::ollama::Ollama;
 
 /// Texts with nothing in common. Some models put even those at 0.7, and these show where.
 const UNRELATED: [&str; 3] =
@@ -13,7 +13,7 @@ const UNRELATED: [&str; 3] =
 
 pub enum Encoder {
     Builtin(Box<Embedder>),
-    Ollama(Box<Ollama>),
+    Ollama(Box<ollama::Embedder>),
 }
 
 /// A text to compare others with.
@@ -28,9 +28,7 @@ impl Encoder {
     pub fn open(settings: &Settings, config: &Config) -> Result<Option<Self>> {
         Ok(Some(match &config.embeddings {
             Embeddings::Off => return Ok(None),
-            Embeddings::Ollama(model) => {
-                Self::Ollama(Ollama::connect(settings, config.ollama_url.clone(), model)?.into())
-            }
+            Embeddings::Ollama(model) => Self::Ollama(Ollama::new(settings)?.embedder(model)?.into()),
             Embeddings::Builtin => {
                 let absent = || Kind::NotFound.error("no model is installed").hint("memory-ctl model install");
                 Self::Builtin(Embedder::open(settings.env())?.ok_or_else(absent)?.into())

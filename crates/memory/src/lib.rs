@@ -11,7 +11,6 @@ mod item;
 mod keywords;
 mod library;
 mod notes;
-mod ollama;
 mod passages;
 mod search;
 mod shelf;

@@ -53,6 +53,20 @@ fn a_model_that_the_next_one_pushes_out_is_not_called_pinned() {
 }
 
 #[test]
+fn the_daemon_pins_the_models() {
+    let (server, (sender, asked)) = (StandIn::start(), std::sync::mpsc::channel());
+    server.on("GET /api/ps", json!({"models": []})).on("GET /api/tags", json!({"models": [{"name": "a:latest"}]}));
+    server.on("POST /api/show", json!({"capabilities": ["completion"]}));
+    server.on_each("POST /api/generate", move |request| {
+        sender.send(request.json()).unwrap();
+        json!({"done": true}).into()
+    });
+    let home = home_with(server.url(), "'a'");
+    let _daemon = crate::schedule::Daemon::start(&home);
+    assert_eq!(asked.recv_timeout(std::time::Duration::from_secs(30)).unwrap()["keep_alive"], -1);
+}
+
+#[test]
 fn senseless_replies_are_errors() {
     for reply in Reply::senseless() {
         let server = StandIn::start();

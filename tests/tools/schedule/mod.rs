@@ -13,10 +13,10 @@ use serde_json::Value;
 use crate::support::{Home, bridge, eventually};
 
 /// A daemon that ends with the test.
-struct Daemon(Child);
+pub struct Daemon(Child);
 
 impl Daemon {
-    fn start(home: &Home) -> Self {
+    pub fn start(home: &Home) -> Self {
         Self(home.command("homeai daemon").stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap())
     }
 

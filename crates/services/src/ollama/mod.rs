@@ -1,8 +1,10 @@
-//! Ollama: which models it has and has loaded, and keeping some loaded for good.
+//! Ollama: which models it has and has loaded, keeping some loaded for good, and embeddings.
 
+mod embed;
 mod warm;
 
 use chrono::Datelike;
+pub use embed::Embedder;
 use kit::Result;
 use kit::net::{Client, Endpoint, Url};
 use kit::settings::Settings;
@@ -37,6 +39,9 @@ pub struct Installed {
     /// Its size on disk, in bytes.
     #[serde(default)]
     pub size: u64,
+    /// Identifies its contents.
+    #[serde(default)]
+    pub digest: String,
     /// Where Ollama forwards its requests, if it only stands for a model elsewhere.
     pub remote_host: Option<String>,
 }
@@ -95,6 +100,11 @@ impl Ollama {
     fn models<T: DeserializeOwned>(&self, path: &str) -> Result<Vec<T>> {
         reply::decode(self.endpoint(), &self.0.get(path)?).map(|Models { models }| models)
     }
+}
+
+fn is_same_model(one: &str, other: &str) -> bool {
+    let bare = |name: &str| name.trim().to_lowercase().trim_end_matches(":latest").to_owned();
+    bare(one) == bare(other)
 }
 
 pub(crate) fn locate(settings: &Settings) -> Result<Located> {

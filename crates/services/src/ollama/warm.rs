@@ -84,8 +84,7 @@ impl Wish {
 
     /// Whether two wishes or lists mean the same model by these names.
     pub fn is_for(&self, name: &str) -> bool {
-        let bare = |name: &str| name.trim().to_lowercase().trim_end_matches(":latest").to_owned();
-        bare(&self.model) == bare(name)
+        super::is_same_model(&self.model, name)
     }
 
     /// Its model among the loaded ones.

@@ -4,6 +4,7 @@ mod needs;
 mod presence;
 mod runner;
 mod service;
+mod warmth;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -34,7 +35,9 @@ pub fn serve(env: &Env, stop: &AtomicBool, mut tell: impl FnMut(&str)) -> Result
     let mut engine = Engine::new(&env.data_dir(), Arc::new(Worker(env.clone())), LATE_AFTER);
     tell(&format!("working through {}", env.data_dir().display()));
     let mut tell_all = |news: Vec<News>| news.iter().for_each(|news| tell(&line(news)));
+    let cold = warmth::start(env.clone());
     while !stop.load(Ordering::Relaxed) && presence.is_possible() {
+        tell_all(cold.try_iter().map(News::Trouble).collect());
         tell_all(engine.turn(Utc::now()));
         let until_due = engine.next_due().map(|due| (due - Utc::now()).to_std().unwrap_or_default());
         engine.wait(until_due.map_or(POLL, |time| time.min(POLL)));

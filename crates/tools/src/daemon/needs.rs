@@ -34,7 +34,9 @@ const VARIABLES: &[Variable] = &[
     Variable { name: "GITEA_TOKEN", table: "gitea", key: "token", tools: &["gitea-ctl"] },
     Variable { name: "GAZE_URL", table: "gaze", key: "url", tools: &["gaze-ctl"] },
     Variable { name: "GAZE_API_KEY", table: "gaze", key: "api_key", tools: &["gaze-ctl"] },
-    Variable { name: "OLLAMA_HOST", table: "ollama", key: "url", tools: &["monitor-ctl"] },
+    Variable { name: "HOMEAI_COMFYUI_URL", table: "gaze", key: "comfyui_url", tools: &["gaze-ctl"] },
+    Variable { name: "HOMEAI_VTUBE_URL", table: "vtube", key: "url", tools: &["vtube-ctl"] },
+    Variable { name: "OLLAMA_HOST", table: "ollama", key: "url", tools: &["monitor-ctl", "memory-ctl"] },
 ];
 
 /// Variables that name files and folders. A service is given these as they are.
@@ -42,7 +44,7 @@ pub(super) const PATHS: [&str; 4] = ["HA_CTL_CONFIG", "HOMEAI_DATA_DIR", "HOMEAI
 
 impl Variable {
     fn is_secret(&self) -> bool {
-        self.key != "url"
+        !self.key.ends_with("url")
     }
 
     /// The value of its key that is in force, from any variable or the file.

@@ -62,7 +62,7 @@ impl From<Loaded> for Model {
 }
 
 impl From<Installed> for Model {
-    fn from(Installed { name, size, remote_host }: Installed) -> Self {
+    fn from(Installed { name, size, remote_host, .. }: Installed) -> Self {
         let state = if remote_host.is_some() { "remote" } else { "installed" };
         Self { name, state, size, size_vram: 0, context_length: None, expires_at: None }
     }

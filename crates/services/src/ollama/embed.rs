@@ -1,0 +1,57 @@
+//! Embeddings from a model that Ollama runs on its own machine.
+
+use kit::net::Method;
+use kit::{Error, Kind, Result};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{Installed, Ollama, is_same_model};
+use crate::reply;
+
+/// Few enough texts for a slow machine to answer within the deadline.
+const BATCH: usize = 16;
+
+/// An embedding model that has been found to be local.
+pub struct Embedder {
+    ollama: Ollama,
+    model: String,
+    /// Changes when another model is pulled under the same name.
+    pub digest: String,
+}
+
+#[derive(Deserialize)]
+struct Embedded {
+    embeddings: Vec<Vec<f32>>,
+}
+
+impl Ollama {
+    /// Refuses a model that Ollama would forward to another host, before any text is sent.
+    pub fn embedder(self, model: &str) -> Result<Embedder> {
+        match self.installed()?.into_iter().find(|installed| is_same_model(&installed.name, model)) {
+            // With `:local`, Ollama itself refuses to forward, should the model be swapped after this check.
+            Some(Installed { name, digest, remote_host: None, .. }) => {
+                Ok(Embedder { ollama: self, model: name + ":local", digest })
+            }
+            Some(_) => Err(Kind::Blocked.error(format!("Ollama would send memories to another host for {model}"))),
+            None => {
+                Err(Kind::NotFound.error(format!("Ollama has no model {model}")).hint(format!("ollama pull {model}")))
+            }
+        }
+    }
+}
+
+impl Embedder {
+    /// One vector for each text, all of one length.
+    pub fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
+        let mut vectors = Vec::new();
+        for batch in texts.chunks(BATCH) {
+            let sent = self.ollama.0.send(Method::POST, "/api/embed", &json!({"model": self.model, "input": batch}));
+            let answer = sent.map_err(|error| Error { kind: Kind::Unreachable, hint: None, ..error })?;
+            vectors.extend(reply::decode::<Embedded>(self.ollama.endpoint(), &answer)?.embeddings);
+        }
+        if vectors.len() != texts.len() || vectors.iter().any(|one| one.is_empty() || one.len() != vectors[0].len()) {
+            return Err(Kind::Failed.error("Ollama did not return one vector for each text"));
+        }
+        Ok(vectors)
+    }
+}
