@@ -9,6 +9,7 @@ mod steps;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod triggers;
 
 use std::collections::BTreeSet;
 

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::reach::{self, Reached, What};
 use super::{Consent, Permit, Rules, tables};
 use crate::intent::drop_targets;
-use crate::{Call, Facts, Intent, Origin, Target};
+use crate::{Call, Facts, Intent, Origin, Target, id};
 
 /// What would be sent, everything that it can reach, and what the rules make of each.
 #[derive(Debug, Clone, Default, Serialize)]
@@ -188,7 +188,11 @@ impl Judge<'_> {
         let is_critical = || rules.is_critical(subject, self.facts.state(subject));
         let (status, reason) = match reached.what {
             _ if is_entity && rules.blocked_entities.matches(subject) => {
-                (Status::Blocked, "is on the block list".into())
+                let is_hearsay =
+                    reached.chain.iter().rev().skip(1).any(|link| ["script", "automation"].contains(&id::domain(link)))
+                        && !self.facts.is_admin();
+                let doubt = " (it may only be mentioned there; an admin's token would tell)";
+                (Status::Blocked, format!("is on the block list{}", if is_hearsay { doubt } else { "" }))
             }
             _ if self.is_announcement => (Status::Free, String::new()),
             _ if is_checked && !rules.allowed_entities.is_empty() && !rules.allowed_entities.matches(subject) => {

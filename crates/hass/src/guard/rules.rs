@@ -2,7 +2,7 @@
 
 use glob::Pattern;
 use kit::names::closest;
-use kit::settings::Settings;
+use kit::settings::{File, Settings};
 use kit::{Kind, Result};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -46,6 +46,7 @@ struct Table {
 impl Rules {
     /// Reads and checks the rules. Whatever could make them weaker than their author meant is an error.
     pub fn load(settings: &Settings) -> Result<Self> {
+        settings.files().iter().try_for_each(refuse_strays)?;
         let mut rules = Self::of(settings.get("safety")?)?;
         for file in settings.files().iter().skip(1) {
             let more = file.get::<Table>("safety")?.blocked_entities.0;
@@ -95,6 +96,21 @@ impl Rules {
 
     pub(super) fn is_everyday_cover(&self, state: &State) -> bool {
         state.domain() == "cover" && self.everyday_covers.iter().any(|class| Some(class.as_str()) == state.class())
+    }
+}
+
+/// A line that is appended to the file lands in whichever table comes last, and only that table's tool would complain.
+fn refuse_strays(file: &File) -> Result<()> {
+    #[rustfmt::skip]
+    const KEYS: &[&str] = &[
+        "critical_domains", "critical_entities", "everyday_covers", "blocked_entities", "allowed_entities",
+        "trusted_entities", "trusted_services", "level",
+    ];
+    match file.tables_with(KEYS).into_iter().find(|found| !matches!(found, ("safety", _) | ("logging", "level"))) {
+        Some((table, key)) => Err(Kind::Usage
+            .error(format!("{}: `{key}` stands under [{table}], where it guards nothing", file.path().display()))
+            .hint("move that line under [safety]")),
+        None => Ok(()),
     }
 }
 
@@ -177,6 +193,21 @@ mod tests {
         ] {
             assert!(Rules::sample(table.clone()).is_err(), "{table}");
         }
+    }
+
+    #[test]
+    fn a_rule_under_another_table_is_an_error() {
+        let load = |text: &str| {
+            let home = tempfile::tempdir().unwrap();
+            kit::store::replace(&home.path().join(kit::settings::OWN_FILE), text.as_bytes()).unwrap();
+            Rules::load(&Settings::load(kit::env::Env::at(home.path())).unwrap())
+        };
+        for text in
+            ["[memory]\nlevel = 2", "[logging]\nlevel = 'INFO'\nblocked_entities = []", "[[monitor.x]]\nlevel = 2"]
+        {
+            assert!(load(text).unwrap_err().message.contains("guards nothing"), "{text}");
+        }
+        assert_eq!(load("[logging]\nlevel = 'INFO'\n[safety]\nlevel = 2").unwrap().level, 2);
     }
 
     #[test]

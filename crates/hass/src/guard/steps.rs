@@ -1,4 +1,4 @@
-//! The steps and triggers in the configuration of a script or automation.
+//! The steps in the configuration of a script or automation.
 
 use serde_json::{Map, Value};
 
@@ -15,6 +15,8 @@ pub(super) enum Step<'a> {
         domain: &'a str,
         entity: Option<&'a str>,
     },
+    /// An event, by its type.
+    Event(&'a str),
     /// Something whose effect cannot be known, and what to call it.
     Unknown(&'static str),
 }
@@ -49,7 +51,7 @@ pub(super) fn texts(value: &Value) -> Vec<&str> {
 }
 
 /// One value or a list of them, under the first of `keys` that is there.
-fn each<'a>(parent: &'a Value, keys: &[&str]) -> &'a [Value] {
+pub(super) fn each<'a>(parent: &'a Value, keys: &[&str]) -> &'a [Value] {
     match keys.iter().find_map(|key| parent.get(key)) {
         Some(Value::Array(items)) => items,
         Some(Value::Null) | None => &[],
@@ -103,7 +105,7 @@ fn collect<'a>(items: &'a [Value], steps: &mut Vec<Step<'a>>) {
         } else if let (Some(device), Some(domain)) = (text("device_id"), text("domain")) {
             steps.push(Step::Device { device, domain, entity: text("entity_id") });
         } else {
-            steps.push(Step::Unknown(if has(&["event"]) { "an event" } else { "a step of an unknown kind" }));
+            steps.push(text("event").map_or(Step::Unknown("a step of an unknown kind"), Step::Event));
         }
     }
 }
@@ -141,43 +143,6 @@ fn call<'a>(action: &'a str, step: &'a Value) -> Call<'a> {
     call
 }
 
-/// Whether a change of `entity` may set an automation off. `new_state` is what it becomes, where that is known.
-pub(super) fn is_triggered_by(config: &Value, entity: &str, new_state: Option<&str>) -> bool {
-    let fires = |trigger: &Value| {
-        let texts: Vec<_> = texts(trigger).iter().map(|text| text.to_lowercase()).collect();
-        let kind = trigger.get("trigger").or(trigger.get("platform")).and_then(Value::as_str).unwrap_or_default();
-        let domain = crate::id::domain(entity);
-        let is_named = texts.iter().any(|text| names(text, entity));
-        // It may be meant without being named: through an area, a label, or a template that ranges over states.
-        let is_implied = kind.contains('.')
-            && target::WIDE.iter().any(|field| trigger["target"].get(field).is_some())
-            && [domain, "switch", "button", "number", "select", "text"].contains(&crate::id::domain(kind))
-            || kind == "event"
-                && trigger["event_data"].get("entity_id").is_none()
-                && texts.iter().any(|text| text == "state_changed" || text == "call_service")
-            || texts.iter().any(|text| {
-                is_template(text)
-                    && (names(text, &format!("states.{domain}")) && !text.contains(&format!("states.{domain}."))
-                        || text.contains(&format!("{domain}.'"))
-                        || text.contains(&format!("{domain}.\"")))
-            });
-        let wanted = each(trigger, &["to"]);
-        let is_other_state = kind == "state"
-            && trigger.get("attribute").is_none()
-            && !wanted.is_empty()
-            && new_state.is_some_and(|new| wanted.iter().all(|to| to.as_str().is_some_and(|to| to != new)));
-        trigger["enabled"] != false && (is_implied || is_named && !is_other_state)
-    };
-    let variables = config.get("trigger_variables").map(texts).unwrap_or_default();
-    each(config, &["triggers", "trigger"]).iter().any(fires) || variables.iter().any(|text| names(text, entity))
-}
-
-/// Whether `text` holds `id` as a whole word.
-fn names(text: &str, id: &str) -> bool {
-    let goes_on = |rest: &str| rest.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_');
-    text.match_indices(id).any(|(at, _)| !goes_on(&text[at + id.len()..]))
-}
-
 #[cfg(test)]
 mod tests {
     use serde_json::json;
@@ -195,9 +160,7 @@ mod tests {
             {"parallel": [{"repeat": {"count": 2, "sequence": [{"if": [], "then": [], "else": [{"event": "x"}]}]}}]},
         ]});
         let steps = of(&config);
-        let [Step::Scene("scene.a"), Step::Call(call), Step::Unknown("an event")] = &steps[..] else {
-            panic!("{steps:?}")
-        };
+        let [Step::Scene("scene.a"), Step::Call(call), Step::Event("x")] = &steps[..] else { panic!("{steps:?}") };
         assert_eq!(call.target.entities, ["lock.a", "LOCK.B"]);
         assert!(!call.target_is_open);
     }
@@ -212,20 +175,5 @@ mod tests {
         ] {
             assert!(call("lock.unlock", &step).target_is_open, "{step}");
         }
-    }
-
-    #[test]
-    fn triggers() {
-        let fires = |trigger: Value, new| is_triggered_by(&json!({"triggers": trigger}), "input_boolean.guest", new);
-        let to_on = json!({"trigger": "state", "entity_id": ["input_boolean.guest"], "to": "on"});
-        assert!(fires(to_on.clone(), Some("on")) && fires(to_on.clone(), None) && !fires(to_on, Some("off")));
-        assert!(fires(
-            json!({"platform": "template", "value_template": "{{ is_state('input_boolean.guest', 'on') }}"}),
-            None
-        ));
-        assert!(fires(json!({"trigger": "template", "value_template": "{{ states.input_boolean | list }}"}), None));
-        assert!(fires(json!({"trigger": "event", "event_type": "state_changed"}), None));
-        assert!(fires(json!({"trigger": "switch.turned_on", "target": {"label_id": "modes"}}), None));
-        assert!(!fires(json!({"trigger": "state", "entity_id": "input_boolean.guest_room"}), None));
     }
 }

@@ -142,6 +142,30 @@ fn steps_that_cannot_reach_it_need_no_confirmation() {
 }
 
 #[test]
+fn automations_that_a_write_sets_off_are_followed() {
+    let state = |entity: &str| json!({"trigger": "state", "entity_id": entity, "to": "on"});
+    for (call, trigger, exit) in [
+        ("input_boolean.turn_on input_boolean.flag", state("group.outer"), 4),
+        ("input_boolean.turn_off input_boolean.flag", state("group.outer"), 0),
+        ("input_boolean.turn_on input_boolean.flag", state("group.ring"), 0),
+        ("script.it", state("script.it"), 4),
+        ("script.turn_off script.it", state("script.it"), 0),
+        ("scene.turn_on scene.relax", json!({"trigger": "state", "entity_id": "scene.relax"}), 4),
+        ("script.it", json!({"trigger": "event", "event_type": ["other", "open_up"]}), 4),
+        ("script.it", json!({"trigger": "event", "event_type": "other"}), 0),
+    ] {
+        let mut house = house(json!({"event": "open_up"}));
+        house.0["input_boolean.flag"] = json!({});
+        house.0["group.inner"] = json!({"attributes": {"entity_id": ["input_boolean.flag"]}});
+        house.0["group.outer"] = json!({"attributes": {"entity_id": ["group.inner"]}});
+        let unlock = json!({"action": "lock.unlock", "entity_id": "lock.door"});
+        house.0["automation.open"] = json!({"config": {"triggers": trigger, "actions": unlock}});
+        let safety = json!({"blocked_entities": ["lock.door"]});
+        assert_eq!(house.exit(safety, &Consent::Given, call, json!({})), exit, "{call} with {trigger}");
+    }
+}
+
+#[test]
 fn the_rules() {
     let house = house(json!({"action": "lock.unlock", "entity_id": "lock.door"}));
     let only = |subject: &str| Consent::For([subject.to_owned()].into());

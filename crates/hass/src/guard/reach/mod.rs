@@ -2,6 +2,7 @@
 
 mod calls;
 mod devices;
+mod listeners;
 mod scripts;
 
 use std::collections::HashSet;
@@ -94,9 +95,17 @@ impl Walk<'_> {
             walk.record(What::Entity);
             let Some(state) = state else { return };
             walk.indirectly(|walk| match (state.domain(), action) {
-                ("scene", "delete") | ("script", "turn_off") => {}
-                ("scene", _) => walk.scene(state),
-                ("script", _) | ("automation", "trigger" | ANY) => walk.run(entity),
+                ("scene", "delete") => {}
+                ("script", "turn_off") => walk.changed(entity, Some("off")),
+                ("scene", _) => {
+                    walk.scene(state);
+                    walk.changed(entity, None);
+                }
+                ("script", _) => {
+                    walk.run(entity);
+                    walk.changed(entity, None);
+                }
+                ("automation", "trigger" | ANY) => walk.run(entity),
                 ("automation", _) => {}
                 (domain, _) if tables::is_helper(domain) => walk.helper(entity, action),
                 _ => walk.device(state, entry, action),

@@ -1,4 +1,4 @@
-//! Through scripts, automations, and the helpers that set automations off.
+//! Through the steps of scripts and automations.
 
 use std::collections::HashSet;
 
@@ -8,7 +8,7 @@ use super::{ANY, RESTORE, Walk, What};
 use crate::guard::steps::{self, Step};
 use crate::guard::tables;
 use crate::target::{self, Spec};
-use crate::{Service, State, id};
+use crate::{Service, id};
 
 impl Walk<'_> {
     /// The steps of a script or automation.
@@ -25,6 +25,7 @@ impl Walk<'_> {
                     let related = self.facts.related("device", device);
                     related.iter().flat_map(|related| &related.entity).for_each(|entity| self.entity(entity, ANY));
                 }
+                Step::Event(kind) => self.event(kind),
                 Step::Unknown(what) => self.unseen(what, "what follows from it cannot be known"),
             }
         }
@@ -71,8 +72,11 @@ impl Walk<'_> {
 
     /// A script or automation that the token may not read: all that the server will tell of it counts as reached.
     fn unreadable(&mut self, entity: &str) {
-        let why =
-            if self.facts.is_admin() { "its steps cannot be read" } else { "reading its steps needs an admin's token" };
+        let why = match (self.facts.is_admin(), self.rules.blocked_entities.is_empty()) {
+            (true, _) => "its steps cannot be read",
+            (false, true) => "reading its steps needs an admin's token",
+            (false, false) => "reading its steps needs an admin's token, so it may move something on the block list",
+        };
         self.record(What::Unseen(why));
         // For an admin this run may only be waiting for the steps.
         if self.facts.user().is_none() || self.facts.is_admin() && self.facts.complete().is_err() {
@@ -106,31 +110,6 @@ impl Walk<'_> {
         }
         if self.facts.complete().is_ok() {
             self.covered(&target, &[]).iter().for_each(|other| self.entity(other, RESTORE));
-        }
-    }
-
-    /// The automations that a helper sets off.
-    pub(super) fn helper(&mut self, helper: &str, action: &str) {
-        let new_state = action.strip_prefix("turn_");
-        // A script can enable an automation before it touches the helper.
-        let is_armed =
-            |automation: &&State| automation.state == "on" || self.chain.len() > 1 && automation.is_available();
-        let automations: Vec<_> = self.facts.states(&["automation"]).into_iter().filter(is_armed).collect();
-        if self.facts.is_admin() {
-            for automation in automations {
-                let config = self.facts.config(&automation.entity_id);
-                let is_unreadable = config.is_none() && self.facts.complete().is_ok();
-                if is_unreadable || config.is_some_and(|config| steps::is_triggered_by(config, helper, new_state)) {
-                    self.entity(&automation.entity_id, "trigger");
-                }
-            }
-        } else if self.facts.user().is_some() && !automations.is_empty() {
-            let related = self.facts.related("entity", helper);
-            related
-                .iter()
-                .flat_map(|related| &related.automation)
-                .for_each(|automation| self.entity(automation, "trigger"));
-            self.record(What::Unseen("telling which automations it sets off needs an admin's token"));
         }
     }
 }
