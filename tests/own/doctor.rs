@@ -117,3 +117,20 @@ fn faults_on_the_path() {
     fs::hard_link(scratch.path("libexec/homeai/ha-ctl"), scratch.path("libexec/homeai/homeai")).unwrap();
     finds(&mut patient.doctor(), 0, &["another copy"]);
 }
+
+#[test]
+fn a_bad_key_in_any_table_is_a_fault() {
+    let patient = Patient::new();
+    for table in ["speech", "calendar", "memory", "models", "monitor", "ollama", "n8n", "gitea", "gaze", "vtube"] {
+        patient.set(&format!("[{table}]\ncolour = 1"), 0o600);
+        finds(&mut patient.doctor(), 1, &[table, "colour"]);
+    }
+}
+
+#[test]
+fn any_key_that_others_can_read_is_a_fault() {
+    let patient = Patient::new();
+    patient.scratch.write(SETTINGS, "[gaze]\napi_key = 'k'", 0o644);
+    let ran = run(patient.doctor().env("HA_URL", patient.server.url()).env("HA_TOKEN", patient.server.admin_token()));
+    assert!(ran.exits(1).stdout.contains("other users can read"));
+}

@@ -26,7 +26,7 @@ fn connection(context: &mut Context) -> Result<Vec<Check>> {
         Status::Ok.of("token", format!("{name} is an admin"))
     } else {
         Status::Warning
-            .of("token", format!("{name} is not an admin, so scripts and helpers need confirmation"))
+            .of("token", format!("{name} is not an admin, so scripts and helpers need confirmation, and the block list cannot see all that they do"))
             .remedy("use an admin's token, or list the harmless ones in trusted_entities")
     };
     Ok(vec![Status::Ok.of("home assistant", server), token])
@@ -36,10 +36,13 @@ fn connection(context: &mut Context) -> Result<Vec<Check>> {
 fn patterns(context: &mut Context) -> Result<Vec<Check>> {
     let house = context.house()?;
     let rules = house.rules().clone();
-    let (entities, services): (Vec<_>, Vec<_>) = house.survey(|facts| {
+    let is_blocked = |id: &&str| rules.blocked_entities.matches(id);
+    let (entities, services, open_groups): (Vec<_>, Vec<_>, Vec<_>) = house.survey(|facts| {
+        let groups = facts.states(&[]).into_iter().map(|state| state.entity_id.as_str()).filter(is_blocked);
+        let open_groups = groups.filter(|group| !facts.leaves(group).iter().all(is_blocked)).map(str::to_owned);
         let entities = facts.states(&[]).into_iter().map(|state| state.entity_id.clone());
         let services = facts.services().into_iter().flat_map(|known| known.all()).map(|service| service.to_string());
-        Ok((entities.collect(), services.collect()))
+        Ok((entities.collect(), services.collect(), open_groups.collect()))
     })?;
     // A slip in the first two leaves something unguarded; one in the others only refuses too much.
     let lists = [
@@ -51,6 +54,11 @@ fn patterns(context: &mut Context) -> Result<Vec<Check>> {
     ];
     let mut checks: Vec<_> =
         lists.iter().flat_map(|(key, globs, known, status)| unmatched(key, globs, known, *status)).collect();
+    checks.extend(open_groups.iter().map(|group| {
+        Status::Warning
+            .of("safety", format!("the group {group} is blocked, but its members can be moved one by one"))
+            .remedy("add them to blocked_entities if nothing may move them")
+    }));
     if checks.is_empty() {
         let patterns = count(lists.iter().map(|(_, globs, ..)| globs.iter().count()).sum(), "pattern");
         checks.push(Status::Ok.of("safety", format!("level {}; {patterns}, none without a match", rules.level)));

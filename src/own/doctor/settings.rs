@@ -6,20 +6,25 @@ use std::path::Path;
 use hass::config::{Server, TOKEN_FILE};
 use hass::guard::Rules;
 use hass::log::Log;
+use hass::speech::Speech;
 use kit::Result;
 use kit::text::command_line;
-use serde_json::{Map, Value};
+use modes::ModelIds;
 use tools::Context;
 
 use super::{Check, Status};
 
 const MODES: &str = "file modes";
+const SECRET_KEYS: &[&str] = &["token", "api_key", "mcp_token", "webhook_headers"];
 
 pub(super) fn parse(context: &mut Context) -> Result<Vec<Check>> {
     let settings = context.settings()?;
     let rules = Rules::load(settings)?;
     Log::load(settings)?;
     Server::load(settings)?;
+    Speech::load(settings)?.bridge()?;
+    ModelIds::load(settings)?;
+    tools::default_calendar(settings)?;
     let source = settings.files().first().map(|file| file.path().display().to_string());
     let source = source.unwrap_or_else(|| "no file; the environment and the defaults".into());
     let mut checks = vec![Status::Ok.of("settings", source)];
@@ -34,9 +39,7 @@ pub(super) fn modes(context: &mut Context) -> Result<Vec<Check>> {
     let settings = context.settings()?;
     let mut checks: Vec<_> = mode(&settings.env().home().join(TOKEN_FILE), true).into_iter().collect();
     for file in settings.files() {
-        let server: Map<String, Value> = file.get("server")?;
-        let has_token = server.get("token").is_some_and(|token| token != "");
-        checks.extend(mode(file.path(), has_token));
+        checks.extend(mode(file.path(), !file.tables_with(SECRET_KEYS).is_empty()));
     }
     if checks.is_empty() {
         checks.push(Status::Ok.of(MODES, "no other user can read a token or change the settings"));
