@@ -13,7 +13,7 @@ pub const TOKEN_FILE: &str = ".homeai/hass_token";
 
 /// Where a token comes from.
 pub const TOKEN_HINT: &str = "make one in Home Assistant under Profile > Security > Long-lived access tokens, \
-                              then set HA_TOKEN or run `ha-ctl config init`";
+                              then set HA_TOKEN or run `ha-ctl config init --force`";
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -50,7 +50,7 @@ impl Server {
         };
         Ok(Self {
             endpoint: url.map(|url| Endpoint { name: "Home Assistant", url, ca_file, patience }),
-            token: token.filter(|token| !token.expose().is_empty()),
+            token: token.map(|token| parse_token(token.expose())).filter(|token| !token.expose().is_empty()),
         })
     }
 
@@ -64,7 +64,7 @@ impl Server {
         let endpoint = self.endpoint.ok_or_else(|| {
             Kind::Usage
                 .error("the address of Home Assistant is not set")
-                .hint("run `ha-ctl config init`, or set HA_URL")
+                .hint("run `ha-ctl config init` (with --force if there is a settings file), or set HA_URL")
         })?;
         let token =
             self.token.ok_or_else(|| Kind::Usage.error("no token for Home Assistant is set").hint(TOKEN_HINT))?;
@@ -75,4 +75,22 @@ impl Server {
 /// The address of a Home Assistant as a user types it.
 pub fn parse_url(text: &str) -> Result<Url> {
     Url::parse(text).map(|url| url.without("/api")).map_err(|error| error.about("Home Assistant's url"))
+}
+
+/// A token as a user pastes it, perhaps with the rest of its header's value.
+pub fn parse_token(text: &str) -> Secret {
+    let text = text.trim();
+    Secret::new(
+        text.split_once(' ')
+            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+            .map_or(text, |(_, token)| token),
+    )
+}
+
+/// What to tell a user whose address has a path, as one copied from a browser has. Home Assistant cannot
+/// be served under one, except to add-ons, by the Supervisor.
+pub fn path_hint(url: &Url) -> Option<String> {
+    let whole = url.to_string();
+    let (at, _) = whole.match_indices('/').nth(2)?;
+    (&whole[at..] != "/core").then(|| format!("drop the path: the address is {}", &whole[..at]))
 }

@@ -36,6 +36,8 @@ pub(crate) enum Kind {
     /// One of the texts in an attribute.
     Choice(&'static str),
     Colour,
+    /// A date, a time of day, or both.
+    Moment,
     /// Anything else, which shows as it was sent.
     Plain,
 }
@@ -99,16 +101,27 @@ pub(crate) const KNOBS: &[Knob] = &[
     knob("input_select", "select_option", "option", &["value"], "", Kind::Choice("options")),
     knob("text", "set_value", "value", &[], "", Kind::Plain),
     knob("input_text", "set_value", "value", &[], "", Kind::Plain),
+    knob("time", "set_value", "time", &["value"], "", Kind::Moment),
+    knob("date", "set_value", "date", &["value"], "", Kind::Moment),
+    knob("datetime", "set_value", "datetime", &["value"], "", Kind::Moment),
+    knob("input_datetime", "set_datetime", "datetime", &[], "", Kind::Moment),
+    knob("input_datetime", "set_datetime", "date", &[], "", Kind::Moment),
+    knob("input_datetime", "set_datetime", "time", &[], "", Kind::Moment),
 ];
 
 /// The knobs of a domain.
-pub(crate) fn of(domain: &str) -> impl Iterator<Item = &'static Knob> {
+pub(crate) fn settable(domain: &str) -> impl Iterator<Item = &'static Knob> {
     KNOBS.iter().filter(move |knob| knob.domain == domain)
+}
+
+/// The knobs of a domain that a scene can turn too, and so `undo`.
+pub(crate) fn of(domain: &str) -> impl Iterator<Item = &'static Knob> {
+    settable(domain).filter(|knob| !matches!(knob.domain, "time" | "date" | "datetime"))
 }
 
 /// The knob that a field of a domain's services turns.
 pub(crate) fn for_field(domain: &str, field: &str) -> Option<&'static Knob> {
-    of(domain).find(|knob| knob.field == field)
+    settable(domain).find(|knob| knob.field == field)
 }
 
 impl Knob {

@@ -125,16 +125,27 @@ impl Facts {
 
     fn find_name(&self, text: &str, domains: &[&str]) -> Result<Vec<Target>> {
         let directory = self.directory(domains)?;
-        let found = directory.resolve(text, domains).map_err(|miss| explain(&miss, text, &directory))?;
-        let origin = match found.basis {
-            Basis::Name | Basis::Described => Origin::Named,
-            Basis::Set => Origin::Swept,
-            Basis::Place => Origin::Place,
+        let parts = match directory.resolve(text, domains) {
+            Ok(found) => vec![found],
+            Err(miss) => {
+                directory.resolve_joined(text, domains).ok_or_else(|| explain(&miss, text, domains, &directory))?
+            }
         };
-        let guessed_from = found.corrected.then(|| text.to_owned());
-        let target =
-            |entity: &&names::Entity| Target { id: entity.id.clone(), origin, guessed_from: guessed_from.clone() };
-        Ok(found.entities.iter().map(target).collect())
+        let mut targets: Vec<Target> = Vec::new();
+        for found in parts {
+            let origin = match found.basis {
+                Basis::Name | Basis::Described => Origin::Named,
+                Basis::Set => Origin::Swept,
+                Basis::Place => Origin::Place,
+            };
+            let guessed_from = found.corrected.then(|| text.to_owned());
+            let target =
+                |entity: &&names::Entity| Target { id: entity.id.clone(), origin, guessed_from: guessed_from.clone() };
+            targets.extend(found.entities.iter().map(target));
+        }
+        let mut seen = HashSet::new();
+        targets.retain(|target| seen.insert(target.id.clone()));
+        Ok(targets)
     }
 
     /// The script that the service `script.NAME` runs. A renamed script keeps its service's name.
@@ -225,29 +236,36 @@ impl Directory {
     }
 }
 
-fn explain(miss: &Miss<'_>, text: &str, directory: &Directory) -> Error {
+const WHICH_ONE: &str = "ask which one is meant, then add its area or use its id";
+
+/// Whether an error says that a name fits several things, and not that it fits none.
+pub(crate) fn is_ambiguity(error: &Error) -> bool {
+    error.hint.as_deref() == Some(WHICH_ONE)
+}
+
+fn explain(miss: &Miss<'_>, text: &str, domains: &[&str], directory: &Directory) -> Error {
     let with_area =
         |entity: &&names::Entity| format!("{} ({})", entity.id, directory.area_of(entity).unwrap_or("no area"));
     let text = text.chars().take(80).collect::<String>();
+    let is_joined = text.contains(" and ") && !matches!(miss, Miss::Ambiguous(_));
     let (message, hint, candidates) = match miss {
         Miss::Ambiguous(all) => {
             let listed = some_of(all.iter().map(with_area), MOST_CANDIDATES);
-            (
-                format!("{text:?} could be {listed}"),
-                "ask which one is meant, then add its area or use its id".into(),
-                all,
-            )
+            (format!("{text:?} could be {listed}"), WHICH_ONE.into(), all)
         }
         Miss::NothingThere { place, present } => {
             let listing = kit::text::command_line(["ha-ctl", "list", "--area", place]);
             (format!("nothing in {place} fits {text:?}"), listing, present)
         }
-        Miss::Unknown { closest } => {
-            (format!("found nothing called {text:?} that can do this"), "ha-ctl list".into(), closest)
-        }
+        Miss::Unknown { closest } => match domains {
+            [domain] | [domain, "group"] => {
+                (format!("found no {domain} called {text:?}"), format!("ha-ctl list {domain}"), closest)
+            }
+            _ => (format!("found nothing called {text:?}"), "ha-ctl list".into(), closest),
+        },
     };
     Kind::NotFound
         .error(message)
-        .hint(hint)
+        .hint(if is_joined { "for several things, give each its whole name or its id".into() } else { hint })
         .candidates(candidates.iter().take(MOST_CANDIDATES).map(|entity| &entity.id))
 }

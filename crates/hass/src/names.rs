@@ -6,6 +6,7 @@
 mod choice;
 mod fit;
 mod groups;
+mod joined;
 mod kinds;
 mod places;
 mod request;

@@ -118,8 +118,11 @@ pub struct Tool {
     pub commands: &'static [Entry],
 }
 
-const EXIT_CODES: &str = "Exit codes: 0 done, 1 failed, 2 bad usage or value, 3 needs confirmation, 4 blocked,\n\
-                          5 not found or ambiguous, 6 unreachable or token refused, 7 sent but not seen to happen";
+const EXIT_CODES: &str = "Exit codes:
+0 done                 4 blocked
+1 failed               5 not found or ambiguous
+2 bad usage or value   6 unreachable or token refused
+3 needs confirmation   7 sent but not seen to happen";
 
 impl Tool {
     /// All the names that it is installed under.

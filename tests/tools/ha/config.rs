@@ -77,3 +77,24 @@ fn the_token_is_looked_for_in_order() {
     home.ok("ha-ctl test").prints("not an admin");
     home.set("HASS_TOKEN", &token).ok("ha-ctl test").prints("(an admin)");
 }
+
+#[test]
+fn what_is_pasted_from_elsewhere_works_or_is_explained() {
+    let mut home = Home::new();
+    let (url, token) = (home.tap.url(), home.admin_token.clone());
+    home.run(&format!("ha-ctl config init --url {url}/lovelace/0")).exits(2).says(&format!("the address is {url}\n"));
+    assert!(!home.path(OWN_FILE).exists());
+    home.set("HA_TOKEN", &format!("Bearer {token} ")).ok("ha-ctl test");
+    home.set("HA_URL", &format!("{url}/lovelace/0")).run("ha-ctl list").exits(6).says("drop the path");
+}
+
+#[test]
+fn init_makes_and_mends_the_file_that_the_environment_names() {
+    let mut home = Home::new();
+    home.configure("[safety]\nlevel = 2");
+    home.set("HA_TOKEN", "").set("HA_CTL_CONFIG", "~/new/named.toml").ok("ha-ctl config init --token wrong");
+    assert!(home.read("new/named.toml").contains("level = 2"));
+    home.run("ha-ctl test").exits(6).says("`ha-ctl config init --force`");
+    home.ok(&format!("ha-ctl config init --force --token {}", home.admin_token));
+    home.ok("ha-ctl test");
+}

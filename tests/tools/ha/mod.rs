@@ -3,5 +3,6 @@ mod guard;
 mod household;
 mod manual;
 mod network;
+mod phrasing;
 mod reads;
 mod writes;

@@ -36,6 +36,7 @@ fn page(status: &str, body: &str) -> u16 {
 fn whatever_is_not_home_assistant_is_said_to_be_so() {
     all_are_unreachable(page("200 OK", "<html>router</html>"), "does not answer like Home Assistant");
     all_are_unreachable(page("404 Not Found", "nope"), "does not answer like Home Assistant");
+    all_are_unreachable(answering("HTTP/1.0 404 Not Found\r\n\r\n".into()), "does not answer like Home Assistant");
     all_are_unreachable(page("502 Bad Gateway", ""), "HTTP 502");
     all_are_unreachable(answering("SSH-2.0-OpenSSH\r\n\r\n".into()), "cannot reach Home Assistant");
 }

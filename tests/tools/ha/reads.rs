@@ -29,7 +29,13 @@ fn list_filters_by_domain_area_and_state() {
     let listed = home.ok("ha-ctl --json list lock --limit 1").says("more rows not shown").json();
     let keys: Vec<_> = listed[0].as_object().unwrap().keys().collect();
     assert_eq!(keys, ["entity_id", "state", "friendly_name", "attributes"]);
-    home.run("ha-ctl list lights").exits(5).says("ha-ctl list light");
+    home.run("ha-ctl list ligth").exits(5).says("ha-ctl list light");
+    for (plural, domain) in [("lights", "light"), ("switches", "switch"), ("sensors", "sensor")] {
+        assert_eq!(
+            home.ok(&format!("ha-ctl list {plural}")).column(0),
+            home.ok(&format!("ha-ctl list {domain}")).column(0)
+        );
+    }
     home.run("ha-ctl list --area bedrom").exits(5).says("Bedroom");
 }
 
@@ -71,6 +77,7 @@ fn services_shows_fields() {
     let home = Home::new();
     assert_eq!(home.ok("ha-ctl services lock").column(0), ["lock.lock", "lock.open", "lock.unlock"]);
     home.ok("ha-ctl services cover.set_cover_position").prints("position\t0 to 100\trequired");
+    home.ok("ha-ctl services light.turn_on").prints("hs_color\thue,saturation").prints("white\ttrue");
     home.run("ha-ctl services lite").exits(5);
 }
 

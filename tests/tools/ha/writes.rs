@@ -107,7 +107,7 @@ fn what_cannot_be_done_is_named_and_nothing_is_sent() {
     let home = Home::new();
     home.refused("ha-ctl on light.kitche", 5).says("light.kitchen_lights");
     home.refused("ha-ctl on Lamp", 5).says("light.bedroom_lamp (Bedroom)");
-    home.refused("ha-ctl on light.shed", 1).says("unavailable since 20");
+    home.refused("ha-ctl on light.shed", 1).says("unavailable for ");
     home.refused("ha-ctl on 'garden lights'", 1).says("unavailable");
     home.refused("ha-ctl on sensor.bedroom_temperature", 2).says("does not support `on`");
     home.refused("ha-ctl open lock.front_door --force", 2).says("unlock");
@@ -150,7 +150,7 @@ fn outcomes_are_what_was_seen() {
     let deaf = home.run("ha-ctl on light.deaf --timeout 0.2").exits(7).says("do not send it again");
     assert_eq!(deaf.outcomes(), ["light.deaf unconfirmed"]);
     home.run("ha-ctl lock lock.poorly_installed_door --force").exits(1).says("jammed");
-    home.ok("ha-ctl set cover.living_room_window position=0 --force").prints("moving");
+    home.ok("ha-ctl set cover.living_room_window position=0 --force").prints("moving").prints("going to 0");
 }
 
 #[test]
@@ -220,4 +220,38 @@ fn an_alarm_code_reaches_the_alarm_and_nothing_else() {
         shown += line.split_once("\"command\"").unwrap().1;
     }
     assert!(!shown.contains("1234"), "{shown}");
+}
+
+#[test]
+fn a_script_that_crashes_has_failed() {
+    let mut home = Home::new();
+    for line in ["on script.crashes", "call script.crashes", "on script.gives_up", "call script.gives_up"] {
+        let cause = if line.ends_with("gives_up") { "out of beans" } else { "brightness" };
+        home.run(&format!("ha-ctl {line}")).exits(1).prints("failed").says(cause);
+    }
+    home.ok("ha-ctl call script.workbench_on").prints("sent\tended");
+    // Only an admin may read a trace.
+    home.as_resident().ok("ha-ctl call script.gives_up --force").prints("sent\tended");
+}
+
+#[test]
+fn a_timeout_waits_for_a_cover_to_arrive() {
+    let home = Home::new();
+    for position in [30, 10] {
+        let ran = home.ok(&format!("ha-ctl set 'hall window' {position} --force --timeout 30"));
+        assert!(!ran.prints(&format!("position {position}")).stdout.contains("moving"));
+    }
+}
+
+#[test]
+fn a_step_that_was_seen_is_a_change() {
+    let ran = Home::new().ok("ha-ctl call counter.increment entity_id=counter.slow_runs");
+    assert_eq!(ran.outcomes(), ["counter.slow_runs changed"]);
+}
+
+#[test]
+fn a_dry_run_says_what_stands_in_the_way() {
+    let home = Home::new();
+    home.refused("ha-ctl on light.shed --dry-run", 0).prints("cannot move\tlight.shed\tunavailable for");
+    home.refused("ha-ctl unlock lock.side_door --dry-run", 3).says("ha-ctl unlock lock.side_door --force");
 }

@@ -9,7 +9,7 @@ use crate::json::{Fields, object};
 use crate::model::{Entity, State, Target, User, World};
 use crate::services::{calendar, catalogue};
 
-const ADMIN_ONLY: [&str; 3] = ["automation/config", "config/auth/list", "script/config"];
+const ADMIN_ONLY: [&str; 5] = ["automation/config", "config/auth/list", "script/config", "trace/get", "trace/list"];
 
 pub fn answer(world: &mut World, user: &User, kind: &str, request: &Value) -> Result<Value> {
     if ADMIN_ONLY.contains(&kind) && !user.is_admin {
@@ -44,6 +44,11 @@ pub fn answer(world: &mut World, user: &User, kind: &str, request: &Value) -> Re
         "search/related" => related::search(world, text("item_type")?, text("item_id")?)?,
         "automation/config" | "script/config" => {
             json!({"config": subject(world, kind, request)?.config})
+        }
+
+        "trace/list" | "trace/get" => {
+            let trace = world.traces.get(&(text("domain")?.to_owned(), text("item_id")?.to_owned())).cloned();
+            if kind == "trace/list" { trace.into_iter().collect() } else { trace.ok_or_else(Fault::no_entity)? }
         }
 
         "history/history_during_period" => history::compressed(world, &Period::of_command(request)?),

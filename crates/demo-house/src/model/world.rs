@@ -75,6 +75,8 @@ pub struct World {
     pub device_delay: Duration,
     pub calendars: HashMap<String, Vec<Event>>,
     pub todo_lists: HashMap<String, Vec<Map>>,
+    /// The trace of the last finished run of each script and automation, by domain and unique id.
+    pub traces: HashMap<(String, String), Value>,
     pub notifications: BTreeMap<String, Value>,
     /// The runs of each script and automation.
     pub runs: HashMap<String, Vec<AbortHandle>>,

@@ -20,7 +20,11 @@ pub async fn call_by_name(hub: &Hub, call: &Call) -> Result<Value> {
 pub async fn control(hub: &Hub, id: &str, call: &Call) -> Result<Value> {
     let variables = object(json!(call.data.field("variables")));
     match (&*call.domain, &*call.service) {
-        ("script", "turn_on") => drop(start(hub, id, variables, call.origin.clone())),
+        ("script", "turn_on") => {
+            drop(start(hub, id, variables, call.origin.clone()));
+            // The real server has begun the first step by the time that it answers.
+            tokio::task::yield_now().await;
+        }
         ("script", _) => stop(&mut hub.world(), id),
         // This works on a disabled automation too.
         (_, "trigger") => {
@@ -49,7 +53,7 @@ pub fn start(hub: &Hub, id: &str, variables: Map, origin: Origin) -> Option<Join
         [config.list("sequence"), config.list("actions")].concat()
     };
     let run = Run::begin(hub, id, &origin.context);
-    let task = tokio::spawn(async move { steps::run(&run.hub, &sequence, &variables, &origin).await });
+    let task = tokio::spawn(async move { run.end(steps::run(&run.hub, &sequence, &variables, &origin).await) });
     let mut world = hub.world();
     let runs = world.runs.entry(id.to_owned()).or_default();
     runs.retain(|run| !run.is_finished());
@@ -81,6 +85,27 @@ impl Run {
         let run = Self { hub: hub.clone(), id: id.to_owned(), context: context.clone() };
         run.count(1, Patch::attribute("last_triggered", rfc3339(Utc::now())));
         run
+    }
+
+    /// Leaves the run's trace, as if it had been a single step, and returns what its caller learns.
+    fn end(&self, outcome: Result) -> Result {
+        let execution = match &outcome {
+            Ok(()) => "finished",
+            Err(Fault::Other(steps::ABORTED, _)) => steps::ABORTED,
+            Err(_) => "error",
+        };
+        let error = outcome.as_ref().err().map(|fault| fault.to_json()["message"].take());
+        let mut world = self.hub.world();
+        if let Some(entity) = world.entities.get(&self.id) {
+            let trace = json!({
+                "run_id": ids::fresh(), "state": "stopped", "script_execution": execution, "error": error,
+                "timestamp": {"start": entity.memory.text("last_triggered")},
+                "last_step": "sequence/0", "trace": {"sequence/0": [{"error": error}]},
+            });
+            let key = (entity.domain().to_owned(), entity.unique_id.clone());
+            world.traces.insert(key, trace);
+        }
+        if execution == steps::ABORTED { Ok(()) } else { outcome }
     }
 
     fn count(&self, by: i64, mut patch: Patch) {

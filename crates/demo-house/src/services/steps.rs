@@ -1,4 +1,4 @@
-//! Runs the steps of a script: actions, device actions, delays, choose, parallel and repeat.
+//! Runs the steps of a script: actions, device actions, delays, choose, parallel, repeat, and a stop with an error.
 
 use std::time::Duration;
 
@@ -9,6 +9,9 @@ use super::{Origin, template};
 use crate::fault::{Fault, Result};
 use crate::json::{Fields, Map, object, seconds};
 use crate::model::{Hub, World};
+
+/// The code of the fault with which a `stop` step ends a run. It reaches the trace, and no caller.
+pub const ABORTED: &str = "aborted";
 
 pub fn run<'a>(hub: &'a Hub, steps: &'a [Value], variables: &'a Map, origin: &'a Origin) -> BoxFuture<'a, Result> {
     Box::pin(async move {
@@ -25,6 +28,8 @@ pub fn run<'a>(hub: &'a Hub, steps: &'a [Value], variables: &'a Map, origin: &'a
             } else if step.field("choose").is_some() {
                 let branch = branch(&hub.world(), step);
                 nested(branch).await?;
+            } else if let Some(reason) = step.text("stop").filter(|_| step.flag("error") == Some(true)) {
+                return Err(Fault::Other(ABORTED, reason.to_owned()));
             } else if step.field("sequence").is_some() {
                 nested(step.list("sequence")).await?;
             } else {

@@ -12,7 +12,7 @@ pub(crate) use query::{Query, Read};
 pub(crate) use rest::Rest;
 pub(crate) use socket::{Frame, Rejection, Socket};
 
-use crate::config::TOKEN_HINT;
+use crate::config::{TOKEN_HINT, path_hint};
 
 fn refused_token(endpoint: &Endpoint) -> Error {
     Kind::Unreachable.error(format!("Home Assistant at {} refused the token", endpoint.url)).hint(TOKEN_HINT)
@@ -27,9 +27,10 @@ const BAN_HINT: &str = "look for its address in ip_bans.yaml";
 
 /// The error for an answer that no Home Assistant would give.
 fn stranger(endpoint: &Endpoint, sign: impl std::fmt::Display) -> Error {
+    let usual = "the address is the one in your browser, up to the port, such as http://192.168.1.10:8123";
     Kind::Unreachable
         .error(format!("{} does not answer like Home Assistant: {sign}", endpoint.url))
-        .hint("the address is the one in your browser, up to the port, such as http://192.168.1.10:8123")
+        .hint(path_hint(&endpoint.url).unwrap_or_else(|| usual.into()))
 }
 
 /// The error for an HTTP status that ends a command.
@@ -37,7 +38,7 @@ fn bad_status(endpoint: &Endpoint, status: u16, location: Option<&str>) -> Error
     match status {
         300..=399 => {
             let elsewhere = location.and_then(|location| location.split('?').next()).unwrap_or("elsewhere");
-            let hint = "the token never follows a redirect: set the final address with `ha-ctl config init`";
+            let hint = "the token never follows a redirect: set the final address with `ha-ctl config init --force`";
             endpoint.unreachable(format_args!("it redirects to {elsewhere}")).hint(hint)
         }
         401 => refused_token(endpoint),

@@ -41,6 +41,10 @@ pub(crate) enum Read {
     History,
     #[serde(rename = "logbook/get_events")]
     Logbook,
+    #[serde(rename = "trace/list")]
+    Traces,
+    #[serde(rename = "trace/get")]
+    Trace,
 }
 
 /// A reading command with its fields, as JSON text without an id. Equal queries have equal answers.
@@ -74,7 +78,7 @@ impl Query {
 
     /// Whether a write can change the answer, as it can a list's items.
     pub fn is_response(&self) -> bool {
-        self.0.starts_with(r#"{"type":"call_service""#)
+        self.0.starts_with(r#"{"type":"call_service""#) || self.0.contains(r#""type":"trace/"#)
     }
 
     pub(super) fn json(&self) -> &str {

@@ -68,6 +68,10 @@ impl Socket {
                 .unreachable("it refuses a WebSocket")
                 .hint("if a reverse proxy stands in front of it, turn on its WebSocket support"),
             Refusal::Status(status, location) => super::bad_status(endpoint, status, location.as_deref()),
+            // The handshake gives up on HTTP/1.0 before it looks at the status.
+            Refusal::Error(error) if error.message.contains("HTTP version must be") => {
+                super::stranger(endpoint, "it is a plain web server")
+            }
             Refusal::Error(error) => error,
         })?;
         let login = json!({"type": "auth", "access_token": token.expose()});

@@ -8,15 +8,21 @@ use kit::text::some_of;
 use kit::{Error, Kind, Result};
 use serde_json::{Map, Value};
 
-use super::{Given, Params, values};
+use super::{Given, Params, moments, values};
 use crate::knobs::Knob;
 use crate::lookup::OF_A_PLACE;
-use crate::services::Description;
+use crate::services::{Description, Field};
 use crate::write::{Outcome, Row};
 use crate::{Call, Facts, Intent, Origin, Service, State, Target, knobs};
 
 /// Fields that the server takes although its descriptions leave them out.
 const UNDESCRIBED: [&str; 4] = ["media_content_id", "media_content_type", "extra", "variables"];
+
+/// Sets of a light's fields, of each of which the server takes only one.
+const RIVALS: [&[&str]; 2] = [
+    &["brightness", "brightness_pct", "level", "brightness_step", "brightness_step_pct"],
+    &["rgb_color", "color_temp_kelvin", "hs_color", "xy_color", "rgbw_color", "rgbww_color", "white", "profile"],
+];
 
 /// An [`Intent`] in the making.
 pub(super) struct Aim<'a> {
@@ -26,6 +32,10 @@ pub(super) struct Aim<'a> {
     /// For each parameter that some cannot honour, who they are.
     unhonoured: Vec<(String, Vec<String>)>,
     left_out: Vec<String>,
+    /// Whether some of those were left out because only a bare place was named.
+    has_narrowed_a_place: bool,
+    /// For each field, the name that it was typed under.
+    typed_as: HashMap<String, String>,
 }
 
 /// The parameters meant for one service.
@@ -39,6 +49,8 @@ impl<'a> Aim<'a> {
             descriptions: HashMap::new(),
             unhonoured: Vec::new(),
             left_out: Vec::new(),
+            has_narrowed_a_place: false,
+            typed_as: HashMap::new(),
         }
     }
 
@@ -52,12 +64,41 @@ impl<'a> Aim<'a> {
     pub fn respell(&mut self, domain: &str, params: &Params) -> Result<Vec<(String, Given)>> {
         let mut notes = Vec::new();
         let mut respelt = Params::default();
-        for (key, given) in &params.0 {
-            let (key, given) = values::respell(domain, key, given, &mut notes)?;
+        for (typed, given) in &params.0 {
+            let (key, given) = values::respell(domain, typed, given, &mut notes)?;
+            let rivals = RIVALS.iter().find(|rivals| domain == "light" && rivals.contains(&key.as_str()));
+            if let Some((rival, _)) =
+                respelt.0.iter().find(|(other, _)| rivals.is_some_and(|all| all.contains(&&**other)))
+            {
+                let message = format!("{} and {typed} set the same thing on a light", self.as_typed(rival));
+                return Err(Kind::Usage.error(message).hint("give only one of them"));
+            }
+            let field =
+                knobs::settable(domain).find(|knob| knob.is_called(&key)).map_or(key.as_str(), |knob| knob.field);
+            self.typed_as.extend([field, &key].map(|name| (name.to_owned(), typed.clone())));
             respelt.set(&key, given)?;
         }
         notes.into_iter().for_each(|note| self.intent.note(note));
         Ok(respelt.0)
+    }
+
+    /// The name under which a field was given.
+    fn as_typed<'k>(&'k self, field: &'k str) -> &'k str {
+        self.typed_as.get(field).map_or(field, String::as_str)
+    }
+
+    /// A parameter's value for an entity. An error names the parameter as it was typed.
+    fn value(&self, key: &str, given: &Given, field: Option<&Field>, state: &State) -> Result<Value> {
+        let is_moment =
+            knobs::for_field(state.domain(), key).is_some_and(|knob| matches!(knob.kind, knobs::Kind::Moment));
+        let value = match given {
+            Given::Text(text) | Given::Json(Value::String(text)) if is_moment => {
+                let zone = self.facts.about().and_then(|about| about.time_zone.parse().ok());
+                moments::read(state.domain(), key, text, zone.unwrap_or_default()).map(Value::from)
+            }
+            _ => values::typed(key, given, field, Some(state)),
+        };
+        value.map_err(|error| Error { message: error.message.replacen(key, self.as_typed(key), 1), ..error })
     }
 
     /// Keeps what a bare place means: its lights, fans and players, or whatever of `domains` is there if
@@ -71,7 +112,8 @@ impl<'a> Aim<'a> {
             self.facts.entry(&target.id);
             match self.facts.state(&target.id).filter(|_| seen.insert(target.id.clone())) {
                 Some(state) if target.origin == Origin::Place && !kept.contains(&state.domain()) => {
-                    self.leave_out(&target)
+                    self.has_narrowed_a_place = true;
+                    self.leave_out(&target);
                 }
                 Some(group) if group.domain() == "group" => {
                     self.intent.through.push(target.id.clone());
@@ -107,7 +149,7 @@ impl<'a> Aim<'a> {
             let description = self.description(&call.service);
             for (key, given) in params {
                 let field = description.field(&key);
-                let value = values::typed(&key, &given, field, Some(state))?;
+                let value = self.value(&key, &given, field, state)?;
                 let honours = |state: &State| {
                     !state.is_available() || description.suits(state) && field.is_none_or(|field| field.suits(state))
                 };
@@ -139,15 +181,32 @@ impl<'a> Aim<'a> {
 
     /// The intent; an error if nothing is left to send.
     pub fn finish(mut self) -> Result<Intent> {
-        let cannot =
-            self.unhonoured.iter().map(|(key, entities)| format!("{} cannot honour {key}", some_of(entities, 8)));
+        let cannot = self
+            .unhonoured
+            .iter()
+            .map(|(key, entities)| format!("{} cannot honour {}", some_of(entities, 8), self.as_typed(key)));
         let cannot: Vec<_> = cannot.collect();
         if self.intent.calls.is_empty() && !cannot.is_empty() {
-            let shown = self.unhonoured.first().and_then(|(_, entities)| entities.first()).cloned().unwrap_or_default();
-            return Err(Kind::Usage.error(cannot.join("; ")).hint(format!("ha-ctl state {shown}")));
+            let (key, entities) = &self.unhonoured[0];
+            let entity = &entities[0];
+            let range = self
+                .facts
+                .state(entity)
+                .and_then(|state| state.number("target_temp_low").zip(state.number("target_temp_high")));
+            let hint = match range.filter(|_| key == "temperature") {
+                Some((low, high)) => {
+                    format!("it keeps a range, which is now: ha-ctl set {entity} low={low} high={high}")
+                }
+                None => format!("ha-ctl state {entity}"),
+            };
+            return Err(Kind::Usage.error(cannot.join("; ")).hint(hint));
         }
         if self.intent.calls.is_empty() {
-            let error = Kind::NotFound.error("the target holds nothing that this can move; nothing was sent");
+            let error = Kind::NotFound.error(if self.has_narrowed_a_place {
+                "a bare place means only its lights, fans and players, and leaves out what is critical; nothing was sent"
+            } else {
+                "the target holds nothing that this can move; nothing was sent"
+            });
             return Err(error.hint("name the device itself").candidates(self.left_out.into_iter().take(12)));
         }
         self.intent.notes.extend(cannot);
@@ -165,7 +224,7 @@ pub(super) fn is_undescribed(key: &str) -> bool {
 
 /// The error for a parameter that `subject` does not have.
 pub(super) fn unknown_field(key: &str, subject: &str, description: &Description, domain: &str) -> Error {
-    let knobs = knobs::of(domain).map(|knob| knob.field);
+    let knobs = knobs::settable(domain).map(|knob| knob.field);
     let mut known: Vec<&str> = knobs.chain(description.fields.iter().map(|field| field.name.as_str())).collect();
     let mut seen = HashSet::new();
     known.retain(|name| seen.insert(*name));

@@ -3,7 +3,9 @@
 mod aim;
 mod call;
 pub(crate) mod colour;
+mod moments;
 mod params;
+mod targets;
 mod values;
 mod verb;
 

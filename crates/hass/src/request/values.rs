@@ -16,6 +16,17 @@ pub(super) fn respell(domain: &str, key: &str, given: &Given, notes: &mut Vec<St
         Given::Text(text) | Given::Json(Value::String(text)) => text.trim().to_owned(),
         Given::Json(value) => value.to_string(),
     };
+    let is_level = matches!(
+        (domain, key),
+        ("light", "brightness" | "level")
+            | ("cover" | "valve", "position" | "tilt" | "tilt_position")
+            | ("fan", "speed" | "percentage")
+            | ("media_player", "volume")
+    );
+    let percent = if is_level { as_percent(&text) } else { level_word(&text).filter(|_| key == "brightness_pct") };
+    if let Some(percent) = percent {
+        return respell(domain, key, &Given::Text(percent), notes);
+    }
     let kelvin = |kelvin: f64| ("color_temp_kelvin".to_owned(), Given::Json(number_value(kelvin.round())));
     Ok(match (domain, key, colour::white(&text)) {
         ("light", "color_temp" | "kelvin" | "color_temp_kelvin" | "color" | "colour" | "color_name", Some(white)) => {
@@ -33,11 +44,30 @@ pub(super) fn respell(domain: &str, key: &str, given: &Given, notes: &mut Vec<St
         ("light", "color" | "colour" | "color_name" | "rgb", _) => ("rgb_color".into(), Given::Text(text)),
         ("light", "brightness", _) if text.ends_with('%') => ("brightness_pct".into(), Given::Text(text)),
         ("media_player", "volume", _) => {
-            let is_fraction = number(&text).is_some_and(|volume| volume.abs() < 1.0);
-            ("volume_level".into(), Given::Text(if is_fraction || text.ends_with('%') { text } else { text + "%" }))
+            ("volume_level".into(), Given::Text(if text.ends_with('%') { text } else { text + "%" }))
         }
         _ => (key.to_owned(), given.clone()),
     })
+}
+
+/// The percentage that a word such as `half` stands for.
+pub(super) fn level_word(text: &str) -> Option<String> {
+    let percent = match text.trim().to_lowercase().as_str() {
+        "min" | "minimum" => 1,
+        "low" => 33,
+        "half" | "halfway" => 50,
+        "medium" => 66,
+        "high" | "full" | "max" | "maximum" => 100,
+        _ => return None,
+    };
+    Some(format!("{percent}%"))
+}
+
+/// The percentage that a word, or a fraction strictly between 0 and 1, stands for. A step keeps its sign.
+pub(super) fn as_percent(text: &str) -> Option<String> {
+    let fraction = number(text).filter(|number| *number != 0.0 && number.abs() < 1.0 && !text.ends_with('%'));
+    let sign = if text.starts_with('+') { "+" } else { "" };
+    fraction.map(|fraction| format!("{sign}{}%", (fraction * 1e8).round() / 1e6)).or_else(|| level_word(text))
 }
 
 /// A value in the type of its field, and within the limits of the entity that it is for.
@@ -157,6 +187,10 @@ fn amount(knob: &Knob, given: &Given, entity: &State) -> Result<Value> {
     if knob.field == "color_temp_kelvin" && (colour::LEAST_KELVIN..=20_000.0).contains(&value) {
         value = value.max(least).min(most);
     }
+    // The server rounds down to its 255 steps, and would turn off a light that was asked to be very dim.
+    if knob.shown_as() == "brightness" && value > 0.0 {
+        value = value.max(most / 255.0);
+    }
     if value < least || value > most {
         return Err(Kind::Usage.error(format!("{} takes {least} to {most}, not {text}", entity.entity_id)));
     }
@@ -198,6 +232,13 @@ mod tests {
         let offset = State::sample("number.offset", "2", json!({"min": -9, "max": 9}));
         for (entity, pair, key, value) in [
             (&lamp(), "brightness=50%", "brightness_pct", json!(50)),
+            (&lamp(), "brightness=0.5", "brightness_pct", json!(50)),
+            (&lamp(), "brightness=+0,1", "brightness_pct", json!(60)),
+            (&lamp(), "brightness=0", "brightness", json!(0)),
+            (&lamp(), "brightness=0.1%", "brightness_pct", json!(0.392156863)),
+            (&lamp(), "brightness=Max", "brightness_pct", json!(100)),
+            (&player, "volume=0.07", "volume_level", json!(0.07)),
+            (&player, "volume=half", "volume_level", json!(0.5)),
             (&lamp(), "brightness_pct=+10", "brightness_pct", json!(60)),
             (&lamp(), "brightness_pct=-70", "brightness_pct", json!(0)),
             (&lamp(), "color_temp=300", "color_temp_kelvin", json!(3333)),

@@ -1,10 +1,11 @@
 //! The verbs: each picks the right service for the domain of its target.
 
+use kit::names::fold;
 use kit::{Error, Kind, Result};
 use serde_json::{Map, Value};
 
 use super::aim::{self, Aim, Share};
-use super::{Given, Params, colour, values};
+use super::{Given, Params, colour, moments, targets, values};
 use crate::knobs::{self, KNOBS};
 use crate::{Facts, Intent, Origin, Service, State, Target};
 
@@ -44,6 +45,7 @@ const SERVICES: &[(&[&str], &[Verb], &str, u64)] = {
         (&["vacuum"], &[On], "start", 8192), (&["vacuum"], &[Off], "return_to_base", 16), (&["vacuum"], &[Off], "stop", 8),
         (&["lawn_mower"], &[On], "start_mowing", 1), (&["lawn_mower"], &[Off], "dock", 4),
         (&["button", "input_button"], &[On], "press", 0),
+        (&["timer"], &[On], "start", 0), (&["timer"], &[Off], "cancel", 0),
         (&["scene"], &[On], "turn_on", 0),
         (&["alarm_control_panel"], &[Off], "alarm_disarm", 0),
     ]
@@ -83,11 +85,20 @@ pub fn verb(facts: &Facts, verb: Verb, words: &[String], params: &Params) -> Res
     if !params.is_empty() {
         facts.services();
     }
-    verb_on(facts, verb, facts.find_all(words, &verb.domains())?, params)
+    let (found, level) = targets::with_level(facts, words, &verb.domains(), matches!(verb, On | Open))?;
+    if level.is_some() {
+        facts.services();
+    }
+    aim_verb(facts, verb, found, params, level)
 }
 
 /// `verb` on targets that have been found already.
 pub fn verb_on(facts: &Facts, verb: Verb, targets: Vec<Target>, params: &Params) -> Result<Intent> {
+    aim_verb(facts, verb, targets, params, None)
+}
+
+/// `level` is a bare value for the main property of each target.
+fn aim_verb(facts: &Facts, verb: Verb, targets: Vec<Target>, params: &Params, level: Option<&str>) -> Result<Intent> {
     let domains = verb.domains();
     let named_group = targets.iter().any(|target| target.id.starts_with("group."));
     let mut aim = Aim::new(facts);
@@ -100,15 +111,31 @@ pub fn verb_on(facts: &Facts, verb: Verb, targets: Vec<Target>, params: &Params)
         let in_mixed_group = named_group && target.origin != Origin::Named && verb.is_power();
         match verb.service(state).filter(|service| !in_mixed_group || is_switched(service)) {
             Some(service) => {
-                for (n, share) in share_out(&mut aim, &target, state, Some(service), params)?.into_iter().enumerate() {
-                    aim.add(&target, state, share, n == 0)?;
+                let mut params = params.clone();
+                if let Some(level) = level {
+                    if target.origin == Origin::Place {
+                        return Err(what_to_set());
+                    }
+                    params.0.extend(bare_value(&mut aim, state, level)?.0);
+                }
+                // A cover that was first told to open would set off for the far end.
+                let own = Some(service).filter(|_| level.is_none() || !matches!(state.domain(), "cover" | "valve"));
+                let has_own = own.is_some();
+                for (n, share) in share_out(&mut aim, &target, state, own, &params)?.into_iter().enumerate() {
+                    aim.add(&target, state, share, has_own && n == 0)?;
                 }
             }
             None if target.origin == Origin::Named => return Err(unsupported(verb, state)),
             None => aim.leave_out(&target),
         }
     }
-    aim.finish()
+    aim.finish().map_err(|error| {
+        let can = |id: &&String| facts.state(id).is_some_and(|state| verb.service(state).is_some());
+        match error.candidates.iter().find(can).cloned() {
+            Some(id) => error.hint(format!("name the device itself, as in: ha-ctl {} {id}", verb.word())),
+            None => error,
+        }
+    })
 }
 
 /// Sets properties of whatever `words` name. With no parameters, the last word is a value for its main property.
@@ -125,7 +152,7 @@ pub fn set(facts: &Facts, words: &[String], params: &Params) -> Result<Intent> {
         domains.extend(KNOBS.iter().map(|knob| knob.domain));
     }
     domains.dedup();
-    let targets = facts.find_all(words, &[&domains[..], &["group"]].concat())?;
+    let targets = targets::find(facts, words, &[&domains[..], &["group"]].concat())?;
     let mut aim = Aim::new(facts);
     let targets = aim.narrow(targets, &domains);
     facts.complete()?;
@@ -161,11 +188,11 @@ fn share_out(
     }
     let mut shares: Vec<Share> = own.iter().map(|service| (service.clone(), Vec::new())).collect();
     for (key, given) in aim.respell(domain, params)? {
-        let knob = knobs::of(domain).find(|knob| knob.is_called(&key));
+        let knob = knobs::settable(domain).find(|knob| knob.is_called(&key));
         let field = knob.map_or(key.as_str(), |knob| knob.field);
         // Turning something off sets nothing else: a light's knobs would turn it on again.
         let may_set = own.as_ref().is_none_or(|own| Verb::On.service(state).as_ref() == Some(own));
-        let of_knobs = knob.into_iter().chain(knobs::of(domain)).map(|knob| Service::new(domain, knob.service));
+        let of_knobs = knob.into_iter().chain(knobs::settable(domain)).map(|knob| Service::new(domain, knob.service));
         let mut takers = own.clone().into_iter().chain(of_knobs.filter(|_| may_set));
         match takers.find(|service| aim.description(service).field(field).is_some()) {
             Some(service) => match shares.iter_mut().find(|(known, _)| *known == service) {
@@ -177,8 +204,9 @@ fn share_out(
             }
             None if target.origin != Origin::Named && key == "transition" => aim.cannot_honour(&key, &target.id),
             None => {
-                let described =
-                    own.clone().or_else(|| knobs::of(domain).next().map(|knob| Service::new(domain, knob.service)));
+                let described = own
+                    .clone()
+                    .or_else(|| knobs::settable(domain).next().map(|knob| Service::new(domain, knob.service)));
                 let description = described.map(|service| aim.description(&service)).unwrap_or_default();
                 let subject = own.as_ref().filter(|_| !may_set).map_or_else(|| target.id.clone(), Service::to_string);
                 return Err(aim::unknown_field(&key, &subject, &description, if may_set { domain } else { "" }));
@@ -207,29 +235,40 @@ fn script_variables(aim: &mut Aim, script: &State, params: &Params) -> Result<Ve
 /// The parameter that a bare value stands for on this entity.
 fn bare_value(aim: &mut Aim, state: &State, value: &str) -> Result<Params> {
     let is_number = values::number(value).is_some();
+    let offers = |knob: &knobs::Knob| matches!(knob.kind, knobs::Kind::Choice(list) if state.list(list).any(|option| fold(option) == fold(value)));
+    // A fan's own preset called "high" comes before what the word means to us.
+    let is_word = values::level_word(value).is_some() && !knobs::settable(state.domain()).any(offers);
     let fits = |knob: &&knobs::Knob| match knob.kind {
-        knobs::Kind::Choice(list) => state.list(list).any(|option| kit::names::fold(option) == kit::names::fold(value)),
+        knobs::Kind::Choice(_) => offers(knob),
         knobs::Kind::Colour => colour::rgb(value).is_some() || colour::white(value).is_some(),
+        knobs::Kind::Moment => moments::read(knob.domain, knob.field, value, chrono_tz::UTC).is_ok(),
         knobs::Kind::Plain => false,
-        _ => is_number && aim.description(&Service::new(knob.domain, knob.service)).suits(state),
+        knobs::Kind::Bounded { .. } if !is_number => false,
+        _ => (is_number || is_word) && aim.description(&Service::new(knob.domain, knob.service)).suits(state),
     };
-    let all: Vec<_> = knobs::of(state.domain()).collect();
+    let all: Vec<_> = knobs::settable(state.domain()).collect();
     let knob = if all.len() == 1 { all.first().copied() } else { all.iter().copied().find(fits) };
     let key = match knob.map(|knob| knob.field) {
         Some("rgb_color") => "color",
         Some("volume_level") => "volume",
         Some(field) => field,
-        None => {
-            let error = Kind::Usage.error(format!("nothing on {} can be set to {value:?}", state.entity_id));
-            let is_power = values::boolean(value).is_some() && !is_number;
-            return Err(error.hint(if is_power {
-                "use `ha-ctl on` or `ha-ctl off`".into()
-            } else {
-                format!("ha-ctl state {}", state.entity_id)
-            }));
-        }
+        None => return Err(cannot_be_set(state, value)),
     };
-    Ok(Params(vec![(key.to_owned(), Given::Text(value.to_owned()))]))
+    let percent = values::as_percent(value).filter(|_| key == "brightness_pct");
+    Ok(Params(vec![(key.to_owned(), Given::Text(percent.unwrap_or_else(|| value.to_owned())))]))
+}
+
+fn cannot_be_set(state: &State, value: &str) -> Error {
+    let entity = &state.entity_id;
+    if targets::takes_code(state) {
+        return Kind::Usage.error(format!("{entity} has nothing to set")).hint(what_it_takes(state));
+    }
+    let hint = match values::boolean(value).filter(|_| values::number(value).is_none()) {
+        Some(is_on) => format!("ha-ctl {} {entity}", if is_on { On } else { Off }.word()),
+        None if state.domain() == "input_datetime" => "it takes 7:30, 2027-03-01 or \"2027-03-01 07:30\"".into(),
+        None => format!("ha-ctl state {entity}"),
+    };
+    Kind::Usage.error(format!("nothing on {entity} can be set to {value:?}")).hint(hint)
 }
 
 fn what_to_set() -> Error {
@@ -237,9 +276,30 @@ fn what_to_set() -> Error {
 }
 
 fn unsupported(verb: Verb, state: &State) -> Error {
+    Kind::Usage.error(format!("{} does not support `{}`", state.entity_id, verb.word())).hint(what_it_takes(state))
+}
+
+fn what_it_takes(state: &State) -> String {
+    let mode = [(2, "away"), (1, "home"), (4, "night")].into_iter().find(|(bit, _)| state.supports(*bit));
+    if let Some((_, mode)) = mode.filter(|_| state.domain() == "alarm_control_panel") {
+        let code = if state.text("code_format").is_some() { " code=CODE" } else { "" };
+        let arm = format!("ha-ctl call alarm_control_panel.alarm_arm_{mode} entity_id={}{code}", state.entity_id);
+        return format!("`off` disarms it; to arm it, run: {arm}");
+    }
     let able = [Lock, Unlock, Open, Close, On, Off, Toggle].into_iter().filter(|verb| verb.service(state).is_some());
     let able: Vec<_> = able.map(Verb::word).collect();
     let services = format!("`ha-ctl services {}` lists what `ha-ctl call` can do", state.domain());
-    let hint = if able.is_empty() { services } else { format!("it takes {}; {services}", able.join(", ")) };
-    Kind::Usage.error(format!("{} does not support `{}`", state.entity_id, verb.word())).hint(hint)
+    if able.is_empty() { services } else { format!("it takes {}; {services}", able.join(", ")) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_timer_starts_and_is_cancelled() {
+        let timer = State::sample("timer.tea", "idle", Value::Null);
+        let service = |verb: Verb| verb.service(&timer).unwrap().to_string();
+        assert_eq!([On, Off].map(service), ["timer.start", "timer.cancel"]);
+    }
 }

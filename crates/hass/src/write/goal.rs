@@ -97,6 +97,13 @@ impl Goal {
         let value = value.as_f64().map_or(value, knobs::number_value);
         (!value.is_null()).then(|| format!("{name} {}", value.as_str().map_or_else(|| value.to_string(), Into::into)))
     }
+
+    /// Where a cover is on its way to this, as in `at 0, going to 80`.
+    pub fn journey(&self, now: &State) -> Option<String> {
+        let Self::Value(knob, wanted) = self else { return None };
+        let what = if knob.field == "tilt_position" { "tilt " } else { "" };
+        Some(format!("{what}at {}, going to {}", knob.read(now)?.as_f64()?, wanted.as_f64()?))
+    }
 }
 
 fn value_progress(knob: &Knob, wanted: &Value, before: &State, now: &State) -> Progress {
@@ -111,6 +118,10 @@ fn value_progress(knob: &Knob, wanted: &Value, before: &State, now: &State) -> P
             // A bulb reports the nearest colour that it can make, which may be far off.
             let leeway = if was == is { 10.0 } else { 60.0 };
             hue_gap <= leeway && (wanted.1 - shown.1).abs() <= leeway
+        }
+        // A helper that holds a date and a time may be given either, and one that holds either may be given both.
+        (Kind::Moment, ..) => {
+            wanted.as_str().is_some_and(|wanted| now.state.contains(wanted) || wanted.contains(&now.state))
         }
         (_, Some(wanted), Some(is)) => {
             let gap = (wanted - is).abs();

@@ -4,6 +4,7 @@ mod expect;
 mod goal;
 mod results;
 mod subject;
+mod trace;
 mod watch;
 
 use std::time::{Duration, Instant};
@@ -53,7 +54,7 @@ pub enum Wait {
     /// As long as fits in an agent's patience.
     #[default]
     Usual,
-    /// This long after sending.
+    /// This long after sending, or until what is on its way is there.
     For(Duration),
     /// Only until the server has the call.
     No,
@@ -69,6 +70,9 @@ impl House {
             let mut intent = request(facts)?;
             let plan = Plan::of(&mut intent, facts, &rules);
             watch::prepare(facts, plan.calls());
+            if options.mode == Mode::DryRun {
+                intent.settled.extend(watch::absent(facts, plan.calls()));
+            }
             Ok((intent, plan))
         })?;
 
@@ -85,7 +89,9 @@ impl House {
             ..Line::default()
         };
         let mut acted = Acted { notes: intent.notes, via: intent.via, ..Acted::default() };
-        let permit = match (plan.permit(&options.consent, &command), options.mode) {
+        // What a person agrees to is the real thing, not another plan.
+        let for_real: Vec<_> = command.iter().filter(|word| *word != "--dry-run").cloned().collect();
+        let permit = match (plan.permit(&options.consent, &for_real), options.mode) {
             (Ok(permit), Mode::Send) => permit,
             (Err(refusal), Mode::Send | Mode::Check) => {
                 let line = Line { event: Event::Refused, error: Some(refusal.clone()), ..line };
@@ -110,7 +116,8 @@ impl House {
             Wait::No => None,
         };
         let mut session = self.session.take().ok_or_else(|| Kind::Failed.error("the connection is gone"))?;
-        let is_connected = watch::send(self, &mut session, permit, wait, &mut acted);
+        let to_the_end = matches!(options.wait, Wait::For(_));
+        let is_connected = watch::send(self, &mut session, permit, wait, to_the_end, &mut acted);
         // What the calls may have changed behind our back is asked again.
         session.facts.answers.retain(|query, _| !query.is_response());
         let is_foreseeable =

@@ -8,6 +8,9 @@ use crate::{Change, Facts, Service, State, snapshot};
 
 pub(super) const BUSY: &str = "it is running already, and was not started again";
 
+/// Domains with services such as `increment` and `select_next`, whose result is whatever the state becomes.
+const STEPPED: [&str; 6] = ["counter", "input_number", "select", "input_select", "input_datetime", "timer"];
+
 /// An entity that calls are meant to move, or a call that has none.
 pub(super) struct Subject {
     /// The calls that concern it, by their place in the permit.
@@ -75,7 +78,7 @@ impl Subject {
         let goals = self.goals.as_deref().unwrap_or_default();
         let progress = goals.iter().map(|goal| goal.progress(before, now)).min();
         let has_moved = before.state != now.state || goals.iter().any(|goal| goal.has_moved(before, now));
-        let starts = goals.iter().any(|goal| matches!(goal, Goal::Starts));
+        let starts = self.starts();
         let is_lock = now.domain() == "lock";
         let is_on_its_way = matches!(now.state.as_str(), "opening" | "closing" | "locking" | "unlocking" | "arming");
         Some(match (delivery, progress) {
@@ -95,6 +98,7 @@ impl Subject {
             (_, None) if self.goals.is_none() && is_on_its_way && (is_up || !is_lock) => Outcome::Moving,
             (Delivery::Answered, None) if self.goals.is_none() && is_on_its_way => return None,
             (Delivery::Answered, None) if self.goals.is_none() && before != now => Outcome::Changed,
+            (Delivery::Answered, None) if has_moved && STEPPED.contains(&now.domain()) => Outcome::Changed,
             (Delivery::Answered, None) => Outcome::Sent,
             _ => return None,
         })
@@ -106,11 +110,28 @@ impl Subject {
         Some((before.entity_id.clone(), Change { before: snapshot::of(before)?, after: snapshot::of(now)? }))
     }
 
-    /// The final row. `why_not` says why watching ended, for what was not seen by then.
-    pub fn row(&self, facts: &Facts, delivery: &Delivery<'_>, why_not: &str) -> Row {
+    /// If this is a script or automation that was seen to start a run, its state before that.
+    pub fn before_its_run<'a>(&'a self, facts: &'a Facts) -> Option<&'a State> {
+        let (before, now) = self.states(facts)?;
+        (self.starts() && Goal::Starts.progress(before, now) == Progress::Reached).then_some(before)
+    }
+
+    fn starts(&self) -> bool {
+        self.goals.iter().flatten().any(|goal| matches!(goal, Goal::Starts))
+    }
+
+    /// The final row. `why_not` says why watching ended, given whether the entity has changed at all.
+    pub fn row(&self, facts: &Facts, delivery: &Delivery<'_>, why_not: impl Fn(bool) -> String) -> Row {
         let outcome = self.outcome(facts, delivery, true).unwrap_or(Outcome::Unconfirmed);
         let (before, now) = self.states(facts).unzip();
-        let values: Vec<_> = self.goals.iter().flatten().filter_map(|goal| goal.shown(now?)).collect();
+        let why_not = why_not(
+            before
+                .zip(now)
+                .is_some_and(|(before, now)| before.state != now.state || before.attributes != now.attributes),
+        );
+        let shown =
+            |goal: &Goal| goal.journey(now?).filter(|_| outcome == Outcome::Moving).or_else(|| goal.shown(now?));
+        let values: Vec<_> = self.goals.iter().flatten().filter_map(shown).collect();
         let state = now.map_or("", |now| now.state.as_str());
         let detail = match (outcome, delivery) {
             (Outcome::Failed, Delivery::Refused(refusal)) => refusal.message.clone(),
@@ -119,15 +140,13 @@ impl Subject {
             (Outcome::Failed, _) => format!("it is {state}"),
             (Outcome::Unconfirmed, _) => [vec![format!("sent, but {why_not}")], values].concat().join("; it shows "),
             (Outcome::Sent, Delivery::HandedOver) => String::new(),
-            (Outcome::Sent, _) if self.goals.iter().flatten().any(|goal| matches!(goal, Goal::Starts)) => {
+            (Outcome::Sent, _) if self.starts() => {
                 let is_running = now.and_then(|now| now.number("current")).is_some_and(|runs| runs > 0.0);
-                let has_run = before
-                    .zip(now)
-                    .is_some_and(|(before, now)| Goal::Starts.progress(before, now) == Progress::Reached);
+                let has_run = self.before_its_run(facts).is_some();
                 (if is_running {
                     "started"
                 } else if has_run {
-                    "finished"
+                    "ended"
                 } else {
                     ""
                 })

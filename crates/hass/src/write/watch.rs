@@ -3,21 +3,24 @@
 use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
-use chrono::{SecondsFormat, Utc};
+use chrono::Utc;
 use kit::net::Method;
 use kit::text::roughly;
-use kit::{Error, Result};
+use kit::{Error, Kind, Result};
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::goal::Goal;
 use super::subject::{BUSY, Delivery, Subject, is_busy};
-use super::{Acted, Outcome, Row, expect};
+use super::{Acted, Outcome, Row, expect, trace};
 use crate::client::Read;
 use crate::guard::{Permit, Permitted};
 use crate::intent::Route;
 use crate::session::{News, Session};
 use crate::{Call, Facts, House, Origin, State, secrets};
+
+/// How long the traces of scripts are waited for, once the watch is over.
+const TRACE_WAIT: Duration = Duration::from_millis(800);
 
 /// Asks for the facts that watching `calls` will need.
 pub(super) fn prepare(facts: &Facts, calls: &[Call]) {
@@ -32,11 +35,13 @@ pub(super) fn prepare(facts: &Facts, calls: &[Call]) {
 }
 
 /// Sends the calls and fills in `acted`. Returns whether the connection is still good.
+/// With `to_the_end`, what is on its way is watched until it is there.
 pub(super) fn send(
     house: &House,
     session: &mut Session,
     mut permit: Permit,
     wait: Option<Duration>,
+    to_the_end: bool,
     acted: &mut Acted,
 ) -> bool {
     // The server would say nothing of an entity that cannot obey.
@@ -53,21 +58,24 @@ pub(super) fn send(
         row.map(|row| absent.push(row)).is_some()
     });
     let mut watch = Watch::new(&session.facts, permit.calls().collect(), &mut absent);
-    let ending = watch.run(house, session, wait);
-    let why = match (&ending, wait) {
+    let ending = watch.run(house, session, wait, to_the_end);
+    let why = |has_changed| match (&ending, wait) {
         (Err(error), _) => format!("the connection was lost ({})", error.message),
+        (Ok(()), Some(time)) if has_changed => format!("it changed, and was not as asked within {}", roughly(time)),
         (Ok(()), Some(time)) => format!("no change was seen within {}", roughly(time)),
         (Ok(()), None) => "the server did not answer".to_owned(),
     };
     acted
         .results
-        .extend(watch.subjects.iter().map(|subject| subject.row(&session.facts, &watch.delivery(subject), &why)));
+        .extend(watch.subjects.iter().map(|subject| subject.row(&session.facts, &watch.delivery(subject), why)));
+    let is_connected =
+        ending.is_ok() && (wait.is_none() || watch.fail_crashed_runs(session, &mut acted.results).is_ok());
     let mut seen: HashSet<_> = acted.results.iter().map(|row| row.entity_id.clone()).collect();
     acted.results.extend(absent.into_iter().filter(|row| seen.insert(row.entity_id.clone())));
     acted.refusal = watch.sent.iter().find_map(|sent| sent.answer.clone()?.err());
     acted.changes = watch.subjects.iter().filter_map(|subject| subject.change(&session.facts)).collect();
     acted.response = watch.response;
-    ending.is_ok()
+    is_connected
 }
 
 /// The entities whose states show what a call does, before groups and scenes are opened.
@@ -80,10 +88,17 @@ fn addressed<'a>(facts: &'a Facts, call: &Call) -> Vec<&'a State> {
     }
 }
 
+/// A row for each target of `calls` that is unavailable, so that nothing would be sent to it.
+pub(super) fn absent(facts: &Facts, calls: &[Call]) -> Vec<Row> {
+    let mut seen = HashSet::new();
+    let leaves = calls.iter().flat_map(Call::entities).flat_map(|entity| facts.leaves(entity));
+    let states = leaves.filter(|leaf| seen.insert(*leaf)).filter_map(|leaf| facts.state(leaf));
+    states.filter(|state| !state.is_available()).map(|state| unavailable(state, Outcome::Skipped)).collect()
+}
+
 fn unavailable(state: &State, outcome: Outcome) -> Row {
     let ago = roughly((Utc::now() - state.last_changed).to_std().unwrap_or_default());
-    let since = state.last_changed.to_rfc3339_opts(SecondsFormat::Secs, false);
-    Row::unmoved(state, outcome, format!("unavailable since {since} ({ago} ago)"))
+    Row::unmoved(state, outcome, format!("unavailable for {ago}"))
 }
 
 struct Watch<'a> {
@@ -151,7 +166,7 @@ impl<'a> Watch<'a> {
         &mut self.subjects[n]
     }
 
-    fn run(&mut self, house: &House, session: &mut Session, wait: Option<Duration>) -> Result<()> {
+    fn run(&mut self, house: &House, session: &mut Session, wait: Option<Duration>, to_the_end: bool) -> Result<()> {
         let deadline = wait.map_or_else(|| house.endpoint().deadline(), |time| Instant::now() + time);
         let mut ping = None;
         // Subjects before this one have their outcome for good.
@@ -171,8 +186,10 @@ impl<'a> Watch<'a> {
             if is_answered && self.subjects.iter().any(|subject| subject.needs_scene(&session.facts)) {
                 self.learn_scenes(house, &session.facts);
             }
-            let is_settled =
-                |subject: &&Subject| subject.outcome(&session.facts, &self.delivery(subject), false).is_some();
+            let is_settled = |subject: &&Subject| {
+                let outcome = subject.outcome(&session.facts, &self.delivery(subject), false);
+                outcome.is_some_and(|outcome| !to_the_end || outcome != Outcome::Moving)
+            };
             settled += self.subjects[settled..].iter().take_while(is_settled).count();
             let awaits_response = !is_answered && self.calls.iter().any(|call| call.call().wants_response);
             if self.is_handed_over || settled == self.subjects.len() && !awaits_response {
@@ -185,6 +202,22 @@ impl<'a> Watch<'a> {
                 News::Answer(id, answer) => self.take_answer(id, answer),
             }
         }
+    }
+
+    /// Fails the rows of scripts and automations that have crashed, which the server answers with success.
+    fn fail_crashed_runs(&self, session: &mut Session, rows: &mut [Row]) -> Result<()> {
+        let crashes = |facts: &Facts| {
+            let crash = |before: &State| Some((before.entity_id.clone(), trace::crash(facts, before)?));
+            Ok(self.subjects.iter().filter_map(|subject| crash(subject.before_its_run(facts)?)).collect())
+        };
+        let crashes: HashMap<_, _> = session.survey(crashes, Instant::now() + TRACE_WAIT)?.unwrap_or_default();
+        for row in rows.iter_mut().filter(|row| row.outcome == Outcome::Sent) {
+            if let Some(error) = crashes.get(row.subject()) {
+                let taken: Vec<_> = self.calls.iter().flat_map(|call| call.call().redacted().1).collect();
+                (row.outcome, row.detail) = (Outcome::Failed, secrets::without(error, &taken));
+            }
+        }
+        Ok(())
     }
 
     /// Sends calls in order, up to one that has to wait for the answer to an earlier one on the same entity.
@@ -226,8 +259,12 @@ impl<'a> Watch<'a> {
             }
         }
         self.sent[n].answer = Some(answer.map(drop).map_err(|rejection| {
-            let error = rejection.error();
-            Error { message: secrets::without(&error.message, &self.calls[n].call().redacted().1), ..error }
+            let (mut error, call) = (rejection.error(), self.calls[n].call());
+            if error.kind == Kind::Usage && call.route == Route::Service && !call.service.is_script() {
+                error = error.hint(format!("ha-ctl services {}", call.service));
+            }
+            // Whatever the server's reason, the row says `failed`, and the exit code has to agree.
+            Error { kind: Kind::Failed, message: secrets::without(&error.message, &call.redacted().1), ..error }
         }));
     }
 

@@ -3,6 +3,7 @@
 //! Everything here returns text; only the binary writes it anywhere.
 
 mod table;
+mod wrap;
 
 use serde::Serialize;
 pub use table::{Cell, Table, Tone};
@@ -127,8 +128,11 @@ pub fn render_remarks(notes: &[String], error: Option<&Error>, form: Form) -> St
         }
         return json(&value, false).unwrap_or_default() + "\n";
     }
+    let width = matches!(form, Form::Terminal { .. }).then(wrap::width_of_stderr).flatten().unwrap_or(usize::MAX);
     let line = |label: &str, tone: Tone, text: &str| {
-        let lines: Vec<_> = text.lines().map(printable).collect();
+        let wrapped =
+            |(n, line)| wrap::lines(&printable(line), if n == 0 { label.len() + 1 } else { wrap::INDENT }, width);
+        let lines: Vec<_> = text.lines().enumerate().flat_map(wrapped).collect();
         format!("{} {}\n", tone.paint(label, form), lines.join("\n  "))
     };
     let mut text: String = notes.iter().map(|note| line("note:", Tone::Warning, note)).collect();

@@ -66,6 +66,12 @@ impl Cell {
         self.for_people.as_deref().unwrap_or(&self.text)
     }
 
+    /// Whether it is a single word, or a short wording of one, as a time is of its timestamp.
+    fn is_one_value(&self) -> bool {
+        const SHORT: usize = 32;
+        !self.shown().contains(' ') || !self.text.contains(' ') && self.shown().len() <= SHORT
+    }
+
     fn styled(&self) -> comfy_table::Cell {
         let cell = comfy_table::Cell::new(printable(self.shown()));
         match self.tone {
@@ -157,8 +163,8 @@ impl Table {
         table.add_rows(self.rows.iter().map(|row| columns.iter().map(|n| row[*n].styled())));
         for (column, n) in table.column_iter_mut().zip(&columns) {
             column.set_padding((0, if Some(n) == columns.last() { 0 } else { 2 }));
-            // Ids and numbers are copied and compared, so only prose is wrapped.
-            if self.rows.iter().all(|row| !row[*n].shown().contains(' ')) {
+            // Ids, numbers and times are copied and compared, so only prose is wrapped.
+            if self.rows.iter().all(|row| row[*n].is_one_value()) {
                 column.set_constraint(ColumnConstraint::ContentWidth);
             }
         }

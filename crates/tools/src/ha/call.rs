@@ -9,7 +9,7 @@ use crate::{Command, Context, Effect};
 #[derive(Args)]
 #[command(after_help = "Examples:
   ha-ctl call light.turn_on area_id=kitchen rgb_color=255,0,0
-  ha-ctl call weather.get_forecasts entity_id=weather.home type=daily
+  ha-ctl call weather.get_forecasts entity_id=weather.demo_weather_south type=daily
   ha-ctl call script.turn_on --json '{\"entity_id\": \"script.bedtime\"}'")]
 pub(super) struct Call {
     /// The service, such as light.turn_on

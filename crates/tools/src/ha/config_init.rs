@@ -5,7 +5,7 @@ use hass::config::{self, Server};
 use hass::guard::Rules;
 use hass::log::Log;
 use kit::output::{Report, View};
-use kit::settings::{self, MOLTBOT_FILE, OWN_FILE};
+use kit::settings::{self, MOLTBOT_FILE, OWN_FILE, Settings};
 use kit::{Kind, Result, store};
 use serde::Serialize;
 use toml_edit::{Array, DocumentMut, Item, value};
@@ -60,8 +60,15 @@ impl Command for Init {
 
     fn run(self, context: &mut Context) -> Result<Written> {
         let tool = context.options.command.first().cloned().unwrap_or_default();
-        let path = context.env.home().join(if tool == "moltbot-ha" { MOLTBOT_FILE } else { OWN_FILE });
-        let settings = context.settings()?.clone();
+        let named = context.env.var("HA_CTL_CONFIG").map(|path| context.env.expand(path));
+        let is_to_be_made = named.as_ref().is_some_and(|path| !path.exists() && !path.is_symlink());
+        let usual = context.env.home().join(if tool == "moltbot-ha" { MOLTBOT_FILE } else { OWN_FILE });
+        let path = named.filter(|_| is_to_be_made || self.force && tool != "moltbot-ha").unwrap_or(usual);
+        let settings = if is_to_be_made {
+            Settings::load(context.env.clone().with("HA_CTL_CONFIG", ""))?
+        } else {
+            context.settings()?.clone()
+        };
         let rules = Rules::load(&settings)?;
         Log::load(&settings)?;
         Server::check(&settings)?;
@@ -76,7 +83,13 @@ impl Command for Init {
         };
         let url = ask(self.url, "Address of Home Assistant, such as http://192.168.1.10:8123", false);
         let url = url.map(|url| config::parse_url(&url)).transpose()?;
+        if let Some(hint) = url.as_ref().and_then(config::path_hint) {
+            return Err(Kind::Usage
+                .error("the address has a path, and Home Assistant is never served under one")
+                .hint(hint));
+        }
         let token = ask(self.token, "Long-lived access token (from Profile > Security; empty to leave it)", true);
+        let token = token.map(|token| config::parse_token(&token).expose().to_owned());
 
         let _lock = store::lock(&path)?;
         let in_force = settings.files().first().map(|file| settings::document(file.path())).transpose()?;

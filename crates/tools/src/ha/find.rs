@@ -43,6 +43,14 @@ impl Command for Find {
         context.survey(|facts| {
             let (targets, directory) = (facts.find(&text, domain.as_slice()), facts.directory(domain.as_slice())?);
             let mut targets = targets?;
+            if domain.is_none() && !targets.iter().any(hass::Target::is_meant) {
+                return Err(Kind::NotFound
+                    .error(format!(
+                        "{text:?} is a place with no light, fan or player, which is all that a bare place means"
+                    ))
+                    .candidates(targets.into_iter().take(12).map(|target| target.id))
+                    .hint(kit::text::command_line(["ha-ctl", "list", "--area", &text])));
+            }
             if domain.is_none() {
                 targets.retain(hass::Target::is_meant);
             }
@@ -60,7 +68,7 @@ impl Command for Find {
             let found: Vec<_> = targets.iter().filter_map(row).collect();
             if found.is_empty() {
                 return Err(Kind::NotFound
-                    .error(format!("{text:?} means no {}", domain.unwrap_or("light, fan or player")))
+                    .error(format!("{text:?} means no {}", domain.unwrap_or("entity")))
                     .hint("ha-ctl list"));
             }
             Ok(Found(found))

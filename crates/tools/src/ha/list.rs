@@ -47,6 +47,7 @@ impl Command for List {
 
 impl List {
     fn rows(&self, facts: &Facts, domain: Option<&str>) -> Result<Vec<Entity>> {
+        let domain = domain.map(|domain| singular(facts, domain));
         let mut states = facts.states(domain.as_slice());
         if let Some(place) = &self.area {
             let directory = facts.directory(domain.as_slice())?;
@@ -64,7 +65,14 @@ impl List {
     }
 }
 
-/// An empty list for `lights` would pass for a house without any.
+/// The domain that a plural such as `lights` or `switches` means; any other word is itself.
+fn singular<'a>(facts: &Facts, word: &'a str) -> &'a str {
+    let readings = [Some(word), word.strip_suffix('s'), word.strip_suffix("es")].into_iter().flatten();
+    let known = readings.clone().find(|domain| hass::guard::is_entity_domain(domain));
+    known.or_else(|| readings.clone().find(|domain| !facts.states(&[domain]).is_empty())).unwrap_or(word)
+}
+
+/// An empty list for `ligth` would pass for a house without any.
 fn check_domain(facts: &Facts, domain: &str) -> Result<()> {
     if hass::guard::is_entity_domain(domain) {
         return Ok(());

@@ -80,7 +80,31 @@ fn takes(field: &services::Field) -> String {
     match (field.options(), number("min").zip(number("max"))) {
         (options, _) if !options.is_empty() => some_of(options, 8),
         (_, Some((least, most))) => format!("{least} to {most}"),
-        _ => field.kind().unwrap_or("anything").to_owned(),
+        _ => in_plain_words(field).to_owned(),
+    }
+}
+
+/// What a field takes, in place of the name of the widget that Home Assistant shows for it.
+fn in_plain_words(field: &services::Field) -> &str {
+    match (field.name.as_str(), field.kind().unwrap_or("anything")) {
+        ("hs_color", _) => "hue,saturation",
+        ("xy_color", _) => "x,y",
+        ("rgbw_color", _) => "r,g,b,w",
+        ("rgbww_color", _) => "r,g,b,cold,warm",
+        (_, "color_rgb") => "a colour's name, #rrggbb or r,g,b",
+        (_, "state" | "select") => "one of the entity's own options",
+        (_, "constant") => "true",
+        (_, "boolean") => "true or false",
+        (_, "number" | "color_temp") => "a number",
+        (_, "object" | "media" | "location" | "target") => "JSON",
+        (_, "entity") => "an entity id",
+        (_, "device") => "a device id",
+        (_, "area") => "an area id",
+        (_, "time" | "duration") => "HH:MM:SS",
+        (_, "date") => "YYYY-MM-DD",
+        (_, "datetime") => "YYYY-MM-DD HH:MM:SS",
+        (_, "anything") => "anything",
+        _ => "text",
     }
 }
 

@@ -8,10 +8,10 @@ use crate::{Command, Context, Effect};
 /// Set brightness, colour, temperature, position, speed, volume, a number or an option
 #[derive(Args)]
 #[command(after_help = "Examples:
-  ha-ctl set \"desk lamp\" brightness_pct=80 color=\"warm white\"
+  ha-ctl set \"bed light\" brightness_pct=80 color=\"warm white\"
   ha-ctl set \"bedroom lights\" brightness_pct=+10
   ha-ctl set climate.hvac temperature=21 hvac_mode=heat
-  ha-ctl set \"bedroom blinds\" 50%")]
+  ha-ctl set \"ceiling fan\" 50%")]
 pub(super) struct Set {
     /// Entity ids or a name, then key=value pairs or one bare value; +N and -N are steps
     #[arg(required = true, value_name = "TARGET", allow_negative_numbers = true)]

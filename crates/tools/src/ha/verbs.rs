@@ -10,7 +10,7 @@ use crate::{Command, Context, Effect};
 // The arguments of every verb. A doc comment here would replace their help.
 #[derive(Args)]
 struct Words {
-    /// Entity ids or a name ("desk lamp", "bedroom lights"), then any key=value parameters
+    /// Entity ids or a name ("bed light", "bedroom lights"), then any key=value parameters
     #[arg(required = true, value_name = "TARGET")]
     target: Vec<String>,
 }
@@ -54,7 +54,7 @@ macro_rules! verbs {
 
 verbs! {
     /// Turn on a device, open a cover, activate a scene, start a script or press a button
-    #[command(after_help = "Examples:\n  ha-ctl on \"desk lamp\" brightness_pct=40\n  ha-ctl on scene.movie_mode")]
+    #[command(after_help = "Examples:\n  ha-ctl on \"bed light\" brightness_pct=40\n  ha-ctl on scene.movie_mode")]
     On = "on";
     /// Turn off a device, close a cover, dock a vacuum or disarm an alarm
     #[command(after_help = "Examples:\n  ha-ctl off \"bedroom lights\"\n  ha-ctl off kitchen")]

@@ -38,7 +38,7 @@ impl Report for Results {
     fn view(&self) -> View {
         let via = self.0.via.as_deref();
         match (&self.0.plan, &self.0.response) {
-            (Some(plan), _) => plan_view(plan),
+            (Some(plan), _) => plan_view(plan, &self.0.results),
             (None, Some(response)) if self.0.failure().is_none() => {
                 View::Text(output::json(response, true).unwrap_or_default())
             }
@@ -84,7 +84,8 @@ fn cells(row: &Row, via: Option<&str>) -> [Cell; 5] {
     ]
 }
 
-fn plan_view(plan: &Plan) -> View {
+/// `passed_over` are the targets that nothing would be sent to.
+fn plan_view(plan: &Plan, passed_over: &[Row]) -> View {
     let calls = plan.calls().iter().map(|call| {
         let data = if call.data.is_empty() {
             String::new()
@@ -110,5 +111,8 @@ fn plan_view(plan: &Plan) -> View {
             [Cell::from(label).tone(tone), finding.chain.join(" -> ").into(), Cell::from(why).tone(Tone::Quiet)]
         },
     );
-    Table::new(["Plan", "", ""], calls.chain(reach)).listing().into()
+    let passed_over = passed_over.iter().map(|row| {
+        [Cell::from("cannot move").tone(Tone::Warning), row.subject().into(), Cell::from(&row.detail).tone(Tone::Quiet)]
+    });
+    Table::new(["Plan", "", ""], calls.chain(passed_over).chain(reach)).listing().into()
 }
