@@ -39,7 +39,9 @@ fn bad_status(endpoint: &Endpoint, status: u16, location: Option<&str>) -> Error
         300..=399 => {
             let elsewhere = location.and_then(|location| location.split('?').next()).unwrap_or("elsewhere");
             let hint = "the token never follows a redirect: set the final address with `ha-ctl config init --force`";
-            endpoint.unreachable(format_args!("it redirects to {elsewhere}")).hint(hint)
+            endpoint
+                .unreachable(format_args!("it redirects to {elsewhere}"))
+                .hint(path_hint(&endpoint.url).unwrap_or_else(|| hint.into()))
         }
         401 => refused_token(endpoint),
         403 => endpoint.unreachable("it forbids this machine (HTTP 403)").hint(BAN_HINT),
