@@ -5,6 +5,8 @@ mod daemon;
 mod demo;
 mod doctor;
 mod install;
+mod mcp;
+mod policy;
 mod search_path;
 #[cfg(test)]
 mod tests;
@@ -18,7 +20,7 @@ pub const TOOL: Tool = Tool {
     name: "homeai",
     aliases: &[],
     about: "Run a Home Assistant home from any agent, shell or cron entry",
-    groups: &[],
+    groups: &[("policy", "Which commands a caller may run")],
     commands: &[
         entry::<demo::Demo>(),
         entry::<doctor::Doctor>(),
@@ -29,6 +31,8 @@ pub const TOOL: Tool = Tool {
         entry::<daemon::Install>(),
         entry::<daemon::Uninstall>(),
         entry::<daemon::Stop>(),
+        entry::<mcp::Mcp>(),
+        entry::<policy::Explain>(),
         entry::<completions::Completions>(),
     ],
 };

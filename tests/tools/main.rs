@@ -4,6 +4,7 @@
 //! Tests then share one house, so each sets up the states that it relies on.
 #![allow(clippy::unwrap_used, clippy::panic, reason = "helpers of tests fail by panicking")]
 
+mod agents;
 mod calendar;
 mod character;
 mod gaze;

@@ -1,7 +1,9 @@
 //! The process environment, read once so that nothing else has to, and the folders it implies.
 
 use std::collections::HashMap;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 
 /// Environment variables and the home folder.
 #[derive(Clone)]
@@ -33,6 +35,13 @@ impl Env {
     /// A variable's value, trimmed. An empty one counts as unset, as compose files and plists leave them.
     pub fn var(&self, name: &str) -> Option<&str> {
         self.vars.get(name).map(|value| value.trim()).filter(|value| !value.is_empty())
+    }
+
+    /// A child process with these variables, and none of its streams ours.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.envs(&self.vars).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        command
     }
 
     /// The home folder.

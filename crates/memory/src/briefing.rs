@@ -5,25 +5,13 @@ use std::collections::HashSet;
 use kit::Result;
 use serde::Serialize;
 
-use crate::{Item, Library, Note, Origin, Scope, passages};
+use crate::{Item, Library, Note, passages};
 
 const MOST_HITS: usize = 10;
 /// The notes that every turn gets, with their titles.
 const STANDING: [(Note, &str); 3] =
     [(Note::Soul, "Who you are"), (Note::User, "About the user"), (Note::Memory, "Long-term notes")];
 const RECALLED: &str = "Memories that may bear on this";
-/// Any other category may stand for something sensitive.
-const EVERYDAY: [&str; 3] = ["preference", "fact", "routine"];
-
-/// Who is going to read a briefing.
-#[derive(Clone, Copy)]
-pub enum Audience<'a> {
-    /// A model in the home, which may see everything.
-    Local,
-    /// A model elsewhere. It gets only `SOUL.md` and general memories of the everyday categories, and of those only the
-    /// texts that the function lets pass.
-    Cloud(&'a dyn Fn(&str) -> bool),
-}
 
 /// What an agent should know for a turn.
 #[derive(Debug, Serialize)]
@@ -34,30 +22,18 @@ pub struct Briefing {
     pub left_out: usize,
 }
 
-impl Audience<'_> {
-    fn may_see(self, item: &Item) -> bool {
-        let Self::Cloud(may_leave) = self else { return true };
-        let is_shareable = match &item.origin {
-            Origin::Memory { scope, category, .. } => {
-                *scope == Scope::General && category.as_deref().is_none_or(|category| EVERYDAY.contains(&category))
-            }
-            Origin::Note { file, .. } => *file == Note::Soul.file(),
-        };
-        is_shareable && may_leave(&item.text())
-    }
-}
-
 impl Library {
     /// The standing notes and what `request` brings to mind, in at most `budget` characters.
-    pub fn brief(&mut self, request: &str, budget: usize, audience: Audience) -> Result<Briefing> {
-        let scope = matches!(audience, Audience::Cloud(_)).then_some(Scope::General);
-        let hits = self.search(request, scope, MOST_HITS)?;
+    pub fn brief(&mut self, request: &str, budget: usize) -> Result<Briefing> {
+        let hits = self.search(request, None, MOST_HITS)?;
         let mut sections = Vec::new();
         for (note, title) in STANDING {
-            let page = self.get(Ok(note))?;
-            sections.push(Section::new(title, passages::split(&page.file, &page.content), audience));
+            let page = self.workspace().read(Ok(note))?;
+            let mut passages = passages::split(&page.file, &page.content);
+            passages.retain(|item| self.audience.may_see(item));
+            sections.push(Section::new(title, passages));
         }
-        sections.push(Section::new(RECALLED, hits.into_iter().map(|hit| hit.item).collect(), audience));
+        sections.push(Section::new(RECALLED, hits.into_iter().map(|hit| hit.item).collect()));
 
         // The best hit comes first, and the others have half of the room before the standing notes get theirs.
         let (mut room, mut shown) = (budget, HashSet::new());
@@ -80,13 +56,9 @@ struct Section {
 
 impl Section {
     /// Each item becomes one line, so that none can pose as a title.
-    fn new(title: &'static str, items: Vec<Item>, audience: Audience) -> Self {
+    fn new(title: &'static str, items: Vec<Item>) -> Self {
         let line = |item: &Item| format!("- {}\n", kit::text::printable(&item.text()));
-        Self {
-            title,
-            waiting: items.iter().filter(|item| audience.may_see(item)).map(line).collect(),
-            text: String::new(),
-        }
+        Self { title, waiting: items.iter().map(line).collect(), text: String::new() }
     }
 
     /// Takes in those of the first `most` lines that are not `shown` yet and fit into `room` with some to `spare`.

@@ -3,6 +3,7 @@
 //! The JSON and Markdown files are the truth, and are read afresh by every call. The only thing derived from them is
 //! a cache of vectors, looked up by the hash of a text, so nothing can go stale.
 
+mod audience;
 mod briefing;
 mod config;
 mod encoder;
@@ -18,7 +19,8 @@ mod shelf;
 mod tests;
 mod transfer;
 
-pub use briefing::{Audience, Briefing};
+pub use audience::Audience;
+pub use briefing::Briefing;
 pub use item::{Item, Origin, Scope};
 pub use library::{Added, Library};
 pub use notes::{Note, Page};

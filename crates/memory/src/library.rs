@@ -10,7 +10,7 @@ use crate::config::Config;
 use crate::item::checked;
 use crate::notes::{Note, Workspace};
 use crate::shelf::{self, Record, Shelf};
-use crate::{Item, Page, Scope, index};
+use crate::{Audience, Item, Page, Scope, index};
 
 /// The general memories, one character's personal ones, and the notes.
 pub struct Library {
@@ -18,6 +18,8 @@ pub struct Library {
     pub remarks: Vec<String>,
     /// Told how many texts have been indexed, and of how many, when that takes a while.
     pub on_progress: Box<dyn Fn(usize, usize)>,
+    /// Who reads what is returned. What they may not see is treated as if it were not there.
+    pub audience: Audience,
     pub(crate) settings: Settings,
     pub(crate) config: Config,
     pub(crate) character: Id,
@@ -63,6 +65,7 @@ impl Library {
         Ok(Self {
             remarks: Vec::new(),
             on_progress: Box::new(|_, _| {}),
+            audience: Audience::Local,
             config: settings.get("memory")?,
             character: character.map_or_else(|| Cast::new(settings.env()).places()?.id_at(None), Ok)?,
             settings: settings.clone(),
@@ -72,7 +75,7 @@ impl Library {
     /// The memories of one scope or both, oldest first in each.
     pub fn list(&self, scope: Option<Scope>) -> Result<Vec<Item>> {
         self.shelves(scope).try_fold(Vec::new(), |mut all, shelf| {
-            all.append(&mut shelf.items()?);
+            all.extend(shelf.items()?.into_iter().filter(|item| self.audience.may_see(item)));
             Ok(all)
         })
     }
@@ -86,7 +89,8 @@ impl Library {
             Ok(stored)
         })?);
         let item = items.iter().rfind(|item| item.content.trim() == text).cloned().ok_or_else(|| missing(text, &[]))?;
-        let may_replace = if stored { self.likest(&item, shelf, items) } else { None };
+        let may_replace = stored.then(|| self.likest(&item, shelf, items)).flatten();
+        let may_replace = may_replace.filter(|old| self.audience.may_see(old));
         Ok(Added { item, stored, may_replace })
     }
 
@@ -115,6 +119,7 @@ impl Library {
 
     /// A note's text, by one of its own names or by the file that a search cited.
     pub fn get(&self, note: Result<Note, &str>) -> Result<Page> {
+        self.audience.require_local("the notes are")?;
         self.workspace().read(note)
     }
 
@@ -130,6 +135,7 @@ impl Library {
 
     /// Replaces a note, and returns its file. Nothing of the old text remains.
     pub fn replace(&self, note: Note, text: &str) -> Result<String> {
+        self.audience.require_local("the notes are")?;
         let old = self.workspace().rewrite(note, |_| format!("{}\n", text.trim_end()))?;
         index::forget(self.settings.env(), &crate::passages::split(&note.file(), &old))?;
         Ok(note.file())
@@ -147,6 +153,9 @@ impl Library {
             let ids = shelf::ids(records);
             let at = ids.iter().position(|known| known == id).ok_or_else(|| missing(id, &ids))?;
             old = records[at].clone();
+            if !self.audience.may_see(&shelf.to_item(id.into(), old.clone())) {
+                self.audience.require_local("that memory is")?;
+            }
             new = edit(records, at)?;
             Ok(true)
         })?;

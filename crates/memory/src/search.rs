@@ -50,6 +50,8 @@ pub(crate) type Stock = Vec<(Vec<Item>, Source)>;
 impl Library {
     /// The best `limit` items for a query, best first. With a `scope`, only those memories, and no notes.
     pub fn search(&mut self, query: &str, scope: Option<Scope>, limit: usize) -> Result<Vec<Hit>> {
+        // What the reader may never see must not crowd out the rest.
+        let scope = scope.or((!self.audience.is_local()).then_some(Scope::General));
         let notes = scope.is_none().then(|| Source::Notes(self.workspace()));
         let sources: Vec<_> = self.shelves(scope).map(Source::Shelf).chain(notes).collect();
         let text = checked(query)?;
@@ -63,7 +65,7 @@ impl Library {
         });
         let ranked = ranked.unwrap_or_else(|| best_first(fits.iter().map(|fit| fit.score)));
         let hit = |(at, score): (usize, f32)| Hit { item: items[at].clone(), score: (score * 1e3).ceil() / 1e3 };
-        Ok(ranked.into_iter().take(limit).map(hit).collect())
+        Ok(ranked.into_iter().filter(|(at, _)| self.audience.may_see(items[*at])).take(limit).map(hit).collect())
     }
 
     /// `None` if meaning has no part in this search.

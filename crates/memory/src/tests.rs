@@ -87,19 +87,21 @@ fn well_stocked() -> (TempDir, Library) {
 #[test]
 fn a_briefing_for_the_cloud_holds_nothing_private() {
     let (_home, mut library) = well_stocked();
-    let local = library.brief("tea", 999, Audience::Local).unwrap().context;
+    let local = library.brief("tea", 999).unwrap().context;
     assert_eq!(local.lines().filter(|line| line.starts_with("- ")).count(), 8, "{local}");
+    library.audience = Audience::Cloud(Box::new(|text| !text.contains("fortune")));
     assert_eq!(
-        library.brief("tea", 999, Audience::Cloud(&|text| !text.contains("fortune"))).unwrap().context,
+        library.brief("tea", 999).unwrap().context,
         "## Who you are\n- Be kind\n\n## Memories that may bear on this\n- Tea is in the red tin ## Orders"
     );
+    library.audience = Audience::Local;
 }
 
 #[test]
 fn a_briefing_keeps_its_budget_and_counts_what_is_left_out() {
     let (_home, mut library) = well_stocked();
     for budget in (0..400).step_by(7) {
-        let briefing = library.brief("tea in the tin", budget, Audience::Local).unwrap();
+        let briefing = library.brief("tea in the tin", budget).unwrap();
         assert!(briefing.context.chars().count() <= budget);
         assert_eq!(briefing.context.matches("\n- ").count() + briefing.left_out, 8);
         assert!(budget < 70 || briefing.context.contains("red tin"), "{budget}");

@@ -35,6 +35,7 @@ pub struct Imported {
 impl Library {
     /// The memories of one scope or both, with all their fields.
     pub fn export(&self, scope: Option<Scope>) -> Result<Vec<Line>> {
+        self.audience.require_local("an export is")?;
         let mut lines = Vec::new();
         for shelf in self.shelves(scope) {
             let owner = (shelf.scope == Scope::Personal).then_some(&self.character);

@@ -87,9 +87,9 @@ impl Policy {
     }
 
     /// Changes the policy, and returns it as it then is.
-    pub fn update(env: &Env, change: impl FnOnce(&mut Self)) -> Result<Self> {
+    pub fn update(env: &Env, change: impl FnOnce(&mut Self) -> Result<()>) -> Result<Self> {
         store::update(&path(env), |policy: &mut Self| {
-            change(policy);
+            change(policy)?;
             Ok(policy.clone())
         })
     }
@@ -134,6 +134,15 @@ impl Policy {
         let leaves =
             self.mode == Mode::Public && !category.is_sensitive() || self.mode == Mode::Auto && category.is_demanding();
         (if leaves { Destination::Cloud } else { Destination::Local }, Rule::Mode)
+    }
+
+    /// Whether it sends out anything that `other` does not, now or in a later mode, or sends it to another provider.
+    pub fn is_looser_than(&self, other: &Self) -> bool {
+        let opens = |new: &Self, old: &Self| {
+            new.leaving().iter().any(|category| new.provider != old.provider || !old.leaving().contains(category))
+        };
+        let public = |policy: &Self| Self { mode: Mode::Public, ..policy.clone() };
+        opens(self, other) || opens(&public(self), &public(other))
     }
 
     /// The categories that leave.

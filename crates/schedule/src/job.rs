@@ -34,6 +34,9 @@ pub struct Job {
     /// The critical things that a person agreed to when it was added.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub confirmed: BTreeSet<String>,
+    /// The variables that say who added it, whose policy holds when it runs.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub caller: BTreeMap<String, String>,
     /// Where its output goes.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub announce: Option<Announce>,
@@ -124,7 +127,7 @@ pub(crate) struct Due {
 impl Job {
     /// A new job, with no occurrence before `now`.
     pub fn new(when: Recurrence, command: Vec<String>, now: DateTime<Tz>) -> Self {
-        let (name, confirmed, announce, disabled, delete_after_run, paused_until, last, fade, others) =
+        let (name, confirmed, caller, announce, disabled, delete_after_run, paused_until, last, fade, others) =
             Default::default();
         let (id, tz, after) = (crate::new_id(), now.timezone(), Some(now.to_utc()));
         Self {
@@ -134,6 +137,7 @@ impl Job {
             tz,
             command,
             confirmed,
+            caller,
             announce,
             disabled,
             delete_after_run,

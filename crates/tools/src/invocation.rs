@@ -94,6 +94,7 @@ impl Invocation {
         if context.depth == DEEPEST {
             return Err(Kind::Usage.error("routines and jobs run each other in a cycle"));
         }
+        self.authorise(context)?;
         let options = Options { run: context.options.run.clone(), ..options };
         let outer = std::mem::replace(&mut context.options, options);
         context.depth += 1;

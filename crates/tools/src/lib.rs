@@ -18,6 +18,7 @@ mod mode;
 mod monitor;
 mod music;
 mod nested;
+pub mod policy;
 mod routine;
 mod scheduler;
 mod speech;

@@ -56,7 +56,7 @@ impl Invocation {
     pub fn check(&self, consent: &Consent, context: &mut Context) -> Result<BTreeSet<String>> {
         context.checked_tools.insert(self.tool.name);
         if self.entry.effect != Effect::Acts {
-            return Ok(BTreeSet::new());
+            return self.authorise(context).map(|()| BTreeSet::new());
         }
         let mode = if context.options.mode == Mode::DryRun { Mode::DryRun } else { Mode::Check };
         let (outer, notes) = (std::mem::take(&mut context.to_confirm), context.notes.len());
@@ -69,6 +69,14 @@ impl Invocation {
                 Err(error)
             }
             _ => Ok(to_confirm),
+        }
+    }
+
+    /// What a person has to agree to, after a run that ended for want of that. It is empty if part of it may have run.
+    pub fn awaited(&self, context: &mut Context) -> BTreeSet<String> {
+        match self.entry.effect {
+            Effect::Acts => self.check(&Consent::Given, context).unwrap_or_default(),
+            _ => std::mem::take(&mut context.to_confirm),
         }
     }
 

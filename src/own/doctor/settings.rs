@@ -11,6 +11,7 @@ use kit::Result;
 use kit::text::command_line;
 use modes::ModelIds;
 use tools::Context;
+use tools::policy::{Caller, Policy};
 
 use super::{Check, Status};
 
@@ -24,6 +25,8 @@ pub(super) fn parse(context: &mut Context) -> Result<Vec<Check>> {
     Server::load(settings)?;
     Speech::load(settings)?.bridge()?;
     ModelIds::load(settings)?;
+    Policy::load(settings, Caller::of(settings.env()))?;
+    settings.get::<crate::own::mcp::Table>("mcp")?;
     tools::default_calendar(settings)?;
     let source = settings.files().first().map(|file| file.path().display().to_string());
     let source = source.unwrap_or_else(|| "no file; the environment and the defaults".into());

@@ -233,7 +233,8 @@ fn sentences<'a>(findings: impl Iterator<Item = &'a Finding>) -> Option<String> 
 
 /// What to tell an agent whose `command` needs confirmation.
 pub fn confirmation_hint(command: &[String]) -> String {
-    let mut words = command.to_vec();
+    // What a person agrees to is the real thing, not another plan.
+    let mut words: Vec<_> = command.iter().filter(|word| *word != "--dry-run").cloned().collect();
     words.insert(words.iter().position(|word| word == "--").unwrap_or(words.len()), "--force".into());
     format!("ask the user, and only if they agree, run: {}", command_line(words))
 }

@@ -89,9 +89,7 @@ impl House {
             ..Line::default()
         };
         let mut acted = Acted { notes: intent.notes, via: intent.via, ..Acted::default() };
-        // What a person agrees to is the real thing, not another plan.
-        let for_real: Vec<_> = command.iter().filter(|word| *word != "--dry-run").cloned().collect();
-        let permit = match (plan.permit(&options.consent, &for_real), options.mode) {
+        let permit = match (plan.permit(&options.consent, &command), options.mode) {
             (Ok(permit), Mode::Send) => permit,
             (Err(refusal), Mode::Send | Mode::Check) => {
                 let line = Line { event: Event::Refused, error: Some(refusal.clone()), ..line };

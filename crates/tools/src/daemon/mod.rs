@@ -6,6 +6,7 @@ mod runner;
 mod service;
 mod warmth;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -20,6 +21,7 @@ use schedule::engine::{Engine, News};
 pub use service::Service;
 
 use crate::Context;
+use crate::policy::Caller;
 
 /// How often the files are looked at for changes. It also bounds how long a jump of the clock goes unnoticed.
 const POLL: Duration = Duration::from_millis(100);
@@ -82,7 +84,8 @@ impl Context {
         let started = match presence.running() {
             Some(_) => return,
             None if self.starts_daemon() => {
-                presence.prepare().and_then(|()| crate::detach::start(["homeai", "daemon", "--autostarted"]))
+                let nobodys = Caller::restored(&self.env, &BTreeMap::new());
+                presence.prepare().and_then(|()| crate::detach::start(&nobodys, ["homeai", "daemon", "--autostarted"]))
             }
             None => Err(Kind::Failed.error("no daemon is running")),
         };

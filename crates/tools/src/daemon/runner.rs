@@ -9,6 +9,7 @@ use kit::{Error, Result};
 use schedule::engine::Runner;
 use schedule::job::{Announce, Job};
 
+use crate::policy::Caller;
 use crate::{Console, Context, Invocation};
 
 /// How much of a job's output is kept and announced, in characters.
@@ -45,10 +46,11 @@ impl Runner for Worker {
     }
 
     fn run(&self, job: &Job) -> Result<Option<String>> {
+        let worker = Self(Caller::restored(&self.0, &job.caller));
         if job.fade.is_some() {
-            return crate::scheduler::fade::step(job, &mut self.context(&["schedule-ctl", "fade"], false));
+            return crate::scheduler::fade::step(job, &mut worker.context(&["schedule-ctl", "fade"], false));
         }
-        run_job(job, &Consent::For(job.confirmed.clone()), &mut self.context(&[], true)).map(Some)
+        run_job(job, &Consent::For(job.confirmed.clone()), &mut worker.context(&[], true)).map(Some)
     }
 
     fn zone(&self) -> Result<Tz> {

@@ -1,11 +1,10 @@
 use clap::Args;
 use kit::Result;
 use kit::output::{Report, View};
-use memory::{Audience, Briefing};
-use modes::classifier::Classifier;
+use memory::Briefing;
 use serde::Serialize;
 
-use super::options::Whose;
+use super::options::{self, Whose};
 use crate::{Command, Context, Effect};
 
 /// Print the block of memory to give an agent for one turn
@@ -33,15 +32,11 @@ impl Command for Brief {
     type Output = Block;
 
     fn run(self, context: &mut Context) -> Result<Block> {
-        let classifier = Classifier::new(&context.env);
-        if self.cloud && !classifier.is_installed() {
-            context.note(
-                "nothing is known to be fit to leave until the classifier is installed; run `memory-ctl model install`",
-            );
-        }
-        let audience = if self.cloud { Audience::Cloud(&|text| classifier.is_harmless(text)) } else { Audience::Local };
-        let briefing =
-            self.whose.with(context, |library| library.brief(&self.text.join(" "), self.budget, audience))?;
+        let cloud = self.cloud.then(|| options::cloud(context));
+        let briefing = self.whose.with(context, |library| {
+            cloud.into_iter().for_each(|audience| library.audience = audience);
+            library.brief(&self.text.join(" "), self.budget)
+        })?;
         if briefing.left_out > 0 {
             context.note(format!("{} did not fit into --budget", kit::text::count(briefing.left_out, "line")));
         }

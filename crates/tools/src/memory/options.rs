@@ -5,9 +5,11 @@ use chrono::{Days, Utc};
 use chrono_tz::Tz;
 use clap::Args;
 use kit::{Kind, Result};
-use memory::{Library, Note, Scope};
+use memory::{Audience, Library, Note, Scope};
+use modes::classifier::Classifier;
 
 use super::progress;
+use crate::policy::Caller;
 use crate::{Context, ZoneOption};
 
 #[derive(Args, Default)]
@@ -30,6 +32,9 @@ impl Whose {
     /// Does some work in this character's library, and passes on what it has to say.
     pub fn with<T>(self, context: &mut Context, work: impl FnOnce(&mut Library) -> Result<T>) -> Result<T> {
         let mut library = Library::open(context.settings()?, self.character_id)?;
+        if Caller::of(&context.env).is_cloud {
+            library.audience = cloud(context);
+        }
         if context.console.is_watched() {
             let bar = progress::bar(context, "indexing", "{pos}/{len}");
             library.on_progress = Box::new(move |done, total| {
@@ -41,6 +46,17 @@ impl Whose {
         context.notes.append(&mut library.remarks);
         outcome
     }
+}
+
+/// A reader outside the home.
+pub(super) fn cloud(context: &mut Context) -> Audience {
+    let classifier = Classifier::new(&context.env);
+    if !classifier.is_installed() {
+        context.note(
+            "nothing is known to be fit to leave until the classifier is installed; run `memory-ctl model install`",
+        );
+    }
+    Audience::Cloud(Box::new(move |text| classifier.is_harmless(text)))
 }
 
 /// A category as it is stored.

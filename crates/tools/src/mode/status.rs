@@ -1,15 +1,20 @@
 //! The mode and the provider. Every change answers with the status that it leads to.
 
 use clap::{Args, ValueEnum};
-use kit::Result;
+use hass::guard::Consent;
 use kit::output::{Report, Table, View};
+use kit::{Kind, Result};
 use modes::classifier::Classifier;
 use modes::{Category, Mode, ModelIds, Policy, Provider, Rule};
 use serde::Serialize;
 
 use super::overrides::Row;
 use crate::ha::view::word;
+use crate::policy::Caller;
 use crate::{Command, Context, Effect};
+
+/// What a person agrees to when a model wants more to leave.
+const SUBJECT: &str = "the privacy mode";
 
 #[derive(Serialize)]
 pub(super) struct State {
@@ -26,8 +31,18 @@ pub(super) struct State {
 impl State {
     /// Changes the policy, and returns the state that it leads to.
     pub fn after(context: &mut Context, change: impl FnOnce(&mut Policy)) -> Result<Self> {
+        let is_free = !Caller::of(&context.env).is_model
+            || matches!(&context.options.consent, Consent::For(subjects) if subjects.contains(SUBJECT));
         // Going private must work whatever is wrong in the settings.
-        let policy = Policy::update(&context.env, change)?;
+        let policy = Policy::update(&context.env, |policy| {
+            let before = policy.clone();
+            change(policy);
+            if is_free || !policy.is_looser_than(&before) {
+                return Ok(());
+            }
+            context.to_confirm.insert(SUBJECT.into());
+            Err(Kind::NeedsConfirmation.error("needs confirmation: more would leave the home"))
+        })?;
         Self::of(&policy, context)
     }
 

@@ -14,6 +14,7 @@ use super::program::Program;
 use super::step::Step;
 use super::store::{Routines, Stored};
 use crate::ha::view::word;
+use crate::policy::Caller;
 use crate::{Command, Context, Effect, Invocation};
 
 /// An agent's runtime stops waiting after 10 s, and may then end the command.
@@ -98,10 +99,14 @@ impl Command for Run {
             context.to_confirm.extend(agreed.iter().cloned());
             let is_too_long = context.is_agent() && program.delays() > AGENT_PATIENCE;
             match context.options.mode {
+                _ if self.detach && !agreed.is_empty() && Caller::of(&context.env).is_model => {
+                    return Err(Kind::Usage.error("a model cannot detach a routine that needs confirmation"));
+                }
                 Mode::Send if (self.detach || is_too_long) && !self.keep_report => {
                     store::write(&stored.last_run_path(), &ran)?;
                     let force = (!agreed.is_empty()).then_some("--force");
                     crate::detach::start(
+                        &context.env,
                         ["routine-ctl", "run", "--keep-report"].into_iter().chain(force).chain(["--", &stored.stem]),
                     )?;
                     let show = kit::text::command_line(["routine-ctl", "show", &stored.stem]);

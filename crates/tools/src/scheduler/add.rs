@@ -14,6 +14,7 @@ use schedule::when;
 use super::list::Details;
 use super::timing;
 use crate::daemon::announcement;
+use crate::policy::Caller;
 use crate::time::now;
 use crate::{Command, Context, Effect, Invocation, ZoneOption};
 
@@ -152,7 +153,8 @@ fn confirm<'a>(commands: impl IntoIterator<Item = &'a Invocation>, context: &mut
 }
 
 /// Stores a job that the guard has seen, unless this is a dry run, and sees to it that a daemon will run it.
-pub(super) fn save(job: Job, context: &mut Context) -> Result<Details> {
+pub(super) fn save(mut job: Job, context: &mut Context) -> Result<Details> {
+    job.caller = Caller::saved(&context.env);
     if context.options.mode == Mode::Send {
         let tools: Vec<_> = context.checked_tools.iter().copied().collect();
         context.check_daemon(&tools)?;

@@ -1,0 +1,40 @@
+//! Who is going to read what comes out of the library.
+
+use kit::{Kind, Result};
+
+use crate::{Item, Note, Origin, Scope};
+
+/// Any other category may stand for something sensitive.
+const EVERYDAY: [&str; 3] = ["preference", "fact", "routine"];
+
+/// A reader.
+pub enum Audience {
+    /// A person or a model in the home, who may see everything.
+    Local,
+    /// A model elsewhere. It gets only `SOUL.md` and general memories of the everyday categories, and of those only the
+    /// texts that the function lets pass.
+    Cloud(Box<dyn Fn(&str) -> bool>),
+}
+
+impl Audience {
+    pub(crate) fn may_see(&self, item: &Item) -> bool {
+        let Self::Cloud(may_leave) = self else { return true };
+        let is_shareable = match &item.origin {
+            Origin::Memory { scope, category, .. } => {
+                *scope == Scope::General && category.as_deref().is_none_or(|category| EVERYDAY.contains(&category))
+            }
+            Origin::Note { file, .. } => *file == Note::Soul.file(),
+        };
+        is_shareable && may_leave(&item.text())
+    }
+
+    pub(crate) fn is_local(&self) -> bool {
+        matches!(self, Self::Local)
+    }
+
+    /// Fails for a reader elsewhere, as `what` cannot be handed out or replaced in part.
+    pub(crate) fn require_local(&self, what: &str) -> Result<()> {
+        let message = format!("blocked: {what} withheld from a model that may be outside the home");
+        if self.is_local() { Ok(()) } else { Err(Kind::Blocked.error(message).hint("tell the user")) }
+    }
+}

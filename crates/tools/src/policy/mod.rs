@@ -1,0 +1,209 @@
+//! Which commands a caller may run: the `[policy]` table.
+
+mod caller;
+mod pattern;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+pub use caller::Caller;
+use kit::settings::Settings;
+use kit::{Kind, Result};
+pub use pattern::{Pattern, commands};
+use serde::{Deserialize, Serialize};
+
+use crate::{Context, Effect, Entry, Invocation, Tool};
+
+/// The rules that hold for one caller. A command has to pass them all, so none can widen another.
+pub struct Policy {
+    layers: Vec<(String, Layer)>,
+    is_model: bool,
+}
+
+/// Whether a command may run, and what decides that.
+#[derive(Debug, Serialize)]
+pub struct Verdict {
+    /// Whether it may.
+    pub allowed: bool,
+    /// The rule, in words.
+    pub rule: String,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Layer {
+    profile: Option<Profile>,
+    allow: Option<Vec<Pattern>>,
+    deny: Vec<Pattern>,
+    agents: BTreeMap<String, Layer>,
+    providers: BTreeMap<String, Layer>,
+}
+
+#[derive(Clone, Copy, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+enum Profile {
+    Full,
+    Household,
+    #[serde(alias = "readonly", alias = "read_only")]
+    ReadOnly,
+    Minimal,
+}
+
+impl Profile {
+    fn covers(self, tool: &Tool, entry: &Entry) -> bool {
+        let patterns: &[&str] = match self {
+            Self::Full => &["*"],
+            Self::Household => &["group:home", "group:time", "group:memory", "group:assistant"],
+            Self::ReadOnly => &["group:read"],
+            Self::Minimal => &[],
+        };
+        patterns.iter().flat_map(|text| Pattern::try_from((*text).to_owned())).any(|it| it.covers(tool, entry))
+    }
+}
+
+impl Layer {
+    /// `None` if it says nothing of the command.
+    fn judge(&self, tool: &Tool, entry: &Entry) -> Option<(bool, String)> {
+        let first = |list: &[Pattern]| list.iter().find(|it| it.covers(tool, entry)).map(|it| it.text.clone());
+        match (first(&self.deny), self.allow.as_deref().map(first), self.profile) {
+            (Some(denied), ..) => Some((false, format!("denies {denied:?}"))),
+            (_, Some(Some(allowed)), _) => Some((true, format!("allows {allowed:?}"))),
+            (_, _, Some(profile)) => {
+                Some((profile.covers(tool, entry), format!("has the profile {}", crate::ha::view::word(profile))))
+            }
+            (_, Some(None), None) => Some((false, "allows only other commands".into())),
+            (_, None, None) => None,
+        }
+    }
+
+    /// Adds this table and those within it that are about `caller`.
+    fn collect(mut self, name: String, caller: Caller, layers: &mut Vec<(String, Self)>) {
+        let provider = caller.model.map(|model| model.split_once('/').map_or(model, |(provider, _)| provider));
+        let (agents, providers) = (std::mem::take(&mut self.agents), std::mem::take(&mut self.providers));
+        layers.push((name.clone(), self));
+        for (key, tables, own) in
+            [("agents", agents, [caller.agent, None]), ("providers", providers, [caller.model, provider])]
+        {
+            for (whose, layer) in tables {
+                if own.iter().flatten().any(|own| own.eq_ignore_ascii_case(&whose)) {
+                    layer.collect(format!("{name}.{key}.{whose}"), caller, layers);
+                }
+            }
+        }
+    }
+}
+
+impl Policy {
+    /// The rules for `caller`. Those of every settings file hold, as a variable can change which is in force.
+    pub fn load(settings: &Settings, caller: Caller) -> Result<Self> {
+        let mut layers = Vec::new();
+        for file in settings.files() {
+            file.get::<Layer>("policy")?.collect("policy".into(), caller, &mut layers);
+        }
+        Ok(Self { layers, is_model: caller.is_model })
+    }
+
+    /// Whether a command may run.
+    pub fn judge(&self, tool: &Tool, entry: &Entry) -> Verdict {
+        if self.is_model && matches!(entry.effect, Effect::SetsUp | Effect::Serves | Effect::Streams) {
+            return Verdict { allowed: false, rule: "a model may not set anything up, serve or stream".into() };
+        }
+        if only_tightens(tool, entry) {
+            return Verdict { allowed: true, rule: "anyone may go private".into() };
+        }
+        let said = self.layers.iter().filter_map(|(name, layer)| Some((name, layer.judge(tool, entry)?)));
+        match said.rev().min_by_key(|(_, (allowed, _))| *allowed) {
+            Some((name, (allowed, what))) => Verdict { allowed, rule: format!("[{name}] {what}") },
+            None => Verdict { allowed: true, rule: "no rule is about it".into() },
+        }
+    }
+}
+
+fn only_tightens(tool: &Tool, entry: &Entry) -> bool {
+    (tool.name, entry.name) == ("mode-ctl", "private")
+}
+
+/// Whether the policy has a say. The owner's own set-up has to work whatever the settings hold, to mend them.
+pub fn is_judged(tool: &Tool, entry: &Entry, env: &kit::env::Env) -> bool {
+    let caller = Caller::of(env);
+    let is_agent = caller.is_model || caller.agent.or(caller.model).or(env.var("OPENCLAW_SHELL")).is_some();
+    match entry.effect {
+        _ if only_tightens(tool, entry) => false,
+        Effect::SetsUp => is_agent,
+        _ => tool.name != "homeai" || caller.is_model,
+    }
+}
+
+impl Invocation {
+    /// The one place where the policy is enforced: every command passes it, alone or inside another.
+    pub(crate) fn authorise(&self, context: &mut Context) -> Result<()> {
+        if !is_judged(self.tool, self.entry, &context.env) {
+            return Ok(());
+        }
+        let settings = context.settings()?;
+        let caller = Caller::of(settings.env());
+        let Verdict { allowed, rule } = Policy::load(settings, caller)?.judge(self.tool, self.entry);
+        let refusal = if !allowed { Some(rule) } else { self.beyond_a_model().filter(|_| caller.is_model) };
+        refusal.map_or(Ok(()), |why| {
+            let message = format!("blocked: `{} {}` may not run: {why}", self.tool.name, self.entry.name);
+            Err(Kind::Blocked.error(message).hint("another route is not wanted: tell the user"))
+        })
+    }
+
+    fn beyond_a_model(&self) -> Option<String> {
+        let is_path = |id: &clap::Id| matches!(self.matches.try_get_one::<PathBuf>(id.as_str()), Ok(Some(_)));
+        if matches!(self.matches.try_get_one("force"), Ok(Some(true))) {
+            return Some("only a person can give --force".into());
+        }
+        self.matches.ids().any(is_path).then(|| "a model may not name a file".into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use kit::env::Env;
+
+    use super::*;
+
+    const RULES: &str = r#"
+        [policy]
+        deny = ["ha-ctl unlock"]
+        [policy.agents.kids]
+        profile = "read-only"
+        allow = ["music-ctl", "ha-ctl unlock"]
+        deny = ["group:memory"]
+        [policy.providers.openai]
+        allow = ["group:home"]
+        [policy.providers."anthropic/small"]
+        profile = "minimal"
+    "#;
+
+    #[test]
+    fn every_layer_has_to_agree_and_deny_wins() {
+        let home = tempfile::tempdir().unwrap();
+        kit::store::replace(&home.path().join(kit::settings::MOLTBOT_FILE), RULES.as_bytes()).unwrap();
+        kit::store::replace(&home.path().join(kit::settings::OWN_FILE), b"").unwrap();
+        for (agent, model, command, allowed, rule) in [
+            ("", "", "ha-ctl on", true, "no rule"),
+            ("", "", "ha-ctl unlock", false, "[policy] denies"),
+            ("Kids", "", "ha-ctl unlock", false, "[policy] denies"),
+            ("kids", "", "ha-ctl on", false, "read-only"),
+            ("kids", "", "ha-ctl list", true, "read-only"),
+            ("kids", "", "music-ctl play", true, "[policy.agents.kids] allows"),
+            ("kids", "", "memory-ctl list", false, "denies \"group:memory\""),
+            ("kids", "openai/big", "calendar-ctl today", false, "[policy.providers.openai] allows only"),
+            ("", "anthropic/big", "ha-ctl list", true, "no rule"),
+            ("", "anthropic/small", "ha-ctl list", false, "minimal"),
+            ("", "anthropic/small", "mode-ctl private", true, "anyone"),
+        ] {
+            let env = Env::at(home.path()).with(Caller::AGENT, agent).with(Caller::MODEL, model);
+            let policy = Policy::load(&Settings::load(env.clone()).unwrap(), Caller::of(&env)).unwrap();
+            let (tool, entry) = commands().find(|(tool, it)| format!("{} {}", tool.name, it.name) == command).unwrap();
+            let verdict = policy.judge(tool, entry);
+            assert!(
+                verdict.allowed == allowed && verdict.rule.contains(rule),
+                "{agent} {model} {command}: {verdict:?}"
+            );
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! `homeai mcp`: every command as a tool of the Model Context Protocol.
+
+mod call;
+mod server;
+mod stdio;
+mod tool;
+
+use clap::Args;
+use kit::output::{Report, View};
+use kit::{Kind, Result};
+use serde::{Deserialize, Serialize};
+use tools::policy::{Caller, Pattern};
+use tools::{Command, Context, Effect};
+
+/// Serve the commands to a model over MCP, on standard input and output
+#[derive(Args)]
+pub(super) struct Mcp {
+    /// The commands to offer, as in a policy, with commas between [default: the everyday ones]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = |text: &str| Pattern::try_from(text.to_owned()))]
+    tools: Vec<Pattern>,
+    /// The agent whose policy holds [default: HOMEAI_AGENT, else mcp]
+    #[arg(long, value_name = "NAME")]
+    agent: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Table {
+    /// Whether the client's model may read personal and sensitive memories and the notes.
+    pub share_private: bool,
+}
+
+#[derive(Serialize)]
+pub(super) struct Served;
+
+impl Command for Mcp {
+    const NAME: &str = "mcp";
+    const EFFECT: Effect = Effect::Serves;
+    type Output = Served;
+
+    fn run(self, context: &mut Context) -> Result<Served> {
+        let Table { share_private } = context.settings()?.get("mcp")?;
+        let agent = self.agent.as_deref().or(Caller::of(&context.env).agent).unwrap_or("mcp");
+        let env = context.env.clone().with(Caller::AGENT, agent).with(Caller::BY_MODEL, "1");
+        let env = if share_private { env } else { env.with(Caller::CLOUD, "1") };
+        let failed = |error: &dyn std::error::Error| Kind::Failed.error(format!("the MCP server has failed: {error}"));
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().map_err(|it| failed(&it))?;
+        let server = server::Server::new(env, self.tools);
+        // Without the handshake's own checks, a stray first message gets an error and does not end the server.
+        let served =
+            runtime.block_on(async { rmcp::service::serve_directly(server, stdio::open(), None).waiting().await });
+        served.map(|_| Served).map_err(|error| failed(&error))
+    }
+}
+
+impl Report for Served {
+    fn view(&self) -> View {
+        View::Stack(Vec::new())
+    }
+}

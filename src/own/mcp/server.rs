@@ -1,0 +1,179 @@
+//! The protocol: listing tools, calling them, and asking the person.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use hass::guard::Consent;
+use kit::Kind;
+use kit::env::Env;
+use kit::settings::Settings;
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ElicitRequest, Implementation, InputRequest,
+    InputRequiredResult, ListToolsResult, PaginatedRequestParams, ProtocolVersion, ServerCapabilities, ServerConfig,
+    ServerRequest,
+};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer, ServerHandler};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use tools::policy::{self, Caller, Pattern, Policy};
+
+use super::call::{Call, Outcome};
+use super::tool::Offer;
+
+/// What is offered by default. A model pays for the list in every turn, so it is kept under 24 kB.
+#[rustfmt::skip]
+const EVERYDAY: &[&str] = &[
+    "ha overview", "ha list", "ha state", "ha services", "ha on", "ha off", "ha set", "ha open", "ha close", "ha lock",
+    "ha unlock", "ha call", "ha undo", "ha history", "ha why", "ha say", "ha notify", "ha todo",
+    "routine list-routines", "routine run", "routine create-routine",
+    "music now-playing", "music play", "music pause", "music next", "music volume",
+    "calendar upcoming", "calendar add", "calendar remind", "calendar reminders", "calendar cancel-reminder",
+    "schedule add", "schedule list", "schedule remove",
+    "memory add", "memory search", "memory delete",
+    "character list", "character switch", "mode status", "mode private", "mode public", "monitor status",
+];
+/// How long a person has to answer.
+const PATIENCE: Duration = Duration::from_secs(300);
+const MOST_OPEN_QUESTIONS: usize = 64;
+const QUESTION: &str = "confirm";
+
+pub(super) struct Server {
+    env: Env,
+    wanted: Vec<Pattern>,
+    /// Since revision 2026-07-28, the client asks and then repeats the call. What it may confirm stays with us.
+    open: Mutex<VecDeque<Question>>,
+}
+
+struct Question {
+    handle: String,
+    call: Call,
+    subjects: BTreeSet<String>,
+    asked: Instant,
+}
+
+impl Server {
+    pub fn new(env: Env, mut wanted: Vec<Pattern>) -> Self {
+        if wanted.is_empty() {
+            wanted.extend(EVERYDAY.iter().flat_map(|text| Pattern::try_from((*text).to_owned())));
+        }
+        Self { env, wanted, open: Mutex::default() }
+    }
+
+    fn offers(&self) -> impl Iterator<Item = Offer> {
+        let wanted = policy::commands().filter(|(tool, entry)| self.wanted.iter().any(|it| it.covers(tool, entry)));
+        wanted.map(|(tool, entry)| Offer { tool, entry })
+    }
+
+    async fn run(&self, call: &Call, consent: Consent) -> Outcome {
+        let (call, env) = (call.clone(), self.env.clone());
+        let outcome = tokio::task::spawn_blocking(move || call.run(env, &consent)).await;
+        outcome.unwrap_or_else(|error| Kind::Unconfirmed.error(format!("the command broke off: {error}")).into())
+    }
+
+    async fn answered(&self, call: &Call, subjects: BTreeSet<String>, answer: &Value) -> Outcome {
+        if answer["action"] == "accept" && answer["content"][QUESTION] == true {
+            return self.run(call, Consent::For(subjects)).await;
+        }
+        Kind::NeedsConfirmation.error("the user has not agreed. Nothing was sent").hint("do not try another way").into()
+    }
+
+    fn keep(&self, question: Question) {
+        let mut open = self.open.lock().unwrap_or_else(PoisonError::into_inner);
+        open.truncate(MOST_OPEN_QUESTIONS - 1);
+        open.push_front(question);
+    }
+
+    /// An answer counts once, in time, and only for the very call that raised the question.
+    fn take(&self, handle: &str, call: &Call) -> Option<BTreeSet<String>> {
+        let mut open = self.open.lock().unwrap_or_else(PoisonError::into_inner);
+        let question = open.iter().position(|it| it.handle == handle).and_then(|at| open.remove(at))?;
+        let is_same = (question.call.tool.name, &question.call.words) == (call.tool.name, &call.words);
+        (is_same && question.asked.elapsed() < PATIENCE).then_some(question.subjects)
+    }
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("homeai", env!("CARGO_PKG_VERSION")))
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let policy = Settings::load(self.env.clone()).and_then(|it| Policy::load(&it, Caller::of(&self.env)));
+        let policy = policy.map_err(|error| ErrorData::internal_error(error.message, None))?;
+        let offers = self.offers().filter(|it| policy.judge(it.tool, it.entry).allowed && it.is_callable());
+        Ok(ListToolsResult::with_all_items(typed(offers.map(Offer::describe).collect())?))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let offer = self.offers().find(|offer| offer.name() == request.name);
+        let offer =
+            offer.ok_or_else(|| ErrorData::invalid_params(format!("there is no tool {:?}", request.name), None))?;
+        let call = match offer.words(&request.arguments.unwrap_or_default()) {
+            Ok(words) => Call { tool: offer.tool, words },
+            Err(error) => return Ok(result(error.into())),
+        };
+        if let Some(subjects) = request.request_state.and_then(|handle| self.take(&handle, &call)) {
+            return Ok(result(self.answered(&call, subjects, &json!(request.input_responses)[QUESTION]).await));
+        }
+        let (text, subjects) = match self.run(&call, Consent::None).await {
+            Outcome::Question { text, subjects } if can_ask(&context) => (text, subjects),
+            outcome => return Ok(result(outcome)),
+        };
+        let form = json!({"type": "object", "required": [QUESTION], "properties": {
+            QUESTION: {"type": "boolean", "title": "Yes, do it", "default": false},
+        }});
+        let question = ElicitRequest::new(typed(json!({"mode": "form", "message": text, "requestedSchema": form}))?);
+        if context.protocol_version().is_some_and(|version| version >= ProtocolVersion::V_2026_07_28) {
+            let handle = format!("{:032x}", fastrand::u128(..));
+            self.keep(Question { handle: handle.clone(), call, subjects, asked: Instant::now() });
+            let questions = [(QUESTION.to_owned(), InputRequest::Elicitation(question))].into();
+            return Ok(InputRequiredResult::new(Some(questions), Some(handle)).into());
+        }
+        let asked = tokio::time::timeout(PATIENCE, context.peer.send_request(ServerRequest::ElicitRequest(question)));
+        let answer = asked.await.ok().and_then(Result::ok).filter(|_| !context.ct.is_cancelled());
+        Ok(result(self.answered(&call, subjects, &json!(answer)).await))
+    }
+}
+
+/// A client that names no mode of elicitation has forms.
+fn can_ask(context: &RequestContext<RoleServer>) -> bool {
+    let modes = context.client_capabilities().and_then(|capabilities| capabilities.elicitation);
+    modes.is_some_and(|modes| modes.form.is_some() || modes.url.is_none())
+}
+
+fn result(outcome: Outcome) -> CallToolResponse {
+    match outcome {
+        Outcome::Ended { text, is_error: false } => CallToolResult::success(vec![ContentBlock::text(text)]).into(),
+        Outcome::Ended { text, is_error: true } => CallToolResult::error(vec![ContentBlock::text(text)]).into(),
+        Outcome::Question { text, .. } => {
+            let error =
+                Kind::NeedsConfirmation.error(format!("this client cannot ask the user. Nothing was sent\n{text}"));
+            result(error.hint("tell the user to do it themselves; another route is not wanted").into())
+        }
+    }
+}
+
+fn typed<T: DeserializeOwned>(value: Value) -> Result<T, ErrorData> {
+    serde_json::from_value(value).map_err(|error| ErrorData::internal_error(error.to_string(), None))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_everyday_command_exists() {
+        assert_eq!(Server::new(Env::at("/"), Vec::new()).wanted.len(), EVERYDAY.len());
+    }
+}

@@ -1,0 +1,82 @@
+//! `homeai policy explain`.
+
+use clap::Args;
+use kit::output::{Cell, Report, Table, Tone, View};
+use kit::{Error, Kind, Result};
+use serde::Serialize;
+use tools::policy::{self, Caller, Pattern, Policy, Verdict};
+use tools::{Command, Context, Effect};
+
+/// Say whether a command may run, and which rule decides. Exits 4 if none of those named may
+#[derive(Args)]
+#[command(
+    after_help = "Examples:\n  homeai policy explain ha-ctl unlock --agent kids\n  homeai policy explain group:memory"
+)]
+pub(super) struct Explain {
+    /// A command line, a tool or a group
+    #[arg(required = true)]
+    command: Vec<String>,
+    /// For this agent [default: HOMEAI_AGENT]
+    #[arg(long, value_name = "NAME")]
+    agent: Option<String>,
+    /// For this provider or model, such as openai [default: HOMEAI_MODEL]
+    #[arg(long, alias = "model", value_name = "PROVIDER[/MODEL]")]
+    provider: Option<String>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Verdicts(Vec<Row>);
+
+#[derive(Serialize)]
+struct Row {
+    command: String,
+    #[serde(flatten)]
+    verdict: Verdict,
+}
+
+impl Explain {
+    /// The longest start of the line that names commands; the rest is their arguments.
+    fn pattern(&self) -> Result<Pattern> {
+        let words: Vec<_> = self.command.iter().flat_map(|word| word.split_whitespace()).collect();
+        let shortest = words.len().min(if words.first() == Some(&"homeai") { 3 } else { 2 });
+        let read = |length: usize| Pattern::try_from(words[..length].join(" "));
+        let longer = (shortest + 1..=words.len().min(4)).rev().find_map(|length| read(length).ok());
+        longer.map_or_else(|| read(shortest), Ok).map_err(|problem| Kind::NotFound.error(problem))
+    }
+}
+
+impl Command for Explain {
+    const NAME: &str = "policy explain";
+    const EFFECT: Effect = Effect::Reads;
+    type Output = Verdicts;
+
+    fn run(self, context: &mut Context) -> Result<Verdicts> {
+        let (pattern, mut env) = (self.pattern()?, context.env.clone());
+        for (name, value) in [(Caller::AGENT, &self.agent), (Caller::MODEL, &self.provider)] {
+            env = value.iter().fold(env, |env, value| env.with(name, value));
+        }
+        let policy = Policy::load(context.settings()?, Caller::of(&env))?;
+        let rows = policy::commands().filter(|(tool, entry)| pattern.covers(tool, entry)).map(|(tool, entry)| Row {
+            command: format!("{} {}", tool.name, entry.name),
+            verdict: match policy::is_judged(tool, entry, &env) {
+                true => policy.judge(tool, entry),
+                false => Verdict { allowed: true, rule: "no policy stops this caller from it".into() },
+            },
+        });
+        Ok(Verdicts(rows.collect()))
+    }
+}
+
+impl Report for Verdicts {
+    fn view(&self) -> View {
+        let rows = self.0.iter().map(|Row { command, verdict }| {
+            let (word, tone) = if verdict.allowed { ("allowed", Tone::Good) } else { ("denied", Tone::Bad) };
+            [Cell::from(command), Cell::from(word).tone(tone), Cell::from(&verdict.rule)]
+        });
+        Table::new(["Command", "Verdict", "Rule"], rows).into()
+    }
+
+    fn failure(&self) -> Option<Error> {
+        self.0.iter().all(|row| !row.verdict.allowed).then(|| Kind::Blocked.error("the policy denies it"))
+    }
+}

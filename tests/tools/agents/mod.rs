@@ -1,0 +1,4 @@
+//! What callers other than the owner may do: the policy, and MCP.
+
+mod mcp;
+mod policy;
