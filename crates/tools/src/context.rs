@@ -123,7 +123,7 @@ impl Context {
         let mut acted = self.house()?.act(&options, request)?;
         self.notes.append(&mut acted.notes);
         self.to_confirm
-            .extend(acted.plan.iter().flat_map(|plan| plan.to_confirm()).map(|finding| finding.subject().to_owned()));
+            .extend(acted.plan.iter().flat_map(|plan| plan.to_confirm()).map(|finding| finding.term.clone()));
         Ok(acted)
     }
 

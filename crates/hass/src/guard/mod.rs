@@ -33,7 +33,7 @@ pub enum Consent {
     None,
     /// Whatever this request reaches: `--force`.
     Given,
-    /// Only these subjects, as [`Plan::to_confirm`] listed them when the person was asked.
+    /// Only the [terms](Finding::term) of what [`Plan::to_confirm`] listed when the person was asked.
     For(BTreeSet<String>),
 }
 

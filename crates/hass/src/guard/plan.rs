@@ -33,6 +33,9 @@ pub struct Finding {
     pub status: Status,
     /// Why, in words that follow its name.
     pub reason: String,
+    /// What a person agrees to by confirming it. It names the call too, so that leave to lock is no leave to unlock.
+    #[serde(skip)]
+    pub term: String,
 }
 
 /// What the rules make of something that is reached, from harmless to forbidden.
@@ -146,7 +149,7 @@ impl Plan {
         let is_agreed = |finding: &&Finding| match consent {
             Consent::None => false,
             Consent::Given => true,
-            Consent::For(subjects) => subjects.contains(finding.subject()),
+            Consent::For(subjects) => subjects.contains(&finding.term),
         };
         if let Some(problems) = sentences(self.to_confirm().filter(|finding| !is_agreed(finding))) {
             let message = format!("needs confirmation: {problems}. Nothing was sent");
@@ -177,7 +180,15 @@ impl Judge<'_> {
             let is_trusted = self.rules.trusted_services.matches(&service);
             reached.push(Reached { chain: vec![service], what: What::Service, is_addressed: true, is_trusted });
         }
-        reached.into_iter().map(|one| self.finding(one)).collect()
+        let mut findings: Vec<_> = reached.into_iter().map(|one| self.finding(one)).collect();
+        // A fade sends a light something new at each step.
+        for finding in findings.iter_mut().filter(|finding| finding.is_risky() && call.service.domain != "light") {
+            let through = target.map(|target| target.id.clone()).filter(|id| id != finding.subject());
+            let data = (!call.data.is_empty()).then(|| serde_json::json!(call)["data"].to_string());
+            let how: Vec<_> = [call.service.to_string()].into_iter().chain(through).chain(data).collect();
+            finding.term += &format!(" ({})", how.join(" "));
+        }
+        findings
     }
 
     fn finding(&self, reached: Reached) -> Finding {
@@ -215,7 +226,7 @@ impl Judge<'_> {
             _ if is_waived => Status::Trusted,
             _ => status,
         };
-        Finding { chain: reached.chain, status, reason }
+        Finding { term: subject.to_owned(), chain: reached.chain, status, reason }
     }
 }
 

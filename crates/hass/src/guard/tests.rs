@@ -181,7 +181,9 @@ fn the_rules() {
         ("script.it", json!({"trusted_entities": ["script.it"]}), Consent::None, 0),
         ("script.it", json!({"allowed_entities": ["script.*"]}), Consent::Given, 0),
         ("script.it", json!({"allowed_entities": ["light.*"]}), Consent::Given, 4),
-        ("script.it", json!({}), only("lock.door"), 0),
+        ("script.it", json!({}), only("lock.door (script.it)"), 0),
+        ("lock.lock lock.door", json!({}), only("lock.door (lock.lock)"), 0),
+        ("lock.unlock lock.door", json!({}), only("lock.door (lock.lock)"), 3),
         ("script.it", json!({}), only("cover.gate"), 3),
         ("mqtt.publish", json!({}), Consent::None, 3),
         ("mqtt.publish", json!({"trusted_services": ["mqtt.*"]}), Consent::None, 0),
@@ -194,6 +196,14 @@ fn the_rules() {
     ] {
         assert_eq!(house.exit(safety.clone(), &consent, call, json!({})), exit, "{call} under {safety}");
     }
+}
+
+#[test]
+fn what_is_agreed_to_holds_the_values_but_no_secret() {
+    let data = json!({"position": 0, "code": "4711"});
+    let plan = house(json!({})).plan(json!({}), "cover.set_cover_position", "cover.gate", data);
+    let term = &plan.to_confirm().next().unwrap().term;
+    assert!(term.contains("\"position\":0") && !term.contains("4711"), "{term}");
 }
 
 proptest! {
