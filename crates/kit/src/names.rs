@@ -14,7 +14,7 @@ mod word_set;
 pub use closest::closest;
 pub use fold::fold;
 pub use phrase::{Overlap, Phrase, is_number, is_plural_of, overlap, same_word};
-pub use pick::{Pick, pick, prefer, spelt_alike};
+pub use pick::{Pick, pick, prefer, says_too_little, spelt_alike};
 pub use spelling::{Lexicon, is_contrast};
 pub use word_set::WordSet;
 

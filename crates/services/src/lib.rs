@@ -1,6 +1,7 @@
 //! Clients for the servers of a home lab, one module each.
 
 pub mod address;
+mod choice;
 mod comfyui;
 pub mod docker;
 pub mod gaze;

@@ -33,8 +33,8 @@ pub(super) fn warm_models(context: &mut Context) -> Result<Vec<Check>> {
     }
     let ollama = Ollama::new(settings)?;
     let (installed, loaded) = (ollama.installed()?, ollama.loaded()?);
-    let check = |wish: &Wish| match wish.among(&loaded) {
-        Some(model) if model.is_pinned() => Status::Ok.of("ollama", format!("{} is pinned", wish.model)),
+    let check = |wish: &Wish| match wish.is_met(&loaded) {
+        true => Status::Ok.of("ollama", format!("{} is pinned", wish.model)),
         _ if installed.iter().any(|model| wish.is_for(&model.name)) => {
             Status::Warning.of("ollama", format!("{} is not pinned", wish.model)).remedy("monitor-ctl warm")
         }
@@ -56,6 +56,7 @@ pub(super) fn n8n(context: &mut Context) -> Result<Vec<Check>> {
     if let Some(newest) = n8n.executions(None, None, 1)?.rows.first() {
         n8n.execution(&newest.id, std::time::Instant::now())?;
     }
+    n8n.check_mcp()?;
     let startable = workflows.iter().filter(|workflow| n8n.way(workflow).is_ok()).count();
     let detail = format!("the key works; {startable} of {} can be triggered", count(workflows.len(), "workflow"));
     Ok(vec![Status::Ok.of("n8n", detail)])

@@ -55,9 +55,13 @@ fn a_model_cannot_force_set_up_name_a_file_or_let_more_leave() {
     home.ok("mode-ctl auto");
     home.ok("mode-ctl override chat private");
     home.set("HOMEAI_BY_MODEL", "1");
-    for line in
-        ["ha-ctl unlock lock.front_door --force", "ha-ctl config init", "memory-ctl import /x", "homeai install"]
-    {
+    for line in [
+        "ha-ctl unlock lock.front_door --force",
+        "ha-ctl config init",
+        "memory-ctl import /x",
+        "gaze-ctl generate cat --output /x",
+        "homeai install",
+    ] {
         home.refused(line, 4);
     }
     for change in ["public", "set-provider openai", "override health public", "clear-override chat"] {

@@ -94,6 +94,7 @@ fn writes_happen_once_and_only_as_asked() {
     home.run("gitea-ctl create-issue scratch Title --label bugg").exits(5).says("did you mean: bug");
     home.run("gitea-ctl create-issue scratch ' '").exits(2);
     home.run(&format!("gitea-ctl create-issue scratch {}", "é".repeat(256))).exits(2).says("255");
+    home.run(&format!("gitea-ctl create-issue scratch {}", "灯".repeat(128))).exits(2);
     home.run("gitea-ctl create-issue attic Title").exits(1).says("archived");
     home.run("gitea-ctl comment scratch 99999 Hello").exits(5).says("no issue 99999");
     home.run("gitea-ctl close-issue homeai 61").exits(2).says("pull request");

@@ -125,3 +125,38 @@ fn senseless_replies_and_redirects_are_errors() {
         }
     }
 }
+
+#[test]
+fn part_of_a_name_that_may_mean_the_opposite_runs_nothing() {
+    let server = StandIn::start();
+    server.on(WORKFLOWS, page(json!([workflow("w1", "Stop Sprinklers")])));
+    for name in ["sprinklers", "the sprinklers workflow"] {
+        home_at(server.url(), KEY).run(&format!("workflow-ctl trigger {name}")).exits(5).says("only part of");
+    }
+}
+
+#[test]
+fn a_workflow_that_turns_the_call_down_has_failed() {
+    let (server, home) = n8n();
+    let mark = Arc::new(OnceLock::new());
+    let (seen, shown) = (mark.clone(), mark.clone());
+    server.on_each("GET /webhook/go", move |request| {
+        seen.set(request.header("x-homeai-run").unwrap().to_owned()).unwrap();
+        Reply::new(400, json!("missing field"))
+    });
+    server.on(OTHERS, page(json!([execution(1, "success")])));
+    server.on_each("GET /api/v1/executions/1*", move |_| {
+        let mut record = execution(1, "success");
+        record["mark"] = json!(shown.get());
+        record.into()
+    });
+    home.run("workflow-ctl trigger backup").exits(1).says("HTTP 400").prints("missing field");
+}
+
+#[test]
+fn doctor_finds_a_wrong_mcp_token() {
+    let (server, mut home) = n8n();
+    home.configure("monitor.services.n8n = false");
+    server.on("GET /api/v1/executions?*", page(json!([]))).on("POST /mcp-server/http", Reply::new(401, json!({})));
+    home.set("N8N_MCP_TOKEN", "t0ken").run("homeai doctor").exits(1).prints("refused the MCP token");
+}

@@ -158,3 +158,17 @@ proptest! {
         prop_assert_eq!(picked(&format!("zone {asked}"), &[&format!("Zone {known}")]), "none");
     }
 }
+
+#[test]
+fn part_of_a_name_may_say_too_little() {
+    for (text, name, expected) in [
+        ("sprinklers", "Stop Sprinklers", true),
+        ("delete", "Delete All Photos", true),
+        ("all", "Water All Plants", true),
+        ("happy", "Not Happy", true),
+        ("stop the sprinklers", "Stop Sprinklers", false),
+        ("backup", "Nightly Backup", false),
+    ] {
+        assert_eq!(super::says_too_little(text, name), expected, "{text}");
+    }
+}

@@ -15,7 +15,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 use steps::Steps;
 
-use crate::gaze::choice::choose;
+use crate::choice::choose;
 use crate::gaze::{Backend, Job, Order, Preset, Queued, Server, State, Step};
 use crate::reply;
 

@@ -7,8 +7,8 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::choice::choose;
 use super::{Backend, Job, Order, Preset, Queued, Server, State, loose, no_place};
+use crate::choice::choose;
 use crate::reply;
 
 const KEY_HINT: &str =
@@ -110,7 +110,8 @@ impl Backend for Gaze {
         if reply.status == 404 {
             return Ok(Job { state: State::Unknown, ..Job::new(id) });
         }
-        let mut job = loose::job(id, self.decode(&reply)?);
+        let mut job = loose::job(id, self.decode(&reply)?)
+            .ok_or_else(|| reply::stranger(self.client.endpoint(), "its reply is empty"))?;
         self.scrub(&mut job.reply);
         Ok(Job { error: job.error.map(|error| reply::scrubbed(&error, [&self.key])), ..job })
     }

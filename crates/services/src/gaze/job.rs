@@ -7,7 +7,7 @@ use kit::net::Url;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::choice::Named;
+use crate::choice::Named;
 
 /// What to generate. Whatever is `None` is left to the preset.
 #[derive(Debug, Default)]

@@ -19,7 +19,8 @@ pub(super) fn id(value: &Value) -> Option<String> {
     value.as_str().filter(|id| !id.is_empty()).map(str::to_owned).or_else(|| Some(value.as_u64()?.to_string()))
 }
 
-pub(super) fn job(id: &str, reply: Value) -> Job {
+/// `None` if the reply says nothing of a job.
+pub(super) fn job(id: &str, reply: Value) -> Option<Job> {
     let about = reply.get("job").filter(|job| job.is_object()).unwrap_or(&reply);
     let status = about["status"].as_str().or(about["state"].as_str()).unwrap_or_default().to_lowercase();
     let error = about["error"].as_str().or(about["error"]["message"].as_str()).filter(|error| !error.is_empty());
@@ -34,10 +35,12 @@ pub(super) fn job(id: &str, reply: Value) -> Job {
         job.fail(error.or(about["message"].as_str()).unwrap_or(&status));
     } else if is(DONE) || !sources.is_empty() {
         (job.state, job.sources) = (State::Done, sources);
+    } else if about.as_object().is_none_or(|fields| fields.is_empty()) {
+        return None;
     } else {
         job.state = State::Running;
     }
-    Job { reply, ..job }
+    Some(Job { reply, ..job })
 }
 
 fn gather(value: &Value, found: &mut Vec<String>) {
@@ -81,12 +84,12 @@ mod tests {
             (json!({"status": "pending", "result": null}), State::Queued, &[]),
             (json!({"status": "removed"}), State::Failed, &[]),
             (json!({"error": {"message": "no memory"}}), State::Failed, &[]),
-            (json!([7]), State::Running, &[]),
         ] {
-            let job = job("j", reply.clone());
+            let job = job("j", reply.clone()).unwrap();
             assert_eq!((job.state, &job.reply), (state, &reply));
             assert_eq!(job.sources, sources, "{reply}");
         }
+        assert!(job("j", json!({})).is_none() && job("j", json!([7])).is_none());
     }
 
     #[test]

@@ -1,7 +1,6 @@
 //! Image generation: through GAZE where it is set up, else straight on ComfyUI.
 
 mod api;
-pub(crate) mod choice;
 mod gallery;
 mod job;
 mod loose;

@@ -2,7 +2,7 @@
 
 use std::convert::identity;
 
-use kit::names::closest;
+use kit::names::{closest, spelt_alike};
 use kit::net::escape;
 use kit::{Error, Kind, Result};
 use serde::{Deserialize, Deserializer, Serialize};
@@ -179,6 +179,9 @@ impl Gitea {
         label: Option<&str>,
         limit: usize,
     ) -> Result<Listing<Issue>> {
+        if label.is_some_and(|label| label.contains(',')) {
+            return Err(Kind::Usage.error("Gitea cannot filter by a label with a comma").hint("give one label"));
+        }
         let labelled = label.map(|label| format!("labels={}&", escape(label))).unwrap_or_default();
         let query = format!("?type=issues&state={}&{labelled}", state.word());
         let Some(repo) = repo else { return self.pages(&format!("/repos/issues/search{query}"), limit, identity) };
@@ -186,7 +189,14 @@ impl Gitea {
         let listed = self.explain(repo, listed, |_| Err(no_tracker(repo)))?;
         // The server drops a filter by a label that it does not know.
         match label.filter(|label| listed.rows.iter().any(|issue| !issue.labels.iter().any(|own| own == label))) {
-            Some(label) => Err(no_label(repo, label, &self.labels(repo)?)),
+            Some(label) => {
+                let known = self.labels(repo)?;
+                let meant = known.iter().find(|known| spelt_alike(&known.name, label));
+                match meant.filter(|_| known.iter().all(|known| known.name != label)) {
+                    Some(meant) => self.issues(Some(repo), state, Some(&meant.name), limit),
+                    None => Err(no_label(repo, label, &known)),
+                }
+            }
             None => Ok(listed),
         }
     }

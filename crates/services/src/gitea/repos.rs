@@ -94,6 +94,7 @@ impl Gitea {
     /// The repository that `text` means. `owner/name` is taken at its word, and costs no request.
     pub fn resolve(&self, text: &str, purpose: Purpose) -> Result<RepoName> {
         let text = text.trim().trim_end_matches('/').trim_end_matches(".git");
+        let text = text.trim_end_matches(" repository").trim_end_matches(" repo");
         match text.split('/').collect::<Vec<_>>()[..] {
             [owner, name] if !owner.is_empty() => Ok(RepoName(format!("{owner}/{name}"))),
             [name] if !name.is_empty() => self.by_bare_name(name, purpose),
@@ -141,7 +142,10 @@ impl Gitea {
             return outcome;
         }
         match self.read(&repo.path("")) {
-            Err(error) if is_unexplained(&error) => Err(not_found(&repo.0, &self.search("").unwrap_or_default())),
+            Err(error) if is_unexplained(&error) => Err(match self.search("") {
+                Err(error) if is_unexplained(&error) => crate::reply::stranger(self.client.endpoint(), "HTTP 404"),
+                all => not_found(&repo.0, &all.unwrap_or_default()),
+            }),
             found => otherwise(found?),
         }
     }

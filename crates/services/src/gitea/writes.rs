@@ -10,15 +10,15 @@ use super::issues::{no_issue, no_label, no_tracker};
 use super::{Comment, Gitea, Issue, RepoName};
 use crate::reply;
 
-/// The server cuts a longer title without a word.
+/// The server cuts a longer title without a word. It measures width, and takes what is beyond Latin-1 to be two wide.
 const LONGEST_TITLE: usize = 255;
 
 impl Gitea {
     /// Opens an issue. The server leaves out the labels of someone who may not set them.
     pub fn create_issue(&self, repo: &RepoName, title: &str, body: &str, labels: &[String]) -> Result<Issue> {
         let title = title.trim();
-        if !(1..=LONGEST_TITLE).contains(&title.chars().count()) {
-            let problem = format!("a title has 1 to {LONGEST_TITLE} characters");
+        if !(1..=LONGEST_TITLE).contains(&title.chars().map(|c| if c > 'ÿ' { 2 } else { 1 }).sum()) {
+            let problem = format!("a title has 1 to {LONGEST_TITLE} characters, or half as many in other scripts");
             return Err(Kind::Usage.error(problem).hint("put the details in --body"));
         }
         let known = if labels.is_empty() { Vec::new() } else { self.labels(repo)? };

@@ -100,7 +100,10 @@ impl Roster {
             Pick::None => Err(Kind::NotFound
                 .error(format!("there is no service {name:?}"))
                 .candidates(closest(name, all()))
-                .hint(format!("the services are {}", kit::text::some_of(all(), 30)))),
+                .hint(format!(
+                    "`monitor-ctl docker` shows containers; the services are {}",
+                    kit::text::some_of(all(), 30)
+                ))),
         }
     }
 }

@@ -51,15 +51,20 @@ pub struct Run {
     pub error: Option<Failure>,
     /// What a workflow that answers its webhook itself has answered.
     pub response: Option<Value>,
+    /// The HTTP status of that answer.
+    pub response_status: Option<u16>,
     /// The record, as it was last seen.
     #[serde(skip)]
     pub execution: Option<Execution>,
 }
 
 impl Run {
-    /// The error to end with, if the run failed.
+    /// The error to end with, if the run failed or the workflow turned the call down.
     pub fn failure(&self) -> Option<Error> {
-        self.execution.as_ref()?.failure().map(|error| error.about(&self.workflow))
+        let refusal = self.response_status.filter(|status| *status >= 400);
+        let refusal =
+            refusal.map(|status| Kind::Failed.error(format!("it ran, and answered the call with HTTP {status}")));
+        self.execution.as_ref().and_then(Execution::failure).or(refusal).map(|error| error.about(&self.workflow))
     }
 }
 

@@ -64,7 +64,7 @@ impl<'a> Watch<'a> {
         let deadline = if is_refusal { Instant::now() } else { self.began + self.wait.max(LEAST_WAIT) };
         let id = self.find(&mark, deadline).map_err(|error| self.lost_sight(error))?;
         let own_answer = answer.as_ref().ok().filter(|_| call.is_answered_by_workflow());
-        let response = own_answer.and_then(|reply| self.response(reply));
+        let (response, response_status) = (own_answer.and_then(|reply| self.response(reply)), own_answer.and(status));
         let run = match (&id, answer) {
             (Some(_), _) => self.follow(Way::Webhook, id)?,
             (None, Err(silence)) => return Err(self.lost_sight(silence)),
@@ -80,7 +80,7 @@ impl<'a> Watch<'a> {
                 return Err(if is_n8ns_word { error.about(&self.workflow.name) } else { self.lost_sight(error) });
             }
         };
-        Ok(Run { response: response.filter(|_| run.error.is_none()), ..run })
+        Ok(Run { response: response.filter(|_| run.error.is_none()), response_status, ..run })
     }
 
     /// A client without the API key, which would end up in the run's data.
@@ -143,6 +143,7 @@ impl<'a> Watch<'a> {
             via,
             error: None,
             response: None,
+            response_status: None,
             execution: None,
         }
     }

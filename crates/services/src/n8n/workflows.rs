@@ -90,14 +90,16 @@ pub fn find<'a>(text: &str, all: &'a [Workflow]) -> Result<&'a Workflow> {
     if let Some(workflow) = all.iter().find(|workflow| workflow.id == text.trim()) {
         return Ok(workflow);
     }
-    let mut fits = match pick(text, all, |workflow| vec![&workflow.name]) {
+    let by_name = |text| pick(text, all, |workflow| vec![&workflow.name]);
+    let text = if matches!(by_name(text), Pick::None) { text.trim().trim_end_matches(" workflow") } else { text };
+    let mut fits = match by_name(text) {
         Pick::One { item, .. } => vec![item],
         Pick::Several(several) => several,
         Pick::None => Vec::new(),
     };
     prefer(&mut fits, |workflow| !workflow.is_archived);
     let error = match fits[..] {
-        [workflow] => return Ok(workflow),
+        [workflow] => return crate::choice::require_enough(text, &workflow.name).map(|()| workflow),
         [] => Kind::NotFound
             .error(format!("there is no workflow {text:?}"))
             .candidates(closest(text, all.iter().map(|workflow| &*workflow.name))),

@@ -88,11 +88,12 @@ impl Wish {
     }
 
     /// Its model among the loaded ones.
-    pub fn among<'a>(&self, loaded: &'a [Loaded]) -> Option<&'a Loaded> {
+    fn among<'a>(&self, loaded: &'a [Loaded]) -> Option<&'a Loaded> {
         loaded.iter().find(|model| self.is_for(&model.name))
     }
 
-    fn is_met(&self, loaded: &[Loaded]) -> bool {
+    /// Whether its model is pinned, with the context that it asks for.
+    pub fn is_met(&self, loaded: &[Loaded]) -> bool {
         let has_context = |model: &Loaded| self.num_ctx.is_none() || self.num_ctx == model.context_length;
         self.among(loaded).is_some_and(|model| model.is_pinned() && has_context(model))
     }

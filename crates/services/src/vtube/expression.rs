@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::{Expression, Hotkey, Studio};
-use crate::gaze::choice::{Named, choose};
+use crate::choice::{Named, choose};
 use crate::reply;
 
 /// Hotkeys that a state may stand for besides an expression's, as repeating them undoes nothing.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::socket::{MODEL_HINT, Socket};
-use crate::gaze::choice::{Named, choose};
+use crate::choice::{Named, choose};
 
 /// VTube Studio drops a value that it has not been sent for a second.
 const RESEND: Duration = Duration::from_millis(250);

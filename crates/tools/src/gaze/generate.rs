@@ -1,3 +1,4 @@
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Args, value_parser};
@@ -32,7 +33,7 @@ pub(super) struct Generate {
     character: Option<String>,
     /// Run this graph on ComfyUI, as saved by File > Export (API)
     #[arg(long, alias = "workflow", value_name = "FILE", conflicts_with_all = ["preset", "character"])]
-    graph: Option<String>,
+    graph: Option<PathBuf>,
     /// The model
     #[arg(long, value_name = "NAME")]
     checkpoint: Option<String>,
@@ -53,7 +54,7 @@ pub(super) struct Generate {
     steps: Option<u32>,
     /// A folder, or a new file such as cat.png [default: images/ in the data folder]
     #[arg(long, short, value_name = "PATH")]
-    output: Option<String>,
+    output: Option<PathBuf>,
     /// How long to wait for the images
     #[arg(long, value_name = "TIME", default_value = jobs::PATIENCE, value_parser = kit::text::parse_duration)]
     timeout: Duration,
@@ -71,7 +72,7 @@ impl Command for Generate {
 
     fn run(self, context: &mut Context) -> Result<Jobs> {
         let route = Route { comfyui: self.route.comfyui || self.graph.is_some() };
-        let gallery = Gallery::new(&context.env, self.output.as_deref())?;
+        let gallery = Gallery::new(&context.env, self.output.as_deref().and_then(Path::to_str))?;
         let mut generator = route.generator(context)?;
         let mut queued = generator.queue(&self.order(context)?)?;
         context.notes.append(&mut queued.notes);
@@ -101,7 +102,7 @@ impl Generate {
         Ok(Order {
             preset: self.preset.clone().or(self.character.as_ref().and(usual.clone())),
             usual_preset: usual,
-            graph: self.graph.as_deref().map(|path| context.env.expand(path)),
+            graph: self.graph.as_deref().map(|path| context.env.expand(&path.to_string_lossy())),
             prompt: Some(prompt).filter(|prompt| !prompt.trim().is_empty()),
             negative: self.negative.clone(),
             checkpoint: self.checkpoint.clone(),

@@ -1,3 +1,4 @@
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
@@ -24,7 +25,7 @@ pub(super) struct Status {
     timeout: Duration,
     /// A folder, or a new file such as cat.png [default: images/ in the data folder]
     #[arg(long, short, value_name = "PATH", requires = "jobs")]
-    output: Option<String>,
+    output: Option<PathBuf>,
     #[command(flatten)]
     route: Route,
 }
@@ -46,7 +47,7 @@ impl Command for Status {
         if self.jobs.is_empty() {
             return generator.server().map(Standing::Server);
         }
-        let gallery = Gallery::new(&context.env, self.output.as_deref())?;
+        let gallery = Gallery::new(&context.env, self.output.as_deref().and_then(Path::to_str))?;
         let mut jobs: Vec<_> = self.jobs.iter().map(|id| Job::new(id.trim())).collect();
         let patience = self.wait.then_some(self.timeout);
         let fault = jobs::collect(context, &mut generator, &mut jobs, &gallery, patience, self.route);

@@ -17,7 +17,8 @@ use crate::{Command, Context, Effect};
   workflow-ctl trigger abc123 --data '{\"key\":\"val\"}' --timeout 1m")]
 pub(super) struct Trigger {
     /// The workflow's name or id
-    workflow: String,
+    #[arg(required = true)]
+    workflow: Vec<String>,
     /// JSON for its webhook: the body, or the query if it takes GET
     #[arg(long, value_name = "JSON")]
     data: Option<String>,
@@ -50,7 +51,7 @@ impl Command for Trigger {
         let wait = if self.no_wait { Duration::ZERO } else { self.timeout };
         let order = Order { data, node: self.node, method: self.method, wait };
         let n8n = N8n::new(context.settings()?)?;
-        let run = n8n.trigger(n8n::find(&self.workflow, &n8n.workflows()?)?, &order)?;
+        let run = n8n.trigger(n8n::find(&self.workflow.join(" "), &n8n.workflows()?)?, &order)?;
         match &run.execution {
             Some(execution) if execution.is_under_way() => {
                 context

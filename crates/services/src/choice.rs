@@ -1,6 +1,6 @@
 //! One item of a server's list, by its id or by its name as people say it.
 
-use kit::names::{Pick, closest, pick};
+use kit::names::{Pick, closest, pick, says_too_little};
 use kit::{Kind, Result};
 
 /// Something that a server lists.
@@ -25,7 +25,7 @@ pub(crate) fn choose<'a, T: Named>(text: &str, items: &'a [T], noun: &str) -> Re
         return Ok(item);
     }
     match pick(text, items, |item| vec![item.name()]) {
-        Pick::One { item, .. } => Ok(item),
+        Pick::One { item, .. } => require_enough(text, item.name()).map(|()| item),
         Pick::Several(all) => {
             Err(Kind::NotFound.error(format!("{text:?} fits several {noun}s")).candidates(all.into_iter().map(T::id)))
         }
@@ -33,4 +33,13 @@ pub(crate) fn choose<'a, T: Named>(text: &str, items: &'a [T], noun: &str) -> Re
             .error(format!("there is no {noun} {text:?}"))
             .candidates(closest(text, items.iter().map(T::name)))),
     }
+}
+
+/// Fails if `text` leaves out what matters in `name`.
+pub(crate) fn require_enough(text: &str, name: &str) -> Result<()> {
+    if !says_too_little(text, name) {
+        return Ok(());
+    }
+    let error = Kind::NotFound.error(format!("{text:?} is only part of {name:?}, which may be something else"));
+    Err(error.candidates([name]).hint("give its whole name, if that is what the user means"))
 }
