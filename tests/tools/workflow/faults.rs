@@ -155,7 +155,9 @@ fn a_workflow_that_turns_the_call_down_has_failed() {
 
 #[test]
 fn doctor_finds_a_wrong_mcp_token() {
-    let (server, mut home) = n8n();
+    let server = StandIn::start();
+    let mut home = home_at(server.url(), KEY);
+    server.on(WORKFLOWS, page(json!([])));
     home.configure("monitor.services.n8n = false");
     server.on("GET /api/v1/executions?*", page(json!([]))).on("POST /mcp-server/http", Reply::new(401, json!({})));
     home.set("N8N_MCP_TOKEN", "t0ken").run("homeai doctor").exits(1).prints("refused the MCP token");
