@@ -1,6 +1,7 @@
 //! homeai's own commands.
 
 mod completions;
+mod connect;
 mod daemon;
 mod demo;
 mod doctor;
@@ -10,6 +11,7 @@ mod policy;
 mod search_path;
 #[cfg(test)]
 mod tests;
+mod turn;
 
 use std::path::PathBuf;
 
@@ -26,6 +28,9 @@ pub const TOOL: Tool = Tool {
         entry::<doctor::Doctor>(),
         entry::<install::Install>(),
         entry::<install::Uninstall>(),
+        entry::<connect::Connect>(),
+        entry::<connect::Disconnect>(),
+        entry::<turn::PrepareTurn>(),
         entry::<daemon::Daemon>(),
         entry::<daemon::Status>(),
         entry::<daemon::Install>(),

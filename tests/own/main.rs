@@ -3,6 +3,7 @@
 // Clippy allows this in tests, but not in their helpers.
 #![allow(clippy::unwrap_used)]
 
+mod connect;
 mod demo;
 mod doctor;
 mod install;

@@ -1,0 +1,1 @@
+"""The real OpenClaw with homeai connected, and scripted models."""

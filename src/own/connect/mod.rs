@@ -1,0 +1,101 @@
+//! `homeai connect` and `homeai disconnect`: the skills, and the settings that keep an agent runtime within bounds.
+
+mod document;
+mod openclaw;
+mod plan;
+mod runtime;
+
+use clap::Args;
+use clap::builder::NonEmptyStringValueParser;
+use kit::Result;
+use kit::output::{Cell, Report, Table, View};
+use plan::{Change, Plan};
+use runtime::{Runtime, Wanted};
+use serde::Serialize;
+use tools::{Command, Context, Effect};
+
+use crate::own::search_path::SearchPath;
+
+// A doc comment here would replace the commands' help.
+#[derive(Args)]
+struct Which {
+    /// openclaw, claude, codex, or the path of a folder for the skills, such as ./skills
+    #[arg(value_parser = NonEmptyStringValueParser::new())]
+    runtime: String,
+    /// Show what would change; change nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+impl Which {
+    fn bring_to(&self, runtime: &Runtime, wanted: Wanted, context: &mut Context) -> Result<Changes> {
+        let changes = Plan::carry_out(&context.env, runtime, &wanted, self.dry_run)?;
+        context.notes.extend(wanted.notes);
+        if self.dry_run {
+            context.note("this was a dry run; nothing has changed");
+        }
+        Ok(Changes { dry_run: self.dry_run, changes, can_read: wanted.can_read })
+    }
+}
+
+/// Give an agent runtime the skills, and say what its model will be able to read
+#[derive(Args)]
+#[command(
+    after_help = "Examples:\n  homeai connect openclaw --dry-run\n  homeai connect claude\n  homeai connect ./skills"
+)]
+pub(super) struct Connect {
+    #[command(flatten)]
+    which: Which,
+}
+
+/// Take back what `connect` did. What you have edited since stays
+#[derive(Args)]
+pub(super) struct Disconnect {
+    #[command(flatten)]
+    which: Which,
+}
+
+#[derive(Serialize)]
+pub(super) struct Changes {
+    dry_run: bool,
+    changes: Vec<Change>,
+    can_read: Vec<&'static str>,
+}
+
+impl Command for Connect {
+    const NAME: &str = "connect";
+    const EFFECT: Effect = Effect::SetsUp;
+    type Output = Changes;
+
+    fn run(self, context: &mut Context) -> Result<Changes> {
+        let runtime = Runtime::named(&self.which.runtime, &context.env)?;
+        let mut wanted = runtime.wanted(context)?;
+        if SearchPath::of(&context.env).program("ha-ctl").is_none() {
+            wanted.notes.push("the skills need the tools on PATH, and ha-ctl is not; run `homeai install`".into());
+        }
+        self.which.bring_to(&runtime, wanted, context)
+    }
+}
+
+impl Command for Disconnect {
+    const NAME: &str = "disconnect";
+    const EFFECT: Effect = Effect::SetsUp;
+    type Output = Changes;
+
+    fn run(self, context: &mut Context) -> Result<Changes> {
+        let runtime = Runtime::named(&self.which.runtime, &context.env)?;
+        self.which.bring_to(&runtime, Wanted::default(), context)
+    }
+}
+
+impl Report for Changes {
+    fn view(&self) -> View {
+        let row = |change: &Change| {
+            [change.action.to_owned(), change.file.display().to_string(), change.detail.clone()].map(Cell::from)
+        };
+        let table = Table::new(["Change", "File", "Detail"], self.changes.iter().map(row)).or_say("nothing to change");
+        let reads: String = self.can_read.iter().map(|line| format!("\n- {line}")).collect();
+        let reads = (!reads.is_empty()).then(|| View::Text(format!("What the model can read:{reads}")));
+        View::Stack([table.into()].into_iter().chain(reads).collect())
+    }
+}

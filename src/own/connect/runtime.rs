@@ -1,0 +1,120 @@
+//! Where each runtime keeps its skills and settings, and what it should have.
+
+use std::path::{Path, PathBuf};
+
+use kit::env::Env;
+use kit::{Error, Kind, Result};
+use tools::Context;
+use tools::policy::Caller;
+
+use super::document::Setting;
+use super::openclaw;
+
+pub const THE_HOUSE: &str =
+    "All that the tools print: the house's states, history, cameras, calendar and lists, and the home lab.";
+const CLOUD_WITH_SHELL: [&str; 3] = [
+    "This is a cloud model: all that it reads leaves the home, whatever mode-ctl says.",
+    THE_HOUSE,
+    "Memories can be read. memory-ctl withholds the personal and sensitive ones and the notes, but a model with a \
+     shell can open their files, and the settings with your tokens.",
+];
+const UNKNOWN_MODEL: [&str; 2] = [
+    THE_HOUSE,
+    "All memories, personal ones too. If the model is in the cloud, set HOMEAI_FOR_CLOUD=1 for its commands: \
+     memory-ctl then withholds those.",
+];
+
+#[derive(Clone, Copy)]
+enum Brand {
+    OpenClaw,
+    Claude,
+    Codex,
+    Folder,
+}
+
+/// A runtime's places on this machine.
+pub struct Runtime {
+    brand: Brand,
+    pub skills: PathBuf,
+    pub settings: Option<PathBuf>,
+}
+
+/// What a runtime should have of ours. The default, nothing, is a disconnected one.
+#[derive(Default)]
+pub struct Wanted {
+    pub files: Vec<(PathBuf, &'static str)>,
+    pub settings: Vec<Setting>,
+    pub can_read: Vec<&'static str>,
+    pub notes: Vec<String>,
+}
+
+impl Runtime {
+    /// A bare word is never a folder, so that a mistyped runtime does not become one.
+    pub fn named(name: &str, env: &Env) -> Result<Self> {
+        let place = |variable, usual| env.expand(env.var(variable).unwrap_or(usual));
+        let (brand, skills, settings) = match name.to_lowercase().as_str() {
+            "openclaw" => {
+                let state = place("OPENCLAW_STATE_DIR", "~/.openclaw");
+                let named = env.var("OPENCLAW_CONFIG_PATH").map(|path| env.expand(path));
+                (Brand::OpenClaw, state.join("skills"), named.or_else(|| Some(state.join("openclaw.json"))))
+            }
+            "claude" | "claude-code" => {
+                let folder = place("CLAUDE_CONFIG_DIR", "~/.claude");
+                (Brand::Claude, folder.join("skills"), Some(folder.join("settings.json")))
+            }
+            "codex" => (
+                Brand::Codex,
+                env.expand("~/.agents/skills"),
+                Some(place("CODEX_HOME", "~/.codex").join("config.toml")),
+            ),
+            _ if name.contains('/') || env.expand(name).is_dir() => (Brand::Folder, env.expand(name), None),
+            _ => {
+                return Err(Kind::NotFound
+                    .error(format!("there is no runtime or folder {name:?}"))
+                    .candidates(["openclaw", "claude", "codex"])
+                    .hint(format!("for a new folder, write ./{name}")));
+            }
+        };
+        let absolute = |path: PathBuf| std::path::absolute(&path).map_err(|error| Error::file("find", &path, error));
+        Ok(Self {
+            brand,
+            skills: absolute(skills)?.components().collect(),
+            settings: settings.map(absolute).transpose()?,
+        })
+    }
+
+    /// The folder of OpenClaw's plugin.
+    pub fn plugin(&self) -> PathBuf {
+        self.skills.with_file_name("homeai-plugin")
+    }
+
+    /// Whether a file of ours belongs to this runtime.
+    pub fn holds(&self, file: &Path) -> bool {
+        let is_plugin = matches!(self.brand, Brand::OpenClaw) && file.starts_with(self.plugin());
+        is_plugin || file.ancestors().nth(2) == Some(&self.skills)
+    }
+
+    /// What it has when it is connected.
+    pub fn wanted(&self, context: &mut Context) -> Result<Wanted> {
+        let mut wanted = match self.brand {
+            Brand::OpenClaw => openclaw::wanted(self, context)?,
+            Brand::Claude => cloud_with_shell(&["env"], "claude", "anthropic"),
+            Brand::Codex => Wanted {
+                notes: vec![
+                    "Codex's sandbox has no network by default, so it will ask before it reaches the house".into(),
+                ],
+                ..cloud_with_shell(&["shell_environment_policy", "set"], "codex", "openai")
+            },
+            Brand::Folder => Wanted { can_read: UNKNOWN_MODEL.into(), ..Wanted::default() },
+        };
+        wanted.files.extend(skills::bundled().map(|(name, text)| (self.skills.join(name).join("SKILL.md"), text)));
+        Ok(wanted)
+    }
+}
+
+/// `table` is where the runtime's settings hold the variables for the commands that it runs.
+fn cloud_with_shell(table: &[&str], agent: &str, provider: &str) -> Wanted {
+    let variables = [(Caller::CLOUD, "1"), (Caller::AGENT, agent), (Caller::MODEL, provider)];
+    let settings = variables.map(|(name, value)| Setting::value(&[table, &[name]].concat(), value));
+    Wanted { settings: settings.into(), can_read: CLOUD_WITH_SHELL.into(), ..Wanted::default() }
+}

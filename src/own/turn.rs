@@ -1,0 +1,167 @@
+//! `homeai prepare-turn`: all that a runtime's plugin has to know before a model sees a request.
+
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::path::PathBuf;
+
+use characters::Cast;
+use clap::Args;
+use clap::builder::NonEmptyStringValueParser;
+use kit::env::Env;
+use kit::output::{Report, View};
+use kit::settings::Settings;
+use kit::{Kind, Result, store};
+use memory::{Audience, Library};
+use modes::classifier::Classifier;
+use modes::{Destination, ModelIds, Router};
+use serde::Serialize;
+use services::ollama::{Ollama, Wish};
+use tools::policy::Caller;
+use tools::{Command, Context, Effect};
+
+const PROMPT_LIMIT: u64 = 16 << 20;
+/// In characters.
+const MEMORY_BUDGET: usize = 4000;
+const QUERY_LENGTH: usize = 2000;
+
+/// For a runtime's plugin: read a request on stdin, and print its model, character and memories
+#[derive(Args)]
+pub(super) struct PrepareTurn {
+    /// The conversation. Once it has had a local turn, all later ones are local
+    #[arg(long, value_name = "ID", value_parser = NonEmptyStringValueParser::new())]
+    conversation: String,
+    /// The agent's name, for the tool policy
+    #[arg(long, value_name = "NAME")]
+    agent: Option<String>,
+    /// Keep it local, as there is more to the turn than its text
+    #[arg(long)]
+    local: bool,
+}
+
+#[derive(Serialize)]
+pub(super) struct Turn {
+    destination: Destination,
+    provider: String,
+    model: String,
+    reason: String,
+    /// Whether the conversation was unknown. If it has earlier turns, nobody has judged them.
+    is_new: bool,
+    character: String,
+    memories: String,
+    /// For the commands that the turn runs.
+    environment: BTreeMap<&'static str, String>,
+    /// Names of files and folders that the turn has no business with.
+    off_limits: Vec<String>,
+}
+
+impl Command for PrepareTurn {
+    const NAME: &str = "prepare-turn";
+    const EFFECT: Effect = Effect::Serves;
+    type Output = Turn;
+
+    fn run(self, context: &mut Context) -> Result<Turn> {
+        let (prompt, settings) = (read_prompt()?, context.settings()?.clone());
+        let past = Past::of(settings.env(), &self.conversation);
+        let (destination, model, reason) = if self.local || past.has_been(Destination::Local)? {
+            (Destination::Local, ModelIds::load(&settings)?.local().to_owned(), "this conversation stays local".into())
+        } else {
+            let route = Router::new(&settings)?.route(&prompt);
+            (route.destination, route.model, route.reason)
+        };
+        let is_new = !past.has_been(Destination::Local)? && !past.has_been(Destination::Cloud)?;
+        past.mark(destination)?;
+
+        let is_cloud = destination == Destination::Cloud;
+        let (provider, name) = model.split_once('/').unwrap_or_default();
+        if !is_cloud {
+            require_not_forwarded(&settings, name)?;
+        }
+        // A damaged profile or store costs the turn its colour, not its answer.
+        let mut or_note = |text: Result<String>| text.map_err(|error| context.note(error.message)).unwrap_or_default();
+        let variables = [
+            (Caller::MODEL, Some(model.clone())),
+            (Caller::AGENT, self.agent),
+            (Caller::CLOUD, is_cloud.then(|| "1".into())),
+        ];
+        Ok(Turn {
+            destination,
+            provider: provider.into(),
+            model: name.into(),
+            reason,
+            is_new,
+            character: or_note(Cast::new(settings.env()).active(None).map(|character| character.prompt())),
+            memories: or_note(recall(&settings, &prompt, is_cloud)),
+            environment: variables.into_iter().filter_map(|(name, value)| Some((name, value?))).collect(),
+            off_limits: if is_cloud { off_limits(settings.env()) } else { Vec::new() },
+        })
+    }
+}
+
+impl Report for Turn {
+    fn view(&self) -> View {
+        View::Json
+    }
+}
+
+/// Where a conversation's turns have gone. Marks are only ever added, so they need no lock.
+struct Past(PathBuf);
+
+impl Past {
+    fn of(env: &Env, conversation: &str) -> Self {
+        let name: String =
+            conversation.chars().take(200).map(|c| if c.is_ascii_alphanumeric() { c } else { '-' }).collect();
+        Self(env.data_dir().join("routed").join(name))
+    }
+
+    fn file(&self, destination: Destination) -> PathBuf {
+        self.0.with_extension(if destination == Destination::Local { "local" } else { "cloud" })
+    }
+
+    fn has_been(&self, destination: Destination) -> Result<bool> {
+        Ok(store::read_text(&self.file(destination), 1 << 20)?.is_some())
+    }
+
+    fn mark(&self, destination: Destination) -> Result<()> {
+        if self.has_been(destination)? { Ok(()) } else { store::replace(&self.file(destination), b"") }
+    }
+}
+
+fn read_prompt() -> Result<String> {
+    let mut prompt = String::new();
+    match std::io::stdin().take(PROMPT_LIMIT + 1).read_to_string(&mut prompt) {
+        Ok(length) if length as u64 <= PROMPT_LIMIT => Ok(prompt),
+        Ok(_) => Err(Kind::Usage.error(format!("the request is larger than {} MiB", PROMPT_LIMIT >> 20))),
+        Err(error) => Err(Kind::Usage.error(format!("cannot read the request from stdin: {error}"))),
+    }
+}
+
+/// Ollama can give a model on its own servers any name. If it is down, the runtime will say so.
+fn require_not_forwarded(settings: &Settings, model: &str) -> Result<()> {
+    let wish = Wish { model: model.into(), num_ctx: None };
+    let installed = Ollama::new(settings).and_then(|ollama| ollama.installed()).unwrap_or_default();
+    match installed.into_iter().find(|known| wish.is_for(&known.name)).and_then(|known| known.remote_host) {
+        Some(host) => Err(Kind::Blocked
+            .error(format!("Ollama forwards {model} to {host}, so it is not local"))
+            .hint("set [models] local to a model that runs in the home")),
+        None => Ok(()),
+    }
+}
+
+fn recall(settings: &Settings, prompt: &str, is_cloud: bool) -> Result<String> {
+    let mut library = Library::open(settings, None)?;
+    if is_cloud {
+        let classifier = Classifier::new(settings.env());
+        library.audience = Audience::Cloud(Box::new(move |text| classifier.is_harmless(text)));
+    }
+    // A runtime puts its own preamble first.
+    let start = prompt.char_indices().nth_back(QUERY_LENGTH).map_or(0, |(at, _)| at);
+    Ok(library.brief(&prompt[start..], MEMORY_BUDGET)?.context)
+}
+
+fn off_limits(env: &Env) -> Vec<String> {
+    let data = env.data_dir();
+    let data = data.strip_prefix(env.home()).unwrap_or(&data).display().to_string();
+    [&data, ".config/homeai", ".config/moltbot-ha", "USER.md", "MEMORY.md", "memory/20", Caller::CLOUD]
+        .map(str::to_owned)
+        .into()
+}
