@@ -1,0 +1,19 @@
+//! The bundled hook.
+
+use std::io::Write;
+
+use kit::env::Env;
+use kit::{Error, Result, store};
+use serde_json::{Map, Value};
+
+pub(super) const HOOK: (&str, &str) = ("command-logger", include_str!("../../hooks/command-logger/HOOK.md"));
+
+/// The fields that hold nothing of what a user said.
+const KEPT: [&str; 9] = ["timestamp", "event", "command", "agent", "entities", "job", "mode", "character", "exit_code"];
+
+pub(super) fn log(env: &Env, event: &Value) -> Result<()> {
+    let kept = |name: &&str| Some(((*name).to_owned(), event.get(name).filter(|value| !value.is_null())?.clone()));
+    let line = kit::output::json(&KEPT.iter().filter_map(kept).collect::<Map<_, _>>(), false)? + "\n";
+    let path = env.data_dir().join("logs/commands.log");
+    store::open_append(&path)?.write_all(line.as_bytes()).map_err(|error| Error::file("write", &path, error))
+}

@@ -1,0 +1,230 @@
+//! Hooks: the owner's programs, which hear of events and may veto a write.
+
+mod event;
+mod logger;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+pub use event::Event;
+use kit::env::Env;
+use kit::settings::Settings;
+use kit::{Kind, Result};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
+
+use crate::config::{self, Config, Variables, with_variables};
+use crate::needs::Finder;
+use crate::program::Programs;
+use crate::shelf::{self, Shelf};
+use crate::{Item, Standing};
+
+/// The variable that lists the hooks behind this process, each with its event. It never lets a write through.
+pub const CHAIN: &str = "HOMEAI_HOOK_CHAIN";
+const TIME_LIMIT: Duration = Duration::from_secs(3);
+/// How much of what a hook says is passed on, in characters.
+const LONGEST_REMARK: usize = 500;
+
+/// One `[hooks.NAME]` table.
+#[derive(Clone, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Entry {
+    enabled: bool,
+    env: Variables,
+    #[serde(deserialize_with = "duration")]
+    timeout: Option<Duration>,
+}
+
+fn duration<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Duration>, D::Error> {
+    let value = Value::deserialize(deserializer)?;
+    let text = value.as_str().map_or_else(|| value.to_string(), Into::into);
+    kit::text::parse_duration(&text).map(Some).map_err(serde::de::Error::custom)
+}
+
+/// A hook with its settings.
+pub struct Hook {
+    name: String,
+    /// `None` if it is enabled, but in no folder.
+    item: Option<Item>,
+    entry: Entry,
+}
+
+/// A hook, as it is listed.
+#[derive(Serialize)]
+pub struct Summary {
+    /// Whether it can be used.
+    #[serde(flatten)]
+    pub standing: Standing,
+    /// What it listens to.
+    pub events: Vec<String>,
+    /// Its folder.
+    pub path: Option<PathBuf>,
+    /// Its time limit.
+    pub timeout_seconds: f64,
+}
+
+/// The enabled hooks, in the order of their names.
+#[derive(Default)]
+pub struct Hooks(Vec<Hook>);
+
+/// Folders come from the file that enables a hook, and from no variable.
+fn shelved(config: &Config, env: &Env) -> Vec<Item> {
+    Shelf { file: "HOOK.md", folders: config.folders("hooks", env, None), bundled: vec![logger::HOOK] }.all()
+}
+
+/// Every hook that is enabled or could be, sorted by name.
+pub fn all(settings: &Settings) -> Result<Vec<Hook>> {
+    let Hooks(mut hooks) = Hooks::enabled(settings)?;
+    let entries: BTreeMap<String, Entry> = settings.get("hooks")?;
+    for item in shelved(&settings.get("skills")?, settings.env()) {
+        if hooks.iter().all(|hook| hook.name != item.name) {
+            let entry = entries.get(&item.name).cloned().unwrap_or_default();
+            hooks.push(Hook { name: item.name.clone(), item: Some(item), entry });
+        }
+    }
+    hooks.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok(hooks)
+}
+
+/// The hook of this name.
+pub fn find(settings: &Settings, name: &str) -> Result<Hook> {
+    let mut hooks = all(settings)?;
+    let items: Vec<_> = hooks.iter().filter_map(|hook| hook.item.clone()).collect();
+    let found = shelf::find(&items, name, "hook", "homeai hooks list");
+    let name = found.as_ref().map_or(name, |item| &item.name);
+    match hooks.iter().position(|hook| hook.name == name) {
+        Some(at) => Ok(hooks.swap_remove(at)),
+        None => Err(found.err().unwrap_or_else(|| Kind::NotFound.error("there is no such hook"))),
+    }
+}
+
+impl Hooks {
+    /// Those that any settings file enables, as a variable can change which is in force. With none, no folder is read.
+    pub fn enabled(settings: &Settings) -> Result<Self> {
+        let mut hooks: Vec<Hook> = Vec::new();
+        for file in settings.files() {
+            let mut entries: BTreeMap<String, Entry> = file.get("hooks")?;
+            entries.retain(|_, entry| entry.enabled);
+            let items = if entries.is_empty() { Vec::new() } else { shelved(&file.get("skills")?, settings.env()) };
+            for (name, entry) in entries {
+                let hook = Hook { item: items.iter().find(|item| item.name == name).cloned(), name, entry };
+                if hooks.iter().all(|other| other.identity() != hook.identity()) {
+                    hooks.push(hook);
+                }
+            }
+        }
+        hooks.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(Self(hooks))
+    }
+
+    /// Whether none is enabled.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Asks each hook whether a write may be made. One that cannot be asked, or even read, says no.
+    pub fn ask(&self, env: &Env, details: Value) -> Result<()> {
+        let event = Event::BeforeWrite.with(details);
+        for hook in self.0.iter().filter(|hook| hook.events().map_or(true, |it| it.contains(&Event::BeforeWrite))) {
+            let answer = match hook.env(env, Event::BeforeWrite) {
+                Some(env) => hook.run(&env, &event).map(drop),
+                None => Err(Kind::Failed.error("it cannot make a write while it judges one")),
+            };
+            answer.map_err(|error| {
+                let info = kit::text::command_line(["homeai", "hooks", "info", &hook.name]);
+                let hint = format!("nothing was done; tell the user, who can look at it with `{info}`");
+                Kind::Blocked.error(format!("blocked by the hook {}: {error}", hook.name)).hint(hint)
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Tells the hooks of something that has happened, and returns what they said or why they failed.
+    /// None hears of what it has caused itself.
+    pub fn tell(&self, env: &Env, event: Event, details: Value) -> Vec<String> {
+        let told = event.with(details);
+        let remark = |hook: &Hook| {
+            let said = hook.run(&hook.env(env, event)?, &told);
+            let said = said.unwrap_or_else(|error| format!("failed: {error}"));
+            (!said.is_empty()).then(|| format!("the hook {}: {said}", hook.name))
+        };
+        self.0.iter().filter(|hook| hook.events().is_ok_and(|it| it.contains(&event))).filter_map(remark).collect()
+    }
+}
+
+impl Hook {
+    fn identity(&self) -> (&str, Option<&PathBuf>, &Entry) {
+        (&self.name, self.item.as_ref().and_then(|item| item.folder.as_ref()), &self.entry)
+    }
+
+    fn item(&self) -> Result<&Item> {
+        self.item.as_ref().ok_or_else(|| Kind::Failed.error("it is enabled, but its folder or HOOK.md is missing"))
+    }
+
+    fn events(&self) -> Result<Vec<Event>> {
+        Event::named(&self.item()?.manifest.as_ref().map_err(Clone::clone)?.events)
+    }
+
+    /// The environment in which it hears of `event`; `None` if it is hearing of one already, further up.
+    fn env(&self, env: &Env, event: Event) -> Option<Env> {
+        let (chain, link) = (env.var(CHAIN).unwrap_or_default(), format!("/{}@{}/", self.name, event.name()));
+        (!chain.contains(&link)).then(|| env.clone().with(CHAIN, &format!("{chain}{link}")))
+    }
+
+    fn lacks(&self, env: &Env) -> Result<Vec<String>> {
+        self.events()?;
+        let (item, env, finder) = (self.item()?, with_variables(env, &self.entry.env)?, Finder::default());
+        let mut lacks = item.manifest.as_ref().map_err(Clone::clone)?.needs.unmet(&env, &finder);
+        if item.folder.is_some() {
+            lacks.extend(Programs::of(item)?.choose(&self.name, &[])?.0.missing_interpreter(&env, &finder));
+        }
+        lacks.dedup();
+        Ok(lacks)
+    }
+
+    /// Returns what it said.
+    fn run(&self, env: &Env, event: &Value) -> Result<String> {
+        if let Some(fault) = self.summary(env).standing.fault() {
+            return Err(Kind::Failed.error(fault));
+        }
+        let (item, env) = (self.item()?, with_variables(env, &self.entry.env)?);
+        let Some(folder) = &item.folder else { return logger::log(&env, event).map(|()| String::new()) };
+        let env = env.with("HOMEAI_HOOK_DIR", &folder.display().to_string());
+        let output = Programs::of(item)?.choose(&self.name, &[])?.0.notify(&env, event, self.time_limit())?;
+        let said = [output.value.as_str().unwrap_or_default(), &output.remarks].join("\n");
+        let said: String = said.trim().chars().take(LONGEST_REMARK).collect();
+        match output.failure {
+            Some(error) if said.is_empty() => Err(error),
+            Some(error) => Err(Kind::Failed.error(format!("{said} ({error})"))),
+            None => Ok(said),
+        }
+    }
+
+    fn time_limit(&self) -> Duration {
+        self.entry.timeout.unwrap_or(TIME_LIMIT)
+    }
+
+    /// Whether it can be used, and what it listens to. Nothing of it is run.
+    pub fn summary(&self, env: &Env) -> Summary {
+        let manifest = self.item.as_ref().and_then(|item| item.manifest.as_ref().ok());
+        Summary {
+            standing: Standing::new(&self.name, self.item.as_ref(), self.entry.enabled, self.lacks(env)),
+            events: manifest.map(|manifest| manifest.events.clone()).unwrap_or_default(),
+            path: self.identity().1.cloned(),
+            timeout_seconds: self.time_limit().as_secs_f64(),
+        }
+    }
+
+    /// The text of its `HOOK.md`, under the frontmatter.
+    pub fn documentation(&self) -> Option<&str> {
+        Some(&self.item.as_ref()?.manifest.as_ref().ok()?.body)
+    }
+
+    /// Enables or disables it in the settings.
+    pub fn switch(&mut self, settings: &Settings, is_on: bool) -> Result<()> {
+        config::switch(settings, &["hooks", &self.name], "enabled", is_on)?;
+        self.entry.enabled = is_on;
+        Ok(())
+    }
+}

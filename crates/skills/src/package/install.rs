@@ -1,0 +1,57 @@
+//! Installing and removing.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use kit::env::Env;
+use kit::{Error, Kind, Result, store};
+use serde::{Deserialize, Serialize};
+
+use super::Origin;
+use super::files::{Files, Node};
+use crate::validate::{NAME_RULE, is_name};
+
+/// The file in a skill's folder that says where it came from.
+pub(super) const RECEIPT: &str = ".homeai-install.json";
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Receipt {
+    #[serde(flatten)]
+    pub origin: Origin,
+    /// The SHA-256 of each file as it came, which tells local edits from the author's.
+    pub files: BTreeMap<PathBuf, String>,
+}
+
+/// Installs a skill as a new folder under `parent`, and returns that.
+pub fn install(env: &Env, origin: Origin, parent: &Path, name: Option<String>) -> Result<PathBuf> {
+    let mut fetched = origin.fetch(env)?;
+    let name = name.map_or(fetched.names, |name| vec![name]).into_iter().find(|name| is_name(name));
+    let name = name.ok_or_else(|| Kind::Usage.error(format!("give it a --name of {NAME_RULE}")))?;
+    let bytes = kit::output::json(&Receipt { origin, files: fetched.files.digests() }, true)?.into();
+    fetched.files.0.insert(RECEIPT.into(), Node::File { bytes, is_executable: false });
+    fetched.files.write_new(parent, &name)
+}
+
+/// The digests of what is in a skill's folder now.
+pub(super) fn present(folder: &Path) -> Result<BTreeMap<PathBuf, String>> {
+    let mut digests = Files::in_folder(folder)?.digests();
+    digests.remove(Path::new(RECEIPT));
+    Ok(digests)
+}
+
+/// The files that would be lost with the folder: all that were not installed as they are. A link loses none.
+pub fn local_changes(folder: &Path) -> Result<BTreeSet<PathBuf>> {
+    if folder.is_symlink() {
+        return Ok(BTreeSet::new());
+    }
+    let installed = store::read::<Receipt>(&folder.join(RECEIPT))?.map(|receipt| receipt.files).unwrap_or_default();
+    let changed = present(folder)?.into_iter().filter(|(path, digest)| installed.get(path) != Some(digest));
+    let history = folder.join(".git").exists().then(|| ".git".into());
+    Ok(changed.map(|(path, _)| path).chain(history).collect())
+}
+
+/// Deletes a skill's folder. Of a link, only the link goes.
+pub fn remove(folder: &Path) -> Result<()> {
+    fs::remove_dir_all(folder).map_err(|error| Error::file("remove", folder, error))
+}

@@ -1,0 +1,67 @@
+//! Skills as things that are made, installed, updated, removed and packed. None of this runs anything of theirs.
+
+mod archive;
+mod files;
+mod install;
+mod origin;
+mod update;
+
+use std::path::{Path, PathBuf};
+
+use files::{Files, Node};
+pub use install::{install, local_changes, remove};
+use kit::{Error, Kind, Result};
+pub use origin::Origin;
+pub use update::{is_updatable, update};
+
+use crate::validate::{NAME_RULE, is_name};
+use crate::{SKILL_FILE, shelf};
+
+const SCRIPT: &str = "#!/bin/sh\n# What this prints is the skill's answer.\necho \"Hello, ${1:-world}\"\n";
+
+/// Makes a skill that works as it is, in a new folder under `parent`.
+pub fn create(parent: &Path, name: &str, description: &str) -> Result<PathBuf> {
+    if !is_name(name) || description.trim().is_empty() {
+        return Err(Kind::Usage.error(format!("a skill needs a description, and a name of {NAME_RULE}")));
+    }
+    let [quoted, description] = [name, description].map(serde_json::Value::from);
+    let page = format!(
+        "---\nname: {quoted}\ndescription: {description}\n---\n\n# {name}\n\n```sh\nskill-ctl run {name} Ada\n```\n"
+    );
+    let file = |text: &str, is_executable| Node::File { bytes: text.into(), is_executable };
+    let files = [(SKILL_FILE.into(), file(&page, false)), ("scripts/run.sh".into(), file(SCRIPT, true))];
+    Files(files.into()).write_new(parent, name)
+}
+
+/// What went into an archive.
+#[derive(Debug, serde::Serialize)]
+pub struct Packed {
+    /// The archive.
+    pub file: PathBuf,
+    /// The files in it.
+    pub files: Vec<PathBuf>,
+    /// The files that are not for others' eyes.
+    pub left_out: Vec<PathBuf>,
+}
+
+/// Packs a skill as a new `.tgz`, which is the same for the same files. It holds no owner, time, or hidden file.
+pub fn pack(folder: &Path, file: &Path) -> Result<Packed> {
+    let is_private = |path: &Path| {
+        let is_unwanted = |ending: &str| ["env", "key", "log", "p12", "pem", "tgz"].contains(&ending);
+        path.iter().any(|part| part.as_encoded_bytes().starts_with(b"."))
+            || path.extension().and_then(|ending| ending.to_str()).is_some_and(is_unwanted)
+            || ["id_rsa", "id_ed25519", "credentials.json", "secrets.json"].iter().any(|name| path.ends_with(name))
+    };
+    let mut files = Files::in_folder(folder)?;
+    files.0.remove(Path::new(install::RECEIPT));
+    let left_out = files.0.extract_if(.., |path, _| is_private(path)).map(|(path, _)| path).collect();
+    files.refuse_links()?;
+    let parent = file.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let write = || {
+        let draft = tempfile::NamedTempFile::new_in(parent)?;
+        archive::write(&files, &shelf::name_of(folder), draft.as_file())?;
+        std::io::Result::Ok(draft.persist_noclobber(file)?)
+    };
+    write().map_err(|error| Error::file("write", file, error).hint("name a new file with --output"))?;
+    Ok(Packed { file: file.into(), files: files.0.into_keys().collect(), left_out })
+}

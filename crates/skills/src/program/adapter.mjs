@@ -1,0 +1,103 @@
+// Calls a tool of `tools.ts`, or the default export of `handler.ts`. The request is on stdin; the reply is the last line.
+import { readFileSync } from "node:fs";
+import modules from "node:module";
+import { dirname } from "node:path";
+import { pathToFileURL } from "node:url";
+
+const file = process.argv[1];
+const request = JSON.parse(readFileSync(0, "utf8"));
+const asUrl = (source) => `data:text/javascript,${encodeURIComponent(source)}`;
+
+class Refusal extends Error {
+  constructor(code, message, hint = null, candidates = []) {
+    super(message);
+    this.reply = { code, message, hint, candidates };
+  }
+}
+
+// Runtimes supply TypeBox, so skills import it without installing it. A real one comes first.
+function supplyTypeBox() {
+  const standIn = { url: asUrl(request.typebox), shortCircuit: true };
+  const names = ["@sinclair/typebox", "typebox"];
+  if (modules.registerHooks) {
+    const resolve = (name, context, next) => {
+      try {
+        return next(name, context);
+      } catch (error) {
+        if (names.includes(name)) return standIn;
+        throw error;
+      }
+    };
+    modules.registerHooks({ resolve });
+  } else {
+    modules.register?.(asUrl(`export const resolve = (name, context, next) => next(name, context).catch((error) => {
+      if (${JSON.stringify(names)}.includes(name)) return ${JSON.stringify(standIn)};
+      throw error;
+    });`));
+  }
+}
+
+async function load() {
+  if (/\.m?ts$/.test(file) && !process.features.typescript) {
+    throw new Refusal("failed", `it lacks Node 22.18 or later, for TypeScript; this is ${process.version}`);
+  }
+  supplyTypeBox();
+  try {
+    return await import(pathToFileURL(file));
+  } catch (error) {
+    const name = /Cannot find (?:package|module) '([^'/.][^']*)'/.exec(error.message)?.[1];
+    if (!name) throw error;
+    throw new Refusal("failed", `it lacks the package ${name}`, `run \`npm install ${name}\` in ${dirname(file)}`);
+  }
+}
+
+// What is wrong with a value, by the parts of JSON Schema that tools commonly use.
+function fault(schema, value, path) {
+  const choices = schema.anyOf ?? schema.enum?.map((only) => ({ const: only }));
+  if (choices?.every((choice) => fault(choice, value, path))) {
+    return `${path} has to be one of ${choices.map((choice) => choice.const ?? choice.type).join(", ")}`;
+  }
+  if ("const" in schema && value !== schema.const) return `${path} has to be ${schema.const}`;
+  const type = value === null ? "null" : Array.isArray(value) ? "array" : typeof value;
+  const fits = (wanted) => wanted === type || (wanted === "integer" && Number.isInteger(value));
+  if (schema.type && ![schema.type].flat().some(fits)) return `${path} has to be of the type ${schema.type}`;
+  if (type === "number" && (value < schema.minimum || value > schema.maximum)) return `${path} is out of range`;
+  if (type === "array") return value.map((item) => fault(schema.items ?? {}, item, `an item of ${path}`)).find(Boolean);
+  if (type !== "object") return undefined;
+  const missing = schema.required?.find((name) => !(name in value));
+  if (missing) return `${missing} is missing`;
+  return Object.entries(value).map(([name, it]) => fault(schema.properties?.[name] ?? {}, it, name)).find(Boolean);
+}
+
+async function callTool(module, { action, params, typed }) {
+  const tools = module.tools ?? module.default?.tools;
+  if (!Array.isArray(tools)) throw new Refusal("failed", `${file} does not export an array \`tools\``);
+  const schemaOf = (tool) => tool.input_schema ?? tool.parameters ?? {};
+  if (action === null) return tools.map((it) => ({ name: it.name, description: it.description, input: schemaOf(it) }));
+  const tool = tools.find(({ name }) => name === action);
+  if (!tool) throw new Refusal("not_found", `there is no tool ${action}`, null, tools.map(({ name }) => name));
+  for (const [name, text] of Object.entries(typed)) {
+    if (schemaOf(tool).properties?.[name]?.type === "string") params[name] = text;
+  }
+  const problem = fault(schemaOf(tool), params, "the input");
+  if (problem) throw new Refusal("usage", `${action}: ${problem}`);
+  return tool.handler ? tool.handler(params) : tool.execute("homeai", params);
+}
+
+async function callHandler(module, { event }) {
+  const messages = [];
+  const answer = await module.default({ ...event, timestamp: new Date(event.timestamp), messages });
+  if (answer === false || answer?.veto) {
+    throw new Refusal("blocked", typeof answer.veto === "string" ? answer.veto : "it said no");
+  }
+  return messages.join("\n");
+}
+
+let reply;
+try {
+  reply = JSON.stringify({ value: (await (request.event ? callHandler : callTool)(await load(), request)) ?? null });
+} catch (error) {
+  reply = JSON.stringify({ error: error?.reply ?? new Refusal("failed", String(error?.message ?? error)).reply });
+}
+// An open connection or timer of the module's must not keep us waiting.
+process.stdout.write(`\n${reply}`, () => process.exit());

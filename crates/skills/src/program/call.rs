@@ -1,0 +1,115 @@
+//! Calling a program: a script with arguments, or a module's function through an adapter.
+
+use std::process::Command;
+use std::time::Duration;
+
+use kit::env::Env;
+use kit::{Error, Kind, Result};
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::Program;
+use super::process::{self, Ended};
+use crate::needs::Finder;
+
+const NODE_ADAPTER: &str = include_str!("adapter.mjs");
+const PYTHON_ADAPTER: &str = include_str!("adapter.py");
+const TYPEBOX: &str = include_str!("typebox.mjs");
+
+/// What a program gave back.
+#[derive(Debug)]
+pub struct Output {
+    /// What a script printed, as text, or what a function returned.
+    pub value: Value,
+    /// What it said besides.
+    pub remarks: String,
+    /// Why it failed, if it did.
+    pub failure: Option<Error>,
+}
+
+/// The last line that an adapter prints.
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Reply {
+    Value(Value),
+    Error(Error),
+}
+
+impl Program {
+    /// Runs it for a skill.
+    pub(crate) fn call(&self, env: &Env, words: &[String], limit: Duration) -> Result<Output> {
+        if self.is_module("tools") {
+            self.through_node(env, request(words)?, limit)
+        } else if self.has_execute() && !words.is_empty() {
+            let mut python = self.command(env)?;
+            // -B: a cache in the folder would look like a local edit.
+            python.args(["-B", "-c", PYTHON_ADAPTER]).arg(&self.path);
+            process::run(&mut python, request(words)?.to_string(), limit).map(reply)
+        } else if self.has_execute() {
+            Err(Kind::Usage.error("name an action").hint("`skill-ctl describe` shows the skill's instructions"))
+        } else {
+            self.as_script(env, words, String::new(), limit)
+        }
+    }
+
+    /// Runs it for a hook.
+    pub(crate) fn notify(&self, env: &Env, event: &Value, limit: Duration) -> Result<Output> {
+        if self.is_module("handler") {
+            self.through_node(env, json!({ "event": event }), limit)
+        } else {
+            self.as_script(env, &[], format!("{event}\n"), limit)
+        }
+    }
+
+    fn as_script(&self, env: &Env, words: &[String], input: String, limit: Duration) -> Result<Output> {
+        let mut command = self.command(env)?;
+        command.args(self.interpreter.first().map(|_| &self.path)).args(words).env("PYTHONDONTWRITEBYTECODE", "1");
+        let Ended { status, stdout, stderr } = process::run(&mut command, input, limit)?;
+        let failure = (!status.success()).then(|| Kind::Failed.error(format!("it ended with {status}")));
+        Ok(Output { value: stdout.into(), remarks: stderr, failure })
+    }
+
+    fn through_node(&self, env: &Env, mut request: Value, limit: Duration) -> Result<Output> {
+        request["typebox"] = TYPEBOX.into();
+        let mut node = self.command(env)?;
+        node.args(["--no-warnings", "--input-type=module", "--eval", NODE_ADAPTER]).arg(&self.path);
+        process::run(&mut node, request.to_string(), limit).map(reply)
+    }
+
+    /// The interpreter with its options, or the program itself.
+    fn command(&self, env: &Env) -> Result<Command> {
+        if let Some(name) = self.missing_interpreter(env, &Finder::default()) {
+            return Err(Kind::Failed.error(format!("it lacks {name}")).hint("install that, or put it on PATH"));
+        }
+        let mut command = self.interpreter.first().map_or_else(|| env.command(&self.path), |name| env.command(name));
+        command.args(self.interpreter.iter().skip(1));
+        Ok(command)
+    }
+}
+
+/// An action, followed by JSON objects or `name=value`. `typed` keeps each value as it was typed, for a text field.
+fn request(words: &[String]) -> Result<Value> {
+    let (mut params, mut typed) = (Map::new(), Map::new());
+    for word in words.iter().skip(1) {
+        let bad = |why: String| Kind::Usage.error(why).hint("give parameters as name=value, or as one JSON object");
+        if word.trim_start().starts_with('{') {
+            let object: Map<_, _> = serde_json::from_str(word).map_err(|it| bad(format!("that is not JSON: {it}")))?;
+            params.extend(object);
+        } else {
+            let (name, text) = word.split_once('=').ok_or_else(|| bad(format!("{word:?} is no parameter")))?;
+            params.insert(name.into(), serde_json::from_str(text).unwrap_or_else(|_| text.into()));
+            typed.insert(name.into(), text.into());
+        }
+    }
+    Ok(json!({"action": words.first(), "params": params, "typed": typed}))
+}
+
+fn reply(Ended { status, stdout, stderr }: Ended) -> Output {
+    let (printed, last) = stdout.rsplit_once('\n').unwrap_or(("", &stdout));
+    let (value, failure, printed) = match serde_json::from_str(last) {
+        Ok(Reply::Value(value)) => (value, None, printed),
+        Ok(Reply::Error(error)) => (Value::Null, Some(error), printed),
+        Err(_) => (Value::Null, Some(Kind::Failed.error(format!("it gave no result ({status})"))), &*stdout),
+    };
+    Output { value, remarks: format!("{printed}{stderr}"), failure }
+}
