@@ -5,6 +5,7 @@ mod connect;
 mod daemon;
 mod demo;
 mod doctor;
+mod hooks;
 mod install;
 mod mcp;
 mod policy;
@@ -22,7 +23,10 @@ pub const TOOL: Tool = Tool {
     name: "homeai",
     aliases: &[],
     about: "Run a Home Assistant home from any agent, shell or cron entry",
-    groups: &[("policy", "Which commands a caller may run")],
+    groups: &[
+        ("policy", "Which commands a caller may run"),
+        ("hooks", "Programs that hear of events, and may veto a write"),
+    ],
     commands: &[
         entry::<demo::Demo>(),
         entry::<doctor::Doctor>(),
@@ -38,6 +42,11 @@ pub const TOOL: Tool = Tool {
         entry::<daemon::Stop>(),
         entry::<mcp::Mcp>(),
         entry::<policy::Explain>(),
+        entry::<hooks::List>(),
+        entry::<hooks::Info>(),
+        entry::<hooks::Enable>(),
+        entry::<hooks::Disable>(),
+        entry::<hooks::Check>(),
         entry::<completions::Completions>(),
     ],
 };

@@ -157,6 +157,7 @@ impl Catalogue {
     fn configured(&self, item: &Item, manifest: &Manifest) -> Result<Option<Env>> {
         let Some(entry) = self.config.entries.get(&item.name) else { return Ok(None) };
         let key_variable = manifest.key_variable.clone().unwrap_or_else(|| "SKILL_API_KEY".into());
-        with_variables(&self.env, entry.env.iter().chain(entry.api_key.iter().map(|key| (&key_variable, key)))).map(Some)
+        with_variables(&self.env, entry.env.iter().chain(entry.api_key.iter().map(|key| (&key_variable, key))))
+            .map(Some)
     }
 }

@@ -120,7 +120,12 @@ impl Context {
     /// Acts on the house, with the running command's options. See [`House::act`].
     pub fn act(&mut self, request: impl Fn(&Facts) -> Result<Intent>) -> Result<Acted> {
         let options = self.options.clone();
-        let mut acted = self.house()?.act(&options, request)?;
+        let (listeners, mut write) = (self.listeners()?, None);
+        let mut acted = self.house()?.act(&options, request, |plan, command| {
+            write = listeners.before_acting(plan, command)?;
+            Ok(())
+        })?;
+        acted.notes.extend(listeners.after_acting(write, &acted));
         self.notes.append(&mut acted.notes);
         self.to_confirm
             .extend(acted.plan.iter().flat_map(|plan| plan.to_confirm()).map(|finding| finding.term.clone()));

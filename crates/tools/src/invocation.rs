@@ -98,7 +98,7 @@ impl Invocation {
         let options = Options { run: context.options.run.clone(), ..options };
         let outer = std::mem::replace(&mut context.options, options);
         context.depth += 1;
-        let report = (self.entry.run)(&self.matches, context);
+        let report = self.between_hooks(context, |context| (self.entry.run)(&self.matches, context));
         context.depth -= 1;
         context.options = outer;
         report

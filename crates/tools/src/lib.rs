@@ -12,6 +12,7 @@ mod detach;
 mod gaze;
 mod gitea;
 mod ha;
+mod hooks;
 mod invocation;
 mod memory;
 mod mode;
@@ -21,6 +22,7 @@ mod nested;
 pub mod policy;
 mod routine;
 mod scheduler;
+mod skill;
 mod speech;
 mod time;
 mod vtube;
@@ -31,6 +33,7 @@ pub use calendar::default_calendar;
 pub use command::{Command, Effect, Entry, Tool, entry};
 pub use context::{Console, Context};
 pub use invocation::{Invocation, Parsed};
+pub use skill::state_cell;
 pub use zone::{Whereabouts, ZoneOption};
 
 /// Every tool.
@@ -48,6 +51,7 @@ pub const TOOLS: &[&Tool] = &[
     &gitea::TOOL,
     &gaze::TOOL,
     &vtube::TOOL,
+    &skill::TOOL,
 ];
 
 /// The tool that goes by `name`: `ha-ctl`, `ha` or `moltbot-ha`.

@@ -20,9 +20,12 @@ impl Context {
             // A broken voice file must not silence a reminder.
             let voice =
                 characters::Cast::new(&self.env).voice().map_err(|error| self.note(error.message)).unwrap_or_default();
+            let listeners = self.listeners()?;
+            let write = listeners.before(|| crate::hooks::of_words(&self.options.command))?;
             bridge.speak(text, serde_json::json!(voice).as_object().cloned().unwrap_or_default())?;
             let (entity_id, before, after, detail) = Default::default();
             acted.results.push(Row { entity_id, name: "speech".into(), before, after, outcome: Outcome::Sent, detail });
+            self.notes.extend(listeners.after_acting(write, &acted));
         }
         Ok(acted)
     }

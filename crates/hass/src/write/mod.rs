@@ -63,7 +63,13 @@ pub enum Wait {
 impl House {
     /// Carries out what `request` makes of the live facts, if the guard permits it, and reports what was seen.
     /// An error means that nothing was sent; what fails after that is in the result.
-    pub fn act(&mut self, options: &Options, request: impl Fn(&Facts) -> Result<Intent>) -> Result<Acted> {
+    /// `veto` has the last word on a write that the guard permits: it gets the plan, and the command without secrets.
+    pub fn act(
+        &mut self,
+        options: &Options,
+        request: impl Fn(&Facts) -> Result<Intent>,
+        veto: impl FnOnce(&Plan, &[String]) -> Result<()>,
+    ) -> Result<Acted> {
         let began = Instant::now();
         let rules = self.rules.clone();
         let (intent, plan) = self.survey(|facts| {
@@ -89,7 +95,12 @@ impl House {
             ..Line::default()
         };
         let mut acted = Acted { notes: intent.notes, via: intent.via, ..Acted::default() };
-        let permit = match (plan.permit(&options.consent, &command), options.mode) {
+        let only_reads = plan.calls().iter().all(|call| guard::only_reads(&call.service));
+        let mut permit = plan.permit(&options.consent, &command);
+        if options.mode == Mode::Send && !only_reads {
+            permit = permit.and_then(|permit| veto(&plan, &command).map(|()| permit));
+        }
+        let permit = match (permit, options.mode) {
             (Ok(permit), Mode::Send) => permit,
             (Err(refusal), Mode::Send | Mode::Check) => {
                 let line = Line { event: Event::Refused, error: Some(refusal.clone()), ..line };
@@ -103,7 +114,6 @@ impl House {
         };
 
         // Nothing is sent that could not be logged; and what needed a person is on record even if we are killed.
-        let only_reads = plan.calls().iter().all(|call| guard::only_reads(&call.service));
         let mut log = if only_reads { Writer::nowhere() } else { self.log.open()? };
         if plan.to_confirm().next().is_some() {
             log.append(Line { event: Event::Confirmed, ..line.clone() })?;

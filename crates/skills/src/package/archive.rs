@@ -43,7 +43,11 @@ fn read_tar(stream: impl Read, gatherer: &mut Gatherer) -> io::Result<()> {
     let mut rest = archive.into_inner();
     // Gzip's checksum is at the very end.
     let outcome = outcome.and_then(|()| io::copy(&mut rest, &mut io::sink()).map(drop));
-    if rest.limit() == 0 { Err(io::Error::other(format!("it holds more than {} MiB", MOST_BYTES >> 20))) } else { outcome }
+    if rest.limit() == 0 {
+        Err(io::Error::other(format!("it holds more than {} MiB", MOST_BYTES >> 20)))
+    } else {
+        outcome
+    }
 }
 
 fn read_zip(file: BufReader<File>, gatherer: &mut Gatherer) -> io::Result<()> {

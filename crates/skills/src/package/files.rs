@@ -15,7 +15,10 @@ const MOST_FILES: usize = 10_000;
 const DEBRIS: [&str; 6] = [".git", "node_modules", "__pycache__", ".venv", "__MACOSX", ".DS_Store"];
 
 pub(super) enum Node {
-    File { bytes: Vec<u8>, is_executable: bool },
+    File {
+        bytes: Vec<u8>,
+        is_executable: bool,
+    },
     /// A link, device or pipe: a way out of the folder.
     Special,
 }

@@ -16,7 +16,7 @@ def call(script: Path, action: str, params: object) -> object:
     sys.path.insert(0, str(script.parent))
     result = runpy.run_path(str(script), run_name=script.stem + "_skill")["execute"](action, params)
     if isinstance(result, Coroutine):
-        import asyncio  # noqa: PLC0415 - it takes longer to load than most skills take to run
+        import asyncio  # It takes longer to load than most skills take to run.
 
         return asyncio.run(result)
     return result
@@ -33,6 +33,6 @@ try:
     reply = json.dumps({"value": value}, default=str, allow_nan=False)
 except ModuleNotFoundError as error:
     reply = failed(f"it lacks the Python module {error.name}")
-except Exception as error:  # noqa: BLE001 - whatever the skill raises is its answer
+except Exception as error:  # Whatever the skill raises is its answer.
     reply = failed(f"{type(error).__name__}: {error}")
 sys.stdout.write("\n" + reply)

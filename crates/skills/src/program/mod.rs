@@ -78,9 +78,12 @@ impl Program {
 
     /// Whether it is a Python module with `execute(action, params)`.
     fn has_execute(&self) -> bool {
-        let is_it = |line: &str| line.trim_start_matches("async ").starts_with("def execute(");
-        let text = || store::read_text(&self.path, 4 << 20).ok().flatten();
-        self.path.extension().is_some_and(|it| it == "py") && text().is_some_and(|text| text.lines().any(is_it))
+        let defines = |text: String| {
+            let text = format!("\n{text}").replace("\nasync ", "\n");
+            text.split_once("\ndef execute(").is_some_and(|(_, rest)| rest.trim_start().starts_with("action"))
+        };
+        let is_python = self.interpreter.first().is_some_and(|name| name.contains("python"));
+        is_python && store::read_text(&self.path, 4 << 20).ok().flatten().is_some_and(defines)
     }
 
     pub fn missing_interpreter(&self, env: &Env, finder: &Finder) -> Option<String> {

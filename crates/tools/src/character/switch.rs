@@ -1,6 +1,8 @@
 use characters::Cast;
 use clap::Args;
 use kit::Result;
+use serde_json::json;
+use skills::hooks::Event;
 
 use super::view::Summary;
 use crate::{Command, Context, Effect};
@@ -21,7 +23,11 @@ impl Command for Switch {
     fn run(self, context: &mut Context) -> Result<Summary> {
         let cast = Cast::new(&context.env);
         let character = cast.find(&self.name.join(" "))?;
+        let previous = cast.active(None).ok().map(|previous| previous.id);
         cast.switch(&character)?;
+        if previous.as_ref() != Some(&character.id) {
+            context.tell_hooks(Event::CharacterChange, json!({"character": character.id, "previous": previous}));
+        }
         Ok((&character).into())
     }
 }

@@ -8,6 +8,8 @@ use kit::output::{self, AnyReport, Form};
 use kit::{Error, Result};
 use schedule::engine::Runner;
 use schedule::job::{Announce, Job};
+use serde_json::json;
+use skills::hooks::{CHAIN, Event};
 
 use crate::policy::Caller;
 use crate::{Console, Context, Invocation};
@@ -22,6 +24,13 @@ struct Nobody;
 impl Console for Nobody {}
 
 impl Worker {
+    /// Tells the hooks that the daemon has started, and returns what they say.
+    pub(super) fn announce_start(&self) -> Vec<String> {
+        let mut context = self.context(&[], false);
+        context.tell_hooks(Event::DaemonStart, json!({"pid": std::process::id()}));
+        context.notes
+    }
+
     /// The context for `command`. What is not `undoable` is passed over by `ha-ctl undo`.
     fn context(&self, command: &[&str], is_undoable: bool) -> Context {
         let mut context = Context::new(self.0.clone(), Box::new(Nobody));
@@ -46,7 +55,9 @@ impl Runner for Worker {
     }
 
     fn run(&self, job: &Job) -> Result<Option<String>> {
-        let worker = Self(Caller::restored(&self.0, &job.caller));
+        // A hook that made this job does not hear of its run, or it could go on making more.
+        let chain = job.caller.get(CHAIN).map_or("", String::as_str);
+        let worker = Self(Caller::restored(&self.0, &job.caller).with(CHAIN, chain));
         if job.fade.is_some() {
             return crate::scheduler::fade::step(job, &mut worker.context(&["schedule-ctl", "fade"], false));
         }
@@ -67,6 +78,8 @@ pub(crate) fn run_job(job: &Job, consent: &Consent, context: &mut Context) -> Re
     let report = Invocation::nested(&job.command).and_then(|command| command.run_within(consent, context));
     let output = report.as_ref().map(|report| in_words(&**report)).unwrap_or_default();
     let failure = report.map_or_else(Some, |report| report.failure());
+    let exit_code = crate::hooks::exit_code(failure.as_ref());
+    context.tell_hooks(Event::JobRun, json!({"job": job.id, "name": job.name, "exit_code": exit_code}));
     if let Some(route) = &job.announce {
         let title = job.name.as_deref().unwrap_or("A scheduled job");
         let text = match &failure {

@@ -7,6 +7,8 @@ use kit::{Kind, Result};
 use modes::classifier::Classifier;
 use modes::{Category, Mode, ModelIds, Policy, Provider, Rule};
 use serde::Serialize;
+use serde_json::json;
+use skills::hooks::Event;
 
 use super::overrides::Row;
 use crate::ha::view::word;
@@ -33,9 +35,10 @@ impl State {
     pub fn after(context: &mut Context, change: impl FnOnce(&mut Policy)) -> Result<Self> {
         let is_free = !Caller::of(&context.env).is_model
             || matches!(&context.options.consent, Consent::For(subjects) if subjects.contains(SUBJECT));
+        let mut before = Policy::default();
         // Going private must work whatever is wrong in the settings.
         let policy = Policy::update(&context.env, |policy| {
-            let before = policy.clone();
+            before = policy.clone();
             change(policy);
             if is_free || !policy.is_looser_than(&before) {
                 return Ok(());
@@ -43,6 +46,12 @@ impl State {
             context.to_confirm.insert(SUBJECT.into());
             Err(Kind::NeedsConfirmation.error("needs confirmation: more would leave the home"))
         })?;
+        let told = |it: &Policy| json!({"mode": it.mode(), "provider": it.provider, "leaving": it.leaving()});
+        let (mut now, before) = (told(&policy), told(&before));
+        if now != before {
+            now["previous"] = before;
+            context.tell_hooks(Event::ModeChange, now);
+        }
         Self::of(&policy, context)
     }
 

@@ -1,0 +1,36 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use kit::Result;
+use skills::package::{self, Origin};
+
+use super::Placed;
+use crate::{Command, Context, Effect};
+
+/// Install a skill. Nothing of it is run
+#[derive(Args)]
+pub(super) struct Install {
+    /// A folder, a .tgz, .tar or .zip file, or a git URL with an optional #BRANCH
+    source: PathBuf,
+    /// Which one, if the source holds several
+    #[arg(long, value_name = "FOLDER")]
+    skill: Option<String>,
+    /// Install it under another name
+    #[arg(long)]
+    name: Option<String>,
+    /// Put it in the workspace, not among the managed skills
+    #[arg(long)]
+    workspace: bool,
+}
+
+impl Command for Install {
+    const NAME: &str = "install";
+    const EFFECT: Effect = Effect::SetsUp;
+    type Output = Placed;
+
+    fn run(self, context: &mut Context) -> Result<Placed> {
+        let (catalogue, origin) = (super::catalogue(context, None)?, Origin::new(&self.source, self.skill)?);
+        let path = package::install(&context.env, origin, catalogue.destination(self.workspace), self.name)?;
+        Placed::new(path, context)
+    }
+}

@@ -1,0 +1,51 @@
+use clap::Args;
+use kit::Result;
+use kit::output::{Cell, Report, Table, Tone, View};
+use serde::Serialize;
+use skills::{Source, Standing, State};
+
+use crate::{Command, Context, Effect};
+
+/// List the skills, each with its source and what it lacks
+#[derive(Args)]
+pub(super) struct List {
+    /// As this agent sees them [default: the caller]
+    #[arg(long, value_name = "NAME")]
+    agent: Option<String>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Skills(pub Vec<Standing>);
+
+impl Command for List {
+    const NAME: &str = "list";
+    const EFFECT: Effect = Effect::Reads;
+    type Output = Skills;
+
+    fn run(self, context: &mut Context) -> Result<Skills> {
+        let catalogue = super::catalogue(context, self.agent.as_deref())?;
+        Ok(Skills(catalogue.items().iter().map(|item| catalogue.standing(item)).collect()))
+    }
+}
+
+/// Whether a skill or a hook can be used, for a table.
+pub fn state_cell(standing: &Standing) -> Cell {
+    match standing.state {
+        State::Ready => Cell::from("ready").tone(Tone::Good),
+        State::Disabled => Cell::from("disabled").tone(Tone::Quiet),
+        State::Lacking => Cell::from(format!("lacks {}", standing.lacks.join(", "))).tone(Tone::Warning),
+        State::Broken => Cell::from("broken").tone(Tone::Bad),
+    }
+}
+
+impl Report for Skills {
+    fn view(&self) -> View {
+        let cells = |skill: &Standing| {
+            let about = skill.problem.as_ref().unwrap_or(&skill.description);
+            // A description goes on to tell a model when to use the skill.
+            let about = Cell::from(about).for_people(about.split(". ").next().unwrap_or(about));
+            [(&skill.name).into(), skill.source.map_or("", Source::word).into(), state_cell(skill), about]
+        };
+        Table::new(["Skill", "Source", "State", "About"], self.0.iter().map(cells)).listing().into()
+    }
+}
