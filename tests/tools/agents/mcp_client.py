@@ -8,10 +8,10 @@ import sys
 from mcp import ClientSession, StdioServerParameters, stdio_client, types
 
 
-async def main():
+async def main() -> None:
     asked = []
 
-    async def agree(_context, params):
+    async def agree(_context: object, params: types.ElicitRequestParams) -> types.ElicitResult:
         asked.append(params.message)
         return types.ElicitResult(action="accept", content={"confirm": True})
 
