@@ -74,7 +74,8 @@ impl Shelf {
 
     pub fn to_item(&self, id: String, record: Record) -> Item {
         let created_at = record.created_at.as_str().or_else(|| record.rest.get("created_at")?.as_str()).map(Into::into);
-        let origin = Origin::Memory { scope: self.scope, category: record.category, created_at };
+        let category = record.category.map(|category| category.trim().to_lowercase());
+        let origin = Origin::Memory { scope: self.scope, category, created_at };
         Item { id, content: record.content, origin }
     }
 
