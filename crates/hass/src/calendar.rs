@@ -43,10 +43,12 @@ pub struct Event {
     pub location: Option<String>,
     /// More about it.
     pub description: Option<String>,
-    /// The calendar's id for it or for its series. Only [`House::events_with_ids`] fills in this and the next.
+    /// The calendar's id for it or for its series. Only [`House::events_with_ids`] fills in this and the next two.
     pub uid: Option<String>,
     /// Which occurrence of a series it is.
     pub recurrence_id: Option<String>,
+    /// The rule of its series.
+    pub rrule: Option<String>,
 }
 
 /// The service gives a plain text; REST wraps it in `{"date"}` or `{"dateTime"}`.

@@ -1,11 +1,12 @@
 //! To-do lists.
 
-use kit::names::{Pick, pick};
+use kit::names::{Pick, fold, pick};
 use kit::{Kind, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::request::{self, Params};
+use crate::write::{Outcome, Row};
 use crate::{Facts, Intent, Service, Target};
 
 /// One item of a list.
@@ -49,6 +50,16 @@ pub fn add(facts: &Facts, list: Target, text: &str) -> Result<Intent> {
 pub fn done(facts: &Facts, lists: Vec<Target>, text: &str) -> Result<Intent> {
     facts.services();
     let all: Vec<_> = lists.iter().map(|list| Ok((list, items(facts, &list.id)?))).collect::<Result<_>>()?;
+    // Saying it twice must not tick off "Oat milk" after "Milk".
+    let named = |item: &&Item| fold(&item.summary) == fold(text);
+    let mut same = all.iter().flat_map(|(list, items)| items.iter().filter(named).map(move |item| (list, item)));
+    if !same.clone().any(|(_, item)| item.is_open())
+        && let Some((list, item)) = same.next()
+        && let Some(state) = facts.state(&list.id)
+    {
+        let row = Row::unmoved(state, Outcome::Unchanged, format!("{} is done already", item.summary));
+        return Ok(Intent { settled: vec![row], ..Intent::default() });
+    }
     let open: Vec<_> = all
         .into_iter()
         .flat_map(|(list, items)| items.iter().filter(|item| item.is_open()).map(move |item| (list, item)))

@@ -43,6 +43,20 @@ impl House {
         lines.reverse();
         Ok(LastRun(lines))
     }
+
+    /// Marks a run of which nothing can be put back as dealt with, so that the next `undo` reaches the one before.
+    pub fn pass_over(&self, run: &LastRun, command: String) -> Result<()> {
+        let Some(first) = run.0.first() else { return Ok(()) };
+        let (house, undoes, calls) = (first.house.clone(), Some(first.run.clone()), Value::Array(Vec::new()));
+        self.log.open()?.append(Line {
+            run: format!("past {}", first.run),
+            house,
+            command,
+            calls,
+            undoes,
+            ..Line::default()
+        })
+    }
 }
 
 /// What a run did to one entity, over all its writes.

@@ -19,6 +19,21 @@ use serde_json::{Map, Value};
 pub trait Entry: Serialize + DeserializeOwned {
     /// The file's name without `.json`, and the key of the list in it.
     const LIST: &'static str;
+
+    /// What is wrong with an entry that parses.
+    fn fault(&self) -> Option<String> {
+        None
+    }
+}
+
+/// Names the first of `keys` that is one slip away from a `known` one. Other programs may keep fields of their own
+/// in our files, but such a one is a wish that would be ignored.
+pub fn misspelt<'a>(keys: impl IntoIterator<Item = &'a String>, known: &[&str]) -> Option<String> {
+    let bare = |key: &str| key.to_lowercase().replace(['_', '-', ' '], "");
+    keys.into_iter().filter(|key| !known.contains(&key.as_str())).find_map(|key| {
+        let meant = known.iter().find(|known| strsim::osa_distance(&bare(key), &bare(known)) <= 1)?;
+        Some(format!("there is no `{key}`; is `{meant}` meant?"))
+    })
 }
 
 /// The file.
@@ -77,7 +92,8 @@ impl<T: Entry> Pages<T> {
             error.hint("mend it or take it out; it has been left as it is")
         };
         let text = self.entries.get(at).ok_or_else(|| unreadable(&"there is none"))?.get();
-        serde_json::from_str(text).map_err(|error| unreadable(&error))
+        let entry: T = serde_json::from_str(text).map_err(|error| unreadable(&error))?;
+        entry.fault().map_or(Ok(entry), |fault| Err(unreadable(&fault)))
     }
 
     /// Every entry with its place, and the errors of those that do not parse.

@@ -16,8 +16,10 @@ const ROTATED_AT: u64 = 8 << 20;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
-    /// It is running, or the process was killed while it ran.
+    /// It is running, or was cut off and no engine has started since.
     Started,
+    /// Its process ended while it ran.
+    Interrupted,
     /// It ran well.
     Done,
     /// It ran, and failed or was refused.

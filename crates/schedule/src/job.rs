@@ -7,7 +7,7 @@ use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::book::{Entry, Pages};
+use crate::book::{Entry, Pages, misspelt};
 use crate::history::Status;
 use crate::recurrence::Recurrence;
 
@@ -113,6 +113,13 @@ impl Fade {
 
 impl Entry for Job {
     const LIST: &'static str = "jobs";
+
+    fn fault(&self) -> Option<String> {
+        if self.others.get("enabled") == Some(&Value::Bool(false)) {
+            return Some("there is no `enabled`; write `\"disabled\": true`".into());
+        }
+        misspelt(self.others.keys(), &["name", "announce", "disabled", "delete_after_run", PAUSED_UNTIL, "confirmed"])
+    }
 }
 
 /// What is to be done about a job now.

@@ -29,6 +29,7 @@ pub enum Recurrence {
     /// One run.
     Once {
         /// Its moment.
+        #[serde(deserialize_with = "instant")]
         at: DateTime<FixedOffset>,
     },
     /// A fixed elapsed time apart, counted from the first run so that late runs cause no drift.
@@ -36,6 +37,7 @@ pub enum Recurrence {
         /// The time between runs.
         seconds: NonZeroU32,
         /// The first run.
+        #[serde(deserialize_with = "instant")]
         from: DateTime<FixedOffset>,
     },
     /// A cron expression of five fields.
@@ -163,6 +165,12 @@ impl Recurrence {
         }
         Some(last)
     }
+}
+
+fn instant<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<DateTime<FixedOffset>, D::Error> {
+    let text = String::deserialize(deserializer)?;
+    let expected = "needs a date, a time with seconds and an offset, as in 2030-01-31T17:00:00+01:00";
+    text.parse().map_err(|_| serde::de::Error::custom(format!("{text:?} {expected}")))
 }
 
 /// Whether `date` is that day of its month, or the last of a month that is too short for it.

@@ -1,6 +1,6 @@
 //! Times as commands take and show them.
 
-use chrono::{DateTime, SecondsFormat, SubsecRound, TimeZone, Utc};
+use chrono::{DateTime, NaiveDate, SecondsFormat, SubsecRound, TimeZone, Utc};
 use chrono_tz::Tz;
 use kit::Result;
 use kit::output::Cell;
@@ -26,6 +26,11 @@ impl Stamp {
         self.0.format(if is_whole { "%a %-d %b %Y %H:%M %Z" } else { "%a %-d %b %Y %H:%M:%S %Z" }).to_string()
     }
 
+    /// Such as `tomorrow at 5:30 PM`.
+    pub fn spoken(self) -> String {
+        format!("{} at {}", spoken_day(self.0.date_naive(), self.0.timezone()), self.0.format("%-I:%M %p"))
+    }
+
     pub fn cell(self) -> Cell {
         Cell::from(self.exact()).for_people(self.spelt_out())
     }
@@ -37,6 +42,15 @@ impl Serialize for Stamp {
     }
 }
 
+/// A day as it is said: `today`, `tomorrow`, `on Monday 4 January`.
+pub(crate) fn spoken_day(day: NaiveDate, zone: Tz) -> String {
+    match (day - now(zone).date_naive()).num_days() {
+        0 => "today".into(),
+        1 => "tomorrow".into(),
+        _ => day.format("on %A %-d %B").to_string(),
+    }
+}
+
 /// The present, in a zone.
 pub(crate) fn now(zone: Tz) -> DateTime<Tz> {
     Utc::now().with_timezone(&zone)
@@ -44,5 +58,12 @@ pub(crate) fn now(zone: Tz) -> DateTime<Tz> {
 
 /// The moment that `--since` means.
 pub(crate) fn since(text: &str, zone: Tz) -> Result<DateTime<Utc>> {
-    Ok(when::parse(text, now(zone), Outlook::Back).map_err(|error| error.about("--since"))?.at.to_utc())
+    Ok(past(text, now(zone)).map_err(|error| error.about("--since"))?.to_utc())
+}
+
+/// The moment that `text` means to someone who looks back.
+pub(crate) fn past(text: &str, now: DateTime<Tz>) -> Result<DateTime<Tz>> {
+    let hint = "say it like 2h, \"7 days ago\", yesterday or \"last monday\"";
+    let hinted = |error: kit::Error| if error.candidates.is_empty() { error.hint(hint) } else { error };
+    Ok(when::parse(text, now, Outlook::Back).map_err(hinted)?.at)
 }

@@ -1,7 +1,7 @@
 //! The time zone that clock times are read and shown in.
 //!
 //! It is `--tz`, else the `timezone` setting, else the house's. The system's counts only where no house
-//! is set up, because agents often run in a container that is on UTC.
+//! is set up or remembered, because agents often run in a container that is on UTC.
 
 use chrono_tz::{TZ_VARIANTS, Tz};
 use clap::Args;
@@ -66,6 +66,8 @@ impl Context {
                     .map_err(|error| error.about("the house's time zone is not known").hint(hint))?
                     .time_zone
             }
+            // Cron has no `HA_URL`, and the house is still where it was.
+            None if self.kept()?.is_some() => self.whereabouts()?.time_zone,
             None => match self.env.var("TZ") {
                 Some(name) => name.trim_start_matches(':').to_owned(),
                 None => iana_time_zone::get_timezone().unwrap_or_else(|_| "UTC".into()),
@@ -77,13 +79,17 @@ impl Context {
     /// Where the house is, from the data folder if it has been asked before.
     pub fn whereabouts(&mut self) -> Result<Whereabouts> {
         let url = Server::load(self.settings()?)?.endpoint.map(|endpoint| endpoint.url.to_string());
-        match store::read::<Whereabouts>(&self.env.data_dir().join(FILE))? {
-            Some(known) if Some(&known.url) == url.as_ref() => Ok(known),
+        match self.kept()? {
+            Some(known) if url.is_none_or(|url| url == known.url) => Ok(known),
             _ => {
                 let about = self.survey(|facts| Ok(facts.about().cloned()))?;
                 self.remember(&about.unwrap_or_default())
             }
         }
+    }
+
+    fn kept(&self) -> Result<Option<Whereabouts>> {
+        Ok(store::read::<Whereabouts>(&self.env.data_dir().join(FILE))?.filter(|known| !known.time_zone.is_empty()))
     }
 
     /// Keeps what the house has just said of itself, in case it has moved.

@@ -94,3 +94,37 @@ fn a_clock_time_is_read_in_the_houses_zone_and_never_in_the_systems() {
     assert_eq!(at(&home, "at 9pm"), "2035-07-01T21:00:00-04:00");
     home.run("calendar-ctl when 'at 9pm' --tz Europe/Berlim").exits(2).says("Europe/Berlin");
 }
+
+#[test]
+fn a_series_skips_no_month_and_begins_on_one_of_its_days() {
+    let home = Home::new();
+    for (title, day) in [("Rent", 31), ("Dues", 30)] {
+        let add = format!("calendar-ctl add {title} --start 2035-01-{day} --repeat");
+        home.ok(&format!("{add} monthly")).prints("repeating monthly");
+        assert_eq!(
+            times(&home, title, "")[1..3],
+            ["2035-02-28 2035-02-28".to_owned(), format!("2035-03-{day} 2035-03-{day}")]
+        );
+        home.refused(&format!("{add} monthly"), 0).prints("there already");
+        home.refused(&format!("{add} weekly"), 1).says("does not repeat like that");
+        home.ok(&format!("calendar-ctl delete {title} --on 2035-02-28 --series"));
+    }
+    home.ok("calendar-ctl add Gym --start '2035-03-24 17:00' --repeat weekdays").prints("Mon 26 Mar 2035 17:00");
+    home.ok("calendar-ctl delete Gym --on 2035-03-26 --series");
+}
+
+#[test]
+fn when_takes_repeats_and_the_sun_and_keeps_the_zone_without_an_address() {
+    let mut home = Home::new();
+    let when =
+        |home: &Home, text: &str| home.ok(&format!("calendar-ctl when '{text}' --now 2035-07-01T10:00:00Z")).stdout;
+    for (text, start) in [
+        ("every weekday at 7:30am", "2035-07-02T07:30"),
+        ("sunset", "2035-07-01T2"),
+        ("tomorrow at sunset", "2035-07-02T2"),
+        ("sunrise on friday", "2035-07-06T0"),
+    ] {
+        assert!(when(&home, text).starts_with(start), "{text}");
+    }
+    assert!(when(home.set("HA_URL", "").set("TZ", "UTC"), "5pm").starts_with("2035-07-01T17:00:00+02:00"));
+}

@@ -191,3 +191,49 @@ fn the_bridge_gets_the_text_and_the_voice_and_needs_no_house() {
     home.configure(&bridge(|| 500).0);
     home.run("ha-ctl say hello").exits(1).says("HTTP 500");
 }
+
+#[test]
+fn undo_steps_past_what_it_cannot_put_back() {
+    let home = Home::new();
+    home.turn("off", &["light.porch"]);
+    home.ok("ha-ctl on light.porch");
+    home.ok("ha-ctl on button.push");
+    for line in ["ha-ctl undo --dry-run", "ha-ctl undo"] {
+        home.refused(line, 1).says("cannot be reversed");
+    }
+    assert_eq!(home.ok("ha-ctl undo").outcomes(), ["light.porch changed"]);
+}
+
+#[test]
+fn why_tells_an_adjustment_from_the_switching() {
+    let home = Home::new();
+    home.turn("off", &["light.bed_light"]);
+    home.ok("ha-ctl on light.bed_light brightness=200");
+    home.call("light.turn_on", json!({"entity_id": "light.bed_light", "brightness": 20}));
+    home.ok("ha-ctl why light.bed_light").prints("adjusted since").prints("does not record");
+    home.ok("ha-ctl set light.bed_light brightness=90");
+    assert_eq!(
+        home.ok("ha-ctl why light.bed_light --json").json()[0]["adjusted_with"],
+        "ha-ctl set light.bed_light brightness=90"
+    );
+    home.run("ha-ctl history light.bed_light --since 'last week'").exits(2).says("ago");
+}
+
+#[test]
+fn wait_knows_an_entitys_states() {
+    let home = Home::new();
+    home.run("ha-ctl wait lock.side_door lockd").exits(2).says("locked, unlocked");
+    home.run("ha-ctl wait light.porch '>5'").exits(2).says("on, off");
+    home.ok("ha-ctl wait binary_sensor.skylight open");
+}
+
+#[test]
+fn an_item_that_is_done_does_not_stand_for_another() {
+    let home = Home::new();
+    home.refused("ha-ctl todo add wild rice", 5).says("'wild rice'");
+    for line in ["add rice", "add 'Wild rice'", "done rice"] {
+        home.ok(&format!("ha-ctl todo {line}"));
+    }
+    home.ok("ha-ctl todo done rice").prints("done already");
+    home.ok("ha-ctl todo done 'wild rice'").prints("\tchanged");
+}

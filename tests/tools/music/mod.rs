@@ -58,3 +58,18 @@ fn rooms_are_grouped_and_a_blocked_one_is_not() {
     home.configure("[safety]\nblocked_entities = ['media_player.kitchen']");
     home.refused("music-ctl group kitchen --player walkman", 4);
 }
+
+#[test]
+fn all_commands_mean_the_same_player_while_several_play() {
+    let home = Home::new();
+    home.ok("music-ctl play jazz --player jukebox");
+    home.ok("music-ctl pause --player walkman");
+    home.ok("music-ctl play --player walkman");
+    home.refused("music-ctl play jazz", 1).says("media_player.walkman cannot search");
+    assert_eq!(home.ok("music-ctl pause").outcomes(), ["media_player.walkman changed"]);
+    assert_eq!(home.ok("music-ctl pause").outcomes(), ["media_player.walkman unchanged"]);
+    home.ok("music-ctl play https://radio.example/other.mp3");
+    assert_eq!(home.state("media_player.walkman"), "playing");
+    home.refused("music-ctl volume 150", 2).says("0 to 100");
+    home.refused("music-ctl volume 1.0", 2).says("1% or 100%");
+}

@@ -161,3 +161,16 @@ fn a_detached_routine_outlives_its_command() {
     });
     assert_eq!(home.state("light.porch"), "on");
 }
+
+#[test]
+fn a_detached_run_without_a_process_is_interrupted() {
+    let home = Home::new();
+    create(&home, "nap", &json!([{"type": "delay", "seconds": 1}])).exits(0);
+    let step = json!({"step": "1", "command": "wait 1 s", "status": "pending"});
+    let report = json!({"routine": "nap", "started": "2020-01-01T00:00:00Z", "steps": [step, step]});
+    home.write("homeai-data/routines/.runs/nap.json", &report.to_string());
+    home.ok("routine-ctl show nap").prints("interrupted").prints("not_run");
+    let running = std::fs::File::create(home.path("homeai-data/routines/.runs/nap.running")).unwrap();
+    running.lock_shared().unwrap();
+    home.ok("routine-ctl show nap").prints("pending");
+}

@@ -21,11 +21,12 @@ fn add_shows_the_next_three_runs() {
             next("--every 90m").len(),
             next("--sunset -30m").len(),
             next("--sunrise").len(),
+            next("--at sunset").len(),
             next("--at 'in 2 hours'").len()
         ],
-        [3, 3, 3, 1]
+        [3, 3, 3, 1, 1]
     );
-    assert_eq!(home.ok("schedule-ctl list").stdout.lines().count(), 6);
+    assert_eq!(home.ok("schedule-ctl list").stdout.lines().count(), 7);
 }
 
 #[test]
@@ -42,6 +43,8 @@ fn what_could_never_run_is_refused_when_it_is_added() {
         ("--every 1h -- ha-ctl unlock lock.side_door --force", 2),
         ("--every 1h -- ha-ctl on light.gone", 5),
         ("--every 1h --routine none", 5),
+        ("--every 1h -- calendar-ctl remind x --at blah", 2),
+        ("--every 1h -- ha-ctl todo add x --list nope", 5),
         ("--every 1h --to nobody -- ha-ctl areas", 5),
         ("--every 1h --dry-run -- ha-ctl on porch", 0),
     ] {
@@ -130,4 +133,53 @@ fn a_fade_arrives_through_a_restart_and_leaves_a_changed_light_alone() {
     let _second = Daemon::running(&home);
     eventually("it has arrived", || brightness("light.bed_light") == 51);
     assert_eq!(brightness("light.bedroom_lamp"), 7);
+}
+
+#[test]
+fn slips_in_the_file_are_reported() {
+    let home = Home::new();
+    let job = |verb: &str, more: Value| {
+        let mut job = json!({"id": verb, "tz": "UTC", "when": {"kind": "cron", "expression": "* * * * *"}, "command": ["ha-ctl", verb, "porch"]});
+        job.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+        job
+    };
+    let wall = json!({"when": {"kind": "once", "at": "2035-01-01T17:00"}});
+    let jobs = json!([job("on", json!({"disable": true})), job("onn", json!({"comment": "x"})), job("off", wall)]);
+    home.write("homeai-data/jobs.json", &jobs.to_string());
+    assert_eq!(home.ok("schedule-ctl list").says("`disabled`").says("an offset").column(2), ["invalid"]);
+}
+
+#[test]
+fn a_run_that_was_cut_off_is_recorded_and_a_pause_shows_on_new_jobs() {
+    let home = Home::new();
+    home.write("homeai-data/routines/slow.json", r#"[{"type": "delay", "seconds": 600}]"#);
+    let daemon = Daemon::running(&home);
+    home.ok("schedule-ctl add --at 'in 1 second' --name nap --routine slow");
+    let last = || home.ok("schedule-ctl show nap --json").json()["last"].take();
+    eventually("it has started", || last() == "started");
+    home.ok("schedule-ctl tick");
+    assert_eq!(last(), "started");
+    drop(daemon);
+    home.ok("schedule-ctl tick");
+    assert_eq!([last(), history(&home)[0]["status"].take()], ["interrupted", "interrupted"]);
+
+    home.ok("schedule-ctl pause --until 'in 3 days'");
+    home.ok("schedule-ctl add --every 1h -- ha-ctl on porch").prints("state\tpaused");
+    home.write("homeai-data/routines/outer.json", r#"[{"type": "command", "cmd": "routine-ctl run slow"}]"#);
+    home.ok("routine-ctl delete-routine slow").says("job nap, routine outer");
+}
+
+#[test]
+fn announcements_are_fit_to_be_spoken() {
+    let (home, heard) = listening_home();
+    home.ok("calendar-ctl remind Tea --at '2035-03-19 17:00'");
+    for (name, command, text) in [
+        ("A", "ha-ctl state binary_sensor.skylight", "A: Skylight is on"),
+        ("B", "calendar-ctl reminders", "B: Tea, on Monday 19 March at 5:00 PM"),
+    ] {
+        home.ok(&format!("schedule-ctl add --every 1h --name {name} --announce -- {command}"));
+        home.ok(&format!("schedule-ctl run {name}"));
+        assert_eq!(next_text(&heard), text);
+    }
+    home.ok("calendar-ctl cancel-reminder Tea").prints("cancelled");
 }

@@ -2,6 +2,7 @@
 
 mod search;
 
+use chrono::{TimeDelta, Utc};
 use kit::{Kind, Result};
 pub use search::{Hit, can_play, play, search};
 
@@ -12,14 +13,15 @@ const SELECT_SOURCE: u64 = 2048;
 const BROWSE: u64 = 131_072;
 const SEARCH: u64 = 4_194_304;
 
+/// For how long a player that was paused ranks with those that play, so that a second `pause` stays in its room.
+const JUST_PAUSED: TimeDelta = TimeDelta::minutes(10);
+
 /// How a player is chosen when none is named.
 pub struct Wish<'a> {
     /// What it has to be able to do, in words that follow "can".
     pub ability: &'a str,
     /// Whether a player can.
     pub is_able: &'a dyn Fn(&State) -> bool,
-    /// Whether a paused player comes before a playing one, as for resuming.
-    pub prefers_paused: bool,
 }
 
 /// Whether a player is playing or paused.
@@ -37,7 +39,7 @@ fn is_music_assistant(player: &State) -> bool {
 }
 
 /// The players that `name` means; without one, the active player. Of several, that is the one that was last
-/// used. Music is started elsewhere only if nothing is active and just one player could do it.
+/// used, whatever is wished. Music is started elsewhere only if nothing is active and just one player could do it.
 pub fn players(facts: &Facts, name: Option<&str>, wish: &Wish<'_>) -> Result<Vec<Target>> {
     if name.is_some() {
         return facts.find_in("media_player", name);
@@ -45,11 +47,13 @@ pub fn players(facts: &Facts, name: Option<&str>, wish: &Wish<'_>) -> Result<Vec
     let all = facts.states(&["media_player"]);
     facts.complete()?;
     let able: Vec<_> = all.iter().filter(|player| player.is_available() && (wish.is_able)(player)).collect();
-    let rank = |player: &&&&State| ((player.state == "paused") == wish.prefers_paused, player.last_updated);
-    let active = all.iter().find(|player| is_active(player));
-    let chosen = match (able.iter().filter(|player| is_active(player)).max_by_key(rank), active, &able[..]) {
-        (Some(player), ..) | (None, None, [player]) => player,
-        (None, active, _) => {
+    let now = Utc::now();
+    let rank =
+        |player: &&&State| (player.state != "paused" || now - player.last_updated < JUST_PAUSED, player.last_updated);
+    let chosen = match (all.iter().filter(|player| is_active(player)).max_by_key(rank), &able[..]) {
+        (Some(player), _) if (wish.is_able)(player) => player,
+        (None, [player]) => *player,
+        (active, _) => {
             let error = match active {
                 Some(active) => Kind::Failed.error(format!("{} cannot {}", active.entity_id, wish.ability)),
                 None => Kind::NotFound.error("no player is active"),

@@ -23,6 +23,10 @@ pub(super) fn respell(domain: &str, key: &str, given: &Given, notes: &mut Vec<St
             | ("fan", "speed" | "percentage")
             | ("media_player", "volume")
     );
+    // As a fraction it is the most, and as a number nearly the least.
+    if is_level && text.contains('.') && text.parse() == Ok(1.0) {
+        return Err(Kind::Usage.error(format!("{key} {text} could mean 1% or 100%")).hint("say 1% or 100%"));
+    }
     let percent = if is_level { as_percent(&text) } else { level_word(&text).filter(|_| key == "brightness_pct") };
     if let Some(percent) = percent {
         return respell(domain, key, &Given::Text(percent), notes);
@@ -43,6 +47,9 @@ pub(super) fn respell(domain: &str, key: &str, given: &Given, notes: &mut Vec<St
         ("light", "kelvin", _) => ("color_temp_kelvin".into(), given.clone()),
         ("light", "color" | "colour" | "color_name" | "rgb", _) => ("rgb_color".into(), Given::Text(text)),
         ("light", "brightness", _) if text.ends_with('%') => ("brightness_pct".into(), Given::Text(text)),
+        ("media_player", "volume", _) if !text.starts_with('+') && number(&text).is_some_and(|level| level > 100.0) => {
+            return Err(Kind::Usage.error(format!("the volume goes from 0 to 100, not {text}")));
+        }
         ("media_player", "volume", _) => {
             ("volume_level".into(), Given::Text(if text.ends_with('%') { text } else { text + "%" }))
         }

@@ -32,6 +32,11 @@ pub trait Report: Serialize {
     /// The value for a terminal or a pipe.
     fn view(&self) -> View;
 
+    /// The phrases for a listener, where the view's rows are not fit to be spoken.
+    fn spoken(&self) -> Option<Vec<String>> {
+        None
+    }
+
     /// The error to end with after showing the value, when the work was done only in part.
     fn failure(&self) -> Option<Error> {
         None
@@ -70,6 +75,8 @@ pub trait AnyReport {
     fn json(&self, indented: bool) -> Result<String>;
     /// See [`Report::view`].
     fn view(&self) -> View;
+    /// See [`Report::spoken`].
+    fn spoken(&self) -> Option<Vec<String>>;
     /// See [`Report::failure`].
     fn failure(&self) -> Option<Error>;
 }
@@ -81,6 +88,10 @@ impl<R: Report> AnyReport for R {
 
     fn view(&self) -> View {
         Report::view(self)
+    }
+
+    fn spoken(&self) -> Option<Vec<String>> {
+        Report::spoken(self)
     }
 
     fn failure(&self) -> Option<Error> {
@@ -100,7 +111,11 @@ pub struct Rendered {
 /// Renders a value. Under a `row_limit`, tables marked [`Table::listing`] are cut, with a note.
 pub fn render(report: &dyn AnyReport, form: Form, row_limit: Option<usize>) -> Result<Rendered> {
     let mut out = Rendered::default();
-    let mut views = vec![if form == Form::Json { View::Json } else { report.view() }];
+    let mut views = vec![match form {
+        Form::Json => View::Json,
+        Form::Words => report.spoken().map_or_else(|| report.view(), |phrases| View::Text(phrases.join("\n"))),
+        _ => report.view(),
+    }];
     while let Some(view) = views.pop() {
         match view {
             View::Table(table) => table.render(form, row_limit, &mut out),

@@ -51,6 +51,10 @@ fn decide(job: &mut Job, pages: &Pages<Job>, data: &Path, now: DateTime<Utc>) ->
 
 impl Engine {
     pub(super) fn start_jobs(&mut self, now: DateTime<Utc>) -> Result<()> {
+        if self.last_turn.is_none() {
+            let outcome = self.record_interruptions(now);
+            self.report_trouble(outcome);
+        }
         // Times that were worked out before the clock was set back may be too late.
         if self.last_turn.replace(now).is_some_and(|last| last - now > GRACE) {
             self.jobs.forget();
@@ -94,6 +98,27 @@ impl Engine {
             });
         }
         self.keep(skipped)
+    }
+
+    /// Closes the runs that were started and that nobody holds the claim to.
+    fn record_interruptions(&mut self, now: DateTime<Utc>) -> Result<()> {
+        let started =
+            |pages: &Pages<Job>| pages.search("started", |job| job.last == Some(Status::Started) && job.fade.is_none());
+        if started(&self.jobs.book.read()?).is_empty() {
+            return Ok(());
+        }
+        let records = self.jobs.book.update(|pages| {
+            let mut records = Vec::new();
+            for (at, mut job) in started(pages) {
+                let Some(_claim) = Claim::take(&self.data, crate::hash_of(&job.id))? else { continue };
+                job.last = Some(Status::Interrupted);
+                pages.put(at, &job)?;
+                let why = "the daemon ended while it ran, so it may be done in part".into();
+                records.push(record(&job, &*self.runner, job.after.unwrap_or(now), Status::Interrupted, why));
+            }
+            Ok(records)
+        })?;
+        self.keep(records)
     }
 
     pub(super) fn record_runs(&mut self) -> Result<()> {

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 
 use chrono::{DateTime, TimeDelta, Utc};
 use chrono_tz::Tz;
+use kit::text::count;
 use kit::{Kind, Result};
 
 use super::{AT_ONCE, Claim, Engine, Finished, News, Runner, SOON, Then, contained};
@@ -99,8 +100,12 @@ impl Engine {
 }
 
 fn wording(reminder: &Reminder, due: DateTime<Tz>, is_late: bool, now: DateTime<Utc>) -> String {
-    let ago = kit::text::roughly((now - due.to_utc()).to_std().unwrap_or_default());
-    let ago = ago.replace(" s", " seconds").replace(" min", " minutes").replace(" h", " hours");
+    let ago = match usize::try_from((now - due.to_utc()).num_seconds()).unwrap_or_default() {
+        seconds @ 0..120 => count(seconds, "second"),
+        seconds @ 120..7200 => count(seconds / 60, "minute"),
+        seconds @ 7200..172_800 => count(seconds / 3600, "hour"),
+        seconds => count(seconds / 86_400, "day"),
+    };
     if is_late {
         format!("Reminder, {ago} late: {}", reminder.message)
     } else {

@@ -11,6 +11,7 @@ use schedule::when::{self, Outlook};
 use serde::Deserialize;
 
 use super::agenda::{self, days};
+use super::repeat::{self, Repeat};
 use crate::ha::view::Results;
 use crate::time::now;
 use crate::{Command, Context, Effect, ZoneOption};
@@ -37,8 +38,8 @@ pub(super) struct Add {
     #[arg(long)]
     all_day: bool,
     /// daily, weekdays, weekly, fortnightly, monthly, yearly, or a rule such as "FREQ=WEEKLY;COUNT=6"
-    #[arg(long, value_name = "RULE", value_parser = rule)]
-    repeat: Option<String>,
+    #[arg(long, value_name = "RULE", value_parser = Repeat::parse)]
+    repeat: Option<Repeat>,
     /// Where it is
     #[arg(long)]
     location: Option<String>,
@@ -76,11 +77,21 @@ impl Command for Add {
         let calendar = context.survey(|facts| writable(facts, name.as_deref()))?;
         let is_there = |facts: &Facts| is_in(facts, &calendar, &event, period);
         let when = agenda::Row::of(&event, "", zone).when();
+        let when = self.repeat.iter().fold(when, |when, repeat| format!("{when}, repeating {}", repeat.said));
 
         // An agent that is unsure whether it has added something adds it again.
         let twin =
             context.survey(|facts| Ok(is_there(facts)?.then(|| facts.state(&calendar.id).cloned()).flatten()))?;
         if let Some(state) = twin {
+            if let Some(rule) = &event.rrule {
+                let others = context.house()?.events_with_ids(&calendar.id, period)?;
+                let mut twins = others.iter().filter(|other| is_twin(other, &event));
+                if !twins.any(|other| other.rrule.as_ref().is_some_and(|other| repeat::is_same(other, rule))) {
+                    return Err(Kind::Failed
+                        .error(format!("{} is there already, but does not repeat like that", event.summary))
+                        .hint("delete it first, with `calendar-ctl delete`"));
+                }
+            }
             let mut acted = Acted::default();
             acted.results.push(Row::unmoved(
                 &state,
@@ -89,7 +100,7 @@ impl Command for Add {
             ));
             return Ok(Results(acted));
         }
-        let mut acted = context.act(|facts| calendar::add(facts, &calendar, &event, self.repeat.as_deref()))?;
+        let mut acted = context.act(|facts| calendar::add(facts, &calendar, &event, event.rrule.as_deref()))?;
         if acted.was_sent() {
             match context.survey(is_there) {
                 Ok(true) => acted.settle(Outcome::Changed, &format!("added {}, {when}", event.summary)),
@@ -107,8 +118,11 @@ fn writable(facts: &Facts, name: Option<&str>) -> Result<Target> {
 }
 
 fn is_in(facts: &Facts, calendar: &Target, event: &Event, period: Period) -> Result<bool> {
-    let is_it = |other: &&Event| other.summary == event.summary && other.start == event.start && other.end == event.end;
-    Ok(calendar::events(facts, &calendar.id, period)?.iter().any(is_it))
+    Ok(calendar::events(facts, &calendar.id, period)?.iter().any(|other| is_twin(other, event)))
+}
+
+fn is_twin(a: &Event, b: &Event) -> bool {
+    a.summary == b.summary && a.start == b.start && a.end == b.end
 }
 
 impl Add {
@@ -163,18 +177,16 @@ impl Add {
         if !is_in_order {
             return Err(Kind::Usage.error("the event would end before it starts"));
         }
+        // A series on weekdays that is to start on a Saturday begins on the Monday.
+        let (days, zone) =
+            (Days::new(self.repeat.as_ref().map_or(0, |repeat| repeat.days_to_first(start.day()))), now.timezone());
+        let [start, end] = [start, end].map(|moment| match moment {
+            Moment::Day(day) => Moment::Day(day + days),
+            Moment::At(_) if days == Days::new(0) => moment,
+            Moment::At(at) => Moment::At(when::at_wall_time(zone, at.naive_local() + days).fixed_offset()),
+        });
+        let rrule = self.repeat.as_ref().map(|repeat| repeat.rule(start.day()));
         let (location, description) = (self.location.clone(), self.description.clone());
-        Ok(Event { summary, start, end, location, description, uid: None, recurrence_id: None })
-    }
-}
-
-fn rule(text: &str) -> Result<String, String> {
-    let text = text.trim().to_uppercase();
-    match text.trim_start_matches("RRULE:") {
-        every @ ("DAILY" | "WEEKLY" | "MONTHLY" | "YEARLY") => Ok(format!("FREQ={every}")),
-        "WEEKDAYS" => Ok("FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR".into()),
-        "FORTNIGHTLY" => Ok("FREQ=WEEKLY;INTERVAL=2".into()),
-        rule if rule.contains("FREQ=") && !rule.contains(char::is_whitespace) => Ok(rule.into()),
-        _ => Err("expected daily, weekdays, weekly, fortnightly, monthly, yearly, or an iCalendar rule".into()),
+        Ok(Event { summary, start, end, location, description, uid: None, recurrence_id: None, rrule })
     }
 }

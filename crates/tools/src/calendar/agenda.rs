@@ -9,7 +9,7 @@ use kit::{Error, Kind, Result};
 use schedule::when::at_wall_time;
 use serde::Serialize;
 
-use crate::time::{Stamp, now};
+use crate::time::{Stamp, now, spoken_day};
 use crate::{Command, Context, Effect, ZoneOption};
 
 // The options of both.
@@ -171,6 +171,17 @@ impl Report for Agenda {
             .listing()
             .or_say("no events")
             .into()
+    }
+
+    fn spoken(&self) -> Option<Vec<String>> {
+        let phrase = |row: &Row| {
+            let when = match row.start {
+                Moment::At(at) => Stamp::new(at, row.zone).spoken(),
+                Moment::Day(day) => format!("all day {}", spoken_day(day.max(now(row.zone).date_naive()), row.zone)),
+            };
+            [&row.summary, &when].into_iter().chain(&row.location).cloned().collect::<Vec<_>>().join(", ")
+        };
+        (!self.events.is_empty()).then(|| self.events.iter().map(phrase).collect())
     }
 
     fn failure(&self) -> Option<Error> {

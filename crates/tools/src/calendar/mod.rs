@@ -5,6 +5,7 @@ mod agenda;
 mod calendars;
 mod delete;
 mod reminders;
+mod repeat;
 mod when;
 
 pub use add::default_calendar;

@@ -72,7 +72,12 @@ impl Row {
         let status = [
             Some(word(self.status)),
             (self.late && self.status == Status::Delivered).then(|| "late".into()),
-            self.error.clone(),
+            self.error.as_ref().map(|error| match self.status {
+                Status::Delivered | Status::Pending => {
+                    format!("left as a notification, because speech failed: {error}")
+                }
+                _ => error.clone(),
+            }),
         ];
         let status = Cell::from(status.into_iter().flatten().collect::<Vec<_>>().join(", "));
         let status = match self.status {
@@ -96,7 +101,7 @@ impl Report for Row {
             self.due_at.spelt_out(),
             self.repeat.as_ref().map(|repeat| format!(", then {repeat}")).unwrap_or_default(),
         );
-        let verb = if self.status == Status::Cancelled { "was for" } else { "is set for" };
+        let verb = if self.status == Status::Cancelled { "is cancelled; it was for" } else { "is set for" };
         View::Text(format!(
             "Reminder {} {verb} {when} ({}){repeat}: {}",
             self.id,
@@ -132,8 +137,7 @@ impl Command for Remind {
         speech::check(&text)?;
         let now = now(self.zone.resolve_for(&self.at, context)?);
         let when = timing::spoken(&self.at, now, context)?;
-        let is_once = matches!(when, Recurrence::Once { .. })
-            || matches!(when, Recurrence::Sun(_)) && !timing::says_repeat(&self.at);
+        let is_once = matches!(when, Recurrence::Once { .. });
         let reminder = Reminder::new(&text, timing::first_run(&when, now)?, (!is_once).then_some(when));
         check_route(context)?;
         book(context).update(|pages| pages.push(&reminder))?;
@@ -193,6 +197,11 @@ impl Report for Listing {
             .listing()
             .or_say("there are no reminders")
             .into()
+    }
+
+    fn spoken(&self) -> Option<Vec<String>> {
+        (!self.0.is_empty())
+            .then(|| self.0.iter().map(|row| format!("{}, {}", row.message, row.due_at.spoken())).collect())
     }
 }
 

@@ -3,10 +3,11 @@ use chrono_tz::Tz;
 use clap::Args;
 use kit::Result;
 use kit::output::{Cell, Report, Table, View};
-use schedule::when::{self, Outlook};
+use schedule::recurrence::Recurrence;
 use serde::Serialize;
 
-use crate::time::Stamp;
+use crate::scheduler::timing;
+use crate::time::{Stamp, past};
 use crate::{Command, Context, Effect, ZoneOption};
 
 /// Show the moment that a spoken time means
@@ -29,6 +30,8 @@ pub(super) struct When {
 pub(super) struct Moment {
     at: Stamp,
     tz: Tz,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    repeat: Option<String>,
 }
 
 impl Command for When {
@@ -40,15 +43,20 @@ impl Command for When {
         let text = self.text.join(" ");
         let tz = self.zone.resolve_for(&text, context)?;
         let now = self.now.map_or_else(Utc::now, |now| now.to_utc()).with_timezone(&tz);
-        Ok(Moment {
-            at: Stamp(when::parse(&text, now, if self.past { Outlook::Back } else { Outlook::Ahead })?.at),
-            tz,
+        let when = if self.past { Recurrence::once(past(&text, now)?) } else { timing::spoken(&text, now, context)? };
+        Ok(match when {
+            Recurrence::Once { at } => Moment { at: Stamp::new(at, tz), tz, repeat: None },
+            repeat => Moment { at: Stamp(timing::first_run(&repeat, now)?), tz, repeat: Some(repeat.to_string()) },
         })
     }
 }
 
 impl Report for Moment {
     fn view(&self) -> View {
-        Table::new(["When", "Zone"], [[self.at.cell(), Cell::from(self.tz.name())]]).into()
+        let (at, zone) = (self.at.cell(), Cell::from(self.tz.name()));
+        match &self.repeat {
+            Some(repeat) => Table::new(["First", "Zone", "Repeats"], [[at, zone, repeat.into()]]).into(),
+            None => Table::new(["When", "Zone"], [[at, zone]]).into(),
+        }
     }
 }

@@ -19,6 +19,7 @@ mod todo;
 mod undo;
 mod verbs;
 pub(crate) mod view;
+mod vocabulary;
 mod wait;
 mod watch;
 mod why;

@@ -46,4 +46,12 @@ impl Report for States {
     fn view(&self) -> View {
         View::Json
     }
+
+    fn spoken(&self) -> Option<Vec<String>> {
+        let states = match self {
+            Self::One(state) => std::slice::from_ref(state),
+            Self::Several(states) => states,
+        };
+        Some(states.iter().map(|state| format!("{} is {}", state.name(), state.reading().replace('_', " "))).collect())
+    }
 }

@@ -1,6 +1,6 @@
 use clap::Args;
-use hass::the_one;
 use hass::todo::{self, Item};
+use hass::{Facts, Target, the_one};
 use kit::output::{Cell, Report, Table, Tone, View};
 use kit::{Kind, Result};
 use serde::Serialize;
@@ -66,6 +66,10 @@ impl Report for Items {
         };
         Table::new(["List", "Item", "Due", ""], self.0.iter().map(cells)).listing().or_say("nothing is open").into()
     }
+
+    fn spoken(&self) -> Option<Vec<String>> {
+        (!self.0.is_empty()).then(|| self.0.iter().map(|row| row.item.summary.clone()).collect())
+    }
 }
 
 // The arguments of `add` and `done`.
@@ -80,6 +84,16 @@ struct Entry {
 }
 
 impl Entry {
+    fn lists(&self, facts: &Facts) -> Result<Vec<Target>> {
+        facts.find_in("todo", self.parts()?.0).map_err(|error| match &self.words[..] {
+            [_, _] => error.about("the first of two words names the list").hint(format!(
+                "put an item of several words in quotes: {}",
+                kit::text::command_line([self.words.join(" ")])
+            )),
+            _ => error,
+        })
+    }
+
     fn parts(&self) -> Result<(Option<&str>, &str)> {
         match (&self.words[..], self.list.as_deref()) {
             ([item], list) if !item.trim().is_empty() => Ok((list, item.trim())),
@@ -102,9 +116,9 @@ impl Command for Add {
     type Output = Results;
 
     fn run(self, context: &mut Context) -> Result<Results> {
-        let (list, item) = self.entry.parts()?;
+        let (_, item) = self.entry.parts()?;
         context
-            .act(|facts| todo::add(facts, the_one(facts.find_in("todo", list)?, "to-do list", "--list")?, item))
+            .act(|facts| todo::add(facts, the_one(self.entry.lists(facts)?, "to-do list", "--list")?, item))
             .map(Results)
     }
 }
@@ -122,7 +136,7 @@ impl Command for Done {
     type Output = Results;
 
     fn run(self, context: &mut Context) -> Result<Results> {
-        let (list, item) = self.entry.parts()?;
-        context.act(|facts| todo::done(facts, facts.find_in("todo", list)?, item)).map(Results)
+        let (_, item) = self.entry.parts()?;
+        context.act(|facts| todo::done(facts, self.entry.lists(facts)?, item)).map(Results)
     }
 }

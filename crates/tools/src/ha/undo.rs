@@ -1,5 +1,8 @@
+use std::cell::Cell;
+
 use clap::Args;
-use kit::Result;
+use hass::write::Mode;
+use kit::{Kind, Result};
 
 use super::view::Results;
 use crate::{Command, Context, Effect};
@@ -15,6 +18,19 @@ impl Command for Undo {
 
     fn run(self, context: &mut Context) -> Result<Results> {
         let run = context.house()?.last_run()?;
-        context.act(|facts| run.undo(facts)).map(Results)
+        let is_spent = Cell::new(false);
+        let acted = context.act(|facts| {
+            let intent = run.undo(facts);
+            is_spent.set(intent.is_err());
+            intent
+        });
+        match acted {
+            Err(error) if is_spent.get() && error.kind == Kind::Failed && context.options.mode == Mode::Send => {
+                let command = kit::text::command_line(&context.options.command);
+                context.house()?.pass_over(&run, command)?;
+                Err(error.hint("another `ha-ctl undo` goes on to the write before it; `ha-ctl log` shows which"))
+            }
+            acted => acted.map(Results),
+        }
     }
 }

@@ -1,3 +1,4 @@
+use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use clap::Args;
@@ -8,6 +9,7 @@ use kit::{Kind, Result};
 use serde::Serialize;
 
 use super::view::state_cell;
+use super::vocabulary;
 use crate::{Command, Context, Effect};
 
 /// Wait until something is in a state; exit 1 if the time runs out
@@ -40,7 +42,7 @@ struct Reading {
 }
 
 /// What is waited for.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 struct Condition {
     operator: &'static str,
     value: String,
@@ -78,6 +80,21 @@ impl Condition {
         Ok(Self { operator, value })
     }
 
+    /// The condition in the states of `entity`; an error if it could never be in that one.
+    fn fitted(&self, entity: &State) -> Result<Self> {
+        let value = vocabulary::binary_state(entity, &self.value).map_or_else(|| self.value.clone(), Into::into);
+        let fitted = Self { value, ..*self };
+        let Some(states) = vocabulary::states(entity) else { return Ok(fitted) };
+        let probe = Self { operator: if self.operator == "!=" { "=" } else { self.operator }, ..fitted.clone() };
+        if states.iter().chain(&["unavailable", "unknown", entity.state.as_str()]).any(|state| probe.holds(state)) {
+            return Ok(fitted);
+        }
+        let wanted = format!("{}{}", probe.operator.trim_start_matches('='), self.value);
+        Err(Kind::Usage
+            .error(format!("{} is never {wanted:?}; its states are {}", entity.entity_id, some_of(states, 12)))
+            .hint("for a value such as brightness, give --attribute"))
+    }
+
     fn holds(&self, reading: &str) -> bool {
         let numbers = reading.parse::<f64>().ok().zip(self.value.parse::<f64>().ok());
         let is_equal = numbers.map_or_else(|| reading.eq_ignore_ascii_case(&self.value), |(is, wanted)| is == wanted);
@@ -102,7 +119,17 @@ impl Command for Wait {
         let deadline = Instant::now() + self.timeout;
         let condition = Condition::take(&mut self.words)?;
         let house = context.house()?;
-        let targets = house.survey(|facts| facts.find_all(&self.words, &[]))?;
+        let (targets, fitted) = house.survey(|facts| {
+            let targets = facts.find_all(&self.words, &[])?;
+            let states =
+                targets.iter().filter(|_| self.attribute.is_none()).filter_map(|target| facts.state(&target.id));
+            let fitted: Vec<_> = states.map(|state| (state.entity_id.clone(), condition.fitted(state))).collect();
+            Ok((targets, fitted))
+        })?;
+        // With --any, one target that can get there is enough.
+        let is_possible = self.any && fitted.iter().any(|(_, fitted)| fitted.is_ok());
+        let fitted = fitted.into_iter().filter(|(_, fitted)| fitted.is_ok() || !is_possible);
+        let fitted: HashMap<_, _> = fitted.map(|(id, fitted)| Ok((id, fitted?))).collect::<Result<_>>()?;
         let shown = |state: &State| match self.attribute.as_ref().map(|name| state.attributes.get(name)) {
             None => state.state.clone(),
             Some(value) => {
@@ -116,8 +143,9 @@ impl Command for Wait {
         };
         let last = std::cell::RefCell::new(Vec::new());
         let reached = house.wait_until(deadline, |facts| {
-            let (there, not_yet): (Vec<_>, Vec<_>) =
-                read(facts).into_iter().partition(|reading| condition.holds(&reading.state));
+            let (there, not_yet): (Vec<_>, Vec<_>) = read(facts)
+                .into_iter()
+                .partition(|reading| fitted.get(&reading.entity_id).unwrap_or(&condition).holds(&reading.state));
             let is_enough = not_yet.is_empty() || self.any && !there.is_empty();
             last.replace(not_yet);
             is_enough.then_some(Reached(there))

@@ -39,6 +39,10 @@ struct Reason {
     cause: Option<Cause>,
     /// Our own command that did it.
     command: Option<String>,
+    /// When only its attributes changed after that, such as a light's brightness. The logbook has no row for it.
+    adjusted: Option<Stamp>,
+    /// Our own command that did that.
+    adjusted_with: Option<String>,
 }
 
 impl Command for Why {
@@ -58,6 +62,8 @@ impl Command for Why {
                     since: Stamp::new(state.last_changed, zone),
                     cause: facts.cause(state),
                     command: None,
+                    adjusted: (state.last_updated > state.last_changed).then(|| Stamp::new(state.last_updated, zone)),
+                    adjusted_with: None,
                 };
                 Ok(targets.iter().filter_map(|target| facts.state(&target.id)).map(reason).collect())
             })?;
@@ -89,6 +95,14 @@ impl Command for Why {
                     && line.results.iter().any(did_it)
             };
             reasons.iter_mut().filter(is_it).for_each(|reason| reason.command = Some(line.command.clone()));
+            for reason in &mut reasons {
+                let is_then =
+                    |at: Stamp| (TimeDelta::zero()..RECORDER_LAG).contains(&(line.time.to_utc() - at.0.to_utc()));
+                let mut rows = line.results.iter().filter(|row| row.subject() == reason.entity_id);
+                if reason.adjusted.is_some_and(is_then) && rows.any(|row| row.outcome == Outcome::Changed) {
+                    reason.adjusted_with = Some(line.command.clone());
+                }
+            }
         }
         Ok(Reasons(reasons))
     }
@@ -96,6 +110,15 @@ impl Command for Why {
 
 impl Reason {
     fn in_words(&self) -> String {
+        let Some(at) = self.adjusted else { return self.cause_in_words() };
+        let how = match &self.adjusted_with {
+            Some(command) => format!("with `{command}`"),
+            None => "by something that the logbook does not record".into(),
+        };
+        format!("became {}: {}; adjusted since, {}, {how}", self.state, self.cause_in_words(), at.spelt_out())
+    }
+
+    fn cause_in_words(&self) -> String {
         let Some(cause) = &self.cause else { return "not in the logbook: a reading, or older than its records".into() };
         let doer = cause
             .by

@@ -4,7 +4,7 @@ use hass::{Facts, Origin, Service, Target, the_one};
 use kit::{Kind, Result};
 use serde_json::json;
 
-use super::{Player, as_failure};
+use super::{Player, act};
 use crate::ha::view::Results;
 use crate::{Command, Context, Effect};
 
@@ -46,7 +46,7 @@ impl Command for Group {
             let members: Vec<_> = members.into_iter().map(|member| member.id).collect();
             request::call_on(facts, &join, vec![leader], &Params::json(json!({"group_members": members})))
         };
-        context.act(request).map(Results).map_err(as_failure)
+        act(context, request)
     }
 }
 

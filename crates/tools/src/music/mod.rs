@@ -8,7 +8,7 @@ mod players;
 use clap::Args;
 use hass::media::{self, Wish};
 use hass::request::{self, Params};
-use hass::{Facts, Service, State, Target};
+use hass::{Facts, Intent, Service, State, Target};
 use kit::{Error, Kind, Result};
 use serde_json::Value;
 
@@ -51,23 +51,37 @@ impl Player {
     fn for_service(&self, facts: &Facts, service: &Service) -> Result<Vec<Target>> {
         let description = facts.services().and_then(|all| all.describe(service)).unwrap_or_default();
         let ability = format!("do {}", service.name);
-        let wish = Wish {
-            ability: &ability,
-            is_able: &|player: &State| description.suits(player),
-            prefers_paused: service.name == "media_play",
-        };
+        let wish = Wish { ability: &ability, is_able: &|player: &State| description.suits(player) };
         media::players(facts, self.player.as_deref(), &wish)
     }
 
     fn call(&self, context: &mut Context, service: &str, params: &Params) -> Result<Results> {
         let service = Service::new("media_player", service);
         let request = |facts: &Facts| request::call_on(facts, &service, self.for_service(facts, &service)?, params);
-        context.act(request).map(Results).map_err(as_failure)
+        act(context, request)
     }
 
     fn call_with(&self, context: &mut Context, service: &str, data: Value) -> Result<Results> {
         self.call(context, service, &Params::json(data))
     }
+}
+
+/// Sends a request to players. An integration may refuse one without a word of why.
+fn act(context: &mut Context, request: impl Fn(&Facts) -> Result<Intent>) -> Result<Results> {
+    let explain = |message: &mut String| {
+        if message.trim_end().ends_with("refused:") {
+            *message = format!(
+                "{} it gave no reason; the player may lack the feature, or not work with the others named",
+                message.trim_end()
+            );
+        }
+    };
+    let mut acted = context.act(request).map_err(|mut error| {
+        explain(&mut error.message);
+        as_failure(error)
+    })?;
+    acted.results.iter_mut().for_each(|row| explain(&mut row.detail));
+    Ok(Results(acted))
 }
 
 /// The command line was fine if the player merely lacks the feature.

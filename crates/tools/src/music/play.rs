@@ -1,12 +1,13 @@
 use clap::Args;
 use hass::media::{self, Hit, Wish};
+use hass::write::Outcome;
 use hass::{Facts, State, Target, the_one};
 use kit::Result;
 use kit::output::{Cell, Report, Table, View};
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Player, as_failure};
+use super::{Player, act};
 use crate::ha::view::{Results, cut};
 use crate::{Command, Context, Effect};
 
@@ -33,15 +34,34 @@ impl Command for Play {
         let request = |facts: &Facts| {
             media::play(facts, self.player.one(facts, &|player| media::can_play(player, &query))?, &query)
         };
-        context.act(request).map(Results).map_err(as_failure)
+        context.in_one_go(|context| {
+            let mut loaded = act(context, request)?;
+            // Some players take the new media and stay paused.
+            for row in &mut loaded.0.results {
+                if matches!(row.outcome, Outcome::Changed | Outcome::Unchanged)
+                    && row.after.as_deref() == Some("paused")
+                {
+                    let resumed =
+                        Player { player: row.entity_id.clone() }.call_with(context, "media_play", json!({}))?;
+                    let Some(now) = resumed.0.results.into_iter().next() else { continue };
+                    row.after = now.after;
+                    if now.outcome != Outcome::Unchanged {
+                        row.outcome = now.outcome;
+                    }
+                    if !matches!(now.outcome, Outcome::Changed | Outcome::Unchanged) {
+                        row.detail = now.detail;
+                    }
+                }
+            }
+            Ok(loaded)
+        })
     }
 }
 
 impl Player {
     /// The one player that is meant, of those that are `able` where there is a choice.
     fn one(&self, facts: &Facts, is_able: &dyn Fn(&State) -> bool) -> Result<Target> {
-        let mut found =
-            media::players(facts, self.player.as_deref(), &Wish { ability: "search", is_able, prefers_paused: false })?;
+        let mut found = media::players(facts, self.player.as_deref(), &Wish { ability: "search", is_able })?;
         kit::names::prefer(&mut found, |target| facts.state(&target.id).is_some_and(is_able));
         the_one(found, "player there", "--player")
     }

@@ -96,8 +96,7 @@ impl Command for NowPlaying {
             if name.is_none() && !facts.states(&["media_player"]).into_iter().any(media::is_active) {
                 return Ok(Playing(None));
             }
-            let found =
-                media::players(facts, name, &Wish { ability: "play", is_able: &|_| true, prefers_paused: false })?;
+            let found = media::players(facts, name, &Wish { ability: "play", is_able: &|_| true })?;
             let players = found.iter().filter_map(|target| facts.state(&target.id));
             Ok(Playing(players.max_by_key(|player| (player.state == "playing", player.last_updated)).map(Row::of)))
         })

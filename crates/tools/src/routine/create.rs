@@ -8,12 +8,16 @@ use hass::write::Mode;
 use kit::output::{Report, View};
 use kit::text::count;
 use kit::{Error, Kind, Result, store};
+use schedule::book::Book;
+use schedule::job::Job;
 use serde::Serialize;
 use serde_json::Value;
 
 use super::program::Program;
-use super::store::{Routine, Routines};
-use crate::{Command, Context, Effect};
+use super::run::Run;
+use super::step::Step;
+use super::store::{Routine, Routines, Stored};
+use crate::{Command, Context, Effect, Invocation};
 
 /// Save a routine: steps that run one after another
 #[derive(Args)]
@@ -110,11 +114,33 @@ impl Command for DeleteRoutine {
     fn run(self, context: &mut Context) -> Result<Changed> {
         let routines = Routines::new(&context.env);
         let stored = routines.exactly(&self.name)?.ok_or_else(|| routines.missing(&self.name))?;
+        let users = users_of(&stored, &routines, context);
         std::fs::remove_file(&stored.path).map_err(|error| Error::file("delete", &stored.path, error))?;
+        if !users.is_empty() {
+            context.note(format!("these run it, and will now fail: {}", kit::text::some_of(users, 12)));
+        }
         // Most routines have never run detached.
         let _ = std::fs::remove_file(stored.last_run_path());
         Ok(Changed { done: format!("Deleted {}", stored.stem), name: stored.stem, file: stored.path })
     }
+}
+
+/// The jobs and the other routines that run a routine.
+fn users_of(stored: &Stored, routines: &Routines, context: &Context) -> Vec<String> {
+    let runs_it = |command: &Invocation| {
+        let run = command.arguments::<Run>("routine-ctl");
+        run.is_some_and(|run| routines.find(&run.name()).is_ok_and(|(found, _)| found.path == stored.path))
+    };
+    let jobs = Book::<Job>::in_folder(&context.env.data_dir()).read().map(|pages| pages.all().0).unwrap_or_default();
+    let jobs =
+        jobs.into_iter().filter(|(_, job)| Invocation::nested(&job.command).is_ok_and(|command| runs_it(&command)));
+    let is_its_step = |step: &Value| matches!(Step::read(step), Ok(Step::Command(command)) if runs_it(&command));
+    let others = routines.all().unwrap_or_default().into_iter();
+    let others =
+        others.filter(|other| other.routine.as_ref().is_ok_and(|routine| routine.steps.iter().any(is_its_step)));
+    jobs.map(|(_, job)| format!("job {}", job.name.unwrap_or(job.id)))
+        .chain(others.map(|other| format!("routine {}", other.stem)))
+        .collect()
 }
 
 impl Report for Changed {

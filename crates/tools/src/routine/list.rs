@@ -1,6 +1,6 @@
 use clap::Args;
+use kit::Result;
 use kit::output::{Cell, Report, Table, Tone, View};
-use kit::{Result, store};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -77,7 +77,7 @@ impl Command for Show {
 
     fn run(self, context: &mut Context) -> Result<Shown> {
         let (stored, _) = Routines::new(&context.env).find(&self.name.join(" "))?;
-        let last_detached_run = store::read(&stored.last_run_path()).unwrap_or_default();
+        let last_detached_run = Ran::last_detached(&stored);
         let mut routine = stored.routine?;
         for command in routine.steps.iter_mut().filter_map(|step| step.get_mut("cmd")) {
             let words = kit::text::split_words(command.as_str().unwrap_or_default()).unwrap_or_default();

@@ -20,6 +20,9 @@ use crate::{Command, Context, Effect, Invocation};
 /// An agent's runtime stops waiting after 10 s, and may then end the command.
 const AGENT_PATIENCE: Duration = Duration::from_secs(7);
 
+/// How long a detached process may take to mark itself as running.
+const STARTING: chrono::TimeDelta = chrono::TimeDelta::seconds(5);
+
 /// Run a routine, after the guard has checked all of it
 #[derive(Args)]
 pub(super) struct Run {
@@ -64,7 +67,9 @@ enum Status {
     Pending,
     Done,
     Failed,
-    /// An earlier step failed.
+    /// Its process ended during this step.
+    Interrupted,
+    /// An earlier step failed or was interrupted.
     NotRun,
 }
 
@@ -82,6 +87,7 @@ impl Command for Run {
     fn run(self, context: &mut Context) -> Result<Ran> {
         let routines = Routines::new(&context.env);
         let (stored, is_guess) = routines.find(&self.name())?;
+        let _running = self.keep_report.then(|| stored.mark_running()).transpose()?;
         let routine = stored.routine.clone()?;
         let program =
             Program::of(&routine, &stored.path, &routines).map_err(|error| error.about(stored.path.display()))?;
@@ -103,6 +109,9 @@ impl Command for Run {
                     return Err(Kind::Usage.error("a model cannot detach a routine that needs confirmation"));
                 }
                 Mode::Send if (self.detach || is_too_long) && !self.keep_report => {
+                    if stored.is_running() {
+                        context.note("an earlier detached run has not ended; both go on, and `show` has whichever took a step last");
+                    }
                     store::write(&stored.last_run_path(), &ran)?;
                     let force = (!agreed.is_empty()).then_some("--force");
                     crate::detach::start(
@@ -141,6 +150,19 @@ fn refusal(error: Error, stored: &Stored, is_guess: bool, context: &Context) -> 
 }
 
 impl Ran {
+    /// The report of a routine's last detached run. Steps that no process will take are not shown as pending.
+    pub fn last_detached(stored: &Stored) -> Option<Self> {
+        // Asked first, so that a run which ends meanwhile has written all it will.
+        let is_running = stored.is_running();
+        let mut ran: Self = store::read(&stored.last_run_path()).ok()??;
+        if !is_running && Utc::now() - ran.started > STARTING {
+            for (n, step) in ran.steps.iter_mut().filter(|step| step.status == Status::Pending).enumerate() {
+                step.status = if n == 0 { Status::Interrupted } else { Status::NotRun };
+            }
+        }
+        Some(ran)
+    }
+
     fn take_steps(&mut self, program: &Program, consent: &Consent, keep_for: Option<&Stored>, context: &mut Context) {
         for (n, (_, step)) in program.0.iter().enumerate() {
             match step {
@@ -184,7 +206,7 @@ impl Report for Ran {
         let cells = |step: &StepReport| {
             let tone = match step.status {
                 Status::Done => Tone::Good,
-                Status::Failed => Tone::Bad,
+                Status::Failed | Status::Interrupted => Tone::Bad,
                 Status::Pending | Status::NotRun => Tone::Quiet,
             };
             let result = step.error.as_ref().map_or(&step.summary, |error| &error.message);

@@ -73,7 +73,7 @@ impl Step {
         };
         match fields.keys().find(is_misplaced) {
             Some(name) => Err(usage(format!("a step has no `{name}`"))),
-            None => step,
+            None => schedule::book::misspelt(fields.keys(), known).map_or(step, |fault| Err(usage(fault))),
         }
     }
 
@@ -127,6 +127,7 @@ mod tests {
             (json!({"type": "shell", "cmd": "id"}), "`type`"),
             (json!({"type": "delay", "seconds": -1}), "`seconds`"),
             (json!({"type": "delay", "seconds": 1, "minutes": 5}), "`minutes`"),
+            (json!({"type": "tts", "text": "hi", "palyer": "kitchen"}), "`player`"),
             (json!({"type": "scene", "target": 3}), "`target`"),
             (json!({"type": "ha", "cmd": "off \"porch"}), "`cmd`"),
             (json!({"type": "ha", "cmd": "of porch"}), "`cmd`"),

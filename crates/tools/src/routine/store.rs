@@ -1,5 +1,6 @@
 //! The files in `routines/`.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use kit::env::Env;
@@ -51,6 +52,23 @@ impl Stored {
 
     fn names(&self) -> Vec<&str> {
         [self.stem.as_str()].into_iter().chain(self.routine.iter().map(|routine| routine.name.as_str())).collect()
+    }
+
+    /// Marks a detached run as under way, until the file is dropped or the process ends.
+    pub fn mark_running(&self) -> Result<File> {
+        let path = self.running_path();
+        let file = store::open_append(&path)?;
+        file.lock_shared().map_err(|error| Error::file("lock", &path, error))?;
+        Ok(file)
+    }
+
+    /// Whether a detached run is under way.
+    pub fn is_running(&self) -> bool {
+        File::open(self.running_path()).is_ok_and(|file| file.try_lock().is_err())
+    }
+
+    fn running_path(&self) -> PathBuf {
+        self.last_run_path().with_extension("running")
     }
 
     /// Where the report of its last detached run is kept.

@@ -37,7 +37,7 @@ pub(super) struct Add {
     /// A routine to run instead
     #[arg(long, group = "what", value_name = "NAME")]
     routine: Option<String>,
-    /// A time such as "in 2 hours" or "friday 6pm", or a repeat or the sun in words
+    /// A time such as "in 2 hours" or "friday 6pm", or "sunset", or a repeat in words
     #[arg(long, group = "when", value_name = "WHEN")]
     at: Option<String>,
     /// An interval such as 30m, or a repeat such as "weekday at 7:30am"
@@ -83,7 +83,7 @@ impl Command for Add {
         let command = Invocation::nested(&self.command_line()?)?;
         let now = now(self.zone.resolve(context)?);
         let mut job = Job::new(self.when(now, context)?, command.options.command.clone(), now);
-        timing::first_run(&job.when, now)?;
+        foresee(&command, timing::first_run(&job.when, now)?, context)?;
         job.name = self.name.map(|name| name.trim().to_owned()).filter(|name| !name.is_empty());
         job.delete_after_run = self.delete_after_run;
         job.announce = self.to.map(Announce::To).or(self.announce.map(|route| match route {
@@ -122,7 +122,10 @@ impl Add {
 
     fn when(&self, now: DateTime<Tz>, context: &mut Context) -> Result<Recurrence> {
         let sun = |event: &str, offset: &String| {
-            format!("{event}{}{offset}", if offset.starts_with(|c: char| c.is_ascii_digit()) { "+" } else { "" })
+            format!(
+                "every day at {event}{}{offset}",
+                if offset.starts_with(|c: char| c.is_ascii_digit()) { "+" } else { "" }
+            )
         };
         let sun = self
             .sunrise
@@ -138,6 +141,22 @@ impl Add {
             (_, _, text) => timing::spoken(text.map_or("", String::as_str), now, context),
         }
     }
+}
+
+/// What the guard's check leaves out: a reminder's time, and a list, calendar or player that is not there.
+fn foresee(command: &Invocation, first_run: DateTime<Tz>, context: &mut Context) -> Result<()> {
+    let option = |name| command.matches.try_get_one::<String>(name).ok().flatten();
+    if let Some(at) = option("at").filter(|_| command.entry.name == "remind") {
+        timing::spoken(at, first_run, context)
+            .map_err(|error| error.about("the reminder's --at, when the job runs"))?;
+    }
+    for (name, domain) in [("list", "todo"), ("calendar", "calendar"), ("player", "media_player")] {
+        let found = option(name).map(|text| context.survey(|facts| facts.find_in(domain, Some(text))));
+        if let Some(error) = found.and_then(Result::err).filter(|error| error.kind == Kind::NotFound) {
+            return Err(error.about(format!("--{name}")));
+        }
+    }
+    Ok(())
 }
 
 /// Puts a job's commands before the guard. Returns what a person has agreed to, which covers its scheduled runs.
@@ -174,5 +193,5 @@ pub(super) fn save(mut job: Job, context: &mut Context) -> Result<Details> {
         })?;
         context.ensure_daemon();
     }
-    Ok(Details::of(&job, None))
+    Ok(Details::of(&job, job.pause(&super::book(context).read()?)))
 }

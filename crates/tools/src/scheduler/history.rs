@@ -67,7 +67,7 @@ pub(super) fn status_cell(status: Status) -> Cell {
     Cell::from(word(status)).tone(match status {
         Status::Done => Tone::Good,
         Status::Failed => Tone::Bad,
-        Status::Started | Status::Skipped => Tone::Warning,
+        Status::Started | Status::Interrupted | Status::Skipped => Tone::Warning,
     })
 }
 

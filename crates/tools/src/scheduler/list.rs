@@ -11,7 +11,7 @@ use super::history::status_cell;
 use crate::daemon::Presence;
 use crate::ha::view::word;
 use crate::time::Stamp;
-use crate::{Command, Context, Effect};
+use crate::{Command, Context, Effect, Invocation};
 
 /// List the jobs, the next to run first
 #[derive(Args)]
@@ -41,6 +41,8 @@ pub(super) struct Details {
     paused_until: Option<Stamp>,
     announce: Option<Announce>,
     confirmed: Vec<String>,
+    /// Why it is invalid.
+    problem: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -51,6 +53,8 @@ enum State {
     Disabled,
     /// It has no run left.
     Finished,
+    /// Its command does not parse, or its time never comes.
+    Invalid,
 }
 
 impl Details {
@@ -65,8 +69,12 @@ impl Details {
         let next = |after: &DateTime<Utc>| {
             job.when.next_after(*after, job.tz).filter(|run| job.fade.as_ref().is_none_or(|fade| *run <= fade.end))
         };
-        let state = match job.next(now) {
+        let command = job.fade.is_none().then(|| Invocation::nested(&job.command).err()).flatten();
+        let next_run = job.next(now);
+        let problem = command.or_else(|| next_run.is_none().then(|| job.when.check().err()).flatten());
+        let state = match next_run {
             _ if job.disabled => State::Disabled,
+            _ if problem.is_some() => State::Invalid,
             None => State::Finished,
             Some(_) if pause.is_some() => State::Paused,
             Some(_) => State::Active,
@@ -87,6 +95,7 @@ impl Details {
             paused_until: pause.map(|until| Stamp::new(until, job.tz)),
             announce: job.announce.clone(),
             confirmed: job.confirmed.iter().cloned().collect(),
+            problem: problem.map(|error| error.message),
         }
     }
 }
@@ -101,6 +110,7 @@ impl Command for List {
         let (jobs, errors) = pages.all();
         context.notes.extend(errors.into_iter().map(|error| error.message));
         let mut rows: Vec<_> = jobs.iter().map(|(_, job)| Details::with_runs(job, job.pause(&pages), 1)).collect();
+        context.notes.extend(rows.iter().filter_map(|row| Some(format!("job {}: {}", row.id, row.problem.as_ref()?))));
         rows.sort_by_key(|row| (row.next.is_empty(), row.next.first().copied()));
         if rows.iter().any(|row| row.state == State::Active) && Presence::of(&context.env).running().is_none() {
             context.note("no daemon is running; see `homeai daemon status`");
@@ -157,6 +167,7 @@ impl Report for Details {
             ]
             .map(|(name, text)| (name, text.into())),
         );
+        fields.extend(self.problem.iter().map(|problem| ("problem", Cell::from(problem).tone(Tone::Bad))));
         fields.extend(self.paused_until.map(|until| ("paused until", until.cell())));
         fields.extend(self.next.iter().map(|run| ("next", run.cell())));
         fields.extend(self.last.map(|status| ("last", status_cell(status))));
