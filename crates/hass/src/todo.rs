@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::request::{self, Params};
-use crate::write::{Outcome, Row};
 use crate::{Facts, Intent, Service, Target};
 
 /// One item of a list.
@@ -54,11 +53,9 @@ pub fn done(facts: &Facts, lists: Vec<Target>, text: &str) -> Result<Intent> {
     let named = |item: &&Item| fold(&item.summary) == fold(text);
     let mut same = all.iter().flat_map(|(list, items)| items.iter().filter(named).map(move |item| (list, item)));
     if !same.clone().any(|(_, item)| item.is_open())
-        && let Some((list, item)) = same.next()
-        && let Some(state) = facts.state(&list.id)
+        && let Some((_, item)) = same.next()
     {
-        let row = Row::unmoved(state, Outcome::Unchanged, format!("{} is done already", item.summary));
-        return Ok(Intent { settled: vec![row], ..Intent::default() });
+        return Err(Kind::NotFound.error(format!("{:?} is done already", item.summary)).hint("ha-ctl todo list"));
     }
     let open: Vec<_> = all
         .into_iter()

@@ -234,6 +234,6 @@ fn an_item_that_is_done_does_not_stand_for_another() {
     for line in ["add rice", "add 'Wild rice'", "done rice"] {
         home.ok(&format!("ha-ctl todo {line}"));
     }
-    home.ok("ha-ctl todo done rice").prints("done already");
+    home.refused("ha-ctl todo done rice", 5).says("done already");
     home.ok("ha-ctl todo done 'wild rice'").prints("\tchanged");
 }

@@ -68,8 +68,10 @@ fn all_commands_mean_the_same_player_while_several_play() {
     home.refused("music-ctl play jazz", 1).says("media_player.walkman cannot search");
     assert_eq!(home.ok("music-ctl pause").outcomes(), ["media_player.walkman changed"]);
     assert_eq!(home.ok("music-ctl pause").outcomes(), ["media_player.walkman unchanged"]);
-    home.ok("music-ctl play https://radio.example/other.mp3");
-    assert_eq!(home.state("media_player.walkman"), "playing");
+    assert_eq!(home.ok("music-ctl play").outcomes(), ["media_player.walkman changed"]);
+    home.call("media_player.media_pause", json!({"entity_id": "media_player.bedroom"}));
+    home.ok("music-ctl play https://radio.example/other.mp3 --player media_player.bedroom");
+    assert_eq!(home.state("media_player.bedroom"), "playing");
     home.refused("music-ctl volume 150", 2).says("0 to 100");
     home.refused("music-ctl volume 1.0", 2).says("1% or 100%");
 }

@@ -31,8 +31,9 @@ impl Command for Play {
         if query.trim().is_empty() {
             return self.player.call_with(context, "media_play", json!({}));
         }
+        let ability = if query.contains("://") { "play a URI" } else { "search" };
         let request = |facts: &Facts| {
-            media::play(facts, self.player.one(facts, &|player| media::can_play(player, &query))?, &query)
+            media::play(facts, self.player.one(facts, ability, &|player| media::can_play(player, &query))?, &query)
         };
         context.in_one_go(|context| {
             let mut loaded = act(context, request)?;
@@ -60,8 +61,8 @@ impl Command for Play {
 
 impl Player {
     /// The one player that is meant, of those that are `able` where there is a choice.
-    fn one(&self, facts: &Facts, is_able: &dyn Fn(&State) -> bool) -> Result<Target> {
-        let mut found = media::players(facts, self.player.as_deref(), &Wish { ability: "search", is_able })?;
+    fn one(&self, facts: &Facts, ability: &str, is_able: &dyn Fn(&State) -> bool) -> Result<Target> {
+        let mut found = media::players(facts, self.player.as_deref(), &Wish { ability, is_able })?;
         kit::names::prefer(&mut found, |target| facts.state(&target.id).is_some_and(is_able));
         the_one(found, "player there", "--player")
     }
@@ -91,7 +92,7 @@ impl Command for Search {
     fn run(self, context: &mut Context) -> Result<Hits> {
         let query = self.query.join(" ");
         let mut hits = context.survey(|facts| {
-            let player = self.player.one(facts, &media::can_search)?;
+            let player = self.player.one(facts, "search", &media::can_search)?;
             facts.state(&player.id).map_or(Ok(Vec::new()), |player| media::search(facts, player, &query))
         })?;
         cut(&mut hits, Some(self.limit), &mut context.notes);
