@@ -62,7 +62,7 @@ fn rooms_are_grouped_and_a_blocked_one_is_not() {
 #[test]
 fn all_commands_mean_the_same_player_while_several_play() {
     let home = Home::new();
-    home.ok("music-ctl play jazz --player jukebox");
+    home.ok("music-ctl play https://radio.example/first.mp3 --player jukebox");
     home.ok("music-ctl pause --player walkman");
     home.ok("music-ctl play --player walkman");
     home.refused("music-ctl play jazz", 1).says("media_player.walkman cannot search");
