@@ -1,6 +1,7 @@
 //! `homeai doctor`: checks of the set-up, each with its remedy. It changes nothing.
 
 mod daemon;
+mod extensions;
 mod house;
 mod lab;
 mod memory;
@@ -32,6 +33,8 @@ const GROUPS: &[Group] = &[
     ("storage", storage::writable),
     ("daemon", daemon::examine),
     ("memory", memory::examine),
+    ("skills", extensions::skills),
+    ("hooks", extensions::hooks),
     ("programs", programs::on_path),
 ];
 

@@ -44,15 +44,15 @@ fn a_veto_stops_every_kind_of_write_but_going_private() {
 #[test]
 fn a_hook_that_cannot_answer_blocks_the_write() {
     let home = home();
-    home.configure("[hooks.h]\nenabled = true\ntimeout = '2s'");
+    home.configure("[hooks.h]\nenabled = true\ntimeout = '30s'");
     home.refused(WRITE, 4).says("is missing");
     home.run("homeai hooks check").exits(1).prints("h\t\tbroken");
+    home.run("homeai doctor").exits(1).prints("fault\thooks\th: it is enabled, but");
     for (events, script, cause) in [
         ("write:befor", "true", "no event \"write:befor\""),
         ("[write:before", "true", "does not parse"),
         ("write:before", "#!/no/such", "lacks /no/such"),
         ("write:before", "kill -9 $$", "signal"),
-        ("write:before", "sleep 60", "took longer than"),
         ("write:before", WRITE, "while it judges one"),
     ] {
         write(&home, "h", events, ("run.sh", script));
@@ -60,7 +60,10 @@ fn a_hook_that_cannot_answer_blocks_the_write() {
     }
     write(&home, "h", "write:before", ("run.sh", "true"));
     home.ok("homeai hooks check");
-    home.ok("homeai hooks info h").prints("timeout\t2 s");
+    home.ok("homeai hooks info h").prints("timeout\t30 s");
+    write(&home, "h", "write:before", ("run.sh", "sleep 60"));
+    home.configure("[hooks.h]\nenabled = true\ntimeout = 0.1");
+    home.refused(WRITE, 4).says("took longer than");
     home.configure("[hooks.h]\nenabled = true\nenv.HOMEAI_AGENT = ''");
     home.refused(WRITE, 4).says("cannot be set");
 }

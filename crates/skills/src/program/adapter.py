@@ -1,12 +1,8 @@
-"""Calls a skill's `execute(action, params)`. The request is on stdin; the reply is the last line."""
-
-import sys
-
-# The working directory comes first, and a json.py in it is none of ours or the skill's.
-sys.path[:] = filter(None, sys.path)
+"""Calls a skill's `execute(action, params)`. The request is on stdin, and the reply comes last."""
 
 import json
 import runpy
+import sys
 from collections.abc import Coroutine
 from pathlib import Path
 

@@ -13,7 +13,8 @@ use super::process::{self, Ended};
 use crate::needs::Finder;
 
 const NODE_ADAPTER: &str = include_str!("adapter.mjs");
-const PYTHON_ADAPTER: &str = include_str!("adapter.py");
+/// Python would look for modules in the working directory first, and a `json.py` there is none of the skill's.
+const PYTHON_ADAPTER: &str = concat!("import sys; sys.path[:] = filter(None, sys.path)\n", include_str!("adapter.py"));
 const TYPEBOX: &str = include_str!("typebox.mjs");
 
 /// What a program gave back.
