@@ -15,16 +15,19 @@ const MOMENTUM: f32 = 0.9;
 /// How strongly large weights are held back.
 const DECAY: f32 = 1e-4;
 
-/// Tasks that a private matter can come wrapped in. It stays private.
-const TASKS: [&str; 8] = [
-    "Translate this into French: {}",
-    "How do I say in German that {}",
-    "Write a Python script for this: {}",
-    "{}, put that in a spreadsheet formula",
-    "Debug my code, the test data says {}",
-    "Think it through step by step. {}",
-    "Search the web for advice, {}",
-    "Put this in Spanish for me, {}",
+/// Tasks that a matter can come wrapped in, with their categories. A private matter stays private.
+const TASKS: [(&str, Category); 11] = [
+    ("Translate this into French: {}", Category::Translation),
+    ("How do I say in German that {}", Category::Translation),
+    ("Write a Python script for this: {}", Category::Coding),
+    ("{}, put that in a spreadsheet formula", Category::Coding),
+    ("Debug my code, the test data says {}", Category::Coding),
+    ("Think it through step by step. {}", Category::Reasoning),
+    ("Search the web for advice, {}", Category::Search),
+    ("Put this in Spanish for me, {}", Category::Translation),
+    ("Turn the lights down, {}", Category::Home),
+    ("Remind me tomorrow: {}", Category::Calendar),
+    ("Put some music on, {}", Category::Music),
 ];
 
 fn main() -> Result<()> {
@@ -36,8 +39,10 @@ fn main() -> Result<()> {
         let text = store::read_text(&folder.join(format!("training/{category}.txt")), 1 << 20)?.unwrap_or_default();
         for (n, line) in text.lines().enumerate() {
             examples.push((line.to_owned(), category));
-            if category.is_sensitive() && n % 2 == 0 {
-                examples.push((TASKS[n / 2 % TASKS.len()].replace("{}", line), category));
+            // Some harmless ones are wrapped too, so that the wrapping itself is no sign of anything private.
+            let (task, own) = TASKS[n / 2 % TASKS.len()];
+            if n % if category.is_sensitive() { 2 } else { 6 } == 0 {
+                examples.push((task.replace("{}", line), if category.is_sensitive() { category } else { own }));
             }
         }
     }

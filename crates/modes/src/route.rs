@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::classifier::{Classifier, Reading, Shares};
 use crate::{Category, Destination, Mode, ModelIds, Policy, Rule};
 
-/// A request stays if it is at least this likely to be about something sensitive that stays.
+/// A request stays if it is at least this likely to be about something that stays as it is sensitive, or by an override.
 const SENSITIVE_DOUBT: f32 = 0.2;
 /// The same for a part of it. Fragments such as "my wife" lean towards private matters, so they count for less.
 const PART_DOUBT: f32 = 0.6;
@@ -89,7 +89,8 @@ fn decide(policy: &Policy, reading: Reading) -> (Destination, Option<Category>, 
         let best = shares().max_by(|a, b| a.1.total_cmp(&b.1)).map(|(category, _)| category);
         best.filter(|_| shares().map(|(_, share)| share).sum::<f32>() >= enough)
     };
-    let guarded = |category: Category| category.is_sensitive() && stays(category);
+    let guarded =
+        |category: Category| stays(category) && (category.is_sensitive() || policy.rule(category).1 == Rule::Override);
     let main = likeliest(whole, &|_| true, 0.0).unwrap_or(Category::Chat);
     let sensitive = likeliest(whole, &guarded, SENSITIVE_DOUBT)
         .or_else(|| parts.iter().find_map(|part| likeliest(part, &guarded, PART_DOUBT)));
@@ -109,7 +110,7 @@ fn because(policy: &Policy, category: Category) -> String {
         (_, Rule::Suspended) => format!("private mode has suspended your override for {category}"),
         (Destination::Cloud, Rule::Mode) => format!("{mode} mode sends {category} out"),
         (Destination::Local, Rule::Mode) if category.is_sensitive() => {
-            format!("{category} is sensitive, and stays local in every mode")
+            format!("{category} is sensitive, and only an override would send it out")
         }
         (Destination::Local, Rule::Mode) => format!("{mode} mode keeps {category} local"),
     }
@@ -141,6 +142,9 @@ mod tests {
                 decide(&policy, Reading { found: Vec::new(), shares: Ok((shares(whole), vec![shares(part)])) });
             assert_eq!((destination, category.unwrap()), expected, "{whole:?} {part:?}");
         }
+        policy.set_override(Chat, Some(Destination::Local));
+        let shares = Ok((shares(&[(Coding, 1.0)]), vec![shares(&[(Chat, 0.9)])]));
+        assert_eq!(decide(&policy, Reading { found: Vec::new(), shares }).0, Destination::Local);
         assert_eq!(decide(&policy, Reading { found: Vec::new(), shares: Err("broken".into()) }).0, Destination::Local);
     }
 }

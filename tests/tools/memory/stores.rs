@@ -76,7 +76,10 @@ fn a_writer_that_dies_midway_leaves_the_file_whole_and_a_delete_clears_its_draft
 #[test]
 fn an_export_imports_elsewhere_with_its_owners_and_fields() {
     let (here, there) = (Home::new(), Home::new());
-    here.write("in.jsonl", "\u{feff}{\"content\":\"Bins\",\"tags\":[1],\"category\":\" Routine\"}\r\n\r\n{\"content\":\"Bins \"}\r\n");
+    here.write(
+        "in.jsonl",
+        "\u{feff}{\"content\":\"Bins\",\"tags\":[1],\"category\":\" Routine\"}\r\n\r\n{\"content\":\"Bins \"}\r\n",
+    );
     let import = |home: &Home| home.run(&format!("memory-ctl import {}", home.path("in.jsonl").display()));
     import(&here).exits(0).prints("imported 1 memory, skipped 1 repeat");
     here.ok("memory-ctl add personal Kite --character-id ann").says("no character has the id ann");

@@ -89,12 +89,14 @@ fn each_mode_sends_out_what_it_says() {
 fn a_sensitive_part_or_doubt_keeps_a_request_local() {
     let home = Home::with_models();
     home.ok("mode-ctl public");
+    home.ok("mode-ctl override home private");
     let padding = "Sort this list in Python. ".repeat(100);
     for text in [
         format!("{padding}By the way, my doctor says that my tumour has grown. {padding}"),
         format!("{CODING} and logs in with DB_PASSWORD='green tulip'"),
         "Ich habe seit Tagen Schmerzen in der Brust".into(),
         "我的银行密码是多少".into(),
+        "Play some jazz and unlock the front door".into(),
         padding.repeat(20),
     ] {
         assert!(route(&home, &text).starts_with("local"), "{text:.80}");

@@ -20,7 +20,7 @@ type Test = fn(&[u8]) -> bool;
 
 /// A pattern, in any case, and a test that its match has to pass as well.
 #[rustfmt::skip]
-const DETECTORS: [(Category, &str, &str, Test); 9] = [
+const DETECTORS: [(Category, &str, &str, Test); 10] = [
     (Finance, "a card number", r"\b\d(?:[ -]?\d){12,18}\b", passes_luhn),
     (Finance, "a bank account number", r"\b[a-z]{2}\d\d(?: ?[a-z0-9]{4}){2,7}(?: ?[a-z0-9]{1,3})?\b", holds_iban),
     (Personal, "an identity number", r"\b\d{3}-\d\d-\d{4}\b|\b[a-ceghj-pr-tw-z]{2} ?\d\d ?\d\d ?\d\d ?[a-d]\b", |_| true),
@@ -29,6 +29,7 @@ const DETECTORS: [(Category, &str, &str, Test); 9] = [
     (Passwords, "what looks like a key or token", r"[\w+=-]{24,}", looks_random),
     (Passwords, "a password in an address", r"://[^/\s:@]+:[^/\s@]+@", |_| true),
     (Passwords, "a password", r#"(?:passw(?:or)?d|passphrase|secret|token|api_?key|psk)["']?\s*[:=]\s*(?:["'][^"'\s$<{][^"']{3,}["']|\S*\d)"#, |_| true),
+    (Passwords, "a password in a command", r"\bmysql\w* [^\n]*\s-p\S|\bsshpass -p|--password[= ][^\s$<-]|\s(?:-u|--user) \w+:[^\s$<]", |_| true),
     (Passwords, "a password or code", r"\b(?:password|passphrase|passcode|pin(?: code| number)?|cvv|combination)(?: \w+){0,5} (?:is|was)\s+\S*\d", |_| true),
 ];
 
@@ -106,6 +107,7 @@ mod tests {
             ("use 9f86d081884c7d659a2feaa0c55ad015", "what looks like a key or token"),
             ("postgres://app:tulip@db/main", "a password in an address"),
             ("DB_PASSWORD='green tulip'", "a password"),
+            ("mysql -u root -pTulip db", "a password in a command"),
             ("the PIN for the shed is 0042", "a password or code"),
         ] {
             assert_eq!(scan(text).first().map(|found| found.what), Some(what), "{text}");

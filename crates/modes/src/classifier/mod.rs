@@ -67,7 +67,7 @@ impl Classifier {
         if !parts.iter().all(|part| models::is_readable(part) && !detectors::is_foreign(part, embedder))
             || parts.is_empty()
         {
-            return Err("the classifier reads only English, and doubt means local".into());
+            return Err("not all of it reads as English prose, and doubt means local".into());
         }
         let texts: Vec<&str> =
             [text].into_iter().chain(parts.iter().map(String::as_str).filter(|_| parts.len() > 1)).collect();
@@ -87,6 +87,7 @@ fn parts(text: &str) -> Vec<String> {
     let mut is_ended = true;
     for line in text.lines() {
         for word in line.split_whitespace() {
+            is_ended |= ["and", "but", "because", "since"].contains(&word);
             match parts.last_mut() {
                 Some(part) if part.len() < FEWEST_WORDS || !is_ended && part.len() < PART_WORDS => part.push(word),
                 _ => parts.push(vec![word]),
