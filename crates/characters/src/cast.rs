@@ -119,7 +119,14 @@ impl Cast {
         Err(error.hint("character-ctl list"))
     }
 
-    /// Writes a new profile. It never replaces one.
+    /// A character other than `except` whose profile has exactly this name, in any case.
+    pub fn namesake(&self, name: &str, except: &Id) -> Option<Character> {
+        let has_name = |other: &Character| other.names().iter().any(|known| spelt_alike(known, name));
+        let mut all = self.roster().ok()?.characters.into_iter();
+        all.find(|other| other.id != *except && has_name(other) && self.profile_path(&other.id).exists())
+    }
+
+    /// Writes a new profile. It never replaces one, nor takes another's name.
     pub fn create(&self, character: &Character) -> Result<PathBuf> {
         let path = self.profile_path(&character.id);
         let _lock = store::lock(&path)?;
@@ -127,6 +134,11 @@ impl Cast {
             return Err(Kind::Usage
                 .error(format!("the character {} exists already", character.id))
                 .hint(format!("edit {}, or choose another id with --id", path.display())));
+        }
+        if let Some(other) = self.namesake(character.name(), &character.id) {
+            return Err(Kind::Usage
+                .error(format!("a character named {:?} exists already, with the id {}", character.name(), other.id))
+                .hint("choose another name"));
         }
         store::write(&path, &character.profile)?;
         Ok(path)

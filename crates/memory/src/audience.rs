@@ -7,6 +7,11 @@ use crate::{Item, Note, Origin, Scope};
 /// Any other category may stand for something sensitive.
 const EVERYDAY: [&str; 3] = ["preference", "fact", "routine"];
 
+/// Whether a memory of this category may leave the home at all.
+pub(crate) fn is_everyday(category: Option<&str>) -> bool {
+    category.is_none_or(|category| EVERYDAY.contains(&category.trim().to_lowercase().as_str()))
+}
+
 /// A reader.
 pub enum Audience {
     /// A person or a model in the home, who may see everything.
@@ -20,9 +25,7 @@ impl Audience {
     pub(crate) fn may_see(&self, item: &Item) -> bool {
         let Self::Cloud(may_leave) = self else { return true };
         let is_shareable = match &item.origin {
-            Origin::Memory { scope, category, .. } => {
-                *scope == Scope::General && category.as_deref().is_none_or(|category| EVERYDAY.contains(&category))
-            }
+            Origin::Memory { scope, category, .. } => *scope == Scope::General && is_everyday(category.as_deref()),
             Origin::Note { file, .. } => *file == Note::Soul.file(),
         };
         is_shareable && may_leave(&item.text())

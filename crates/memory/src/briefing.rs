@@ -1,11 +1,10 @@
 //! The block of memory that an agent is given for one turn.
 
-use std::collections::HashSet;
-
+use chrono::NaiveDate;
 use kit::Result;
 use serde::Serialize;
 
-use crate::{Item, Library, Note, passages};
+use crate::{Item, Library, Note, Origin, passages};
 
 const MOST_HITS: usize = 10;
 /// The notes that every turn gets, with their titles.
@@ -16,7 +15,7 @@ const RECALLED: &str = "Memories that may bear on this";
 /// What an agent should know for a turn.
 #[derive(Debug, Serialize)]
 pub struct Briefing {
-    /// Markdown, with each memory on one line; empty if there is nothing to know.
+    /// Markdown, with each recalled memory on one line; empty if there is nothing to know.
     pub context: String,
     /// How many memories and passages did not fit.
     pub left_out: usize,
@@ -29,47 +28,129 @@ impl Library {
         let mut sections = Vec::new();
         for (note, title) in STANDING {
             let page = self.workspace().read(Ok(note))?;
-            let mut passages = passages::split(&page.file, &page.content);
-            passages.retain(|item| self.audience.may_see(item));
-            sections.push(Section::new(title, passages));
+            let mut items = passages::split(&page.file, &page.content);
+            items.retain(|item| self.audience.may_see(item));
+            // A reader elsewhere gets only the passages that were checked.
+            let whole = (self.audience.is_local() && !items.is_empty()).then(|| nested(&page.content));
+            sections.push(Section {
+                title,
+                whole,
+                lines: items.iter().map(|item| Line::new(item, None)).collect(),
+                ..Section::default()
+            });
         }
-        sections.push(Section::new(RECALLED, hits.into_iter().map(|hit| hit.item).collect()));
+        let (mut recalled, mut places) = (Section { title: RECALLED, ..Section::default() }, Vec::new());
+        let hits: Vec<_> = hits.into_iter().map(|hit| hit.item).collect();
+        for item in &hits {
+            let plain = Line::new(item, None).text;
+            let place_in = |(at, section): (usize, &Section)| {
+                Some((at, section.lines.iter().position(|line| line.text == plain)?))
+            };
+            places.push(sections.iter().enumerate().find_map(place_in).unwrap_or_else(|| {
+                recalled.lines.push(Line::new(item, date(item, &hits).filter(|_| self.audience.is_local())));
+                (STANDING.len(), recalled.lines.len() - 1)
+            }));
+        }
+        sections.push(recalled);
 
-        // The best hit comes first, and the others have half of the room before the standing notes get theirs.
-        let (mut room, mut shown) = (budget, HashSet::new());
-        let recalled = STANDING.len();
-        sections[recalled].fill(1, 0, &mut room, &mut shown);
-        sections[recalled].fill(usize::MAX, budget / 2, &mut room, &mut shown);
-        sections.iter_mut().for_each(|section| section.fill(usize::MAX, 0, &mut room, &mut shown));
-        let waiting = sections.iter().flat_map(|section| &section.waiting).filter(|line| !shown.contains(*line));
-        let left_out = waiting.collect::<HashSet<_>>().len();
-        let context: String = sections.into_iter().map(|section| section.text).collect();
+        // Room goes to the best hit, to whole notes, to the other hits up to half of what is left, and then to the rest.
+        let mut room = budget;
+        places.iter().take(1).for_each(|&(at, line)| sections[at].take(line, 0, &mut room));
+        sections.iter_mut().for_each(|section| section.take_whole(&mut room));
+        let spare = room / 2;
+        places.iter().for_each(|&(at, line)| sections[at].take(line, spare, &mut room));
+        for section in &mut sections {
+            (0..section.lines.len()).for_each(|line| section.take(line, 0, &mut room));
+        }
+        let left_out = sections.iter().flat_map(|section| &section.lines).filter(|line| !line.is_taken).count();
+        let context: String = sections.iter().filter(|section| section.length > 0).map(Section::text).collect();
         Ok(Briefing { context: context.trim().into(), left_out })
     }
 }
 
+/// The day of a log's line or a memory. Memories that share their day with another hit get their time as well.
+fn date<'a>(item: &'a Item, hits: &[Item]) -> Option<&'a str> {
+    let own = day(item)?;
+    let is_shared = hits.iter().filter(|hit| day(hit) == Some(own)).count() > 1;
+    match &item.origin {
+        Origin::Memory { created_at, .. } if is_shared => created_at.as_deref(),
+        _ => Some(own),
+    }
+}
+
+fn day(item: &Item) -> Option<&str> {
+    let stamp = match &item.origin {
+        Origin::Memory { created_at, .. } => created_at.as_deref()?,
+        Origin::Note { file, .. } => file.rsplit('/').next()?,
+    };
+    stamp.get(.."2027-03-18".len()).filter(|day| day.parse::<NaiveDate>().is_ok())
+}
+
+/// A note as it was written, with its headings moved below the level of the block's titles.
+fn nested(note: &str) -> String {
+    let mut is_code = false;
+    let nest = |line: &str| {
+        let text = line.trim_start();
+        is_code ^= text.starts_with("```");
+        let lead = if !is_code && passages::title_of(text).is_some() { "##" } else { &line[..line.len() - text.len()] };
+        format!("{}{}\n", lead.replace(|c| !matches!(c, '#' | '\t'), " "), kit::text::printable(text))
+    };
+    note.trim().lines().map(nest).collect()
+}
+
+struct Line {
+    text: String,
+    is_taken: bool,
+}
+
+impl Line {
+    /// An item becomes one line, so that it cannot pose as a title.
+    fn new(item: &Item, date: Option<&str>) -> Self {
+        let text = format!("- {}{}", date.map(|date| format!("[{date}] ")).unwrap_or_default(), item.text());
+        Self { text: format!("{}\n", kit::text::printable(&text)), is_taken: false }
+    }
+}
+
+#[derive(Default)]
 struct Section {
     title: &'static str,
-    waiting: Vec<String>,
-    text: String,
+    lines: Vec<Line>,
+    /// What is printed in place of the lines, if it fits.
+    whole: Option<String>,
+    /// How many characters it takes up so far.
+    length: usize,
 }
 
 impl Section {
-    /// Each item becomes one line, so that none can pose as a title.
-    fn new(title: &'static str, items: Vec<Item>) -> Self {
-        let line = |item: &Item| format!("- {}\n", kit::text::printable(&item.text()));
-        Self { title, waiting: items.iter().map(line).collect(), text: String::new() }
+    fn heading(&self) -> String {
+        format!("\n## {}\n", self.title)
     }
 
-    /// Takes in those of the first `most` lines that are not `shown` yet and fit into `room` with some to `spare`.
-    fn fill(&mut self, most: usize, spare: usize, room: &mut usize, shown: &mut HashSet<String>) {
-        for line in self.waiting.iter().take(most) {
-            let title = if self.text.is_empty() { format!("\n## {}\n", self.title) } else { String::new() };
-            let length = title.len() + line.chars().count();
-            if length + spare <= *room && shown.insert(line.clone()) {
-                self.text.extend([title.as_str(), line]);
-                *room -= length;
-            }
+    /// Takes in a line, if it fits into `room` with some to `spare`.
+    fn take(&mut self, at: usize, spare: usize, room: &mut usize) {
+        let heading = if self.length == 0 { self.heading().len() } else { 0 };
+        let line = &mut self.lines[at];
+        let length = heading + line.text.chars().count();
+        if !line.is_taken && length + spare <= *room {
+            line.is_taken = true;
+            self.length += length;
+            *room -= length;
         }
+    }
+
+    fn take_whole(&mut self, room: &mut usize) {
+        let length = self.whole.as_ref().map(|whole| self.heading().len() + whole.chars().count());
+        match length.filter(|length| *length <= *room + self.length) {
+            Some(length) => {
+                (*room, self.length) = (*room + self.length - length, length);
+                self.lines.iter_mut().for_each(|line| line.is_taken = true);
+            }
+            None => self.whole = None,
+        }
+    }
+
+    fn text(&self) -> String {
+        let taken = || self.lines.iter().filter(|line| line.is_taken).map(|line| line.text.as_str()).collect();
+        self.heading() + self.whole.clone().unwrap_or_else(taken).as_str()
     }
 }

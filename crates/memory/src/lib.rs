@@ -13,6 +13,7 @@ mod keywords;
 mod library;
 mod notes;
 mod passages;
+mod record;
 mod search;
 mod shelf;
 #[cfg(test)]

@@ -9,8 +9,9 @@ use serde::Serialize;
 use crate::config::Config;
 use crate::item::checked;
 use crate::notes::{Note, Workspace};
-use crate::shelf::{self, Record, Shelf};
-use crate::{Audience, Item, Page, Scope, index};
+use crate::record::Record;
+use crate::shelf::{self, Shelf};
+use crate::{Audience, Item, Origin, Page, Scope, index};
 
 /// The general memories, one character's personal ones, and the notes.
 pub struct Library {
@@ -72,6 +73,19 @@ impl Library {
         })
     }
 
+    /// Fails if `id` is no character's id, but clearly one's name. Memories that are there already stay in reach.
+    pub fn require_id(&mut self, id: &Id) -> Result<()> {
+        let cast = Cast::new(self.settings.env());
+        let meant = cast.find(id.as_str()).ok().or_else(|| cast.namesake(id.as_str(), id));
+        let Some(meant) = meant.filter(|meant| meant.id != *id) else { return Ok(()) };
+        let message = format!("no character has the id {id}; the id of {} is {}", meant.name(), meant.id);
+        if Shelf::new(self.settings.env(), Scope::Personal, id).path.exists() {
+            self.remarks.push(message);
+            return Ok(());
+        }
+        Err(Kind::NotFound.error(message).candidates([meant.id.as_str()]).hint("character-ctl list"))
+    }
+
     /// The memories of one scope or both, oldest first in each.
     pub fn list(&self, scope: Option<Scope>) -> Result<Vec<Item>> {
         self.shelves(scope).try_fold(Vec::new(), |mut all, shelf| {
@@ -80,15 +94,23 @@ impl Library {
         })
     }
 
-    /// Stores a memory, unless the same text is in that scope already.
-    pub fn add(&mut self, scope: Scope, text: &str, category: &str) -> Result<Added> {
+    /// Stores a memory, unless the same text is in that scope already; then that one gets the `category`, if any.
+    pub fn add(&mut self, scope: Scope, text: &str, category: Option<&str>) -> Result<Added> {
         let (text, shelf, mut stored) = (checked(text)?, self.shelf(scope), false);
-        let record = Record { content: text.into(), category: Some(category.into()), ..Record::default() };
+        let record =
+            Record { content: text.into(), category: Some(category.unwrap_or("fact").into()), ..Record::default() };
         let items = shelf.to_items(shelf.change(|records| {
             stored = shelf::append(records, vec![record]) > 0;
             Ok(stored)
         })?);
-        let item = items.iter().rfind(|item| item.content.trim() == text).cloned().ok_or_else(|| missing(text, &[]))?;
+        let mut item =
+            items.iter().rfind(|item| item.content.trim() == text).cloned().ok_or_else(|| missing(text, &[]))?;
+        let differs =
+            |old: &Item| matches!(&old.origin, Origin::Memory { category: had, .. } if had.as_deref() != category);
+        if !stored && category.is_some() && items.iter().any(|old| old.content.trim() == text && differs(old)) {
+            item = self.update(&item.id, Some(scope), None, category)?;
+            self.remarks.extend(category.map(|category| format!("its category is now {category}")));
+        }
         let may_replace = stored.then(|| self.likest(&item, shelf, items)).flatten();
         let may_replace = may_replace.filter(|old| self.audience.may_see(old));
         Ok(Added { item, stored, may_replace })
@@ -97,24 +119,32 @@ impl Library {
     /// Changes a memory's text, its category or both. Nothing of the old text remains.
     pub fn update(&self, id: &str, scope: Option<Scope>, text: Option<&str>, category: Option<&str>) -> Result<Item> {
         let text = text.map(checked).transpose()?;
-        self.edit(id, scope, |records, at| {
-            let is_repeat = |(other, record): (usize, &Record)| other != at && Some(record.content.trim()) == text;
-            if records.iter().enumerate().any(is_repeat) {
+        self.edit(id, scope, |records, at, copies| {
+            let new_text = text.filter(|text| *text != records[at].content.trim());
+            if records.iter().any(|record| Some(record.content.trim()) == new_text) {
                 return Err(Kind::Usage.error("another memory says exactly that").hint("delete this one instead"));
             }
+            for &copy in copies.iter().filter(|_| category.is_some()) {
+                records[copy].category = category.map(Into::into);
+            }
             let record = &mut records[at];
-            if record.id.is_null() {
-                record.id = id.into();
+            if record.own_id().is_none() {
+                record.set_id(id);
             }
             record.content = text.unwrap_or(&record.content).into();
-            record.category = category.map(Into::into).or(record.category.take());
-            Ok(record.clone())
+            let record = record.clone();
+            remove(records, |place| new_text.is_some() && place != at && copies.binary_search(&place).is_ok());
+            Ok(record)
         })
     }
 
-    /// Removes a memory, its vector, and any draft that holds either.
+    /// Removes a memory, its copies in that file, its vector, and any draft that holds them.
     pub fn delete(&self, id: &str, scope: Option<Scope>) -> Result<Item> {
-        self.edit(id, scope, |records, at| Ok(records.remove(at)))
+        self.edit(id, scope, |records, at, copies| {
+            let record = records[at].clone();
+            remove(records, |place| copies.binary_search(&place).is_ok());
+            Ok(record)
+        })
     }
 
     /// A note's text, by one of its own names or by the file that a search cited.
@@ -141,22 +171,27 @@ impl Library {
         Ok(note.file())
     }
 
+    /// `edit` is given the place of the memory, and the places of all with its text that the audience may see.
     fn edit(
         &self,
         id: &str,
         scope: Option<Scope>,
-        edit: impl FnOnce(&mut Vec<Record>, usize) -> Result<Record>,
+        edit: impl FnOnce(&mut Vec<Record>, usize, &[usize]) -> Result<Record>,
     ) -> Result<Item> {
         let shelf = self.shelf_of(id, scope)?;
-        let (mut old, mut new) = Default::default();
+        let (mut old, mut new) = <(Record, Record)>::default();
+        let is_seen = |record: &Record| self.audience.may_see(&shelf.to_item(id.into(), record.clone()));
         shelf.change(|records| {
             let ids = shelf::ids(records);
             let at = ids.iter().position(|known| known == id).ok_or_else(|| missing(id, &ids))?;
             old = records[at].clone();
-            if !self.audience.may_see(&shelf.to_item(id.into(), old.clone())) {
+            if !is_seen(&old) {
                 self.audience.require_local("that memory is")?;
             }
-            new = edit(records, at)?;
+            shelf::pin(records, &ids);
+            let is_copy = |record: &Record| record.content.trim() == old.content.trim() && is_seen(record);
+            let copies: Vec<_> = (0..records.len()).filter(|place| is_copy(&records[*place])).collect();
+            new = edit(records, at, &copies)?;
             Ok(true)
         })?;
         index::forget(self.settings.env(), &[shelf.to_item(id.into(), old)])?;
@@ -189,6 +224,11 @@ impl Library {
     pub(crate) fn workspace(&self) -> Workspace {
         Workspace::new(self.settings.env(), &self.config)
     }
+}
+
+fn remove(records: &mut Vec<Record>, is_gone: impl Fn(usize) -> bool) {
+    let mut places = 0..;
+    records.retain(|_| !places.next().is_some_and(&is_gone));
 }
 
 fn missing(id: &str, known: &[String]) -> Error {

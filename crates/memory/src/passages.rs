@@ -19,7 +19,9 @@ pub fn split(file: &str, text: &str) -> Vec<Item> {
             // A heading with nothing under it may be all that there is to find.
             let has_body = next.is_some_and(|(_, next)| title_of(next).is_none());
             heading = (has_body && title.len() <= LONGEST_HEADING).then(|| title.to_owned());
-            if heading.is_some() {
+            let depth = |line: &str| line.bytes().take_while(|byte| *byte == b'#').count();
+            let has_parts = next.is_some_and(|(_, next)| depth(next) > depth(line));
+            if heading.is_some() || (has_parts && title.len() <= LONGEST_HEADING) {
                 continue;
             }
             line = title;
@@ -45,7 +47,7 @@ pub fn split(file: &str, text: &str) -> Vec<Item> {
     passages
 }
 
-fn title_of(line: &str) -> Option<&str> {
+pub fn title_of(line: &str) -> Option<&str> {
     line.strip_prefix('#')?.trim_start_matches('#').strip_prefix(' ').map(str::trim)
 }
 
@@ -72,7 +74,7 @@ mod tests {
 
     #[test]
     fn paragraphs_and_items_are_cited_by_their_first_line() {
-        let text = "# Bins\r\n\r\n- Paper on\r\n  Monday\r\n2. Glass\r\n\r\nAsk\r\nBo.\r\n---\r\n```\r\n# code\r\n```\r\n## Alone";
+        let text = "# House\r\n## Bins\r\n- Paper on\r\n  Monday\r\n2. Glass\r\n\r\nAsk\r\nBo.\r\n---\r\n```\r\n# code\r\n```\r\n## Alone";
         let found: Vec<_> = split("a.md", text).iter().map(|item| format!("{} {}", item.id, item.text())).collect();
         let expected = ["3 Bins: Paper on Monday", "5 Bins: Glass", "7 Bins: Ask Bo.", "11 Bins: # code", "13 Alone"];
         assert_eq!(found, expected.map(|passage| format!("a.md:{passage}")));

@@ -7,32 +7,18 @@ use characters::Id;
 use chrono::{SecondsFormat, Utc};
 use kit::env::Env;
 use kit::{Result, store};
-use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
-use serde::de::{MapAccess, SeqAccess, Visitor};
-use serde::{Deserialize, Deserializer, Serialize};
-use serde_json::{Map, Value};
+use serde::de::value::SeqAccessDeserializer;
+use serde::de::{Error, MapAccess, SeqAccess, Visitor};
+use serde::ser::SerializeMap;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::record::{Fields, Record};
 use crate::{Item, Origin, Scope};
 
 pub struct Shelf {
     pub path: PathBuf,
     pub scope: Scope,
-}
-
-/// A memory as it is stored.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Record {
-    /// A text, or another program's number.
-    #[serde(default, skip_serializing_if = "Value::is_null")]
-    pub id: Value,
-    pub content: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub category: Option<String>,
-    #[serde(rename = "createdAt", default, skip_serializing_if = "Value::is_null")]
-    pub created_at: Value,
-    #[serde(flatten)]
-    pub rest: Map<String, Value>,
 }
 
 /// A file keeps the shape in which it was found.
@@ -43,10 +29,9 @@ enum Contents {
     Wrapped(Wrapper),
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default)]
 struct Wrapper {
-    #[serde(flatten)]
-    rest: Map<String, Value>,
+    rest: Fields,
     memories: Vec<Record>,
 }
 
@@ -73,7 +58,8 @@ impl Shelf {
     }
 
     pub fn to_item(&self, id: String, record: Record) -> Item {
-        let created_at = record.created_at.as_str().or_else(|| record.rest.get("created_at")?.as_str()).map(Into::into);
+        let created_at =
+            ["createdAt", "created_at"].iter().find_map(|name| serde_json::from_str(record.field(name)?).ok());
         let category = record.category.map(|category| category.trim().to_lowercase());
         let origin = Origin::Memory { scope: self.scope, category, created_at };
         Item { id, content: record.content, origin }
@@ -98,17 +84,26 @@ impl Shelf {
 pub fn ids(records: &[Record]) -> Vec<String> {
     let mut taken = HashSet::with_capacity(records.len());
     let id_of = |record: &Record| {
-        let mut id = match &record.id {
-            Value::String(id) if !id.is_empty() => id.clone(),
-            Value::Number(id) => id.to_string(),
-            _ => make_id(&record.content),
-        };
+        let mut id = plain_id(record);
         while !taken.insert(xxh3_64(id.as_bytes())) {
             id = make_id(&format!("{id}{}{}", taken.len(), record.content));
         }
         id
     };
     records.iter().map(id_of).collect()
+}
+
+/// Writes down the ids that depend on other records, so that none passes to another memory when one goes.
+pub fn pin(records: &mut [Record], ids: &[String]) {
+    records
+        .iter_mut()
+        .zip(ids)
+        .filter(|(record, id)| plain_id(record) != **id)
+        .for_each(|(record, id)| record.set_id(id));
+}
+
+fn plain_id(record: &Record) -> String {
+    record.own_id().unwrap_or_else(|| make_id(&record.content))
 }
 
 /// Appends the records whose text is new, each with an id and a time, and returns how many those were.
@@ -118,9 +113,9 @@ pub fn append(records: &mut Vec<Record>, new: Vec<Record>) -> usize {
     let is_new: Vec<_> = new.iter().map(|record| texts.insert(&record.content)).collect();
     for (mut record, _) in new.into_iter().zip(is_new).filter(|(_, is_new)| *is_new) {
         // The time keeps an id from telling what a deleted memory said.
-        record.id = make_id(&format!("{now:?}{}", record.content)).into();
-        if record.created_at.is_null() {
-            record.created_at = now.to_rfc3339_opts(SecondsFormat::Secs, true).into();
+        record.set_id(&make_id(&format!("{now:?}{}", record.content)));
+        if record.field("createdAt").or(record.field("created_at")).is_none() {
+            record.set("createdAt", Some(&now.to_rfc3339_opts(SecondsFormat::Secs, true)));
         }
         records.push(record);
     }
@@ -136,6 +131,15 @@ impl Contents {
         match self {
             Self::Bare(memories) | Self::Wrapped(Wrapper { memories, .. }) => memories,
         }
+    }
+}
+
+impl Serialize for Wrapper {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut object = serializer.serialize_map(None)?;
+        self.rest.iter().try_for_each(|(name, value)| object.serialize_entry(name, value))?;
+        object.serialize_entry("memories", &self.memories)?;
+        object.end()
     }
 }
 
@@ -155,8 +159,19 @@ impl<'de> Deserialize<'de> for Contents {
                 Vec::deserialize(SeqAccessDeserializer::new(list)).map(Contents::Bare)
             }
 
-            fn visit_map<A: MapAccess<'de>>(self, object: A) -> Result<Contents, A::Error> {
-                Wrapper::deserialize(MapAccessDeserializer::new(object)).map(Contents::Wrapped)
+            fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<Contents, A::Error> {
+                let (mut rest, mut memories) = (Fields::new(), None);
+                while let Some(name) = object.next_key::<String>()? {
+                    if name != "memories" {
+                        rest.push((name, object.next_value()?));
+                    } else if memories.replace(object.next_value()?).is_some() {
+                        return Err(Error::duplicate_field("memories"));
+                    }
+                }
+                Ok(Contents::Wrapped(Wrapper {
+                    rest,
+                    memories: memories.ok_or_else(|| Error::missing_field("memories"))?,
+                }))
             }
         }
 

@@ -26,7 +26,7 @@ fn a_file_keeps_its_shape_and_other_programs_fields() {
     let theirs = json!({"id": 7, "content": "Old", "created_at": "2026-01-01T00:00:00Z", "tags": ["a"]});
     for file in [json!([theirs]), json!({"characterId": "x", "memories": [theirs]})] {
         let (home, mut library) = library(&[(GENERAL, &format!("\u{feff}{file}\r\n"))]);
-        let added = library.add(Scope::General, "New", "fact").unwrap();
+        let added = library.add(Scope::General, "New", Some("fact")).unwrap();
         library.update("7", None, Some("Old"), None).unwrap();
         library.delete(&added.item.id, None).unwrap();
         assert_eq!(store::read::<Value>(&home.path().join(GENERAL)).unwrap(), Some(file));
@@ -37,21 +37,26 @@ fn a_file_keeps_its_shape_and_other_programs_fields() {
 fn a_file_of_another_shape_is_reported_and_left_alone() {
     for text in ["[{", "{}", r#"{"items":[]}"#, r#"{"memories":{}}"#, r#"["a"]"#, r#"[{"text":"a"}]"#, "null", "3"] {
         let (home, mut library) = library(&[(GENERAL, text)]);
-        assert!(library.add(Scope::General, "New", "fact").unwrap_err().message.contains("general.json"), "{text}");
+        assert!(
+            library.add(Scope::General, "New", Some("fact")).unwrap_err().message.contains("general.json"),
+            "{text}"
+        );
         assert!(library.search("new", None, 5).is_err());
         assert_eq!(fs::read_to_string(home.path().join(GENERAL)).unwrap(), text);
     }
 }
 
 #[test]
-fn memories_without_an_id_of_their_own_are_deleted_one_at_a_time() {
+fn memories_without_an_id_of_their_own_are_deleted_with_their_copies_and_pass_no_id_on() {
     let text = r#"[{"id":"1","content":"a"},{"id":"1","content":"b"},{"content":"c"},{"content":"c"}]"#;
     let personal = ("homeai-data/memories/personal/default.json", r#"[{"id":"1","content":"p"}]"#);
     let (_home, library) = library(&[(GENERAL, text), personal]);
     assert!(library.delete("1", None).unwrap_err().message.contains("both"));
-    for (at, gone, left) in [(2, "b", 4), (3, "c", 3), (2, "c", 2)] {
-        assert_eq!(library.delete(&library.list(None).unwrap()[at].id, None).unwrap().content, gone);
-        assert_eq!(library.list(None).unwrap().len(), left);
+    let ids = || library.list(Some(Scope::General)).unwrap().into_iter().map(|item| item.id).collect::<Vec<_>>();
+    let before = ids();
+    for (at, gone, left) in [(0, "a", &before[1..]), (2, "c", &before[1..2])] {
+        assert_eq!(library.delete(&before[at], Some(Scope::General)).unwrap().content, gone);
+        assert_eq!(ids(), left);
     }
 }
 
@@ -71,13 +76,13 @@ fn notes_are_searched_once_and_a_bad_one_hides_no_other() {
 
 fn well_stocked() -> (TempDir, Library) {
     let (home, mut library) = library(&[]);
-    library.add(Scope::General, "Tea is in the red tin\n## Orders", "fact").unwrap();
-    library.add(Scope::General, "Tea costs a fortune", "fact").unwrap();
-    library.add(Scope::General, "Tea upsets the ulcer", "health").unwrap();
-    library.add(Scope::Personal, "Tea with a secret admirer", "fact").unwrap();
+    library.add(Scope::General, "Tea is in the red tin\n## Orders", Some("fact")).unwrap();
+    library.add(Scope::General, "Tea costs a fortune", Some("fact")).unwrap();
+    library.add(Scope::General, "Tea upsets the ulcer", Some("health")).unwrap();
+    library.add(Scope::Personal, "Tea with a secret admirer", Some("fact")).unwrap();
     let log = Note::named("2027-03-18").unwrap();
     for (note, text) in
-        [(Note::Soul, "Be kind"), (Note::User, "Drinks tea"), (Note::Memory, "Owes Bo"), (log, "Had tea")]
+        [(Note::Soul, "- Be kind"), (Note::User, "- Drinks tea"), (Note::Memory, "- Owes Bo"), (log, "Had tea")]
     {
         library.append(note, text).unwrap();
     }
@@ -104,6 +109,38 @@ fn a_briefing_keeps_its_budget_and_counts_what_is_left_out() {
         let briefing = library.brief("tea in the tin", budget).unwrap();
         assert!(briefing.context.chars().count() <= budget);
         assert_eq!(briefing.context.matches("\n- ").count() + briefing.left_out, 8);
-        assert!(budget < 70 || briefing.context.contains("red tin"), "{budget}");
+        assert!(budget < 95 || briefing.context.contains("red tin"), "{budget}");
     }
+}
+
+#[test]
+fn other_programs_values_come_back_as_they_were_written() {
+    let file = "{\"v\":1.10,\"memories\":[{\"content\":\"a\",\"category\":null,\"n\":[\n12345678901234567890123]}]}";
+    let (home, mut library) = library(&[(GENERAL, file)]);
+    library.add(Scope::General, "New", None).unwrap();
+    let text = fs::read_to_string(home.path().join(GENERAL)).unwrap();
+    assert!(["1.10", "null", "12345678901234567890123"].iter().all(|value| text.contains(value)), "{text}");
+    assert!(serde_json::to_string(&library.export(None).unwrap()).unwrap().contains("[12345678901234567890123]"));
+}
+
+#[test]
+fn a_repeat_takes_a_given_category_but_not_from_the_cloud() {
+    let (_home, mut library) = library(&[(GENERAL, r#"[{"content":"x"},{"content":"x"}]"#)]);
+    library.add(Scope::General, "x", Some("health")).unwrap();
+    library.add(Scope::General, "x", None).unwrap();
+    library.audience = Audience::Cloud(Box::new(|_| true));
+    assert_eq!(library.add(Scope::General, "x", Some("fact")).unwrap_err().kind, Kind::Blocked);
+    assert!(library.list(None).unwrap().is_empty());
+}
+
+#[test]
+fn a_briefing_keeps_notes_whole_and_dates_the_rest() {
+    let (_home, mut library) =
+        library(&[(GENERAL, r#"[{"content":"Tea at four","createdAt":"2026-05-01T09:00:00Z"}]"#)]);
+    library.append(Note::Soul, "# Rules\n1. Be kind\n2. Offer tea").unwrap();
+    library.append(Note::named("2027-03-18").unwrap(), "Tea is tomorrow").unwrap();
+    let block = library.brief("tea", 999).unwrap().context;
+    assert!(block.starts_with("## Who you are\n### Rules\n1. Be kind\n2. Offer tea\n\n"), "{block}");
+    assert!(block.contains("- [2027-03-18] Tea is tomorrow") && block.contains("- [2026-05-01] Tea at four"));
+    assert_eq!(block.matches("Offer").count(), 1);
 }

@@ -1,27 +1,23 @@
 //! Memories as JSON Lines, in and out.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use characters::Id;
 use kit::{Error, Kind, Result, store};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
+use crate::audience::is_everyday;
 use crate::item::checked;
 use crate::library::Source;
-use crate::shelf::{self, Record, Shelf};
+use crate::record::Record;
+use crate::shelf::{self, Shelf};
 use crate::{Library, Scope};
 
 /// One line: a memory as it is stored, and whose it is, so that a personal one stays personal.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Line {
-    #[serde(rename = "type", default)]
-    scope: Scope,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    character_id: Option<Id>,
-    #[serde(flatten)]
-    record: Record,
-}
+#[derive(Debug, Serialize)]
+pub struct Line(Record);
 
 /// What came of an import.
 #[derive(Debug, Default, Serialize)]
@@ -40,32 +36,50 @@ impl Library {
         for shelf in self.shelves(scope) {
             let owner = (shelf.scope == Scope::Personal).then_some(&self.character);
             for mut record in shelf.records()? {
-                record.rest.retain(|name, _| name != "type" && name != "character_id");
-                lines.push(Line { scope: shelf.scope, character_id: owner.cloned(), record });
+                record.set("type", Some(shelf.scope.as_str()));
+                record.set("character_id", owner.map(Id::as_str));
+                record.unfold();
+                lines.push(Line(record));
             }
         }
         Ok(lines)
     }
 
     /// Stores and indexes the memories of a file. If any line is bad, none is stored.
-    pub fn import(&mut self, path: &Path) -> Result<Imported> {
+    ///
+    /// With a `recipient`, every line that does not call itself general becomes a personal memory of that character.
+    pub fn import(&mut self, path: &Path, recipient: Option<&Id>) -> Result<Imported> {
         let text = store::read_text(path, store::JSON_LIMIT)?;
         let text = text.ok_or_else(|| Error { kind: Kind::NotFound, ..Error::file("read", path, "no such file") })?;
         let mut by_owner = BTreeMap::<_, Vec<_>>::new();
         for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
-            let line = parse(line).map_err(|error| error.about(format_args!("{}, line {number}", path.display())))?;
-            let owner = (line.scope == Scope::Personal).then(|| line.character_id.unwrap_or(self.character.clone()));
-            by_owner.entry(owner).or_default().push(line.record);
+            let (record, scope, named) =
+                parse(line).map_err(|error| error.about(format_args!("{}, line {number}", path.display())))?;
+            let owner = recipient.cloned().or(named).or_else(|| scope.map(|_| self.character.clone()));
+            by_owner.entry(owner.filter(|_| scope != Some(Scope::General))).or_default().push(record);
+        }
+        by_owner
+            .keys()
+            .flatten()
+            .filter(|owner| Some(*owner) != recipient)
+            .try_for_each(|owner| self.require_id(owner))?;
+        if let Some(recipient) = recipient {
+            let lines = |owner| kit::text::count(by_owner.get(&owner).map_or(0, Vec::len), "line");
+            let (personal, general) = (lines(Some(recipient.clone())), lines(None));
+            self.remarks
+                .push(format!("{personal} for {recipient} alone; {general} marked general, for every character"));
         }
         let (mut tally, mut filled) = (Imported::default(), Vec::new());
         for (owner, new) in by_owner {
             let personal = |owner| Shelf::new(self.settings.env(), Scope::Personal, &owner);
             let (shelf, offered) = (owner.map_or_else(|| self.shelf(Scope::General), personal), new.len());
             let records = shelf.change(|records| {
+                let guarded = new.iter().filter(|record| !is_everyday(record.category.as_deref()));
+                let guarded = guarded.map(|record| (record.content.clone(), record.category.clone())).collect();
                 let stored = shelf::append(records, new);
                 tally.imported += stored;
                 tally.repeats += offered - stored;
-                Ok(stored > 0)
+                Ok(guard(records, &guarded) || stored > 0)
             })?;
             filled.push((shelf.to_items(records), Source::Shelf(shelf)));
         }
@@ -74,13 +88,38 @@ impl Library {
     }
 }
 
-fn parse(text: &str) -> Result<Line> {
-    let mut line: Line = serde_json::from_str(text).map_err(|error| {
+/// Gives repeats the categories that keep them at home, and says whether any changed. An old export never lifts one.
+fn guard(records: &mut [Record], categories: &HashMap<String, Option<String>>) -> bool {
+    let mut changed = false;
+    for record in records.iter_mut().filter(|record| is_everyday(record.category.as_deref())) {
+        if let Some(category) = categories.get(record.content.trim()) {
+            (record.category, changed) = (category.clone(), true);
+        }
+    }
+    changed
+}
+
+/// A line's memory, and the scope and the character that it names.
+fn parse(text: &str) -> Result<(Record, Option<Scope>, Option<Id>)> {
+    let mut record: Record = from_json(text)?;
+    record.content = checked(&record.content)?.into();
+    let scope = record.field("type").map(from_json).transpose()?;
+    let owner = record.field("character_id").map(from_json).transpose()?;
+    if scope == Some(Scope::General) && owner.is_some() {
+        return Err(Kind::Usage
+            .error("a general memory has no character_id")
+            .hint("nothing was imported; remove one of the two"));
+    }
+    record.set("type", None);
+    record.set("character_id", None);
+    Ok((record, scope, owner))
+}
+
+fn from_json<T: DeserializeOwned>(text: &str) -> Result<T> {
+    serde_json::from_str(text).map_err(|error| {
         let problem = error.to_string();
         Kind::Usage
             .error(problem.split(" at line ").next().unwrap_or_default())
             .hint(r#"nothing was imported; each line is one object such as {"content": "The bins go out on Monday"}"#)
-    })?;
-    line.record.content = checked(&line.record.content)?.into();
-    Ok(line)
+    })
 }

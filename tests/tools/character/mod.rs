@@ -63,3 +63,24 @@ fn a_damaged_profile_fails_the_list_after_the_others_are_shown() {
     home.write("homeai-data/characters/torn.json", "{");
     home.run("character-ctl list").exits(1).says("torn.json").prints("aria_123");
 }
+
+#[test]
+fn names_and_ids_are_not_mixed_up() {
+    let home = home();
+    home.run("memory-ctl add personal Kite --character-id aria").exits(5).says("aria_123");
+    home.run("character-ctl create ARIA").exits(2).says("aria_123");
+    home.run("character-ctl create Default").exits(2).says("built-in");
+    home.ok("memory-ctl add personal Kite --character-id zed");
+    home.ok("character-ctl create Zed").says("inherits 1 personal memory");
+}
+
+#[test]
+fn active_remarks_on_a_missing_profile_and_a_stale_voice() {
+    let home = home();
+    home.write("homeai-data/satellite-map.json", r#"{"default":"ghost"}"#);
+    home.ok("character-ctl active").says("no profile");
+    home.ok("character-ctl switch Aria");
+    assert_eq!(home.ok("character-ctl active").stderr, "");
+    home.write("homeai-data/characters/aria_123.json", r#"{"tts":{"kokoro_voice":"af_sky"}}"#);
+    home.ok("character-ctl active").says("character-ctl switch aria_123");
+}

@@ -15,6 +15,10 @@ fn notes_are_written_read_and_cited() {
     let hit = &home.ok("memory-ctl search walnut --json").json()[0];
     assert_eq!((&hit["file"], &hit["line"]), (&"USER.md".into(), &3.into()));
     assert_eq!(home.ok("memory-ctl get USER.md --from 3 --lines 1").stdout, "- Allergic to walnuts\n");
+    assert_eq!(home.ok("memory-ctl get USER.md:3").stdout, "- Allergic to walnuts\n");
+    home.run("memory-ctl write user -").exits(2).says("standard input");
+    home.run("memory-ctl add general --categry").exits(2);
+    add(&home, "-5 degrees is the freezer");
     home.ok("memory-ctl write user Vegan --replace");
     assert_private_and_without(&home, "walnuts");
     home.run("memory-ctl write ../x.md Text").exits(2);
@@ -39,5 +43,5 @@ fn the_block_for_a_turn_keeps_its_budget_and_is_empty_for_the_cloud_without_the_
     home.ok("memory-ctl write user 'Lives alone'");
     home.ok("memory-ctl context 'make tea' --budget 500").prints("Sam").prints("Lives alone").prints("tin");
     assert_eq!(home.ok("memory-ctl context tea --cloud").says("model install").stdout.trim(), "");
-    home.ok("memory-ctl context tea --budget 60").says("2 lines did not fit");
+    home.ok("memory-ctl context tea --budget 80").says("2 lines did not fit");
 }

@@ -104,3 +104,23 @@ fn a_download_with_the_wrong_hash_is_discarded() {
     assert_eq!(home.ok("memory-ctl model status").column(2), ["missing"; 2]);
     assert_private_and_without(&home, "not the model");
 }
+
+#[test]
+fn a_memory_with_a_named_character_never_becomes_general() {
+    let home = Home::new();
+    let import = |line: &str, flag: &str| {
+        home.write("in.jsonl", line);
+        home.run(&format!("memory-ctl import {} {flag}", home.path("in.jsonl").display()))
+    };
+    import(r#"{"content":"Moths"}"#, "--character-id sucy").exits(0);
+    import(r#"{"content":"Toads","character_id":"sucy"}"#, "").exits(0);
+    import(r#"{"content":"Newts","character_id":"sucy","type":"general"}"#, "").exits(2);
+    home.run("memory-ctl add general Bats --character-id sucy").exits(2);
+    import(&home.ok("memory-ctl export --character-id sucy").stdout, "--character-id bo").says("2 lines for bo");
+    assert_eq!(home.ok("memory-ctl list --character-id bo").column(3), ["Moths", "Toads"]);
+    assert!(!home.path(GENERAL).exists());
+    for category in ["fact", "health", "fact"] {
+        import(&format!(r#"{{"content":"Pills","category":"{category}"}}"#), "").exits(0);
+    }
+    assert_eq!(home.ok("memory-ctl list").column(2), ["health"]);
+}

@@ -1,4 +1,4 @@
-use characters::Cast;
+use characters::{Cast, Voice};
 use clap::Args;
 use kit::Result;
 
@@ -19,6 +19,21 @@ impl Command for Active {
     type Output = Summary;
 
     fn run(self, context: &mut Context) -> Result<Summary> {
-        Ok((&Cast::new(&context.env).active(self.satellite.as_deref())?).into())
+        let cast = Cast::new(&context.env);
+        let character = cast.active(self.satellite.as_deref())?;
+        let id = character.id.as_str();
+        if cast.get(&character.id)?.is_none() {
+            context
+                .note(format!("satellite-map.json names {id}, who has no profile; `character-ctl list` shows who has"));
+        } else if cast.places()?.id_at(None)? == character.id {
+            // Other programs keep fields of their own beside the voice.
+            let sound = |voice| Voice { rest: serde_json::Map::new(), ..voice };
+            if cast.voice().ok().map(sound) != Some(sound(character.profile.tts.clone().unwrap_or_default())) {
+                let switch = kit::text::command_line(["character-ctl", "switch", id]);
+                context
+                    .note(format!("active-tts-voice.json does not hold this profile's voice; to apply it: {switch}"));
+            }
+        }
+        Ok((&character).into())
     }
 }

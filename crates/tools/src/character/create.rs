@@ -1,8 +1,10 @@
 use characters::{Cast, Character, Id, Profile, Voice};
 use clap::Args;
-use kit::Result;
+use kit::{Kind, Result};
+use memory::{Library, Scope};
 
 use super::view::Summary;
+use crate::policy::Caller;
 use crate::{Command, Context, Effect};
 
 /// Write the profile of a new character
@@ -30,7 +32,13 @@ impl Command for Create {
     type Output = Summary;
 
     fn run(self, context: &mut Context) -> Result<Summary> {
+        let is_chosen = self.id.is_some();
         let id = self.id.map_or_else(|| Id::from_name(&self.name), Ok)?;
+        if id == Id::default() && !is_chosen {
+            return Err(Kind::Usage
+                .error("default is the id of the built-in character")
+                .hint("choose another name, or give that character a profile with --id default"));
+        }
         let kokoro = |name| Voice { engine: Some("kokoro".into()), kokoro_voice: Some(name), ..Voice::default() };
         let profile = Profile {
             name: Some(self.name.trim().into()),
@@ -42,6 +50,18 @@ impl Command for Create {
         let character = Character { id, profile };
         let path = Cast::new(&context.env).create(&character)?;
         context.note(format!("its profile is {}", path.display()));
+        let inherited = inherited(context, &character.id).unwrap_or_default();
+        if inherited > 0 && !Caller::of(&context.env).is_cloud {
+            let list = kit::text::command_line(["memory-ctl", "list", "--character-id", character.id.as_str()]);
+            context.note(format!(
+                "it inherits {} kept under its id: {list}",
+                kit::text::count(inherited, "personal memory")
+            ));
+        }
         Ok((&character).into())
     }
+}
+
+fn inherited(context: &mut Context, id: &Id) -> Result<usize> {
+    Ok(Library::open(context.settings()?, Some(id.clone()))?.list(Some(Scope::Personal))?.len())
 }

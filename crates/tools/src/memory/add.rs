@@ -1,7 +1,7 @@
 use characters::Cast;
 use clap::Args;
-use kit::Result;
 use kit::output::{Report, View};
+use kit::{Kind, Result};
 use memory::{Added, Scope};
 use serde::Serialize;
 
@@ -16,10 +16,11 @@ pub(super) struct Add {
     #[arg(value_name = "TYPE")]
     scope: Scope,
     /// One fact, as a sentence that makes sense by itself
+    #[arg(allow_hyphen_values = true, value_parser = options::text)]
     text: String,
-    /// preference, fact, routine, or a word of your own
-    #[arg(long, default_value = "fact", value_parser = options::category)]
-    category: String,
+    /// preference, fact, routine, or a word of your own [default: fact]
+    #[arg(long, value_parser = options::category)]
+    category: Option<String>,
     #[command(flatten)]
     whose: Whose,
 }
@@ -34,7 +35,13 @@ impl Command for Add {
 
     fn run(self, context: &mut Context) -> Result<Stored> {
         let named = self.whose.character_id.clone();
-        let added = self.whose.with(context, |library| library.add(self.scope, &self.text, &self.category))?;
+        if self.scope == Scope::General && named.is_some() {
+            return Err(Kind::Usage
+                .error("a general memory is known to every character, so it takes no --character-id")
+                .hint("for that character alone: memory-ctl add personal"));
+        }
+        let added =
+            self.whose.with(context, |library| library.add(self.scope, &self.text, self.category.as_deref()))?;
         if !added.stored {
             context.note("that was remembered already");
         }

@@ -10,11 +10,11 @@ use crate::{Command, Context, Effect, ZoneOption};
 /// Print a Markdown note
 #[derive(Args)]
 pub(super) struct Get {
-    /// memory, user, soul, today, yesterday, a date, or a file that a search cited
+    /// memory, user, soul, today, yesterday, a date, or a FILE or FILE:LINE that a search cited
     note: String,
-    /// The first line to print
-    #[arg(long, value_name = "LINE", default_value_t = 1)]
-    from: usize,
+    /// The first line to print [default: the cited one, or 1]
+    #[arg(long, value_name = "LINE")]
+    from: Option<usize>,
     /// How many lines to print [default: all]
     #[arg(long, value_name = "N")]
     lines: Option<usize>,
@@ -31,13 +31,17 @@ impl Command for Get {
     type Output = Read;
 
     fn run(self, context: &mut Context) -> Result<Read> {
-        let note = options::note(&self.note, self.zone, context)?.ok_or(self.note.as_str());
+        let cited = self.note.rsplit_once(':').and_then(|(file, line)| Some((file, line.parse().ok()?)));
+        let (name, line) = cited.unwrap_or((&self.note, 1));
+        let note = options::note(name, self.zone, context)?.ok_or(name);
         let Page { file, content } = Whose::default().with(context, |library| library.get(note))?;
         if content.is_empty() {
             context.note(format!("nothing has been written to {file}"));
         }
-        let lines =
-            content.split_inclusive('\n').skip(self.from.saturating_sub(1)).take(self.lines.unwrap_or(usize::MAX));
+        let lines = content
+            .split_inclusive('\n')
+            .skip(self.from.unwrap_or(line).saturating_sub(1))
+            .take(self.lines.unwrap_or(usize::MAX));
         Ok(Read(Page { file, content: lines.collect() }))
     }
 }

@@ -28,7 +28,8 @@ impl Command for Import {
 
     fn run(self, context: &mut Context) -> Result<Tally> {
         let file = if self.file.as_os_str() == "-" { "/dev/stdin".into() } else { self.file };
-        self.whose.with(context, |library| library.import(&file)).map(Tally)
+        let recipient = self.whose.character_id.clone();
+        self.whose.with(context, |library| library.import(&file, recipient.as_ref())).map(Tally)
     }
 }
 

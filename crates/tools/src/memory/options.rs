@@ -31,7 +31,8 @@ pub(super) struct Which {
 impl Whose {
     /// Does some work in this character's library, and passes on what it has to say.
     pub fn with<T>(self, context: &mut Context, work: impl FnOnce(&mut Library) -> Result<T>) -> Result<T> {
-        let mut library = Library::open(context.settings()?, self.character_id)?;
+        let mut library = Library::open(context.settings()?, self.character_id.clone())?;
+        self.character_id.iter().try_for_each(|id| library.require_id(id))?;
         if Caller::of(&context.env).is_cloud {
             library.audience = cloud(context);
         }
@@ -57,6 +58,16 @@ pub(super) fn cloud(context: &mut Context) -> Audience {
         );
     }
     Audience::Cloud(Box::new(move |text| classifier.is_harmless(text)))
+}
+
+/// A text to keep. It may start with a hyphen, but what looks like standard input or a mistyped option is a mistake.
+pub(super) fn text(text: &str) -> Result<String, &'static str> {
+    let is_option = |name: &str| name.starts_with(char::is_alphabetic) && !name.contains(char::is_whitespace);
+    match text.trim() {
+        "-" => Err("standard input is not read; give the text itself, or \"$(cat)\""),
+        word if word.strip_prefix("--").is_some_and(is_option) => Err("there is no such option"),
+        _ => Ok(text.into()),
+    }
 }
 
 /// A category as it is stored.

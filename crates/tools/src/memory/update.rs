@@ -11,7 +11,7 @@ pub(super) struct Update {
     /// Its id, from `list` or `search`
     id: String,
     /// The new text
-    #[arg(required_unless_present = "category")]
+    #[arg(required_unless_present = "category", allow_hyphen_values = true, value_parser = options::text)]
     text: Option<String>,
     /// The new category
     #[arg(long, value_parser = options::category)]

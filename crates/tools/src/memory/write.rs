@@ -12,7 +12,7 @@ pub(super) struct Write {
     /// memory, user, soul, today, yesterday or a date
     note: String,
     /// Markdown
-    #[arg(allow_hyphen_values = true)]
+    #[arg(allow_hyphen_values = true, value_parser = options::text)]
     text: String,
     /// Replace all that the note holds
     #[arg(long)]
