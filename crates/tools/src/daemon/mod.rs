@@ -32,8 +32,6 @@ const FAREWELL: Duration = Duration::from_secs(3);
 
 /// Runs the engine until `stop` is set or the data folder is gone. `tell` gets a line for each thing that happens.
 pub fn serve(env: &Env, stop: &AtomicBool, mut tell: impl FnMut(&str)) -> Result<()> {
-    // A hook's command may have started the daemon, whose later work is none of that hook's.
-    let env = &env.clone().with(skills::hooks::CHAIN, "");
     let presence = Presence::of(env);
     let _lock = presence.take(env)?;
     let mut engine = Engine::new(&env.data_dir(), Arc::new(Worker(env.clone())), LATE_AFTER);

@@ -9,7 +9,7 @@ use kit::{Error, Result};
 use schedule::engine::Runner;
 use schedule::job::{Announce, Job};
 use serde_json::json;
-use skills::hooks::{CHAIN, Event};
+use skills::hooks::Event;
 
 use crate::policy::Caller;
 use crate::{Console, Context, Invocation};
@@ -55,9 +55,7 @@ impl Runner for Worker {
     }
 
     fn run(&self, job: &Job) -> Result<Option<String>> {
-        // A hook that made this job does not hear of its run, or it could go on making more.
-        let chain = job.caller.get(CHAIN).map_or("", String::as_str);
-        let worker = Self(Caller::restored(&self.0, &job.caller).with(CHAIN, chain));
+        let worker = Self(Caller::restored(&self.0, &job.caller));
         if job.fade.is_some() {
             return crate::scheduler::fade::step(job, &mut worker.context(&["schedule-ctl", "fade"], false));
         }

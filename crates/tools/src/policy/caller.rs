@@ -28,7 +28,8 @@ impl<'a> Caller<'a> {
     pub const CLOUD: &'static str = "HOMEAI_FOR_CLOUD";
     /// The variable behind [`is_model`](Self::is_model).
     pub const BY_MODEL: &'static str = "HOMEAI_BY_MODEL";
-    const VARIABLES: [&'static str; 4] = [Self::AGENT, Self::MODEL, Self::CLOUD, Self::BY_MODEL];
+    /// A hook that made a job does not hear of its run, or it could go on making more.
+    const VARIABLES: [&'static str; 5] = [Self::AGENT, Self::MODEL, Self::CLOUD, Self::BY_MODEL, skills::hooks::CHAIN];
 
     /// The caller that `env` names.
     pub fn of(env: &'a Env) -> Self {

@@ -10,7 +10,6 @@ use kit::{Kind, Result};
 use schedule::job::{Announce, Job};
 use schedule::recurrence::Recurrence;
 use schedule::when;
-use skills::hooks::CHAIN;
 
 use super::list::Details;
 use super::timing;
@@ -175,7 +174,6 @@ fn confirm<'a>(commands: impl IntoIterator<Item = &'a Invocation>, context: &mut
 /// Stores a job that the guard has seen, unless this is a dry run, and sees to it that a daemon will run it.
 pub(super) fn save(mut job: Job, context: &mut Context) -> Result<Details> {
     job.caller = Caller::saved(&context.env);
-    job.caller.extend(context.env.var(CHAIN).map(|chain| (CHAIN.into(), chain.into())));
     if context.options.mode == Mode::Send {
         let tools: Vec<_> = context.checked_tools.iter().copied().collect();
         context.check_daemon(&tools)?;
