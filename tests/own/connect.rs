@@ -30,6 +30,20 @@ fn settings_keep_their_comments_and_come_back_as_they_were() {
     for (runtime, file, text, added) in [
         ("openclaw", OPENCLAW, JSON5, r#"primary: "ollama/qwen3.5:35b-a3b", fallbacks: [] }, // the good one"#),
         ("claude", ".claude/settings.json", "{\r\n  \"model\": \"opus\"\r\n}\r\n", r#""HOMEAI_FOR_CLOUD": "1""#),
+        (
+            "claude",
+            ".claude/settings.json",
+            "{\n  \"env\": {\n    \"HOMEAI_AGENT\": \"kids\"\n  }\n}\n",
+            r#""HOMEAI_AGENT": "kids""#,
+        ),
+        ("codex", ".codex/config.toml", "# Mine.\r\nmodel = 'big'\r\n", "HOMEAI_FOR_CLOUD = \"1\"\r\n"),
+        (
+            "codex",
+            ".codex/config.toml",
+            "[shell_environment_policy]\ninclude_only = ['PATH']\n",
+            r#"['PATH', "HOMEAI_FOR_CLOUD", "HOMEAI_AGENT", "HOMEAI_MODEL"]"#,
+        ),
+        ("codex", ".codex/config.toml", "[shell_environment_policy]\ninclude_only = []\n", "include_only = []"),
         ("codex", ".codex/config.toml", "# Mine.\nmodel = 'big'\n", r#"HOMEAI_FOR_CLOUD = "1""#),
         (
             "codex",
@@ -51,6 +65,22 @@ fn settings_keep_their_comments_and_come_back_as_they_were() {
         assert_eq!(scratch.read(file), text);
         assert!(scratch.files().iter().all(|left| left == file || left.starts_with("homeai-data/")));
     }
+}
+
+#[test]
+fn each_cloud_model_is_replaced_or_named() {
+    let scratch = Scratch::new();
+    let cloud = json!({"model": "openai/big"});
+    let before = json!({"agents": {
+        "defaults": {"heartbeat": cloud, "compaction": cloud, "imageModel": {"primary": "google/eye"}},
+        "list": [{"id": "a"}, {"id": "b", "model": "openai/big", "heartbeat": cloud}],
+    }});
+    scratch.write(OPENCLAW, &before.to_string(), 0o600);
+    scratch.homeai(&["connect", "openclaw"]).exits(0).says("mode: agents.defaults.imageModel.primary (google/eye)\n");
+    assert!(!scratch.read(OPENCLAW).contains("openai"));
+    assert_eq!(scratch.homeai(&["connect", "openclaw", "--json"]).exits(0).json()["changes"], json!([]));
+    scratch.homeai(&["disconnect", "openclaw"]).exits(0);
+    assert_eq!(serde_json::from_str::<Value>(&scratch.read(OPENCLAW)).unwrap(), before);
 }
 
 #[test]

@@ -15,6 +15,7 @@ pub const SIZE_LIMIT: u64 = 16 << 20;
 /// A value that should be at a place in a file.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Setting {
+    /// In a list of objects, a key is a member's `id`, which outlasts a change of order.
     pub keys: Vec<String>,
     pub value: Value,
     /// Whether the place is a list, whose other members stay.
@@ -33,7 +34,8 @@ impl Setting {
 
 pub enum Document {
     Json(CstRootNode),
-    Toml(DocumentMut),
+    /// With the file's line ending, which the parser forgets.
+    Toml(Box<DocumentMut>, &'static str),
 }
 
 impl Document {
@@ -41,7 +43,10 @@ impl Document {
     pub fn read(path: &Path) -> Result<Self> {
         let text = store::read_text(path, SIZE_LIMIT)?.unwrap_or_default();
         let parsed = if path.extension().is_some_and(|ending| ending == "toml") {
-            text.parse().map(Self::Toml).map_err(|error: toml_edit::TomlError| error.message().to_owned())
+            let ending = if text.contains("\r\n") { "\r\n" } else { "\n" };
+            text.parse()
+                .map(|document| Self::Toml(Box::new(document), ending))
+                .map_err(|error: toml_edit::TomlError| error.message().to_owned())
         } else {
             let options = ParseOptions { allow_missing_commas: false, ..ParseOptions::default() };
             CstRootNode::parse(&text, &options).map(Self::Json).map_err(|error| error.to_string())
@@ -55,13 +60,13 @@ impl Document {
     pub fn value(&self) -> Value {
         match self {
             Self::Json(root) => root.to_serde_value(),
-            Self::Toml(document) => toml::from_str(&document.to_string()).ok(),
+            Self::Toml(document, _) => toml::from_str(&document.to_string()).ok(),
         }
         .unwrap_or_default()
     }
 
     pub fn get(&self, keys: &[String]) -> Option<Value> {
-        keys.iter().try_fold(&self.value(), |value, key| value.get(key)).cloned()
+        keys.iter().try_fold(&self.value(), |value, key| child(value, key)).cloned()
     }
 
     pub fn has(&self, setting: &Setting) -> bool {
@@ -94,7 +99,10 @@ impl Document {
                     None => drop(object.append(key, json_input(value))),
                 }
             }
-            Self::Toml(document) => drop(toml_table(document, way)?.insert(key, toml_edit::value(value.as_str()?))),
+            Self::Toml(document, _) if *is_member => {
+                toml_table(document, way)?.get_mut(key)?.as_array_mut()?.push(value.as_str()?)
+            }
+            Self::Toml(document, _) => drop(toml_table(document, way)?.insert(key, toml_edit::value(value.as_str()?))),
         }
         Some(())
     }
@@ -108,7 +116,11 @@ impl Document {
                 members.into_iter().find(|node| node.to_serde_value().as_ref() == member)?.remove();
             }
             Self::Json(root) => json_object(root, way)?.get(key)?.remove(),
-            Self::Toml(document) => drop(toml_table(document, way)?.remove(key)),
+            Self::Toml(document, _) if member.is_some() => {
+                let members = toml_table(document, way)?.get_mut(key)?.as_array_mut()?;
+                members.retain(|found| found.as_str() != member.and_then(Value::as_str));
+            }
+            Self::Toml(document, _) => drop(toml_table(document, way)?.remove(key)),
         }
         Some(())
     }
@@ -118,13 +130,30 @@ impl fmt::Display for Document {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Json(root) => root.fmt(formatter),
-            Self::Toml(document) => document.fmt(formatter),
+            Self::Toml(document, ending) => {
+                document.to_string().replace("\r\n", "\n").replace('\n', ending).fmt(formatter)
+            }
         }
     }
 }
 
+fn child<'a>(value: &'a Value, key: &str) -> Option<&'a Value> {
+    value.get(key).or_else(|| value.as_array()?.iter().find(|member| member["id"] == key))
+}
+
 fn json_object(root: &CstRootNode, way: &[String]) -> Option<CstObject> {
-    way.iter().try_fold(root.object_value_or_create()?, |object, key| object.object_value_or_create(key))
+    let (mut object, mut way) = (root.object_value_or_create()?, way.iter());
+    while let Some(key) = way.next() {
+        object = match object.array_value(key) {
+            Some(list) => {
+                let id = way.next()?.as_str();
+                let mut members = list.elements().into_iter();
+                members.find(|node| node.to_serde_value().is_some_and(|member| member["id"] == id))?.as_object()?
+            }
+            None => object.object_value_or_create(key)?,
+        };
+    }
+    Some(object)
 }
 
 fn json_input(value: &Value) -> CstInputValue {

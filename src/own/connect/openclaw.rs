@@ -5,7 +5,7 @@ use modes::ModelIds;
 use serde_json::{Value, json};
 use tools::Context;
 
-use super::document::{Document, Setting};
+use super::document::Setting;
 use super::runtime::{Runtime, THE_HOUSE, Wanted};
 
 const ID: &str = "homeai";
@@ -21,9 +21,17 @@ const CAN_READ: [&str; 3] = [
      sensitive. The rest is withheld, but a shell that is set on it can open the files.",
 ];
 
-pub fn wanted(runtime: &Runtime, context: &mut Context) -> Result<Wanted> {
-    let now = runtime.settings.as_deref().map(Document::read).transpose()?.map(|file| file.value()).unwrap_or_default();
-    require_fit(&now)?;
+/// Where an agent may name a model besides its own: for titles and recaps, timed turns, summaries and subagents.
+const SIDE_MODELS: [&[&str]; 5] = [
+    &["utilityModel"],
+    &["heartbeat", "model"],
+    &["compaction", "model"],
+    &["compaction", "memoryFlush", "model"],
+    &["subagents", "model"],
+];
+
+pub fn wanted(runtime: &Runtime, now: &Value, context: &mut Context) -> Result<Wanted> {
+    require_fit(now)?;
     let local = ModelIds::load(context.settings()?)?.local().to_owned();
     let folder = runtime.plugin();
     let entry = |keys: &[&str], value: Value| Setting::value(&[&["plugins", "entries", ID], keys].concat(), value);
@@ -37,7 +45,7 @@ pub fn wanted(runtime: &Runtime, context: &mut Context) -> Result<Wanted> {
     if now["plugins"]["allow"].as_array().is_some_and(|allowed| !allowed.is_empty()) {
         settings.push(Setting::member(&["plugins", "allow"], ID));
     }
-    settings.extend(staying_local(&now, &local));
+    settings.extend(staying_local(now, &local));
     let mut notes = vec!["restart OpenClaw's gateway, so that it loads the plugin".to_owned()];
     if now["models"]["providers"]["ollama"].is_null() {
         notes.push(format!("turns fail until OpenClaw knows {local}; add Ollama with `openclaw onboard`"));
@@ -46,6 +54,10 @@ pub fn wanted(runtime: &Runtime, context: &mut Context) -> Result<Wanted> {
         notes.push(
             "files named by $include were not read; see that they name no cloud fallback or utility model".into(),
         );
+    }
+    let others = other_models(now, &[], &settings, &local);
+    if !others.is_empty() {
+        notes.push(format!("these stay as they are, and may be called even in private mode: {}", others.join(", ")));
     }
     let files = PLUGIN.map(|(name, text)| (folder.join(name), text));
     Ok(Wanted { files: files.into(), settings, can_read: CAN_READ.into(), notes })
@@ -68,22 +80,26 @@ fn require_fit(now: &Value) -> Result<()> {
 fn staying_local(now: &Value, local: &str) -> Vec<Setting> {
     let agents = now["agents"]["entries"].as_object().into_iter().flatten();
     let agents = agents.map(|(id, agent)| (vec!["agents", "entries", id.as_str()], agent));
-    let is_local = |model: &Value| model.as_str().is_some_and(|model| model == local || model.is_empty());
+    // The older form, which OpenClaw still reads.
+    let listed = now["agents"]["list"].as_array().into_iter().flatten();
+    let listed = listed.filter_map(|agent| Some((vec!["agents", "list", agent["id"].as_str()?], agent)));
     let mut settings = Vec::new();
-    for (place, agent) in [(vec!["agents", "defaults"], &now["agents"]["defaults"])].into_iter().chain(agents) {
-        let mut set = |keys: &[&str], value| settings.push(Setting::value(&[&place, keys].concat(), value));
-        match &agent["model"] {
-            Value::Null if place[1] == "entries" => {}
-            Value::String(_) => set(&["model"], json!(local)),
-            _ => set(&["model", "primary"], json!(local)),
-        }
-        if agent["model"]["fallbacks"].is_array() {
-            set(&["model", "fallbacks"], json!([]));
-        }
-        // Titles and recaps.
-        let utility = &agent["utilityModel"];
-        if utility.is_string() {
-            set(&["utilityModel"], if is_local(utility) { utility.clone() } else { json!(local) });
+    for (place, agent) in
+        [(vec!["agents", "defaults"], &now["agents"]["defaults"])].into_iter().chain(agents).chain(listed)
+    {
+        for keys in [&["model"][..]].into_iter().chain(SIDE_MODELS) {
+            let model = keys.iter().fold(agent, |value, key| &value[key]);
+            let is_main = place[1] == "defaults" && keys == ["model"];
+            let mut set = |last: &[&str], value| settings.push(Setting::value(&[&place, keys, last].concat(), value));
+            match model {
+                // It is inherited, or switched off.
+                _ if !is_main && (model.is_null() || model == "") => {}
+                Value::String(_) => set(&[], json!(local)),
+                _ => set(&["primary"], json!(local)),
+            }
+            if model["fallbacks"].is_array() {
+                set(&["fallbacks"], json!([]));
+            }
         }
     }
     // OpenClaw has OpenAI embed its own memory files by default.
@@ -95,4 +111,23 @@ fn staying_local(now: &Value, local: &str) -> Vec<Setting> {
         settings.push(Setting::value(&["messages", "queue", "mode"], "followup"));
     }
     settings
+}
+
+/// Each setting under `place` that names a model other than the local one, and that `settings` leave alone.
+fn other_models(value: &Value, place: &[String], settings: &[Setting], local: &str) -> Vec<String> {
+    let below = |key: String, value| other_models(value, &[place, &[key]].concat(), settings, local);
+    let is_choice = |key: &&String| !matches!(key.as_str(), "primary" | "fallbacks") && key.parse::<usize>().is_err();
+    let names_model = place.iter().rfind(is_choice).is_some_and(|key| key == "model" || key.ends_with("Model"));
+    match value {
+        _ if settings.iter().any(|setting| setting.keys == place) => Vec::new(),
+        Value::Object(fields) => fields.iter().flat_map(|(key, value)| below(key.clone(), value)).collect(),
+        Value::Array(members) => {
+            let key = |index: usize| members[index]["id"].as_str().map_or_else(|| index.to_string(), str::to_owned);
+            members.iter().enumerate().flat_map(|(index, member)| below(key(index), member)).collect()
+        }
+        Value::String(model) if names_model && model != local && !model.is_empty() => {
+            vec![format!("{} ({model})", place.join("."))]
+        }
+        _ => Vec::new(),
+    }
 }

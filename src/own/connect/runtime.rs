@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use kit::env::Env;
 use kit::{Error, Kind, Result};
+use serde_json::Value;
 use tools::Context;
 use tools::policy::Caller;
 
-use super::document::Setting;
+use super::document::{Document, Setting};
 use super::openclaw;
 
 pub const THE_HOUSE: &str =
@@ -96,15 +97,12 @@ impl Runtime {
 
     /// What it has when it is connected.
     pub fn wanted(&self, context: &mut Context) -> Result<Wanted> {
+        let now =
+            self.settings.as_deref().map(Document::read).transpose()?.map(|file| file.value()).unwrap_or_default();
         let mut wanted = match self.brand {
-            Brand::OpenClaw => openclaw::wanted(self, context)?,
-            Brand::Claude => cloud_with_shell(&["env"], "claude", "anthropic"),
-            Brand::Codex => Wanted {
-                notes: vec![
-                    "Codex's sandbox has no network by default, so it will ask before it reaches the house".into(),
-                ],
-                ..cloud_with_shell(&["shell_environment_policy", "set"], "codex", "openai")
-            },
+            Brand::OpenClaw => openclaw::wanted(self, &now, context)?,
+            Brand::Claude => cloud_with_shell(&now, &["env"], "claude", "anthropic"),
+            Brand::Codex => codex(&now),
             Brand::Folder => Wanted { can_read: UNKNOWN_MODEL.into(), ..Wanted::default() },
         };
         wanted.files.extend(skills::bundled().map(|(name, text)| (self.skills.join(name).join("SKILL.md"), text)));
@@ -112,8 +110,23 @@ impl Runtime {
     }
 }
 
+fn codex(now: &Value) -> Wanted {
+    const POLICY: &str = "shell_environment_policy";
+    let mut wanted = cloud_with_shell(now, &[POLICY, "set"], "codex", "openai");
+    // Codex applies this list last, to the variables of `set` too. An empty one lets all through.
+    if now[POLICY]["include_only"].as_array().is_some_and(|names| !names.is_empty()) {
+        let names = [Caller::CLOUD, Caller::AGENT, Caller::MODEL];
+        wanted.settings.extend(names.map(|name| Setting::member(&[POLICY, "include_only"], name)));
+    }
+    wanted.notes.push("Codex's sandbox has no network by default, so it will ask before it reaches the house".into());
+    wanted
+}
+
 /// `table` is where the runtime's settings hold the variables for the commands that it runs.
-fn cloud_with_shell(table: &[&str], agent: &str, provider: &str) -> Wanted {
+fn cloud_with_shell(now: &Value, table: &[&str], agent: &str, provider: &str) -> Wanted {
+    // The agent that the user has named may have a stricter policy.
+    let named = table.iter().fold(now, |value, key| &value[key])[Caller::AGENT].as_str();
+    let agent = named.filter(|name| !name.is_empty()).unwrap_or(agent);
     let variables = [(Caller::CLOUD, "1"), (Caller::AGENT, agent), (Caller::MODEL, provider)];
     let settings = variables.map(|(name, value)| Setting::value(&[table, &[name]].concat(), value));
     Wanted { settings: settings.into(), can_read: CLOUD_WITH_SHELL.into(), ..Wanted::default() }
