@@ -71,3 +71,24 @@ fn one_of_a_repository_s_skills_is_installed() {
     home.ok("skill-ctl run two").prints("new");
     home.run(&format!("{install}-gone")).exits(6);
 }
+
+#[test]
+fn files_named_like_keys_are_not_packed() {
+    let home = home();
+    let names = ["secrets.yaml", "api_key.txt", "Token.txt", "keywords.txt", "secrets.example.yaml", "token.py"];
+    add(&home, "src/hi", "", &names.map(|name| (name, "")));
+    let pack = format!("skill-ctl pack {} -o {} --json", home.path("src/hi").display(), home.path("hi.tgz").display());
+    let packed = home.ok(&pack).says("api_key.txt").json();
+    assert_eq!(packed["files"], serde_json::json!(["SKILL.md", "keywords.txt", "secrets.example.yaml", "token.py"]));
+}
+
+#[test]
+fn a_copy_of_a_bundled_skill_is_no_local_work_and_hiding_one_is_noted() {
+    let home = home();
+    home.ok(&format!("homeai connect {}", home.path(MANAGED).display()));
+    home.ok("skill-ctl remove music");
+    add(&home, &format!("{MANAGED}/mode"), "", &[]);
+    home.run("skill-ctl remove mode").exits(3);
+    add(&home, "src/music", "", &[]);
+    home.ok(&format!("skill-ctl install {}", home.path("src/music").display())).says("hides the bundled skill");
+}

@@ -70,7 +70,18 @@ fn typescript_tools_are_called() {
     home.ok("skill-ctl run todo").prints(r#""name":"add""#);
     home.run("skill-ctl run todo add").exits(2).says("task is missing");
     home.run("skill-ctl run todo add task=a rank=top").exits(2).says("one of low");
+    home.run("skill-ctl run todo add task=a rnak=low").exits(2).says("\"rnak\"; it takes task, rank");
     home.run("skill-ctl run todo ad").exits(5).says("add");
     add(&home, &format!("{MANAGED}/db"), "", &[("tools.js", "import 'better-sqlite3'; export const tools = [];")]);
     home.run("skill-ctl run db").exits(1).says("lacks the package better-sqlite3");
+}
+
+#[test]
+fn long_numbers_keep_their_digits_and_no_success_is_a_failure() {
+    let home = home();
+    add(&home, &format!("{MANAGED}/py"), "", &[("run.py", "def execute(action, params):\n    return params")]);
+    let (long, fine) = ("12345678901234567890123", "0.12345678901234567890123");
+    let ran = home.ok(&format!("skill-ctl run py go a={long} b=[{fine},1.50] c=-7 '{{\"d\":{long}}}' --json"));
+    assert_eq!(ran.json()["output"], json!({"a": long, "b": [fine, 1.5], "c": -7, "d": long}));
+    home.run("skill-ctl run py go success=false error=jammed").exits(1).prints("false").says("jammed");
 }

@@ -46,7 +46,12 @@ pub fn local_changes(folder: &Path) -> Result<BTreeSet<PathBuf>> {
         return Ok(BTreeSet::new());
     }
     let installed = store::read::<Receipt>(&folder.join(RECEIPT))?.map(|receipt| receipt.files).unwrap_or_default();
-    let changed = present(folder)?.into_iter().filter(|(path, digest)| installed.get(path) != Some(digest));
+    // `homeai connect` copies the bundled skills, with no receipt.
+    let bundled = crate::bundled().find(|(name, _)| folder.ends_with(name));
+    let bundled = bundled.map(|(_, text)| Node::File { bytes: text.into(), is_executable: false }.digest());
+    let changed = present(folder)?
+        .into_iter()
+        .filter(|(path, digest)| installed.get(path) != Some(digest) && bundled.as_ref() != Some(digest));
     let history = folder.join(".git").exists().then(|| ".git".into());
     Ok(changed.map(|(path, _)| path).chain(history).collect())
 }

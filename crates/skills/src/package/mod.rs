@@ -4,6 +4,7 @@ mod archive;
 mod files;
 mod install;
 mod origin;
+mod private;
 mod update;
 
 use std::path::{Path, PathBuf};
@@ -46,15 +47,9 @@ pub struct Packed {
 
 /// Packs a skill as a new `.tgz`, which is the same for the same files. It holds no owner, time, or hidden file.
 pub fn pack(folder: &Path, file: &Path) -> Result<Packed> {
-    let is_private = |path: &Path| {
-        let is_unwanted = |ending: &str| ["env", "key", "log", "p12", "pem", "tgz"].contains(&ending);
-        path.iter().any(|part| part.as_encoded_bytes().starts_with(b"."))
-            || path.extension().and_then(|ending| ending.to_str()).is_some_and(is_unwanted)
-            || ["id_rsa", "id_ed25519", "credentials.json", "secrets.json"].iter().any(|name| path.ends_with(name))
-    };
     let mut files = Files::in_folder(folder)?;
     files.0.remove(Path::new(install::RECEIPT));
-    let left_out = files.0.extract_if(.., |path, _| is_private(path)).map(|(path, _)| path).collect();
+    let left_out = files.0.extract_if(.., |path, node| private::is_private(path, node)).map(|(path, _)| path).collect();
     files.refuse_links()?;
     let parent = file.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let write = || {

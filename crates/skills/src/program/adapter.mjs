@@ -69,6 +69,16 @@ function fault(schema, value, path) {
   return Object.entries(value).map(([name, it]) => fault(schema.properties?.[name] ?? {}, it, name)).find(Boolean);
 }
 
+// A mistyped name would be passed over in silence, so a schema that lists its names has to allow others outright.
+function unknownName(schema, params) {
+  const openings = ["additionalProperties", "patternProperties", "allOf", "anyOf", "oneOf", "$ref"];
+  if (!schema.properties || openings.some((keyword) => schema[keyword])) return undefined;
+  const known = Object.keys(schema.properties);
+  const unknown = Object.keys(params).find((name) => !known.includes(name));
+  if (unknown === undefined) return undefined;
+  return `there is no parameter ${JSON.stringify(unknown)}; it takes ${known.join(", ") || "none"}`;
+}
+
 async function callTool(module, { action, params, typed }) {
   const tools = module.tools ?? module.default?.tools;
   if (!Array.isArray(tools)) throw new Refusal("failed", `${file} does not export an array \`tools\``);
@@ -79,7 +89,7 @@ async function callTool(module, { action, params, typed }) {
   for (const [name, text] of Object.entries(typed)) {
     if (schemaOf(tool).properties?.[name]?.type === "string") params[name] = text;
   }
-  const problem = fault(schemaOf(tool), params, "the input");
+  const problem = unknownName(schemaOf(tool), params) ?? fault(schemaOf(tool), params, "the input");
   if (problem) throw new Refusal("usage", `${action}: ${problem}`);
   return tool.handler ? tool.handler(params) : tool.execute("homeai", params);
 }

@@ -9,6 +9,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::Program;
+use super::exact;
 use super::process::{self, Ended};
 use crate::needs::Finder;
 
@@ -40,12 +41,12 @@ impl Program {
     /// Runs it for a skill.
     pub(crate) fn call(&self, env: &Env, words: &[String], limit: Duration) -> Result<Output> {
         if self.is_module("tools") {
-            self.through_node(env, request(words)?, limit)
+            self.through_node(env, request(words, exact::JAVASCRIPT)?, limit)
         } else if self.has_execute() && !words.is_empty() {
             let mut python = self.command(env)?;
             // -B: a cache in the folder would look like a local edit.
             python.args(["-B", "-c", PYTHON_ADAPTER]).arg(&self.path);
-            process::run(&mut python, request(words)?.to_string(), limit).map(reply)
+            process::run(&mut python, request(words, exact::PYTHON)?.to_string(), limit).map(reply)
         } else if self.has_execute() {
             Err(Kind::Usage.error("name an action").hint("`skill-ctl describe` shows the skill's instructions"))
         } else {
@@ -89,16 +90,16 @@ impl Program {
 }
 
 /// An action, followed by JSON objects or `name=value`. `typed` keeps each value as it was typed, for a text field.
-fn request(words: &[String]) -> Result<Value> {
+fn request(words: &[String], largest: u64) -> Result<Value> {
     let (mut params, mut typed) = (Map::new(), Map::new());
     for word in words.iter().skip(1) {
         let bad = |why: String| Kind::Usage.error(why).hint("give parameters as name=value, or as one JSON object");
         if word.trim_start().starts_with('{') {
-            let object: Map<_, _> = serde_json::from_str(word).map_err(|it| bad(format!("that is not JSON: {it}")))?;
-            params.extend(object);
+            let object = exact::parse(word, largest).map_err(|it| bad(format!("that is not JSON: {it}")))?;
+            params.extend(object.as_object().cloned().unwrap_or_default());
         } else {
             let (name, text) = word.split_once('=').ok_or_else(|| bad(format!("{word:?} is no parameter")))?;
-            params.insert(name.into(), serde_json::from_str(text).unwrap_or_else(|_| text.into()));
+            params.insert(name.into(), exact::parse(text, largest).unwrap_or_else(|_| text.into()));
             typed.insert(name.into(), text.into());
         }
     }
@@ -108,9 +109,18 @@ fn request(words: &[String]) -> Result<Value> {
 fn reply(Ended { status, stdout, stderr }: Ended) -> Output {
     let (printed, last) = stdout.rsplit_once('\n').unwrap_or(("", &stdout));
     let (value, failure, printed) = match serde_json::from_str(last) {
-        Ok(Reply::Value(value)) => (value, None, printed),
+        Ok(Reply::Value(value)) => {
+            let failure = admitted_failure(&value);
+            (value, failure, printed)
+        }
         Ok(Reply::Error(error)) => (Value::Null, Some(error), printed),
         Err(_) => (Value::Null, Some(Kind::Failed.error(format!("it gave no result ({status})"))), &*stdout),
     };
     Output { value, remarks: format!("{printed}{stderr}"), failure }
+}
+
+/// Many actions do not raise their failure, but return `{"success": false}`.
+fn admitted_failure(value: &Value) -> Option<Error> {
+    let why = value["error"].as_str().or(value["message"].as_str()).unwrap_or("it reports no success");
+    (value["success"] == false).then(|| Kind::Failed.error(why.to_owned()))
 }

@@ -1,6 +1,7 @@
 //! What can be run in a skill's or a hook's folder.
 
 mod call;
+mod exact;
 pub(crate) mod process;
 
 use std::fs::File;

@@ -78,6 +78,9 @@ impl Placed {
         let (name, catalogue) = (path.file_name().unwrap_or_default().display().to_string(), catalogue(context, None)?);
         let item = catalogue.find(&name)?;
         let standing = catalogue.standing(item);
+        if item.folder.as_ref() == Some(&path) && skills::bundled().any(|(bundled, _)| bundled == name) {
+            context.note(format!("it hides the bundled skill {name}; `skill-ctl remove {name}` brings that back"));
+        }
         context.notes.extend(match item.folder.as_ref().filter(|folder| **folder != path) {
             Some(other) => Some(format!("{} comes first, and hides it", other.display())),
             None => standing.fault().or_else(|| (!standing.enabled).then(|| "the settings disable it".into())),
