@@ -60,6 +60,9 @@ impl Command for PrepareTurn {
     type Output = Turn;
 
     fn run(self, context: &mut Context) -> Result<Turn> {
+        if Caller::of(&context.env).is_agent {
+            return Err(Kind::Blocked.error("blocked: this is for a runtime's plugin, not for the commands of a turn"));
+        }
         let (prompt, settings) = (read_prompt()?, context.settings()?.clone());
         let past = Past::of(settings.env(), &self.conversation);
         let (destination, model, reason) = if self.local || past.has_been(Destination::Local)? {

@@ -48,6 +48,8 @@ pub struct Context {
     pub(crate) to_confirm: BTreeSet<String>,
     /// The tools whose commands have been checked, for a job or a routine.
     pub(crate) checked_tools: BTreeSet<&'static str>,
+    /// Whether a command has run whose output may hold memories.
+    pub(crate) has_recalled: bool,
     /// How many commands are running, one inside the other.
     pub(crate) depth: u8,
     is_in_one_go: bool,
@@ -69,6 +71,7 @@ impl Context {
             exit_status,
             to_confirm,
             checked_tools,
+            has_recalled: false,
             depth,
             is_in_one_go,
             settings,

@@ -31,6 +31,9 @@ impl Listeners {
         self.before(|| {
             let mut write = of_words(command);
             write["calls"] = json!(plan.calls());
+            for call in write["calls"].as_array_mut().into_iter().flatten() {
+                call["data"] = scrubbed(call["data"].take());
+            }
             write["entities"] = plan.reach().iter().map(|finding| finding.subject()).collect();
             write
         })

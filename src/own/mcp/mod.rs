@@ -18,7 +18,7 @@ pub(super) struct Mcp {
     /// The commands to offer, as in a policy, with commas between [default: the everyday ones]
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = |text: &str| Pattern::try_from(text.to_owned()))]
     tools: Vec<Pattern>,
-    /// The agent whose policy holds [default: HOMEAI_AGENT, else mcp]
+    /// The agent whose policy holds, unless HOMEAI_AGENT is set [default: mcp]
     #[arg(long, value_name = "NAME")]
     agent: Option<String>,
 }
@@ -40,7 +40,7 @@ impl Command for Mcp {
 
     fn run(self, context: &mut Context) -> Result<Served> {
         let Table { share_private } = context.settings()?.get("mcp")?;
-        let agent = self.agent.as_deref().or(Caller::of(&context.env).agent).unwrap_or("mcp");
+        let agent = Caller::of(&context.env).agent.or(self.agent.as_deref()).unwrap_or("mcp");
         let env = context.env.clone().with(Caller::AGENT, agent).with(Caller::BY_MODEL, "1");
         let env = if share_private { env } else { env.with(Caller::CLOUD, "1") };
         let failed = |error: &dyn std::error::Error| Kind::Failed.error(format!("the MCP server has failed: {error}"));

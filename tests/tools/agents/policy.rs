@@ -1,6 +1,7 @@
 use crate::support::{Home, eventually};
 
-const RULES: &str = "[policy]\ndeny = ['ha-ctl toggle']\n[policy.agents.kids]\ndeny = ['ha-ctl on', 'group:memory']";
+const RULES: &str =
+    "[policy]\ndeny = ['ha-ctl toggle']\n[policy.agents.kids]\ndeny = ['ha-ctl on', 'ha-ctl set', 'group:memory']";
 const STEPS: &str =
     r#"'[{"type": "ha", "cmd": "off light.porch"}, {"type": "command", "cmd": "memory-ctl add general Hi"}]'"#;
 
@@ -23,6 +24,8 @@ fn a_slip_in_the_policy_stops_commands_but_not_the_way_to_mend_it() {
     home.refused("ha-ctl on light.porch", 2).says("did you mean \"ha-ctl unlock\"");
     home.run("homeai doctor").exits(1).prints("unlok");
     home.ok("mode-ctl private");
+    home.configure("[policy");
+    home.ok("mode-ctl private").prints("Nothing can leave");
 }
 
 #[test]
@@ -32,6 +35,13 @@ fn a_routine_or_job_reaches_no_more_than_its_caller() {
     home.ok(&format!("routine-ctl create-routine both --steps {STEPS}"));
     home.set("HOMEAI_AGENT", "kids");
     home.refused("routine-ctl run both", 4).says("step 2");
+    home.refused(&format!("routine-ctl create-routine mine --steps {STEPS}"), 4).says("step 2");
+    for step in ["mode-ctl public", "schedule-ctl enable x"] {
+        let steps = format!(r#"'[{{"type": "command", "cmd": "{step}"}}]'"#);
+        home.refused(&format!("routine-ctl create-routine mine --steps {steps}"), 4).says("only the owner");
+    }
+    home.refused("schedule-ctl fade light.bed_light --from 1 --to 80 --over 20m", 4);
+    home.refused("homeai prepare-turn --conversation x", 4);
     home.refused("schedule-ctl add --every 1h --routine both", 4);
     home.refused("schedule-ctl add --every 1h -- ha-ctl on light.porch", 4);
 }
@@ -47,6 +57,35 @@ fn a_job_runs_under_the_policy_of_whoever_added_it() {
         home.ok("schedule-ctl history").stdout.contains("[policy.agents.kids] denies")
     });
     assert_eq!(home.ok("memory-ctl list").stdout, "");
+}
+
+#[test]
+fn an_agent_enables_only_a_job_that_it_could_have_added() {
+    let mut home = Home::new();
+    home.configure(&format!("timezone = 'UTC'\n{RULES}"));
+    for (name, command) in [("porch", "on light.porch"), ("door", "unlock lock.front_door")] {
+        home.ok(&format!("schedule-ctl add --name {name} --every 1h --force -- ha-ctl {command}"));
+        home.ok(&format!("schedule-ctl disable {name}"));
+    }
+    home.set("HOMEAI_AGENT", "kids").refused("schedule-ctl enable porch", 4);
+    home.set("HOMEAI_AGENT", "").set("HOMEAI_BY_MODEL", "1").refused("schedule-ctl enable door", 3);
+    home.ok("schedule-ctl enable porch");
+}
+
+#[test]
+fn what_a_job_or_a_detached_routine_recalls_is_not_kept() {
+    let home = Home::new();
+    home.configure("timezone = 'UTC'");
+    home.ok("memory-ctl add personal Quokka");
+    home.ok(r#"routine-ctl create-routine recall --steps '[{"type": "command", "cmd": "memory-ctl list"}]'"#);
+    home.ok("routine-ctl run recall").prints("Quokka");
+    home.ok("schedule-ctl add --name recall --every 1h --routine recall");
+    home.ok("schedule-ctl run recall");
+    home.ok("routine-ctl run recall --detach");
+    eventually("it has run", || home.ok("routine-ctl show recall --json").stdout.contains("\"done\""));
+    for line in ["schedule-ctl history --json", "routine-ctl show recall --json"] {
+        assert!(!home.ok(line).prints("done").stdout.contains("Quokka"), "{line}");
+    }
 }
 
 #[test]

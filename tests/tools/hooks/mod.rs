@@ -81,8 +81,18 @@ fn hooks_hear_of_writes_and_never_of_secrets() {
     home.run("ha-ctl call lock.lock entity_id=lock.front_door code=s3cret --force --no-wait");
     home.ok("schedule-ctl add --every 1h --force -- ha-ctl call lock.lock entity_id=lock.front_door code=s3cret");
     home.ok("memory-ctl add general 'The door code is s3cret'");
-    assert_eq!(lines(&home, "events").len(), 8);
+    home.ok("ha-ctl notify 'The PIN is s3cret'");
+    assert_eq!(lines(&home, "events").len(), 10);
     assert!(!home.read("events").contains("s3cret"), "{}", home.read("events"));
+}
+
+#[test]
+fn a_veto_stops_speech_by_the_bridge() {
+    let (home, (settings, heard)) = (home(), crate::support::bridge(|| 200));
+    home.configure(&settings);
+    enable(&home, "quiet", "write:before", "exit 1");
+    home.refused("ha-ctl say Hello", 4);
+    assert!(heard.try_recv().is_err());
 }
 
 #[test]

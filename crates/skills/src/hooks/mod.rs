@@ -133,7 +133,7 @@ impl Hooks {
             };
             answer.map_err(|error| {
                 let info = kit::text::command_line(["homeai", "hooks", "info", &hook.name]);
-                let hint = format!("nothing was done; tell the user, who can look at it with `{info}`");
+                let hint = format!("that write was not made; tell the user, who can look at it with `{info}`");
                 Kind::Blocked.error(format!("blocked by the hook {}: {error}", hook.name)).hint(hint)
             })?;
         }

@@ -72,6 +72,7 @@ impl Runner for Worker {
 }
 
 /// Runs a job's command, announces how it went if the job says so, and returns its output in a line or a few.
+/// That goes into the history, so it is empty if it may hold memories.
 pub(crate) fn run_job(job: &Job, consent: &Consent, context: &mut Context) -> Result<String> {
     let report = Invocation::nested(&job.command).and_then(|command| command.run_within(consent, context));
     let output = report.as_ref().map(|report| in_words(&**report)).unwrap_or_default();
@@ -92,7 +93,7 @@ pub(crate) fn run_job(job: &Job, consent: &Consent, context: &mut Context) -> Re
             return Err(Error { message: format!("it ran, but could not be announced: {error}"), ..error });
         }
     }
-    failure.map_or(Ok(output), Err)
+    failure.map_or(Ok(if context.has_recalled { String::new() } else { output }), Err)
 }
 
 /// The command that announces `text`.

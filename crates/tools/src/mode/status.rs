@@ -56,7 +56,14 @@ impl State {
     }
 
     fn of(policy: &Policy, context: &mut Context) -> Result<Self> {
-        let (ids, leaving) = (ModelIds::load(context.settings()?)?, policy.leaving());
+        let leaving = policy.leaving();
+        let ids = match context.settings().and_then(ModelIds::load) {
+            Err(error) if leaving.is_empty() => {
+                context.note(format!("{error}; the models shown are the defaults"));
+                ModelIds::default()
+            }
+            ids => ids?,
+        };
         let (can_leave, cloud_model) = (!leaving.is_empty(), ids.cloud(policy.provider));
         let names =
             |categories: Vec<Category>| categories.iter().map(Category::to_string).collect::<Vec<_>>().join(", ");

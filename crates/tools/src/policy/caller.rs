@@ -17,6 +17,8 @@ pub struct Caller<'a> {
     pub is_cloud: bool,
     /// Whether a model calls with no shell in between, so that nobody can have checked the command line.
     pub is_model: bool,
+    /// Whether anything shows that it is not the owner.
+    pub is_agent: bool,
 }
 
 impl<'a> Caller<'a> {
@@ -39,6 +41,7 @@ impl<'a> Caller<'a> {
             model: env.var(Self::MODEL),
             is_cloud: is_set(Self::CLOUD),
             is_model: is_set(Self::BY_MODEL),
+            is_agent: [Self::AGENT, Self::MODEL, Self::CLOUD, Self::BY_MODEL, "OPENCLAW_SHELL"].into_iter().any(is_set),
         }
     }
 

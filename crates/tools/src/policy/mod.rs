@@ -103,6 +103,11 @@ impl Policy {
         Ok(Self { layers, is_model: caller.is_model })
     }
 
+    /// Whether the caller may do less than the owner.
+    fn is_narrowed(&self) -> bool {
+        self.is_model || self.layers.iter().any(|(name, _)| name != "policy")
+    }
+
     /// Whether a command may run.
     pub fn judge(&self, tool: &Tool, entry: &Entry) -> Verdict {
         if self.is_model && matches!(entry.effect, Effect::SetsUp | Effect::Serves | Effect::Streams) {
@@ -126,10 +131,9 @@ fn only_tightens(tool: &Tool, entry: &Entry) -> bool {
 /// Whether the policy has a say. The owner's own set-up has to work whatever the settings hold, to mend them.
 pub fn is_judged(tool: &Tool, entry: &Entry, env: &kit::env::Env) -> bool {
     let caller = Caller::of(env);
-    let is_agent = caller.is_model || caller.agent.or(caller.model).or(env.var("OPENCLAW_SHELL")).is_some();
     match entry.effect {
         _ if only_tightens(tool, entry) => false,
-        Effect::SetsUp => is_agent,
+        Effect::SetsUp => caller.is_agent,
         _ => tool.name != "homeai" || caller.is_model,
     }
 }
@@ -148,6 +152,27 @@ impl Invocation {
             let message = format!("blocked: `{} {}` may not run: {why}", self.tool.name, self.entry.name);
             Err(Kind::Blocked.error(message).hint("another route is not wanted: tell the user"))
         })
+    }
+
+    /// Fails unless the caller may keep it in a routine, which others run with rights of their own.
+    pub(crate) fn authorise_as_step(&self, context: &mut Context) -> Result<()> {
+        self.authorise(context)?;
+        let settings = context.settings()?;
+        let hands_on = self.entry.effect != Effect::Reads
+            && (["schedule-ctl", "skill-ctl", "mode-ctl"].contains(&self.tool.name)
+                || self.entry.name == "create-routine")
+            && !only_tightens(self.tool, self.entry);
+        if hands_on && Policy::load(settings, Caller::of(settings.env()))?.is_narrowed() {
+            let message =
+                format!("blocked: only the owner may keep `{} {}` in a routine", self.tool.name, self.entry.name);
+            return Err(Kind::Blocked.error(message).hint("it would run with the rights of whoever runs the routine"));
+        }
+        Ok(())
+    }
+
+    /// Whether what it prints may be private, and so must not be kept in a file that other commands show.
+    pub(crate) fn may_print_memories(&self) -> bool {
+        ["memory-ctl", "skill-ctl"].contains(&self.tool.name)
     }
 
     fn beyond_a_model(&self) -> Option<String> {

@@ -63,6 +63,11 @@ impl Command for CreateRoutine {
         let mut routine =
             Routine { name: self.name.trim().to_owned(), description: self.description, steps, ..Routine::default() };
         let program = Program::of(&routine, &file, &routines)?;
+        for (number, step) in &program.0 {
+            if let Step::Command(command) = step {
+                command.authorise_as_step(context).map_err(|error| error.about(format!("step {number}")))?;
+            }
+        }
         foresee(&program, context)?;
 
         let _lock = store::lock(&file)?;

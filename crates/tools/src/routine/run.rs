@@ -167,7 +167,12 @@ impl Ran {
         for (n, (_, step)) in program.0.iter().enumerate() {
             match step {
                 Step::Delay(time) => std::thread::sleep(*time),
-                Step::Command(command) => self.steps[n].take(command, consent, context),
+                Step::Command(command) => {
+                    self.steps[n].take(command, consent, context);
+                    if keep_for.is_some() && command.may_print_memories() {
+                        (self.steps[n].summary, self.steps[n].output) = Default::default();
+                    }
+                }
             }
             let has_failed = self.steps[n].error.is_some();
             self.steps[n].status = if has_failed { Status::Failed } else { Status::Done };

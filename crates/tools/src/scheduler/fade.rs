@@ -77,6 +77,8 @@ impl Command for Fade {
     type Output = Details;
 
     fn run(self, context: &mut Context) -> Result<Details> {
+        // To the policy, a fade is that command over time.
+        crate::Invocation::nested(&["ha-ctl", "set", "light"].map(Into::into))?.authorise(context)?;
         let (mode, zone) = (context.options.mode, ZoneOption::default().resolve(context)?);
         let dimmers = context.survey(|facts| self.dimmers(facts))?;
         let request = |facts: &Facts, level| dim(facts, dimmers.iter().map(|(light, _)| (light, level)));

@@ -2,15 +2,17 @@
 
 use chrono::{DateTime, Utc};
 use clap::Args;
-use kit::Result;
+use hass::guard::Consent;
 use kit::output::{Report, View};
+use kit::{Kind, Result};
 use schedule::job::{Job, PAUSED_UNTIL};
 use schedule::when::{self, Outlook};
 use serde::Serialize;
 
 use super::list::Details;
+use crate::policy::Caller;
 use crate::time::{Stamp, now};
-use crate::{Command, Context, Effect, ZoneOption};
+use crate::{Command, Context, Effect, Invocation, ZoneOption};
 
 fn change(context: &mut Context, name: &str, change: impl FnOnce(&mut Job)) -> Result<Details> {
     super::book(context).update(|pages| {
@@ -67,6 +69,10 @@ impl Command for Enable {
     type Output = Details;
 
     fn run(self, context: &mut Context) -> Result<Details> {
+        if Caller::of(&context.env).is_agent {
+            let (_, job) = super::find(&super::book(context).read()?, &self.job)?;
+            vouch_for(&job, context)?;
+        }
         let details = change(context, &self.job, |job| {
             if std::mem::take(&mut job.disabled) {
                 job.after = Some(Utc::now());
@@ -75,6 +81,18 @@ impl Command for Enable {
         context.ensure_daemon();
         Ok(details)
     }
+}
+
+/// Fails unless an agent could have added `job`. For a model, a person has to agree to a critical one again.
+fn vouch_for(job: &Job, context: &mut Context) -> Result<()> {
+    let is_agreed = context.options.consent == Consent::For(job.confirmed.clone());
+    Invocation::nested(&job.command)?.check(&Consent::For(job.confirmed.clone()), context)?;
+    if Caller::of(&context.env).is_model && !job.confirmed.is_empty() && !is_agreed {
+        context.to_confirm.clone_from(&job.confirmed);
+        let critical = kit::text::some_of(&job.confirmed, 4);
+        return Err(Kind::NeedsConfirmation.error(format!("needs confirmation: the job reaches {critical}")));
+    }
+    Ok(())
 }
 
 /// Switch a job off, and keep it
