@@ -16,28 +16,29 @@ def set_up(stage: Stage) -> None:
     settings.write_text(f'[server]\nurl = "{stage.env["HA_URL"]}"\n')
 
 
-def read(words: str, ha: str, goal: float) -> Comparison:
-    """moltbot-ha takes the same words as ha-ctl."""
-    peers = [Peer("ha", ha, goal), Peer("moltbot-ha", f"moltbot-ha {words}")]
-    return Comparison(f"ha-ctl {words}", peers)
+def beside_ha(words: str, ha: str, goal: float | None) -> Comparison:
+    """One command beside the fastest peer."""
+    return Comparison(f"ha-ctl {words}", [Peer("ha", ha, goal)])
 
 
-def write(words: str, ha: str, goal: float | None) -> Comparison:
-    """By default, moltbot-ha wants even a light confirmed."""
-    peers = [Peer("ha", ha, goal), Peer("moltbot-ha", f"moltbot-ha {words} --force")]
-    return Comparison(f"ha-ctl {words}", peers)
+def beside_moltbot(words: str, extra: str = "") -> Comparison:
+    """It gets rounds of its own, as it leaves the caches cold for whatever follows it."""
+    return Comparison(f"ha-ctl {words}", [Peer("moltbot-ha", f"moltbot-ha {words} {extra}")])
 
 
 GROUP = Group(
     places=HOUSES,
     set_up=set_up,
     comparisons=[
-        read(f"state {LIGHT}", f"ha entity get {LIGHT}", 0.5),
-        read("list light", "ha entity list --domain light", 0.5),
-        write(f"toggle {LIGHT}", HA_TOGGLE, 0.75),
+        beside_ha(f"state {LIGHT}", f"ha entity get {LIGHT}", 0.5),
+        beside_ha("list light", "ha entity list --domain light", 0.5),
+        beside_ha(f"toggle {LIGHT}", HA_TOGGLE, 0.75),
         Comparison('ha-ctl toggle "Reading Light"', [Peer("ha, by id", HA_TOGGLE, 1.0)]),
-        write(f"set {LIGHT} brightness_pct=$NUMBER", f"{HA_SET} --yes", None),
+        beside_ha(f"set {LIGHT} brightness_pct=$NUMBER", f"{HA_SET} --yes", None),
         Comparison("ha-ctl list", [ALL_STATES]),
         Comparison("ha-ctl list --json", [ALL_STATES]),
+        beside_moltbot(f"state {LIGHT}"),
+        # By default, moltbot-ha wants even a light confirmed.
+        beside_moltbot(f"toggle {LIGHT}", "--force"),
     ],
 )
