@@ -1,7 +1,12 @@
 // The common builders of TypeBox, for a skill that has not installed it. Each returns JSON Schema.
+
+/** @import { Schema } from "./types.js" */
+
 const OPTIONAL = Symbol("optional");
+/** @type {(type: string) => (options?: Schema) => Schema} */
 const plain = (type) => (options) => ({ ...options, type });
 
+/** @type {Record<string, (...parts: any[]) => Schema>} */
 export const Type = {
   Any: (options) => ({ ...options }),
   Unknown: (options) => ({ ...options }),
