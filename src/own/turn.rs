@@ -15,7 +15,7 @@ use memory::{Audience, Library};
 use modes::classifier::Classifier;
 use modes::{Destination, ModelIds, Router};
 use serde::Serialize;
-use services::ollama::{Ollama, Wish};
+use services::ollama::Ollama;
 use tools::policy::Caller;
 use tools::{Command, Context, Effect};
 
@@ -140,9 +140,8 @@ fn read_prompt() -> Result<String> {
 
 /// Ollama can give a model on its own servers any name. If it is down, the runtime will say so.
 fn require_not_forwarded(settings: &Settings, model: &str) -> Result<()> {
-    let wish = Wish { model: model.into(), num_ctx: None };
-    let installed = Ollama::new(settings).and_then(|ollama| ollama.installed()).unwrap_or_default();
-    match installed.into_iter().find(|known| wish.is_for(&known.name)).and_then(|known| known.remote_host) {
+    let installed = Ollama::new(settings).and_then(|ollama| ollama.find(model)).unwrap_or_default();
+    match installed.and_then(|known| known.remote_host) {
         Some(host) => Err(Kind::Blocked
             .error(format!("Ollama forwards {model} to {host}, so it is not local"))
             .hint("set [models] local to a model that runs in the home")),

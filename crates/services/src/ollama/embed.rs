@@ -5,7 +5,7 @@ use kit::{Error, Kind, Result};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Installed, Ollama, is_same_model};
+use super::{Installed, Ollama};
 use crate::reply;
 
 /// Few enough texts for a slow machine to answer within the deadline.
@@ -27,7 +27,7 @@ struct Embedded {
 impl Ollama {
     /// Refuses a model that Ollama would forward to another host, before any text is sent.
     pub fn embedder(self, model: &str) -> Result<Embedder> {
-        match self.installed()?.into_iter().find(|installed| is_same_model(&installed.name, model)) {
+        match self.find(model)? {
             // With `:local`, Ollama itself refuses to forward, should the model be swapped after this check.
             Some(Installed { name, digest, remote_host: None, .. }) => {
                 Ok(Embedder { ollama: self, model: name + ":local", digest })

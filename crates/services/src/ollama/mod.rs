@@ -92,6 +92,11 @@ impl Ollama {
         self.models("/api/tags")
     }
 
+    /// The model of this name on its disk; without a tag, `latest`.
+    pub fn find(&self, model: &str) -> Result<Option<Installed>> {
+        Ok(self.installed()?.into_iter().find(|installed| is_same_model(&installed.name, model)))
+    }
+
     /// The models in memory.
     pub fn loaded(&self) -> Result<Vec<Loaded>> {
         self.models("/api/ps")
