@@ -147,7 +147,7 @@ impl Invocation {
         let settings = context.settings()?;
         let caller = Caller::of(settings.env());
         let Verdict { allowed, rule } = Policy::load(settings, caller)?.judge(self.tool, self.entry);
-        let refusal = if !allowed { Some(rule) } else { self.beyond_a_model().filter(|_| caller.is_model) };
+        let refusal = if !allowed { Some(rule) } else { caller.is_model.then(|| self.beyond_a_model()).flatten() };
         refusal.map_or(Ok(()), |why| {
             let message = format!("blocked: `{} {}` may not run: {why}", self.tool.name, self.entry.name);
             Err(Kind::Blocked.error(message).hint("another route is not wanted: tell the user"))
