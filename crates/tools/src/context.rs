@@ -32,6 +32,11 @@ pub trait Console {
     }
 }
 
+/// A caller who is not there to be shown or asked anything.
+pub struct Nobody;
+
+impl Console for Nobody {}
+
 /// The surroundings of a command. Nothing is read or connected to until a command asks for it.
 pub struct Context {
     /// The environment. Commands take their settings from [`settings`](Self::settings) instead.

@@ -31,7 +31,7 @@ mod zone;
 
 pub use calendar::default_calendar;
 pub use command::{Command, Effect, Entry, Tool, entry};
-pub use context::{Console, Context};
+pub use context::{Console, Context, Nobody};
 pub use invocation::{Invocation, Parsed};
 pub use skill::state_cell;
 pub use zone::{Whereabouts, ZoneOption};

@@ -6,7 +6,7 @@ use hass::guard::Consent;
 use kit::env::Env;
 use kit::output::{self, AnyReport, Form};
 use kit::{Error, Kind, Result};
-use tools::{Console, Context, Parsed, Tool};
+use tools::{Context, Nobody, Parsed, Tool};
 
 /// How many rows of a listing a model gets.
 const ROWS: usize = 200;
@@ -24,10 +24,6 @@ pub(super) enum Outcome {
     /// Nothing has happened, and a person has to agree to these subjects first.
     Question { text: String, subjects: BTreeSet<String> },
 }
-
-struct Nobody;
-
-impl Console for Nobody {}
 
 impl Call {
     pub fn run(&self, env: Env, consent: &Consent) -> Outcome {

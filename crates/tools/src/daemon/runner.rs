@@ -12,16 +12,12 @@ use serde_json::json;
 use skills::hooks::Event;
 
 use crate::policy::Caller;
-use crate::{Console, Context, Invocation};
+use crate::{Context, Invocation, Nobody};
 
 /// How much of a job's output is kept and announced, in characters.
 const LONGEST_OUTPUT: usize = 2000;
 
 pub(crate) struct Worker(pub Env);
-
-struct Nobody;
-
-impl Console for Nobody {}
 
 impl Worker {
     /// Tells the hooks that the daemon has started, and returns what they say.
