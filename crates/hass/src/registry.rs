@@ -20,6 +20,14 @@ pub struct Entry {
     pub area_id: Option<String>,
     /// Its device.
     pub device_id: Option<String>,
+    /// The config entry that it belongs to.
+    pub config_entry_id: Option<String>,
+    /// The integration's own word for what it is, such as `open_door`.
+    pub translation_key: Option<String>,
+    /// The class that the integration gave it, which the owner may have overridden.
+    pub original_device_class: Option<String>,
+    /// The name that the integration gave it.
+    pub original_name: Option<String>,
     /// `config` or `diagnostic`, for an entity that is not a device's main function.
     pub entity_category: Option<String>,
     /// Who has hidden it.
