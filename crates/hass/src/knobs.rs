@@ -191,6 +191,36 @@ impl Knob {
             _ => 1.0,
         }
     }
+
+    /// How far from the wanted value a device may land if it has coarser steps than it declares, such as a television
+    /// with 15 volume levels or a thermostat with whole degrees. This excuses only a device that was seen to move.
+    pub fn coarse_rounding(&self) -> f64 {
+        match self.field {
+            "volume_level" => 0.035,
+            "temperature" | "target_temp_low" | "target_temp_high" => 0.5,
+            _ => 0.0,
+        }
+    }
+
+    /// Whether a device that still shows `shown` would show the same after it has obeyed a call for `wanted`.
+    pub fn is_at_nearest_step(&self, state: &State, wanted: f64, shown: f64) -> bool {
+        let gap = (wanted - shown).abs();
+        match self.field {
+            "percentage" => {
+                let step = state.number("percentage_step").unwrap_or(1.0).max(1.0);
+                let next_speed = (wanted / step).ceil() * step;
+                // A third is shown as 33, and two thirds as 66 or 67.
+                (next_speed - shown).abs() < 1.0 || step > 1.0 && gap <= 1.0
+            }
+            // A dimmer with about 100 levels of its own comes back within one of the server's 255.
+            "brightness_pct" => {
+                let level = (wanted * 255.0 / 100.0).round();
+                gap <= 0.5 || state.number("brightness").is_some_and(|brightness| (brightness - level).abs() <= 1.0)
+            }
+            "volume_level" => gap <= self.tolerance(state, wanted) / 2.0,
+            _ => gap <= self.tolerance(state, wanted),
+        }
+    }
 }
 
 /// A number as JSON, without a fraction if it has none: many fields take only integers.

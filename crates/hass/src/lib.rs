@@ -13,6 +13,7 @@ mod follow;
 pub mod guard;
 mod house;
 pub mod id;
+pub mod integrations;
 mod intent;
 mod knobs;
 pub mod log;

@@ -9,6 +9,7 @@ from homeassistant.config_entries import SOURCE_IMPORT, ConfigEntry
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers.start import async_at_started
 
+from . import stand_ins
 from .entity import DOMAIN, Json
 from .furnish import furnish
 
@@ -39,8 +40,9 @@ async def async_setup(hass: HomeAssistant, _config: Json) -> bool:
 
 
 async def async_setup_entry(hass: HomeAssistant, entry: ConfigEntry) -> bool:
-    """Add the virtual entities."""
+    """Add the virtual entities, and let tests add stand-ins."""
     await hass.config_entries.async_forward_entry_setups(entry, PLATFORMS)
+    stand_ins.register(hass, entry)
     return True
 
 

@@ -1,9 +1,12 @@
 mod config;
 mod cuts;
+mod devices;
 mod guard;
 mod household;
 mod manual;
 mod network;
 mod phrasing;
 mod reads;
+mod real_devices;
+mod stand_ins;
 mod writes;

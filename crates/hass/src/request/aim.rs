@@ -8,7 +8,7 @@ use kit::text::some_of;
 use kit::{Error, Kind, Result};
 use serde_json::{Map, Value};
 
-use super::{Given, Params, moments, values};
+use super::{Given, Params, groups, moments, thermostat, values};
 use crate::knobs::Knob;
 use crate::lookup::OF_A_PLACE;
 use crate::services::{Description, Field};
@@ -115,7 +115,7 @@ impl<'a> Aim<'a> {
                     self.leave_out(&target);
                 }
                 Some(group) if group.domain() == "group" => {
-                    self.intent.through.push(target.id.clone());
+                    self.go_through(&target);
                     open.extend(group.members().iter().rev().map(|member| target.member(member)));
                 }
                 Some(state) => narrowed.push((target, state)),
@@ -141,6 +141,11 @@ impl<'a> Aim<'a> {
             .extend((!outside.is_empty()).then(|| format!("the group {} does not hold {outside}", group.name())));
     }
 
+    /// Records a group that is replaced by its members, so that the guard still sees it.
+    pub fn go_through(&mut self, group: &Target) {
+        self.intent.through.push(group.id.clone());
+    }
+
     /// Notes a target that was swept up with others but has no part in this.
     pub fn leave_out(&mut self, target: &Target) {
         self.left_out.push(target.id.clone());
@@ -164,9 +169,15 @@ impl<'a> Aim<'a> {
             let description = self.description(&call.service);
             for (key, given) in params {
                 let field = description.field(&key);
-                let value = self.value(&key, &given, field, state)?;
                 let honours = |state: &State| {
                     !state.is_available() || description.suits(state) && field.is_none_or(|field| field.suits(state))
+                };
+                // A device that is away, or lacks the property, has no value to step from.
+                let can_step = state.is_available() && honours(state);
+                let value = if groups::asks_for_step(&key, &given) && !can_step {
+                    Value::Null
+                } else {
+                    self.value(&key, &given, field, state)?
                 };
                 let facts = self.facts;
                 let leaves = facts.leaves(&target.id).into_iter().filter_map(|leaf| facts.state(leaf));
@@ -176,11 +187,36 @@ impl<'a> Aim<'a> {
                 }
             }
         }
+        if call.service.parts() == ("climate", "set_temperature") {
+            self.fit_set_point(&mut call, target, state)?;
+        }
         let worth_it = worth_it_alone || !call.data.is_empty();
         if worth_it {
             self.intent.add(call);
         }
         Ok(worth_it)
+    }
+
+    /// Fits a call of `set_temperature` to the mode that the thermostat will be in.
+    fn fit_set_point(&mut self, call: &mut Call, target: &Target, state: &State) -> Result<()> {
+        let earlier: Vec<&Call> = self.intent.calls.iter().filter(|earlier| earlier.targets.contains(target)).collect();
+        let is_turned_on = earlier.iter().any(|earlier| earlier.service.name == "turn_on");
+        let new_mode = earlier.into_iter().chain([&*call]).find_map(|call| call.data.get("hvac_mode")?.as_str());
+        let stays_off = state.state == "off" && new_mode.is_none() && !is_turned_on;
+
+        if call.data.contains_key("temperature") && thermostat::keeps_range(state, new_mode) {
+            if target.origin == Origin::Named {
+                let message = format!("{} keeps a range in that mode, and takes no single temperature", target.id);
+                return Err(Kind::Usage.error(message).hint(thermostat::range_hint(state)));
+            }
+            call.data.remove("temperature");
+            self.cannot_honour("temperature", &target.id);
+        }
+        thermostat::complete_range(&mut call.data, state)?;
+        if stays_off && !call.data.is_empty() {
+            self.intent.note(thermostat::off_note(state));
+        }
+        Ok(())
     }
 
     /// Adds a call as it is.
@@ -204,15 +240,11 @@ impl<'a> Aim<'a> {
         if self.intent.calls.is_empty() && !cannot.is_empty() {
             let (key, entities) = &self.unhonoured[0];
             let entity = &entities[0];
-            let range = self
-                .facts
-                .state(entity)
-                .and_then(|state| state.number("target_temp_low").zip(state.number("target_temp_high")));
-            let hint = match range.filter(|_| key == "temperature") {
-                Some((low, high)) => {
-                    format!("it keeps a range, which is now: ha-ctl set {entity} low={low} high={high}")
+            let hint = match self.facts.state(entity) {
+                Some(state) if key == "temperature" && thermostat::keeps_range(state, None) => {
+                    thermostat::range_hint(state)
                 }
-                None => format!("ha-ctl state {entity}"),
+                _ => format!("ha-ctl state {entity}"),
             };
             return Err(Kind::Usage.error(cannot.join("; ")).hint(hint));
         }

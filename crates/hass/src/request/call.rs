@@ -7,7 +7,8 @@ use kit::{Kind, Result};
 use serde_json::{Map, Value};
 
 use super::aim::{self, Aim};
-use super::{Given, Params, values};
+use super::{Given, Params, groups, values};
+use crate::integrations::{self, Behaviour};
 use crate::lookup::OF_A_PLACE;
 use crate::services::Description;
 use crate::target::{self, Spec};
@@ -23,9 +24,15 @@ pub fn describe(facts: &Facts, name: &str) -> Result<(Service, Description)> {
         let is_known = known.iter().any(|service| crate::id::domain(service) == domain);
         Kind::NotFound
             .error(format!("there is no service {}", name.chars().take(80).collect::<String>()))
-            .candidates(closest(name, known.iter().map(String::as_str)))
+            .candidates(similar_services(name, &known))
             .hint(if is_known { format!("ha-ctl services {domain}") } else { "ha-ctl services".to_owned() })
     })
+}
+
+/// The services that `name` may be a slip for. People say "switch on" and "power off" for the server's "turn".
+fn similar_services(name: &str, known: &[String]) -> Vec<String> {
+    let reworded = name.to_lowercase().replace(".switch_", ".turn_").replace(".power_", ".turn_");
+    closest(&reworded, known.iter().map(String::as_str))
 }
 
 /// A call of the service `name`, with its target among the parameters.
@@ -90,6 +97,7 @@ fn aim_at_targets(
 ) -> Result<()> {
     let facts = aim.facts;
     let targets = aim.narrow(targets, if domains.is_empty() { &OF_A_PLACE } else { domains });
+    let targets = groups::split(aim, targets, params, None);
     facts.complete()?;
 
     for (target, state) in targets {
@@ -105,13 +113,19 @@ fn aim_at_targets(
             }
             continue;
         }
-        let params = aim.respell(state.domain(), params)?;
+        let mut params = aim.respell(state.domain(), params)?;
         for (key, _) in params.iter().filter(|(key, _)| description.field(key).is_none() && !aim::is_undescribed(key)) {
             // An integration may take more than it describes, so only a likely slip is stopped here.
             let error = aim::unknown_field(key, &own.to_string(), &description, "");
             if !error.candidates.is_empty() {
                 return Err(error);
             }
+        }
+        let ignores_mode = own.parts() == ("climate", "set_temperature")
+            && integrations::of(facts, &target.id).contains(&Behaviour::IgnoresModeWithSetPoint);
+        if ignores_mode {
+            let mode = params.extract_if(.., |(key, _)| key == "hvac_mode").collect();
+            aim.add(&target, state, (Service::new("climate", "set_hvac_mode"), mode), false)?;
         }
         let worth_it_alone = params.is_empty() || !own.name.starts_with("set_");
         if !aim.add(&target, state, (own, params), worth_it_alone)? {

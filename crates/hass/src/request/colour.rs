@@ -63,6 +63,11 @@ pub(crate) fn hue_and_saturation(colour: &Value) -> Option<(f64, f64)> {
     }
 }
 
+/// Whether a light can show colours, and not only whites.
+pub(crate) fn is_shown_by(light: &crate::State) -> bool {
+    light.list("supported_color_modes").any(|mode| matches!(mode, "hs" | "xy" | "rgb" | "rgbw" | "rgbww"))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -3,10 +3,12 @@
 mod aim;
 mod call;
 pub(crate) mod colour;
+mod groups;
 mod moments;
 mod params;
 mod set;
 mod targets;
+mod thermostat;
 mod values;
 mod verb;
 

@@ -2,7 +2,8 @@
 
 use super::aim::{self, Aim, Share};
 use super::verb::{Verb, what_it_takes};
-use super::{Given, Params, colour, moments, targets, values};
+use super::{Given, Params, colour, groups, moments, targets, values};
+use crate::integrations::{self, Behaviour};
 use crate::knobs::{self, KNOBS};
 use crate::{Facts, Intent, Origin, Service, State, Target};
 use kit::names::fold;
@@ -26,10 +27,15 @@ pub fn set(facts: &Facts, words: &[String], params: &Params) -> Result<Intent> {
     let targets = targets::find(facts, words, &[&domains[..], &["group"]].concat())?;
     let mut aim = Aim::new(facts);
     let targets = aim.narrow(targets, &domains);
+    let targets = groups::split(&mut aim, targets, params, bare);
     facts.complete()?;
     for (target, state) in targets {
         let params = match bare {
-            Some(_) if target.origin == Origin::Place => return Err(what_to_set()),
+            Some(value) if target.origin == Origin::Place && !value.ends_with('%') => return Err(what_to_set()),
+            Some(_) if !takes_bare_level(&target, state) => {
+                aim.leave_out(&target);
+                continue;
+            }
             Some(value) => &bare_value(&mut aim, state, value)?,
             None => params,
         };
@@ -86,7 +92,25 @@ pub(super) fn share_out(
     }
     // A thermostat takes its set point for the mode that it is in.
     shares[usize::from(own.is_some())..].sort_by_key(|(service, _)| service.name != "set_hvac_mode");
+    if integrations::of(aim.facts, &target.id).contains(&Behaviour::TakesModeWithSetPoint) {
+        join_mode_and_set_point(&mut shares);
+    }
     Ok(shares)
+}
+
+/// Moves a thermostat's mode into the call that has its set point, if there are both.
+fn join_mode_and_set_point(shares: &mut Vec<Share>) {
+    let place_of = |name: &str| shares.iter().position(|(service, _)| service.name == name);
+    if let (Some(mode), Some(set_point)) = (place_of("set_hvac_mode"), place_of("set_temperature")) {
+        let mode_params = std::mem::take(&mut shares[mode].1);
+        shares[set_point].1.extend(mode_params);
+        shares.remove(mode);
+    }
+}
+
+/// Whether a level without a key is meant for this target. Of a bare place, it means only the lights.
+pub(super) fn takes_bare_level(target: &Target, state: &State) -> bool {
+    target.origin != Origin::Place || state.domain() == "light"
 }
 
 /// The parameters of `on SCRIPT`, typed by the script's own fields and put where `script.turn_on` wants them.
@@ -142,6 +166,6 @@ fn cannot_be_set(state: &State, value: &str) -> Error {
     Kind::Usage.error(format!("nothing on {entity} can be set to {value:?}")).hint(hint)
 }
 
-pub(super) fn what_to_set() -> Error {
+fn what_to_set() -> Error {
     Kind::Usage.error("say what to set").hint("such as brightness_pct=40, temperature=21 or position=50")
 }

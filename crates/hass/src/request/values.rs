@@ -80,6 +80,8 @@ fn as_percent(text: &str) -> Option<String> {
 /// A value in the type of its field, and within the limits of the entity that it is for.
 pub(super) fn typed(key: &str, given: &Given, field: Option<&Field>, entity: Option<&State>) -> Result<Value> {
     let knob = entity.and_then(|entity| Some((knobs::for_field(entity.domain(), key)?, entity)));
+    let is_duration = field.and_then(Field::kind) == Some("duration")
+        || key == "duration" && entity.is_some_and(|entity| entity.domain() == "timer");
     let value = match (knob, given) {
         (Some((knob, entity)), _) if knob.is_numeric() => amount(knob, given, entity),
         (Some((Knob { kind: knobs::Kind::Choice(list), .. }, entity)), Given::Text(text)) => {
@@ -87,6 +89,7 @@ pub(super) fn typed(key: &str, given: &Given, field: Option<&Field>, entity: Opt
         }
         (_, Given::Json(value)) => Ok(value.clone()),
         (_, Given::Text(text)) if secrets::is_secret(key) => Ok(text.as_str().into()),
+        (_, Given::Text(text)) if is_duration && text.trim().ends_with(char::is_alphabetic) => duration(text),
         (_, Given::Text(text)) => by_field(text, given, field),
     };
     value.map_err(|error| error.about(key))
@@ -113,6 +116,17 @@ fn by_field(text: &str, given: &Given, field: Option<&Field>) -> Result<Value> {
         "constant" | "duration" | "media" | "location" | "target" => by_looks(text, given),
         _ => Ok(text.into()),
     }
+}
+
+/// A length of time with units, such as `10m` or `-1h30m`, in the form that a duration selector gives.
+fn duration(text: &str) -> Result<Value> {
+    let text = text.trim();
+    let sign = if text.starts_with('-') { -1.0 } else { 1.0 };
+    let length = kit::text::parse_duration(text.trim_start_matches(['+', '-']));
+    let total = length.map_err(|message| Kind::Usage.error(message))?.as_secs_f64();
+    let parts =
+        [("hours", (total / 3600.0).floor()), ("minutes", (total / 60.0).floor() % 60.0), ("seconds", total % 60.0)];
+    Ok(parts.into_iter().map(|(unit, count)| (unit, number_value(sign * count))).collect())
 }
 
 /// For a field of no declared type. What would not be written back the same, such as `007`, stays text.
@@ -287,6 +301,9 @@ mod tests {
             ("code=0012", Value::Null, json!("0012")),
             ("zip=007", Value::Null, json!("007")),
             ("dim=true", Value::Null, json!(true)),
+            ("duration=1h10m", json!({"duration": {}}), json!({"hours": 1, "minutes": 10, "seconds": 0})),
+            ("duration=-90s", json!({"duration": {}}), json!({"hours": 0, "minutes": -1, "seconds": -30})),
+            ("duration=00:10:00", json!({"duration": {}}), json!("00:10:00")),
             ("cache=off", json!({"boolean": {}}), json!(false)),
             ("members=a.b, a.c", json!({"entity": {"multiple": true}}), json!(["a.b", "a.c"])),
         ] {

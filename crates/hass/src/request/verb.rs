@@ -3,8 +3,8 @@
 use kit::{Error, Kind, Result};
 
 use super::aim::Aim;
-use super::set::{bare_value, share_out, what_to_set};
-use super::{Params, targets};
+use super::set::{bare_value, share_out, takes_bare_level};
+use super::{Params, groups, targets};
 use crate::{Facts, Intent, Origin, Service, State, Target};
 
 /// What to do with an entity, whatever its domain.
@@ -18,9 +18,10 @@ pub enum Verb {
     Close,
     Lock,
     Unlock,
+    Stop,
 }
 
-use Verb::{Close, Lock, Off, On, Open, Toggle, Unlock};
+use Verb::{Close, Lock, Off, On, Open, Stop, Toggle, Unlock};
 
 /// Domains, the verbs that mean a service there, the service, and the feature bits it needs. The first that fits is taken.
 #[rustfmt::skip]
@@ -46,6 +47,10 @@ const SERVICES: &[(&[&str], &[Verb], &str, u64)] = {
         (&["timer"], &[On], "start", 0), (&["timer"], &[Off], "cancel", 0),
         (&["scene"], &[On], "turn_on", 0),
         (&["alarm_control_panel"], &[Off], "alarm_disarm", 0),
+        (&["cover"], &[Stop], "stop_cover", 8), (&["cover"], &[Stop], "stop_cover_tilt", 64), (&["valve"], &[Stop], "stop_valve", 8),
+        (&["vacuum"], &[Stop], "stop", 8), (&["vacuum"], &[Stop], "pause", 4), (&["lawn_mower"], &[Stop], "pause", 2),
+        (&["media_player"], &[Stop], "media_stop", 4096), (&["media_player"], &[Stop], "media_pause", 1),
+        (&["script"], &[Stop], "turn_off", 0), (&["timer"], &[Stop], "cancel", 0),
     ]
 };
 
@@ -101,7 +106,8 @@ fn aim_verb(facts: &Facts, verb: Verb, targets: Vec<Target>, params: &Params, le
     let named_group = targets.iter().any(|target| target.id.starts_with("group."));
     let mut aim = Aim::new(facts);
     // Only its lights, fans and players are meant by a bare place, and none of those opens or locks.
-    let targets = aim.narrow(targets, if verb.is_power() { &domains } else { &[] });
+    let targets = aim.narrow(targets, if verb.is_power() || verb == Stop { &domains } else { &[] });
+    let targets = groups::split(&mut aim, targets, params, level);
     facts.complete()?;
     for (target, state) in targets {
         // Switching a mixed group off must not unlock its lock: the server's own groups do not either.
@@ -111,8 +117,9 @@ fn aim_verb(facts: &Facts, verb: Verb, targets: Vec<Target>, params: &Params, le
             Some(service) => {
                 let mut params = params.clone();
                 if let Some(level) = level {
-                    if target.origin == Origin::Place {
-                        return Err(what_to_set());
+                    if !takes_bare_level(&target, state) {
+                        aim.leave_out(&target);
+                        continue;
                     }
                     params.0.extend(bare_value(&mut aim, state, level)?.0);
                 }
@@ -149,7 +156,8 @@ pub(super) fn what_it_takes(state: &State) -> String {
         let arm = format!("ha-ctl call alarm_control_panel.alarm_arm_{mode} entity_id={}{code}", state.entity_id);
         return format!("`off` disarms it; to arm it, run: {arm}");
     }
-    let able = [Lock, Unlock, Open, Close, On, Off, Toggle].into_iter().filter(|verb| verb.service(state).is_some());
+    let able =
+        [Lock, Unlock, Open, Close, On, Off, Toggle, Stop].into_iter().filter(|verb| verb.service(state).is_some());
     let able: Vec<_> = able.map(Verb::word).collect();
     let services = format!("`ha-ctl services {}` lists what `ha-ctl call` can do", state.domain());
     if able.is_empty() { services } else { format!("it takes {}; {services}", able.join(", ")) }
@@ -163,6 +171,6 @@ mod tests {
     fn a_timer_starts_and_is_cancelled() {
         let timer = State::sample("timer.tea", "idle", serde_json::Value::Null);
         let service = |verb: Verb| verb.service(&timer).unwrap().to_string();
-        assert_eq!([On, Off].map(service), ["timer.start", "timer.cancel"]);
+        assert_eq!([On, Off, Stop].map(service), ["timer.start", "timer.cancel", "timer.cancel"]);
     }
 }

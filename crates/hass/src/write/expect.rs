@@ -3,7 +3,9 @@
 use serde_json::{Map, Value};
 
 use super::goal::{Goal, States};
+use crate::integrations::Behaviour;
 use crate::knobs::{self, Kind, Knob};
+use crate::request::colour;
 use crate::{Service, State};
 
 const OFF: States = &["off", "standby"];
@@ -87,6 +89,34 @@ pub(super) fn of_scene(domain: &str, wanted: &Value) -> Vec<Goal> {
     state_goal(domain, service).into_iter().chain(knobs::of(domain).filter_map(level)).collect()
 }
 
+/// A goal of `service`, as far as this device can meet it; `None` if it cannot at all.
+pub(super) fn fit(goal: Goal, service: &Service, device: &State, behaviours: &[Behaviour]) -> Option<Goal> {
+    let Goal::Value(knob, wanted) = &goal else { return Some(goal) };
+    if matches!(knob.kind, Kind::Colour) {
+        return colour::is_shown_by(device).then_some(goal);
+    }
+    let Some(wanted) = wanted.as_f64() else { return Some(goal) };
+    let is_open_at_half = behaviours.contains(&Behaviour::OpenAtHalfTilt) && service.name.ends_with("_cover_tilt");
+    let volume_steps = behaviours.iter().find_map(|behaviour| match behaviour {
+        Behaviour::VolumeSteps(steps) => Some(f64::from(*steps)),
+        _ => None,
+    });
+    let reachable = match (knob.field, volume_steps) {
+        ("tilt_position", _) if is_open_at_half && wanted == 0.0 => {
+            return Some(Goal::State(&["closed"], &["closing"]));
+        }
+        ("tilt_position", _) if is_open_at_half => 50.0,
+        ("volume_level", Some(steps)) => (wanted * steps).round_ties_even() / steps,
+        // A group takes the whites of all its bulbs, and each bulb keeps to its own.
+        ("color_temp_kelvin", _) => {
+            let (warmest, coolest) = knob.limits(device);
+            wanted.max(warmest).min(coolest)
+        }
+        _ => return Some(goal),
+    };
+    Some(Goal::Value(knob, knobs::number_value(reachable)))
+}
+
 /// What a toggle comes to, from this state.
 fn untoggled<'a>(service: &'a str, state: &State) -> &'a str {
     match (service, state.domain(), state.state.as_str()) {
@@ -112,6 +142,8 @@ fn state_goal(domain: &str, service: &str) -> Option<Goal> {
         ("scene" | "script", "turn_on") | ("camera", _) => return None,
         ("climate" | "media_player" | "water_heater", "turn_on") => Goal::Not(OFF),
         (_, "turn_on") => is(&["on"]),
+        // Many televisions leave the network in standby.
+        ("media_player" | "remote", "turn_off") => is(&["off", "standby", "unavailable"]),
         (_, "turn_off") => is(OFF),
         (_, "open_cover" | "open_valve") => Goal::State(&["open"], &["opening"]),
         (_, "close_cover" | "close_valve") => Goal::State(&["closed"], &["closing"]),
@@ -129,7 +161,7 @@ fn state_goal(domain: &str, service: &str) -> Option<Goal> {
         ("vacuum", "start") => is(&["cleaning"]),
         ("lawn_mower", "start_mowing") => is(&["mowing"]),
         ("vacuum", "return_to_base") | ("lawn_mower", "dock") => Goal::State(&["docked"], &["returning"]),
-        ("vacuum" | "lawn_mower", "stop" | "pause") => Goal::Not(&["cleaning", "mowing"]),
+        ("vacuum" | "lawn_mower", "stop" | "pause") => Goal::Not(&["cleaning", "mowing", "returning"]),
         (_, "media_play") => is(&["playing", "buffering"]),
         (_, "media_pause" | "media_stop") => Goal::Not(&["playing", "buffering"]),
         ("timer", "start") => is(&["active"]),

@@ -48,6 +48,14 @@ impl Goal {
         }
     }
 
+    /// Whether this concerns the state itself, and not an attribute.
+    pub fn is_about_state(&self) -> bool {
+        match self {
+            Self::Value(knob, _) => knob.shown_as() == "state",
+            goal => matches!(goal, Self::State(..) | Self::Not(_)),
+        }
+    }
+
     /// Whether this makes an earlier goal pointless, as a position does that of "fully open".
     pub fn replaces(&self, earlier: &Self) -> bool {
         matches!((self, earlier), (Self::Value(new, _), Self::Value(old, _)) if new.shown_as() == old.shown_as())
@@ -76,6 +84,14 @@ impl Goal {
             Self::Starts => differs(&["last_triggered"]),
         };
         if is_reached { Progress::Reached } else { Progress::Waiting }
+    }
+
+    /// The state to wait for, if this is one that has not been reached.
+    pub fn awaited(&self, now: &State) -> Option<&'static str> {
+        match self {
+            Self::State(reached, _) if !reached.contains(&now.state.as_str()) => reached.first().copied(),
+            _ => None,
+        }
     }
 
     /// Whether what this looks at has changed.
@@ -125,10 +141,13 @@ fn value_progress(knob: &Knob, wanted: &Value, before: &State, now: &State) -> P
         }
         (_, Some(wanted), Some(is)) => {
             let gap = (wanted - is).abs();
-            // Rounding excuses a device that moved. One that did not must be right already, or on its nearest step.
-            let stands_still = was.as_f64() == Some(is)
-                && matches!(knob.field, "brightness_pct" | "position" | "tilt_position" | "volume_level");
-            let is_near = gap <= knob.tolerance(now, wanted) / if stands_still { 2.0 } else { 1.0 };
+            let is_near = match was.as_f64() {
+                Some(was) if was == is => knob.is_at_nearest_step(now, wanted, is),
+                Some(was) if gap < (wanted - was).abs() => {
+                    gap <= knob.tolerance(now, wanted).max(knob.coarse_rounding())
+                }
+                _ => gap <= knob.tolerance(now, wanted),
+            };
             let is_heading_there = was.as_f64().is_some_and(|was| gap < (wanted - was).abs())
                 || now.state == if wanted > is { "opening" } else { "closing" };
             if !is_near && is_heading_there && matches!(knob.domain, "cover" | "valve") {
@@ -149,6 +168,31 @@ mod tests {
     use super::*;
     use crate::Service;
     use crate::write::expect::of_call;
+
+    #[test]
+    fn rounding_is_told_from_a_lost_command() {
+        for (domain, field, wanted, before, after, expected) in [
+            ("fan", "percentage", 40.0, 25.0, 25.0, Waiting),
+            ("fan", "percentage", 40.0, 25.0, 50.0, Reached),
+            ("fan", "percentage", 40.0, 50.0, 50.0, Reached),
+            ("fan", "percentage", 50.0, 75.0, 75.0, Waiting),
+            ("light", "brightness_pct", 50.0, 129.0, 129.0, Reached),
+            ("light", "brightness_pct", 52.0, 129.0, 129.0, Waiting),
+            ("cover", "position", 50.0, 51.0, 51.0, Reached),
+            ("cover", "position", 55.0, 51.0, 51.0, Waiting),
+            ("media_player", "volume_level", 0.3, 0.6, 0.333, Reached),
+            ("media_player", "volume_level", 0.3, 0.32, 0.32, Waiting),
+            ("climate", "temperature", 21.5, 19.0, 22.0, Reached),
+            ("climate", "temperature", 21.5, 19.0, 20.0, Waiting),
+        ] {
+            let knob = knobs::for_field(domain, field).unwrap();
+            let state = |value: f64| {
+                State::sample(&format!("{domain}.x"), "on", json!({knob.shown_as(): value, "percentage_step": 25}))
+            };
+            let progress = Goal::Value(knob, wanted.into()).progress(&state(before), &state(after));
+            assert_eq!(progress, expected, "{field} {wanted}: from {before} to {after}");
+        }
+    }
 
     /// Each case is a call, and the entity's state and one attribute before and after.
     #[test]

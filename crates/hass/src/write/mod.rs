@@ -1,5 +1,7 @@
 //! The one door for writes: plan, permit, announce, send, watch, log.
 
+mod announcement;
+mod entrances;
 mod expect;
 mod goal;
 mod results;
@@ -12,6 +14,7 @@ use std::time::{Duration, Instant};
 use kit::{Kind, Result};
 pub use results::{Acted, Outcome, Row};
 
+use self::entrances::Entrances;
 use crate::guard::{self, Consent, Plan, Status};
 use crate::log::{Event, Line};
 use crate::{Facts, House, Intent, secrets};
@@ -74,10 +77,14 @@ impl House {
         let rules = self.rules.clone();
         let (intent, plan) = self.survey(|facts| {
             let mut intent = request(facts)?;
+            let entrances = Entrances { facts, rules: &rules };
+            entrances.single_out(&mut intent);
             let plan = Plan::of(&mut intent, facts, &rules);
             watch::prepare(facts, plan.calls());
             if options.mode == Mode::DryRun {
                 intent.settled.extend(watch::absent(facts, plan.calls()));
+                let as_asked = plan.calls().iter().flat_map(|call| entrances.as_asked(call));
+                intent.settled.extend(as_asked.map(|cover| Row::unmoved(cover, Outcome::Unchanged, subject::WITHHELD)));
             }
             Ok((intent, plan))
         })?;
@@ -85,7 +92,7 @@ impl House {
         let taken: Vec<String> = plan.calls().iter().flat_map(|call| call.redacted().1).collect();
         let command: Vec<_> =
             secrets::redact_words(&options.command).iter().map(|word| secrets::without_value(word, &taken)).collect();
-        let line = Line {
+        let mut line = Line {
             run: options.run.clone(),
             continues: self.last_run == options.run,
             house: self.endpoint().url.to_string(),
@@ -100,7 +107,7 @@ impl House {
         if options.mode == Mode::Send && !only_reads {
             permit = permit.and_then(|permit| veto(&plan, &command).map(|()| permit));
         }
-        let permit = match (permit, options.mode) {
+        let mut permit = match (permit, options.mode) {
             (Ok(permit), Mode::Send) => permit,
             (Err(refusal), Mode::Send | Mode::Check) => {
                 let line = Line { event: Event::Refused, error: Some(refusal.clone()), ..line };
@@ -124,9 +131,13 @@ impl House {
             Wait::No => None,
         };
         let mut session = self.session.take().ok_or_else(|| Kind::Failed.error("the connection is gone"))?;
+        let withheld = Entrances { facts: &session.facts, rules: &rules }.withhold(&mut permit);
+        if !withheld.is_empty() {
+            line.calls = serde_json::json!(permit.calls().map(|permitted| permitted.call()).collect::<Vec<_>>());
+        }
         log.announce(|| watch::in_doubt(&session.facts, &permit).logged_as(line.clone()))?;
         let to_the_end = matches!(options.wait, Wait::For(_));
-        let is_connected = watch::send(self, &mut session, permit, wait, to_the_end, &mut acted);
+        let is_connected = watch::send(self, &mut session, permit, withheld, wait, to_the_end, &mut acted);
         // What the calls may have changed behind our back is asked again.
         session.facts.answers.retain(|query, _| !query.is_response());
         let is_foreseeable =

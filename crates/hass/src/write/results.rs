@@ -82,6 +82,9 @@ pub struct Acted {
     pub notes: Vec<String>,
     #[serde(skip)]
     pub(crate) changes: BTreeMap<String, Change>,
+    /// For each entity that was not seen to reach a state, that state.
+    #[serde(skip)]
+    pub(crate) awaited: BTreeMap<String, &'static str>,
     /// The guard's refusal of a dry run, or the server's of a call.
     #[serde(skip)]
     pub(crate) refusal: Option<Error>,
@@ -96,7 +99,11 @@ impl Acted {
             return self.refusal.clone();
         };
         let message = some_of(wrong.iter().map(|row| format!("{}: {}", row.subject(), row.detail)), 4);
-        let look = first.entity_id.as_ref().map_or("ha-ctl test".to_owned(), |entity| format!("ha-ctl state {entity}"));
+        let look = match (&first.entity_id, self.awaited.get(first.subject())) {
+            (Some(entity), Some(state)) => format!("ha-ctl wait {entity} {state}"),
+            (Some(entity), None) => format!("ha-ctl state {entity}"),
+            (None, _) => "ha-ctl test".to_owned(),
+        };
         let kind = match first.outcome {
             Outcome::Failed => self.refusal.as_ref().map_or(Kind::Failed, |refusal| refusal.kind),
             _ => Kind::Unconfirmed,

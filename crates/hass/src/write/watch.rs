@@ -11,8 +11,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::goal::Goal;
-use super::subject::{BUSY, Delivery, Subject, is_busy};
-use super::{Acted, Outcome, Row, expect, trace};
+use super::subject::{BUSY, Delivery, Phase, Subject, is_busy};
+use super::{Acted, Outcome, Row, announcement, expect, trace};
 use crate::client::{Excerpt, Read, Rejection};
 use crate::guard::{Permit, Permitted};
 use crate::intent::Route;
@@ -21,12 +21,23 @@ use crate::{Call, Facts, House, Origin, State, secrets};
 
 /// How long the traces of scripts are waited for, once the watch is over.
 const TRACE_WAIT: Duration = Duration::from_millis(800);
+/// How long a set point waits for a thermostat to show its new mode. One that is only polled gets it after that.
+const MODE_WAIT: Duration = Duration::from_secs(3);
+/// How long after the end of a transition a light may report it.
+const REPORT_LAG: Duration = Duration::from_secs(1);
+/// The feature bit of a light that can fade.
+const TRANSITION: u64 = 32;
 
 /// Asks for the facts that watching `calls` will need.
 pub(super) fn prepare(facts: &Facts, calls: &[Call]) {
     for call in calls {
+        for speaker in announcement::speakers(facts, call) {
+            facts.entry(&speaker.entity_id);
+        }
         for addressed in addressed(facts, call) {
-            facts.leaves(&addressed.entity_id);
+            for leaf in facts.leaves(&addressed.entity_id) {
+                facts.entry(leaf);
+            }
             if addressed.domain() == "scene" {
                 facts.user();
             }
@@ -36,7 +47,7 @@ pub(super) fn prepare(facts: &Facts, calls: &[Call]) {
 
 /// All that is known of a write if nobody sees its end. That is enough to undo it.
 pub(super) fn in_doubt(facts: &Facts, permit: &Permit) -> Acted {
-    let subjects = Watch::new(facts, permit.calls().collect(), &mut Vec::new()).subjects;
+    let subjects = Watch::new(facts, permit.calls().collect(), Vec::new(), None, &mut Vec::new()).subjects;
     Acted {
         results: subjects.iter().map(Subject::row_in_doubt).collect(),
         changes: subjects.iter().filter_map(|subject| subject.change(facts)).collect(),
@@ -45,11 +56,12 @@ pub(super) fn in_doubt(facts: &Facts, permit: &Permit) -> Acted {
 }
 
 /// Sends the calls and fills in `acted`. Returns whether the connection is still good.
-/// With `to_the_end`, what is on its way is watched until it is there.
+/// `withheld` are entrances that get no call. With `to_the_end`, what is on its way is watched until it is there.
 pub(super) fn send(
     house: &House,
     session: &mut Session,
     mut permit: Permit,
+    withheld: Vec<Subject>,
     wait: Option<Duration>,
     to_the_end: bool,
     acted: &mut Acted,
@@ -67,17 +79,23 @@ pub(super) fn send(
         });
         row.map(|row| absent.push(row)).is_some()
     });
-    let mut watch = Watch::new(&session.facts, permit.calls().collect(), &mut absent);
-    let ending = watch.run(house, session, wait, to_the_end);
+    let mut watch = Watch::new(&session.facts, permit.calls().collect(), withheld, wait, &mut absent);
+    let ending = watch.run(house, session, to_the_end);
     let why = |has_changed| match (&ending, wait) {
         (Err(error), _) => format!("the connection was lost ({})", error.message),
         (Ok(()), Some(time)) if has_changed => format!("it changed, and was not as asked within {}", roughly(time)),
         (Ok(()), Some(time)) => format!("no change was seen within {}", roughly(time)),
         (Ok(()), None) => "the server did not answer".to_owned(),
     };
-    acted
-        .results
-        .extend(watch.subjects.iter().map(|subject| subject.row(&session.facts, &watch.delivery(subject), why)));
+    for subject in &watch.subjects {
+        let is_cut_short = ending.is_err() && !watch.is_settled(subject, &session.facts, to_the_end);
+        let phase = if is_cut_short { Phase::Lost } else { Phase::Ended };
+        let row = subject.row(&session.facts, &watch.delivery(subject), phase, why);
+        if let Some(state) = subject.awaited(&session.facts).filter(|_| row.outcome == Outcome::Unconfirmed) {
+            acted.awaited.insert(row.subject().to_owned(), state);
+        }
+        acted.results.push(row);
+    }
     let is_connected =
         ending.is_ok() && (wait.is_none() || watch.fail_crashed_runs(session, &mut acted.results).is_ok());
     let mut seen: HashSet<_> = acted.results.iter().map(|row| row.entity_id.clone()).collect();
@@ -106,6 +124,12 @@ pub(super) fn absent(facts: &Facts, calls: &[Call]) -> Vec<Row> {
     states.filter(|state| !state.is_available()).map(|state| unavailable(state, Outcome::Skipped)).collect()
 }
 
+/// The length of the transition that `call` asks for, if its end cannot be seen within `wait`.
+fn long_fade(call: &Call, wait: Option<Duration>) -> Option<Duration> {
+    let fade = Duration::try_from_secs_f64(call.data.get("transition")?.as_f64()?).ok()?;
+    (!fade.is_zero() && fade >= wait?.saturating_sub(REPORT_LAG)).then_some(fade)
+}
+
 fn unavailable(state: &State, outcome: Outcome) -> Row {
     let ago = roughly((Utc::now() - state.last_changed).to_std().unwrap_or_default());
     Row::unmoved(state, outcome, format!("unavailable for {ago}"))
@@ -119,8 +143,10 @@ struct Watch<'a> {
     by_entity: HashMap<String, usize>,
     /// The configuration ids of scenes whose target states have not been looked up.
     scenes: Vec<String>,
-    /// Under `--no-wait`: whether the server has been seen to have the calls.
-    is_handed_over: bool,
+    /// How long the result is watched for; `None` under `--no-wait`.
+    wait: Option<Duration>,
+    /// Whether the server has been seen to have the calls.
+    is_received: bool,
     response: Option<Value>,
 }
 
@@ -130,23 +156,40 @@ struct Sent {
 }
 
 impl<'a> Watch<'a> {
-    fn new(facts: &Facts, calls: Vec<Permitted<'a>>, absent: &mut Vec<Row>) -> Self {
+    fn new(
+        facts: &Facts,
+        calls: Vec<Permitted<'a>>,
+        withheld: Vec<Subject>,
+        wait: Option<Duration>,
+        absent: &mut Vec<Row>,
+    ) -> Self {
+        let by_entity = withheld.iter().enumerate().filter_map(|(n, subject)| Some((subject.entity()?.to_owned(), n)));
         let mut watch = Self {
+            is_received: calls.is_empty(),
             calls,
             sent: Vec::new(),
-            subjects: Vec::new(),
-            by_entity: HashMap::new(),
+            by_entity: by_entity.collect(),
+            subjects: withheld,
             scenes: Vec::new(),
-            is_handed_over: false,
+            wait,
             response: None,
         };
         for (n, call) in watch.calls.clone().into_iter().map(Permitted::call).enumerate() {
+            let speakers: Vec<State> = announcement::speakers(facts, call).into_iter().cloned().collect();
+            let long_fade = long_fade(call, wait);
             let mut look_for = |watch: &mut Self, entity: &str, goals: &dyn Fn(&State) -> Option<Vec<Goal>>| {
                 for leaf in facts.leaves(entity).into_iter().filter_map(|leaf| facts.state(leaf)) {
-                    if leaf.is_available() {
-                        watch.subject(leaf).expect(n, goals(leaf))
-                    } else {
-                        absent.push(unavailable(leaf, Outcome::Skipped))
+                    if !leaf.is_available() {
+                        absent.push(unavailable(leaf, Outcome::Skipped));
+                        continue;
+                    }
+                    let subject = watch.subject(facts, leaf);
+                    let fit = |goal| expect::fit(goal, &call.service, leaf, &subject.behaviours);
+                    let goals = goals(leaf).map(|goals| goals.into_iter().filter_map(fit).collect());
+                    subject.expect(n, goals);
+                    subject.speakers.extend_from_slice(&speakers);
+                    if leaf.domain() == "light" && leaf.supports(TRANSITION) {
+                        subject.long_fade = long_fade;
                     }
                 }
             };
@@ -175,50 +218,63 @@ impl<'a> Watch<'a> {
         watch
     }
 
-    fn subject(&mut self, state: &State) -> &mut Subject {
+    fn subject(&mut self, facts: &Facts, state: &State) -> &mut Subject {
         let n = *self.by_entity.entry(state.entity_id.clone()).or_insert_with(|| {
-            self.subjects.push(Subject::of_entity(state));
+            self.subjects.push(Subject::of_entity(facts, state));
             self.subjects.len() - 1
         });
         &mut self.subjects[n]
     }
 
-    fn run(&mut self, house: &House, session: &mut Session, wait: Option<Duration>, to_the_end: bool) -> Result<()> {
-        let deadline = wait.map_or_else(|| house.endpoint().deadline(), |time| Instant::now() + time);
+    fn run(&mut self, house: &House, session: &mut Session, to_the_end: bool) -> Result<()> {
+        let began = Instant::now();
+        let deadline = self.wait.map_or_else(|| house.endpoint().deadline(), |time| began + time);
+        let mode_deadline = began + MODE_WAIT.min(deadline.saturating_duration_since(began) / 2);
+        let needs_receipt = self.wait.is_none() || self.subjects.iter().any(|subject| !subject.speakers.is_empty());
         let mut ping = None;
         // Subjects before this one have their outcome for good.
         let mut settled = 0;
         loop {
+            let waits_for_modes = Instant::now() < mode_deadline;
             if self.sent.len() < self.calls.len() {
                 session.socket.set_deadline(house.endpoint().deadline());
-                self.send_what_may_go(house, session)?;
+                self.send_what_may_go(house, session, waits_for_modes)?;
                 // The server works through a connection in order, so its pong shows that it has the calls.
-                if wait.is_none() && self.sent.len() == self.calls.len() {
+                if needs_receipt && self.sent.len() == self.calls.len() {
                     ping = Some(session.socket.ask(&Read::Ping.into())?);
                 }
                 session.socket.flush()?;
-                session.socket.set_deadline(deadline);
             }
+            let is_holding_back = waits_for_modes && self.sent.len() < self.calls.len();
+            session.socket.set_deadline(if is_holding_back { mode_deadline } else { deadline });
             let is_answered = self.sent.iter().filter(|sent| sent.answer.is_some()).count() == self.calls.len();
             if is_answered && self.subjects.iter().any(|subject| subject.needs_scene(&session.facts)) {
                 self.learn_scenes(house, &session.facts);
             }
-            let is_settled = |subject: &&Subject| {
-                let outcome = subject.outcome(&session.facts, &self.delivery(subject), false);
-                outcome.is_some_and(|outcome| !to_the_end || outcome != Outcome::Moving)
-            };
+            let is_settled = |subject: &&Subject| self.is_settled(subject, &session.facts, to_the_end);
             settled += self.subjects[settled..].iter().take_while(is_settled).count();
             let awaits_response = !is_answered && self.calls.iter().any(|call| call.call().wants_response);
-            if self.is_handed_over || settled == self.subjects.len() && !awaits_response {
+            if self.is_handed_over() || settled == self.subjects.len() && !awaits_response {
                 return Ok(());
             }
             match session.listen()? {
+                News::Silence if is_holding_back => {}
                 News::Silence => return Ok(()),
                 News::States(..) => {}
-                News::Answer(id, _) if Some(id) == ping => self.is_handed_over = true,
+                News::Answer(id, _) if Some(id) == ping => self.is_received = true,
                 News::Answer(id, answer) => self.take_answer(id, answer),
             }
         }
+    }
+
+    fn is_handed_over(&self) -> bool {
+        self.is_received && self.wait.is_none()
+    }
+
+    /// Whether there is no need to watch a subject any longer.
+    fn is_settled(&self, subject: &Subject, facts: &Facts, to_the_end: bool) -> bool {
+        let outcome = subject.outcome(facts, &self.delivery(subject), Phase::Watching);
+        outcome.is_some_and(|outcome| !to_the_end || outcome != Outcome::Moving)
     }
 
     /// Fails the rows of scripts and automations that have crashed, which the server answers with success.
@@ -238,20 +294,28 @@ impl<'a> Watch<'a> {
     }
 
     /// Sends calls in order, up to one that has to wait for the answer to an earlier one on the same entity.
-    fn send_what_may_go(&mut self, house: &House, session: &mut Session) -> Result<()> {
+    /// With `waits_for_modes`, a set point also waits until its thermostat shows the mode that was set before it.
+    fn send_what_may_go(&mut self, house: &House, session: &mut Session, waits_for_modes: bool) -> Result<()> {
         while let Some(next) = self.calls.get(self.sent.len()).copied() {
             let n = self.sent.len();
             let sharing = self.subjects.iter().filter(|subject| subject.calls.contains(&n));
             let earlier: Vec<_> =
-                sharing.flat_map(|subject| &subject.calls).filter_map(|call| self.sent.get(*call)).collect();
+                sharing.clone().flat_map(|subject| &subject.calls).filter_map(|call| self.sent.get(*call)).collect();
             if earlier.iter().any(|sent| sent.answer.is_none()) {
+                break;
+            }
+            let refusal = earlier.iter().find_map(|sent| sent.answer.clone()?.err());
+            let is_set_point = next.call().service.parts() == ("climate", "set_temperature");
+            let mut with_earlier_calls = sharing.filter(|subject| subject.calls.first() != Some(&n));
+            let is_too_early = is_set_point && with_earlier_calls.any(|subject| subject.awaits_mode(&session.facts));
+            if waits_for_modes && is_too_early && refusal.is_none() {
                 break;
             }
             let by_rest = |method, scene: &str| Sent {
                 id: 0,
                 answer: Some(house.rest().and_then(|rest| rest.send(next, method, scene))),
             };
-            let sent = match (earlier.iter().find_map(|sent| sent.answer.clone()?.err()), &next.call().route) {
+            let sent = match (refusal, &next.call().route) {
                 (Some(refusal), _) => Sent { id: 0, answer: Some(Err(refusal)) },
                 (None, Route::SaveScene(scene)) => by_rest(Method::POST, scene),
                 (None, Route::DeleteScene(scene)) => by_rest(Method::DELETE, scene),
@@ -300,11 +364,18 @@ impl<'a> Watch<'a> {
 
     fn delivery(&self, subject: &Subject) -> Delivery<'_> {
         let answers = || subject.calls.iter().map(|call| self.sent.get(*call).and_then(|sent| sent.answer.as_ref()));
+        let is_shared = || {
+            let shares_a_call = |other: &&Subject| other.calls.iter().any(|call| subject.calls.contains(call));
+            self.subjects.iter().filter(shares_a_call).nth(1).is_some()
+        };
         match answers().find_map(|answer| answer?.as_ref().err()) {
+            Some(refusal) if is_shared() => Delivery::PartlyRefused(refusal),
             Some(refusal) => Delivery::Refused(refusal),
+            None if subject.calls.is_empty() => Delivery::Withheld,
             None if subject.calls.iter().all(|call| *call >= self.sent.len()) => Delivery::NotSent,
-            None if self.is_handed_over => Delivery::HandedOver,
+            None if self.is_handed_over() => Delivery::HandedOver,
             None if answers().all(|answer| answer.is_some()) => Delivery::Answered,
+            None if self.is_received => Delivery::Received,
             None => Delivery::Underway,
         }
     }

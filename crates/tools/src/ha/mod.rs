@@ -50,6 +50,7 @@ pub(crate) const TOOL: Tool = Tool {
         entry::<set::Set>(),
         entry::<verbs::Open>(),
         entry::<verbs::Close>(),
+        entry::<verbs::Stop>(),
         entry::<verbs::Lock>(),
         entry::<verbs::Unlock>(),
         entry::<call::Call>(),

@@ -65,6 +65,8 @@ verbs! {
     Open = "open";
     /// Close a cover or a valve
     Close = "close";
+    /// Stop a cover, a valve, a vacuum, a player, a script or a timer
+    Stop = "stop";
     /// Lock a lock
     Lock = "lock";
     /// Unlock a lock

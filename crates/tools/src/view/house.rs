@@ -79,18 +79,24 @@ fn cells(row: &Row, via: Option<&str>) -> [Cell; 5] {
 
 /// `passed_over` are the targets that nothing would be sent to.
 fn plan_view(plan: &Plan, passed_over: &[Row]) -> View {
-    let calls = plan.calls().iter().map(|call| {
+    let needs_no_command =
+        |entity: &str| passed_over.iter().any(|row| row.outcome == Outcome::Unchanged && row.subject() == entity);
+    let calls = plan.calls().iter().filter_map(|call| {
+        let entities: Vec<_> = call.entities().filter(|entity| !needs_no_command(entity)).collect();
+        if entities.is_empty() && !call.targets.is_empty() {
+            return None;
+        }
         let data = if call.data.is_empty() {
             String::new()
         } else {
             output::json(&call.redacted().0, false).unwrap_or_default()
         };
-        let words = [call.service.to_string(), call.entities().collect::<Vec<_>>().join(", "), data];
-        [
+        let words = [call.service.to_string(), entities.join(", "), data];
+        Some([
             Cell::from("would send").tone(Tone::Quiet),
             words.join(" ").trim_end().replace("  ", " ").into(),
             Cell::default(),
-        ]
+        ])
     });
     let reach = plan.reach().iter().filter(|finding| finding.chain.len() > 1 || finding.status != Status::Free).map(
         |finding| {
@@ -105,7 +111,8 @@ fn plan_view(plan: &Plan, passed_over: &[Row]) -> View {
         },
     );
     let passed_over = passed_over.iter().map(|row| {
-        [Cell::from("cannot move").tone(Tone::Warning), row.subject().into(), Cell::from(&row.detail).tone(Tone::Quiet)]
+        let label = if row.outcome == Outcome::Unchanged { "already so" } else { "cannot move" };
+        [Cell::from(label).tone(Tone::Warning), row.subject().into(), Cell::from(&row.detail).tone(Tone::Quiet)]
     });
     Table::new(["Plan", "", ""], calls.chain(passed_over).chain(reach)).listing().into()
 }

@@ -1,0 +1,93 @@
+//! What the source of Home Assistant's integrations says of their devices, where no API tells.
+//!
+//! Code asks for a [`Behaviour`] and never for an integration by name.
+
+mod table;
+
+pub use table::TABLE;
+
+use crate::registry::Entry;
+use crate::{Facts, id};
+
+/// Something that an integration does, and that a state or a service description does not show.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Behaviour {
+    /// Opening and closing send the same pulse.
+    OnePulse,
+    /// It shows `opening` or `closing` as soon as it is asked, without word from the device.
+    AssumesMotion,
+    /// It shows the requested state without word from the device, and does not set `assumed_state`.
+    AssumesResult,
+    /// It reports nothing until a transition has ended.
+    ReportsAfterFade,
+    /// It answers an announcement only when the speech has ended.
+    AnswersAfterSpeech,
+    /// Its slats are open at a tilt of 50, and closed at both ends.
+    OpenAtHalfTilt,
+    /// It rounds the volume to the nearest of this many steps.
+    VolumeSteps(u8),
+    /// It applies a set point to the mode that is named in the same call, and otherwise to the mode it last saw.
+    TakesModeWithSetPoint,
+    /// It ignores a mode that is named in the same call as a set point.
+    IgnoresModeWithSetPoint,
+}
+
+/// One finding about an integration.
+#[derive(Debug)]
+pub struct Finding {
+    /// The integration, as the entity registry names it.
+    pub platform: &'static str,
+    /// The domain of the entities concerned.
+    pub domain: &'static str,
+    /// Their translation key, if the finding does not hold for the whole domain.
+    pub translation_key: Option<&'static str>,
+    /// What they do.
+    pub behaviour: Behaviour,
+    /// The file that shows it, under `homeassistant/components/`.
+    pub source: &'static str,
+}
+
+impl Finding {
+    fn concerns(&self, entry: &Entry) -> bool {
+        self.platform == entry.platform
+            && self.domain == id::domain(&entry.entity_id)
+            && self.translation_key.is_none_or(|key| entry.translation_key.as_deref() == Some(key))
+    }
+}
+
+/// The behaviours of the entity that has this registry entry.
+pub fn of_entry(entry: &Entry) -> impl Iterator<Item = Behaviour> {
+    TABLE.iter().filter(|finding| finding.concerns(entry)).map(|finding| finding.behaviour)
+}
+
+/// The behaviours of an entity. One outside the registry has none.
+pub(crate) fn of(facts: &Facts, entity: &str) -> Vec<Behaviour> {
+    facts.entry(entity).into_iter().flat_map(of_entry).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_finding_holds_for_its_platform_domain_and_key() {
+        let has_half_tilt = |platform: &str, entity: &str, key: Option<&str>| {
+            let (entity_id, platform, translation_key) = (entity.into(), platform.into(), key.map(Into::into));
+            let entry = Entry { entity_id, platform, translation_key, ..Entry::default() };
+            of_entry(&entry).any(|behaviour| behaviour == Behaviour::OpenAtHalfTilt)
+        };
+        assert!(has_half_tilt("lutron_caseta", "cover.a", None));
+        assert!(has_half_tilt("switchbot", "cover.a", Some("cover")));
+        assert!(!has_half_tilt("switchbot", "cover.a", Some("roller_shade")));
+        assert!(!has_half_tilt("lutron_caseta", "light.a", None));
+        assert!(!has_half_tilt("shelly", "cover.a", None));
+    }
+
+    #[test]
+    fn each_finding_names_a_source_file_of_its_integration() {
+        for finding in TABLE {
+            let is_own = finding.source.starts_with(&format!("{}/", finding.platform));
+            assert!(is_own && finding.source.ends_with(".py"), "{finding:?}");
+        }
+    }
+}
