@@ -42,6 +42,19 @@ fn whatever_is_not_home_assistant_is_said_to_be_so() {
 }
 
 #[test]
+fn every_request_names_its_user_agent() {
+    // As some proxies do, this one turns away a request without the header. Any other gets a status of its own.
+    let port = serve(|mut stream| {
+        let mut head = [0; 4096];
+        let length = stream.read(&mut head).unwrap_or(0);
+        let is_named = String::from_utf8_lossy(&head[..length]).to_lowercase().contains("\r\nuser-agent: homeai/");
+        let status = if is_named { "502 Bad Gateway" } else { "403 Forbidden" };
+        let _ = stream.write_all(format!("HTTP/1.1 {status}\r\nContent-Length: 0\r\n\r\n").as_bytes());
+    });
+    all_are_unreachable(port, "HTTP 502");
+}
+
+#[test]
 fn a_dead_or_hanging_server_ends_the_wait() {
     // A port that is bound and never listened on refuses for as long as we hold it.
     let holder = TcpStream::connect(("127.0.0.1", serve(|mut stream| drop(stream.read(&mut [0]))))).unwrap();

@@ -12,7 +12,7 @@ use ureq::http::{HeaderMap, HeaderName, HeaderValue, Request, Uri};
 use ureq::unversioned::resolver::{ResolvedSocketAddrs, Resolver};
 use ureq::unversioned::transport::{Buffers, ConnectionDetails, Connector, LazyBuffers, NextTimeout, Transport};
 
-use super::{Endpoint, REPLY_LIMIT, Stream};
+use super::{Endpoint, REPLY_LIMIT, Stream, USER_AGENT};
 use crate::{Error, Kind, Result};
 
 const BUFFER: usize = 16 << 10;
@@ -64,7 +64,7 @@ impl Client {
             .max_redirects(0)
             .proxy(None)
             .timeout_global(Some(endpoint.patience))
-            .user_agent(concat!("homeai/", env!("CARGO_PKG_VERSION")))
+            .user_agent(USER_AGENT)
             // Compressing pays on a network and only costs on this machine.
             .accept_encoding(if endpoint.url.is_loopback() { "identity" } else { "gzip" })
             .build();

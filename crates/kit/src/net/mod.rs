@@ -29,6 +29,9 @@ pub const PATIENCE: Duration = Duration::from_secs(8);
 /// The largest reply or message that is read.
 pub const REPLY_LIMIT: usize = 128 << 20;
 
+/// Sent with every request, because some proxies refuse one that has no `User-Agent`.
+const USER_AGENT: &str = concat!("homeai/", env!("CARGO_PKG_VERSION"));
+
 /// A service on the network.
 #[derive(Debug, Clone)]
 pub struct Endpoint {

@@ -3,10 +3,12 @@
 use std::io::{self, Cursor, ErrorKind};
 use std::time::Instant;
 
+use tungstenite::client::IntoClientRequest;
+use tungstenite::http::header::{self, HeaderValue};
 use tungstenite::protocol::{Role, WebSocketConfig};
 use tungstenite::{HandshakeError, Message, Utf8Bytes};
 
-use super::{Endpoint, REPLY_LIMIT, Stream};
+use super::{Endpoint, REPLY_LIMIT, Stream, USER_AGENT};
 use crate::Error;
 
 /// An open WebSocket. Messages are queued and leave together, so that many requests cost one round trip.
@@ -34,7 +36,10 @@ impl WebSocket {
             .read_buffer_size(16 << 10)
             .max_frame_size(Some(REPLY_LIMIT))
             .max_message_size(Some(REPLY_LIMIT));
-        match tungstenite::client::client_with_config(endpoint.url.websocket(path), stream, Some(config)) {
+        let request = endpoint.url.websocket(path).into_client_request();
+        let mut request = request.map_err(|error| Refusal::Error(endpoint.lost(&into_io(error))))?;
+        request.headers_mut().insert(header::USER_AGENT, HeaderValue::from_static(USER_AGENT));
+        match tungstenite::client::client_with_config(request, stream, Some(config)) {
             Ok((socket, _)) => Ok(Self(socket)),
             Err(HandshakeError::Failure(tungstenite::Error::Http(reply))) => {
                 let location = reply.headers().get("location").and_then(|value| value.to_str().ok());
