@@ -204,11 +204,9 @@ impl Facts {
             name: floor.name.clone(),
             aliases: floor.aliases.clone(),
         };
-        Ok(Directory {
-            areas: areas.iter().map(area).collect(),
-            floors: floors.iter().map(floor).collect(),
-            entities: states.iter().copied().zip(entries).map(entity).collect(),
-        })
+        let mut entities: Vec<_> = states.iter().copied().zip(entries).map(entity).collect();
+        crate::media::merge_twins(self, &mut entities);
+        Ok(Directory { areas: areas.iter().map(area).collect(), floors: floors.iter().map(floor).collect(), entities })
     }
 }
 

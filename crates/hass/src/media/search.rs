@@ -46,15 +46,27 @@ fn listing<'a>(facts: &'a Facts, service: &str, player: &State, data: Value) -> 
 
 /// What a player can play that fits `query`, best first. Finding nothing is an error.
 pub fn search(facts: &Facts, player: &State, query: &str) -> Result<Vec<Hit>> {
-    let mut hits = match player {
-        _ if !player.is_available() => return Err(Kind::Failed.error(format!("{} is unavailable", player.entity_id))),
-        _ if player.supports(SEARCH) => {
-            listing(facts, "search_media", player, json!({"search_query": query}))?.to_vec()
+    if !player.is_available() {
+        return Err(Kind::Failed.error(format!("{} is unavailable", player.entity_id)));
+    }
+    if !player.supports(SEARCH) && !player.supports(BROWSE) {
+        return Err(cannot_search(facts, player));
+    }
+    let mut found = Ok(Vec::new());
+    if player.supports(SEARCH) {
+        let listed = listing(facts, "search_media", player, json!({"search_query": query}));
+        found = listed.map(|hits| hits.iter().filter(|hit| hit.can_play).cloned().collect());
+        facts.complete()?;
+    }
+    // A search may cover less than the library: Sonos leaves out its favourites. Music Assistant's covers all.
+    let is_searched_whole = player.supports(SEARCH) && is_music_assistant(player);
+    if player.supports(BROWSE) && !is_searched_whole && !found.as_ref().is_ok_and(|hits| !hits.is_empty()) {
+        let browsed = browse(facts, player, query)?;
+        if !browsed.is_empty() {
+            found = Ok(browsed);
         }
-        _ if player.supports(BROWSE) => browse(facts, player, query)?,
-        _ => return Err(cannot_search(facts, player)),
-    };
-    hits.retain(|hit| hit.can_play);
+    }
+    let mut hits = found?;
     hits.sort_by_cached_key(|hit| fold(&hit.title) != fold(query));
     if hits.is_empty() {
         return Err(Kind::NotFound

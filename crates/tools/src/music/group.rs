@@ -53,7 +53,7 @@ impl Command for Group {
 /// Take a player out of its group
 #[derive(Args)]
 pub(super) struct Ungroup {
-    /// The player or area, as with --player
+    /// A player's id or name, or an area
     #[arg(conflicts_with = "player")]
     room: Option<String>,
     #[command(flatten)]

@@ -2,8 +2,8 @@ use clap::Args;
 use hass::media::{self, Hit, Wish};
 use hass::write::Outcome;
 use hass::{Facts, State, Target, the_one};
-use kit::Result;
 use kit::output::{Cell, Report, Table, View};
+use kit::{Kind, Result};
 use serde::Serialize;
 use serde_json::json;
 
@@ -33,7 +33,8 @@ impl Command for Play {
         }
         let ability = if query.contains("://") { "play a URI" } else { "search" };
         let request = |facts: &Facts| {
-            media::play(facts, self.player.one(facts, ability, &|player| media::can_play(player, &query))?, &query)
+            let target = self.player.one(facts, ability, &|player| media::can_play(player, &query))?;
+            self.player.or_on_twin(facts, target, |target| media::play(facts, target, &query))
         };
         context.in_one_go(|context| {
             let mut loaded = act(context, request)?;
@@ -66,6 +67,21 @@ impl Player {
         kit::names::prefer(&mut found, |target| facts.state(&target.id).is_some_and(is_able));
         the_one(found, "player there", "--player")
     }
+
+    /// Searches on `target`, and then on its twin, because each of a speaker's entities has a library of its own.
+    /// A player that was named by its id is the only one tried.
+    fn or_on_twin<T>(&self, facts: &Facts, target: Target, search: impl Fn(Target) -> Result<T>) -> Result<T> {
+        let found = search(target.clone());
+        let is_by_id = self.player.as_deref().and_then(hass::id::normalise).is_some();
+        if is_by_id || !found.as_ref().is_err_and(|error| error.kind == Kind::NotFound) {
+            return found;
+        }
+        facts.complete()?;
+        match media::twin(facts, &target.id) {
+            Some(twin) => search(Target { id: twin.entity_id.clone(), ..target }).or(found),
+            None => found,
+        }
+    }
 }
 
 /// Show what a search finds, without playing it
@@ -93,7 +109,9 @@ impl Command for Search {
         let query = self.query.join(" ");
         let mut hits = context.survey(|facts| {
             let player = self.player.one(facts, "search", &media::can_search)?;
-            facts.state(&player.id).map_or(Ok(Vec::new()), |player| media::search(facts, player, &query))
+            self.player.or_on_twin(facts, player, |target| {
+                facts.state(&target.id).map_or(Ok(Vec::new()), |player| media::search(facts, player, &query))
+            })
         })?;
         cut(&mut hits, Some(self.limit), &mut context.notes);
         Ok(Hits(hits))

@@ -3,6 +3,7 @@ use hass::State;
 use hass::media::{self, Wish};
 use kit::Result;
 use kit::output::{Cell, Report, Table, View};
+use kit::text::some_of;
 use serde::Serialize;
 
 use super::Player;
@@ -92,14 +93,23 @@ impl Command for NowPlaying {
 
     fn run(self, context: &mut Context) -> Result<Playing> {
         let name = self.player.player.as_deref();
-        context.survey(|facts| {
-            if name.is_none() && !facts.states(&["media_player"]).into_iter().any(media::is_active) {
-                return Ok(Playing(None));
+        let (playing, others) = context.survey(|facts| {
+            let mut players = facts.states(&["media_player"]);
+            if name.is_some() {
+                let found = media::players(facts, name, &Wish { ability: "play", is_able: &|_| true })?;
+                players = found.iter().filter_map(|target| facts.state(&target.id)).collect();
+            } else {
+                players.retain(|player| media::is_active(player));
             }
-            let found = media::players(facts, name, &Wish { ability: "play", is_able: &|_| true })?;
-            let players = found.iter().filter_map(|target| facts.state(&target.id));
-            Ok(Playing(players.max_by_key(|player| (player.state == "playing", player.last_updated)).map(Row::of)))
-        })
+            players.sort_by_key(|player| (media::is_playing(player), player.last_updated));
+            let latest = players.pop().map(Row::of);
+            players.retain(|player| media::is_playing(player));
+            Ok((latest, some_of(players.iter().map(|player| &player.entity_id), 6)))
+        })?;
+        if !others.is_empty() {
+            context.note(format!("also playing: {others}"));
+        }
+        Ok(Playing(playing))
     }
 }
 
