@@ -15,7 +15,7 @@ mod search;
 mod tests;
 mod vocabulary;
 
-use kit::names::Phrase;
+use kit::names::{Phrase, WordSet, overlap, same_word};
 
 /// A room, or another part of the home.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -137,6 +137,23 @@ impl Directory {
     pub fn resolve(&self, text: &str, domains: &[&str]) -> Result<Found<'_>, Miss<'_>> {
         let asked = Phrase::asked(text).ok_or(Miss::Unknown { closest: Vec::new() })?;
         search::Search::new(self, domains).resolve(text, &asked)
+    }
+
+    /// Every entity of the kind or device class that `text` names, such as `blinds`, `thermostat` or `moisture`.
+    pub fn of_kind(&self, text: &str) -> Vec<&Entity> {
+        let Some(asked) = Phrase::asked(text) else { return Vec::new() };
+        let words = asked.words();
+        let kind = kinds::Mention::find(&words, WordSet::default());
+        let kind = kind.filter(|kind| kind.words == WordSet::span(0..words.len()));
+        let class = words.join("_");
+        let is_of_kind = |entity: &&Entity| match kind {
+            Some(kind) => {
+                let says_so = |name| overlap(&words, &Phrase::new(name).words(), same_word).asked.covers(kind.words);
+                kind.kinship(entity, entity.names().any(says_so)) != kinds::Kinship::Unrelated
+            }
+            None => entity.device_class.as_ref() == Some(&class),
+        };
+        self.entities.iter().filter(is_of_kind).collect()
     }
 
     /// The area, or the areas of the floor, with this id, name or alias.

@@ -12,6 +12,9 @@ use crate::registry::User;
 use crate::state::from_seconds;
 use crate::{Facts, State};
 
+/// The longest time for which statistics are read hour by hour.
+const LONGEST_BY_HOUR: TimeDelta = TimeDelta::days(92);
+
 /// A state, and when it began.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Point {
@@ -25,6 +28,22 @@ pub struct Point {
 struct Recorded {
     s: String,
     lu: f64,
+}
+
+#[derive(Deserialize)]
+struct Statistic {
+    /// In milliseconds.
+    start: f64,
+    mean: Option<f64>,
+    /// A meter has no mean, but its last reading in the period.
+    state: Option<f64>,
+}
+
+impl Statistic {
+    fn point(&self) -> Option<Point> {
+        let value = (self.mean.or(self.state)? * 1e3).round() / 1e3;
+        Some(Point { time: from_seconds(self.start / 1e3), state: value.to_string() })
+    }
 }
 
 /// Who or what changed an entity. All parts are empty if the device changed by itself or by hand.
@@ -72,6 +91,18 @@ impl Facts {
         points.extend(now.map(|now| Point { time: now.last_changed.max(since), state: now.state.clone() }));
         points.dedup_by(|later, earlier| later.state == earlier.state);
         points
+    }
+
+    /// A sensor's long-term statistics for the periods that start from `since` and before `until`, oldest first. They
+    /// outlast the recorded states. There is one for each hour, or for each day if the time is long.
+    pub fn statistics(&self, entity: &str, since: DateTime<Utc>, until: DateTime<Utc>) -> Vec<Point> {
+        let period = if until - since > LONGEST_BY_HOUR { "day" } else { "hour" };
+        let fields = json!({
+            "start_time": since, "end_time": until, "statistic_ids": [entity], "period": period, "types": ["mean", "state"],
+        });
+        let answer = self.ask::<HashMap<String, Vec<Statistic>>>(Read::Statistics.with(fields));
+        let rows = answer.and_then(|all| all.get(entity)).into_iter().flatten();
+        rows.filter_map(Statistic::point).filter(|point| point.time < until).collect()
     }
 
     /// The cause of a state's last change; `None` if the logbook has no row for it, or none yet.

@@ -1,6 +1,6 @@
 //! To-do lists.
 
-use kit::names::{Pick, fold, pick};
+use kit::names::{Pick, fold, pick, spelt_alike};
 use kit::{Kind, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -40,6 +40,12 @@ pub fn items<'a>(facts: &'a Facts, list: &str) -> Result<&'a [Item]> {
         .map_or(&[], |answer| &answer.items))
 }
 
+/// The open item that says `text`, in any case of letters.
+pub fn open_item<'a>(facts: &'a Facts, list: &str, text: &str) -> Option<&'a Item> {
+    // A list that cannot be read is left to fail when it is written to.
+    items(facts, list).ok()?.iter().find(|item| item.is_open() && spelt_alike(&item.summary, text))
+}
+
 /// The request that adds an item.
 pub fn add(facts: &Facts, list: Target, text: &str) -> Result<Intent> {
     let intent =
@@ -70,7 +76,9 @@ pub fn done(facts: &Facts, lists: Vec<Target>, text: &str) -> Result<Intent> {
     let (list, item) = match pick(text, &open, |(_, item)| vec![&item.summary]) {
         Pick::One { item, .. } => item,
         // The same thing twice on one list: either will do.
-        Pick::Several(all) if all.iter().all(|(list, item)| *list == all[0].0 && item.summary == all[0].1.summary) => {
+        Pick::Several(all)
+            if all.iter().all(|(list, item)| *list == all[0].0 && fold(&item.summary) == fold(&all[0].1.summary)) =>
+        {
             all[0]
         }
         Pick::Several(all) => return refusal("fits several open items", &all),

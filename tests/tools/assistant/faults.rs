@@ -87,7 +87,8 @@ fn a_write_is_known_again_in_any_spelling_and_a_state_may_be_set_again() {
     model.will([say("Done.")]);
     home.ok(ASK);
     assert_eq!(home.sent(), ["light.toggle", "todo.add_item", "light.turn_on", "light.turn_off", "light.turn_on"]);
-    assert_eq!(model.last().matches("is not run twice").count(), 3);
+    assert_eq!(model.last().matches("is not run twice").count(), 2);
+    assert!(model.last().contains("eggs is on the list already"));
 }
 
 #[test]

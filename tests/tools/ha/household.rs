@@ -239,3 +239,18 @@ fn an_item_that_is_done_does_not_stand_for_another() {
     home.refused("ha-ctl todo done rice", 5).says("done already");
     home.ok("ha-ctl todo done 'wild rice'").prints("\tchanged");
 }
+
+#[test]
+fn an_open_item_is_not_doubled_and_twins_can_be_ticked_off() {
+    let home = Home::new();
+    let list = home.ok("ha-ctl list todo").column(0)[0].to_owned();
+    home.ok(&format!("ha-ctl todo add Quince --list {list}"));
+    home.refused(&format!("ha-ctl todo add quince --list {list}"), 0).prints("unchanged");
+    home.call("todo.add_item", json!({"entity_id": list, "item": "QUINCE"}));
+    for _ in 0..2 {
+        home.ok("ha-ctl todo done quince");
+    }
+    home.refused("ha-ctl todo done quince", 5).says("done already");
+    home.ok(&format!("ha-ctl todo add quince --list {list}")).prints("\tchanged");
+    home.call("todo.remove_item", json!({"entity_id": list, "item": ["Quince", "QUINCE", "quince"]}));
+}

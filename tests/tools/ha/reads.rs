@@ -24,7 +24,7 @@ fn list_filters_by_domain_area_and_state() {
     assert_eq!(home.ok("ha-ctl list light --area bedroom").column(0), ["light.bed_light", "light.bedroom_lamp"]);
     assert_eq!(home.ok("ha-ctl list light --area Bedroom --state on").stdout, "light.bed_light\ton\tBed Light\n");
     home.ok("ha-ctl list --area upstairs").prints("light.office_lamp").prints("fan.ceiling_fan");
-    assert_eq!(home.ok("ha-ctl list light --state nonsense --json").json(), json!([]));
+    assert_eq!(home.ok("ha-ctl list light --area bedroom --state unknown --json").json(), json!([]));
 
     let listed = home.ok("ha-ctl --json list lock --limit 1").says("more rows not shown").json();
     let keys: Vec<_> = listed[0].as_object().unwrap().keys().collect();
@@ -37,6 +37,42 @@ fn list_filters_by_domain_area_and_state() {
         );
     }
     home.run("ha-ctl list --area bedrom").exits(5).says("Bedroom");
+}
+
+#[test]
+fn a_filter_that_could_never_match_is_an_error() {
+    let home = Home::new();
+    home.run("ha-ctl list light --state opne").exits(2).says("off");
+    home.run("ha-ctl list --state opne").exits(2).says("open");
+    home.run("ha-ctl list sensor --state unavailble").exits(2).says("unavailable");
+    home.run("ha-ctl list lock --state on").exits(2).says("unlocked");
+    home.run("ha-ctl list xyzzy").exits(5).says("light");
+    home.run("ha-ctl watch --domain ligth --timeout 5s").exits(5).says("light");
+    home.run("ha-ctl find porch --domain ligth").exits(5).says("no domain");
+    home.run("ha-ctl wait sensor.bedroom_temperature warm").exits(2).says("a number");
+    home.ok("memory-ctl add general 'Tea at four' --category preference");
+    home.run("memory-ctl list --category preferense").exits(5).says("preference");
+    assert_eq!(home.ok("ha-ctl list air_quality --area bedroom --json").json(), json!([]));
+}
+
+#[test]
+fn kinds_and_states_may_be_given_as_people_say_them() {
+    let home = Home::new();
+    home.ok("ha-ctl list blinds").prints("cover.bedroom_blinds");
+    assert_eq!(home.ok("ha-ctl list thermostat").column(0), home.ok("ha-ctl list climate").column(0));
+    for filter in ["binary_sensor --state open", "--state Open", "windows --state open"] {
+        home.ok(&format!("ha-ctl list {filter}")).prints("binary_sensor.skylight");
+    }
+    assert!(!home.ok("ha-ctl list binary_sensor --state closed").stdout.contains("skylight"));
+    for line in ["state 'all batteries'", "list batteries"] {
+        home.ok(&format!("ha-ctl {line}")).prints("sensor.smoke_alarm_battery");
+    }
+}
+
+#[test]
+fn history_says_where_the_recorded_states_begin() {
+    let home = Home::new();
+    home.ok("ha-ctl history sensor.bedroom_temperature --since 30d").prints("18.2").says("has no states");
 }
 
 #[test]

@@ -52,6 +52,8 @@ pub fn answer(world: &mut World, user: &User, kind: &str, request: &Value) -> Re
         }
 
         "history/history_during_period" => history::compressed(world, &Period::of_command(request)?),
+        // The demo house never runs for long enough to compile any.
+        "recorder/statistics_during_period" => json!({}),
         "logbook/get_events" => history::logbook(world, &Period::of_command(request)?, false),
         "calendar/event/create" | "calendar/event/delete" => {
             let id = subject(world, kind, request)?.id().to_owned();

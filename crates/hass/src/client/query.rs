@@ -39,6 +39,8 @@ pub(crate) enum Read {
     Users,
     #[serde(rename = "history/history_during_period")]
     History,
+    #[serde(rename = "recorder/statistics_during_period")]
+    Statistics,
     #[serde(rename = "logbook/get_events")]
     Logbook,
     #[serde(rename = "trace/list")]

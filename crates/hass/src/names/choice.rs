@@ -42,7 +42,7 @@ pub fn for_singular<'a>(mut fits: Vec<Fit<'a, '_>>) -> Vec<&'a Entity> {
 
 /// The entities that a plural takes in.
 pub fn for_plural<'a>(mut fits: Vec<Fit<'a, '_>>) -> Vec<&'a Entity> {
-    fits.retain(|fit| !fit.entity.secondary);
+    fits.retain(|fit| !fit.needs_own_name);
     prefer(&mut fits, |fit| fit.kinship != Kinship::Unrelated);
     // An entity that bears the name and has no area is one of them too.
     let named = |fit: &Fit| fit.whole && fit.entity.area_id.is_none() && fit.entity.members.is_empty();

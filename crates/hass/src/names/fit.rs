@@ -25,6 +25,8 @@ pub struct Fit<'a, 'n> {
     pub whole: bool,
     /// The name has the singular of the request's noun.
     pub singular: bool,
+    /// It is secondary, and not of a kind that is asked for all the same, as batteries are.
+    pub needs_own_name: bool,
 }
 
 impl<'a, 'n> Fit<'a, 'n> {
@@ -66,7 +68,8 @@ impl<'a, 'n> Fit<'a, 'n> {
         let of_kind = related && request.kind.is_some();
         let left_out = if distinct { unsaid } else { self::unsaid(request, entity, &words, shared) };
         let trusted = of_kind || one_domain && related;
-        if entity.secondary && !whole || !trusted && is_about_it(entity, &words, left_out, related) {
+        let needs_own_name = entity.secondary && !(related && request.kind.is_some_and(|kind| kind.is_diagnostic()));
+        if needs_own_name && !whole || !trusted && is_about_it(entity, &words, left_out, related) {
             return None;
         }
         let noun = request.noun().map_or("", |at| request.words[at]);
@@ -74,7 +77,7 @@ impl<'a, 'n> Fit<'a, 'n> {
             .iter()
             .any(|word| is_plural_of(noun, word) || noun.ends_with('s') && !word.ends_with('s') && alike(noun, word));
         let kinship = if distinct && related { Kinship::Sure } else { kinship };
-        Some(Self { entity, name, there, kinship, whole, singular })
+        Some(Self { entity, name, there, kinship, whole, singular, needs_own_name })
     }
 }
 

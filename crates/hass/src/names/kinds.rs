@@ -14,10 +14,12 @@ struct Kind {
     loosely: &'static [&'static str],
     /// Domains whose entities are of this kind if their name says so.
     by_name: &'static [&'static str],
+    /// Whether integrations mark entities of this kind as diagnostic, so that a plural has to take those in.
+    is_diagnostic: bool,
 }
 
 const fn kind(called: &'static [&'static str], surely: &'static [&'static str]) -> Kind {
-    Kind { called, surely, loosely: &[], by_name: &[] }
+    Kind { called, surely, loosely: &[], by_name: &[], is_diagnostic: false }
 }
 
 impl Kind {
@@ -27,6 +29,10 @@ impl Kind {
 
     const fn by_name(self, by_name: &'static [&'static str]) -> Self {
         Self { by_name, ..self }
+    }
+
+    const fn diagnostic(self) -> Self {
+        Self { is_diagnostic: true, ..self }
     }
 }
 
@@ -78,7 +84,8 @@ const KINDS: &[Kind] = &[
     kind(&["sensor", "detector"], &["sensor", "binary_sensor"]),
     kind(&["temperature", "temp", "temperature sensor", "thermometer"], &["sensor/temperature"]).by_name(&["sensor"]),
     kind(&["humidity", "humidity sensor"], &["sensor/humidity"]).by_name(&["sensor"]),
-    kind(&["battery", "battery level"], &["sensor/battery"]).loosely(&["binary_sensor/battery"]),
+    kind(&["battery", "battery level"], &["sensor/battery"]).loosely(&["binary_sensor/battery"]).diagnostic(),
+    kind(&["signal strength"], &["sensor/signal_strength"]).diagnostic(),
     kind(&["power", "power usage"], &["sensor/power"]),
     kind(&["energy", "energy usage"], &["sensor/energy"]),
     kind(&["pressure"], &["sensor/pressure", "sensor/atmospheric_pressure"]),
@@ -143,6 +150,11 @@ impl Mention {
         }
         let plural = plural || noun == "lighting";
         Some(Self { kind, words: WordSet::span(start..words.len()), plural })
+    }
+
+    /// Whether entities of this kind are meant even if they are diagnostic.
+    pub fn is_diagnostic(&self) -> bool {
+        self.kind.is_diagnostic
     }
 
     /// How well `entity` answers to this kind, given whether its name holds these very words.

@@ -5,6 +5,7 @@ use kit::output::{Cell, Report, Table, View};
 use kit::{Kind, Result};
 use serde::Serialize;
 
+use super::vocabulary;
 use crate::view::state_cell;
 use crate::{Command, Context, Effect};
 
@@ -38,9 +39,10 @@ impl Command for Find {
     type Output = Found;
 
     fn run(self, context: &mut Context) -> Result<Found> {
-        let domain = self.domain.map(|domain| domain.trim().to_lowercase());
-        let (text, domain) = (self.text.join(" "), domain.as_deref());
+        let text = self.text.join(" ");
         context.survey(|facts| {
+            let domain = self.domain.as_ref().map(|word| vocabulary::domain(facts, word)).transpose()?;
+            let domain = domain.as_deref();
             let (targets, directory) = (facts.find(&text, domain.as_slice()), facts.directory(domain.as_slice())?);
             let mut targets = targets?;
             if domain.is_none() && !targets.iter().any(hass::Target::is_meant) {

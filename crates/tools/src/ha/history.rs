@@ -1,5 +1,6 @@
-use chrono::Utc;
+use chrono::{TimeDelta, Utc};
 use clap::Args;
+use hass::past::Point;
 use kit::output::{Cell, Report, Table, View};
 use kit::{Kind, Result};
 use serde::Serialize;
@@ -9,6 +10,10 @@ use crate::view::{cut, state_cell};
 use crate::{Command, Context, Effect, ZoneOption};
 
 const MOST_ENTITIES: usize = 50;
+/// The shortest time for which the recorder can be set to keep states.
+const ALWAYS_KEPT: TimeDelta = TimeDelta::days(1);
+/// A shorter gap at the start of a history holds no whole statistic.
+const MARGIN: TimeDelta = TimeDelta::hours(1);
 const SPARK_WIDTH: usize = 48;
 
 /// Show earlier states; numbers as a sparkline with minimum, mean and maximum
@@ -37,6 +42,9 @@ struct Row {
     state: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     unit: Option<String>,
+    /// `statistics` for a row that sums up an hour or a day, and is no recorded state.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source: Option<&'static str>,
 }
 
 impl Command for History {
@@ -47,24 +55,40 @@ impl Command for History {
     fn run(self, context: &mut Context) -> Result<Past> {
         let zone = self.zone.resolve(context)?;
         let since = time::since(&self.since, zone)?;
-        let mut rows = context.survey(|facts| {
+        let may_be_purged = Utc::now() - since > ALWAYS_KEPT + MARGIN;
+        let (mut rows, notes) = context.survey(|facts| {
             let targets = facts.find_all(&self.target, &[])?;
             if targets.len() > MOST_ENTITIES {
                 return Err(
                     Kind::Usage.error(format!("that is {} entities; name at most {MOST_ENTITIES}", targets.len()))
                 );
             }
-            let mut rows = Vec::new();
-            for state in targets.iter().filter_map(|target| facts.state(&target.id)) {
-                rows.extend(facts.history(&state.entity_id, since).into_iter().map(|point| Row {
+            let (mut rows, mut notes) = (Vec::new(), Vec::new());
+            let states = targets.iter().filter_map(|target| facts.state(&target.id));
+            let histories: Vec<_> = states.map(|state| (state, facts.history(&state.entity_id, since))).collect();
+            facts.complete()?;
+            for (state, recorded) in histories {
+                let row = |point: Point, source| Row {
                     entity_id: state.entity_id.clone(),
                     time: Stamp::new(point.time, zone),
                     state: point.state,
                     unit: state.unit().map(str::to_owned),
-                }));
+                    source,
+                };
+                if let Some(first) = recorded.first().filter(|first| may_be_purged && first.time - since > MARGIN) {
+                    let is_sensor = state.domain() == "sensor";
+                    let older =
+                        if is_sensor { facts.statistics(&state.entity_id, since, first.time) } else { Vec::new() };
+                    let rest = if older.is_empty() { "" } else { "; the earlier rows are long-term statistics" };
+                    let start = Stamp::new(first.time, zone).spelt_out();
+                    notes.push(format!("the recorder has no states of {} before {start}{rest}", state.entity_id));
+                    rows.extend(older.into_iter().map(|point| row(point, Some("statistics"))));
+                }
+                rows.extend(recorded.into_iter().map(|point| row(point, None)));
             }
-            Ok(rows)
+            Ok((rows, notes))
         })?;
+        context.notes.extend(notes);
         rows.sort_by_key(|row| std::cmp::Reverse(row.time));
         cut(&mut rows, self.limit, &mut context.notes);
         rows.reverse();
@@ -76,6 +100,13 @@ impl Report for Past {
     fn view(&self) -> View {
         let table = |rows: &mut dyn Iterator<Item = &Row>| {
             let cells = |row: &Row| [row.time.cell(), Cell::from(&row.entity_id), state_cell(&row.state)];
+            if self.0.iter().any(|row| row.source.is_some()) {
+                let with_source = |row: &Row| {
+                    let [time, entity, state] = cells(row);
+                    [time, entity, state, row.source.unwrap_or_default().into()]
+                };
+                return Table::new(["Since", "Entity", "State", "Source"], rows.map(with_source)).listing().into();
+            }
             View::from(Table::new(["Since", "Entity", "State"], rows.map(cells)).listing())
         };
         let mut entities: Vec<_> = self.0.iter().map(|row| &row.entity_id).collect();

@@ -1,25 +1,25 @@
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
 use clap::Args;
 use hass::{Facts, State};
-use kit::names::closest;
+use kit::Result;
 use kit::output::{Report, Table, View};
-use kit::{Kind, Result};
 use serde::Serialize;
 use serde::ser::SerializeStruct;
 
+use super::vocabulary;
 use crate::view::{cut, state_cell};
 use crate::{Command, Context, Effect};
 
 /// List entities with their states
 #[derive(Args)]
 pub(super) struct List {
-    /// Only this domain, such as light
+    /// Only this domain or kind, such as light or blinds
     domain: Option<String>,
     /// Only this area or floor
     #[arg(long)]
     area: Option<String>,
-    /// Only entities in this state, such as on or unavailable
+    /// Only entities in this state, such as on, open or unavailable
     #[arg(long)]
     state: Option<String>,
     /// At most this many rows
@@ -38,54 +38,53 @@ impl Command for List {
     type Output = Entities;
 
     fn run(self, context: &mut Context) -> Result<Entities> {
-        let domain = self.domain.as_deref().map(|domain| domain.trim().trim_end_matches('.').to_lowercase());
-        let mut rows = context.survey(|facts| self.rows(facts, domain.as_deref()))?;
+        let mut rows = context.survey(|facts| self.rows(facts))?;
         cut(&mut rows, self.limit, &mut context.notes);
         Ok(Entities(rows))
     }
 }
 
 impl List {
-    fn rows(&self, facts: &Facts, domain: Option<&str>) -> Result<Vec<Entity>> {
-        let domain = domain.map(|domain| singular(facts, domain));
-        let mut states = facts.states(domain.as_slice());
-        if let Some(place) = &self.area {
-            let directory = facts.directory(domain.as_slice())?;
-            let areas: HashSet<_> = directory.place(place)?.into_iter().map(|area| Some(&area.id)).collect();
-            let inside = directory.entities.iter().filter(|entity| areas.contains(&entity.area_id.as_ref()));
-            let inside: HashSet<_> = inside.map(|entity| &entity.id).collect();
+    fn rows(&self, facts: &Facts) -> Result<Vec<Entity>> {
+        let (domain, mut states) = match &self.domain {
+            Some(word) => of_domain_or_kind(facts, word)?,
+            None => (None, facts.states(&[])),
+        };
+        let inside = self.area.as_ref().map(|place| ids_in(facts, domain.as_deref(), place)).transpose()?;
+        facts.complete()?;
+        if let Some(word) = &self.state {
+            vocabulary::check_state(facts, &states, word, self.domain.is_some())?;
+            states.retain(|state| vocabulary::is_in_state(state, word));
+        }
+        if let Some(inside) = inside {
             states.retain(|state| inside.contains(&state.entity_id));
         }
-        facts.complete()?;
-        if let Some(domain) = domain.filter(|_| states.is_empty()) {
-            check_domain(facts, domain)?;
-        }
-        states.retain(|state| self.state.as_ref().is_none_or(|wanted| state.state.eq_ignore_ascii_case(wanted)));
         Ok(states.into_iter().cloned().map(Entity).collect())
     }
 }
 
-/// The domain that a plural such as `lights` or `switches` means; any other word is itself.
-fn singular<'a>(facts: &Facts, word: &'a str) -> &'a str {
-    let readings = [Some(word), word.strip_suffix('s'), word.strip_suffix("es")].into_iter().flatten();
-    let known = readings.clone().find(|domain| hass::guard::is_entity_domain(domain));
-    known.or_else(|| readings.clone().find(|domain| !facts.states(&[domain]).is_empty())).unwrap_or(word)
+/// The entities of a domain, with that domain; or else those of a kind, such as `blinds`.
+fn of_domain_or_kind<'a>(facts: &'a Facts, word: &str) -> Result<(Option<String>, Vec<&'a State>)> {
+    match vocabulary::domain(facts, word) {
+        Ok(domain) => {
+            let states = facts.states(&[&domain]);
+            Ok((Some(domain), states))
+        }
+        Err(unknown) => {
+            facts.complete()?;
+            let directory = facts.directory(&[])?;
+            let states: Vec<_> = directory.of_kind(word).iter().filter_map(|entity| facts.state(&entity.id)).collect();
+            if states.is_empty() { Err(unknown) } else { Ok((None, states)) }
+        }
+    }
 }
 
-/// An empty list for `ligth` would pass for a house without any.
-fn check_domain(facts: &Facts, domain: &str) -> Result<()> {
-    if hass::guard::is_entity_domain(domain) {
-        return Ok(());
-    }
-    let known: BTreeSet<_> = facts.states(&[]).into_iter().map(State::domain).collect();
-    let meant = if known.contains(domain) { Vec::new() } else { closest(domain, known) };
-    if meant.is_empty() {
-        return Ok(());
-    }
-    Err(Kind::NotFound
-        .error(format!("there is no domain {domain:?}"))
-        .hint(format!("ha-ctl list {}", meant[0]))
-        .candidates(meant))
+/// The ids of the entities in an area, or on a floor.
+fn ids_in(facts: &Facts, domain: Option<&str>, place: &str) -> Result<HashSet<String>> {
+    let directory = facts.directory(domain.as_slice())?;
+    let areas: HashSet<_> = directory.place(place)?.into_iter().map(|area| Some(&area.id)).collect();
+    let inside = directory.entities.iter().filter(|entity| areas.contains(&entity.area_id.as_ref()));
+    Ok(inside.map(|entity| entity.id.clone()).collect())
 }
 
 impl Serialize for Entity {

@@ -1,5 +1,6 @@
 use clap::Args;
 use hass::todo::{self, Item};
+use hass::write::{self, Acted, Mode, Outcome};
 use hass::{Facts, Target, the_one};
 use kit::output::{Cell, Report, Table, Tone, View};
 use kit::{Kind, Result};
@@ -99,7 +100,7 @@ impl Entry {
     }
 }
 
-/// Add an item to a list
+/// Add an item to a list, unless it is open there already
 #[derive(Args)]
 pub(super) struct Add {
     #[command(flatten)]
@@ -113,11 +114,33 @@ impl Command for Add {
     type Output = Results;
 
     fn run(self, context: &mut Context) -> Result<Results> {
-        let add = |facts: &Facts| {
+        let read = |facts: &Facts| -> Result<(Target, String)> {
             let (lists, item) = self.entry.read(facts)?;
-            todo::add(facts, the_one(lists, "to-do list", "--list")?, &item)
+            Ok((the_one(lists, "to-do list", "--list")?, item))
         };
-        context.act(add).map(Results)
+        let unchanged = |facts: &Facts| {
+            // Asked now, so that adding needs no round trip of its own for it.
+            facts.services();
+            let (list, text) = read(facts)?;
+            let Some(item) = todo::open_item(facts, &list.id, &text) else { return Ok(None) };
+            let detail = format!("{} is on the list already", item.summary);
+            Ok(facts.state(&list.id).map(|state| write::Row::unmoved(state, Outcome::Unchanged, detail)))
+        };
+        let mode = context.options.mode;
+        // Two commands at once must not both find that the item is missing.
+        let lock_path = context.env.data_dir().join("todo-add");
+        let _lock = (mode == Mode::Send).then(|| kit::store::lock(&lock_path)).transpose()?;
+        context.in_one_go(|context| {
+            // A check is for a later run, by which time the list may have changed.
+            if mode != Mode::Check
+                && let Some(row) = context.survey(unchanged)?
+            {
+                let mut acted = Acted::default();
+                acted.results.push(row);
+                return Ok(Results(acted));
+            }
+            context.act(|facts| read(facts).and_then(|(list, item)| todo::add(facts, list, &item))).map(Results)
+        })
     }
 }
 

@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::time::{Duration, Instant};
 
 use chrono::DateTime;
@@ -84,16 +84,23 @@ impl Condition {
 
     /// The condition in the states of `entity`; an error if it could never be in that one.
     fn fitted(&self, entity: &State) -> Result<Self> {
-        let value = vocabulary::binary_state(entity, &self.value).map_or_else(|| self.value.clone(), Into::into);
-        let fitted = Self { value, ..*self };
-        let Some(states) = vocabulary::states(entity) else { return Ok(fitted) };
+        // "Not charging" is read as a negation, which comes to the same as the app's word.
+        let fitted = Self { value: vocabulary::stored_state(entity, &self.value).into(), ..*self };
+        let (states, expected) = match (vocabulary::states(entity), entity.unit()) {
+            (Some(states), _) => (states.clone(), format!("its states are {}", some_of(states, 12))),
+            (None, Some(unit)) if self.value.parse::<f64>().is_err() => {
+                (Vec::new(), format!("it is a number of {unit}"))
+            }
+            (None, _) => return Ok(fitted),
+        };
         let probe = Self { operator: if self.operator == "!=" { "=" } else { self.operator }, ..fitted.clone() };
-        if states.iter().chain(&["unavailable", "unknown", entity.state.as_str()]).any(|state| probe.holds(state)) {
+        let known = states.into_iter().chain(vocabulary::NO_READING).collect::<BTreeSet<_>>();
+        if probe.holds(&entity.state) || known.iter().any(|state| probe.holds(state)) {
             return Ok(fitted);
         }
         let wanted = format!("{}{}", probe.operator.trim_start_matches('='), self.value);
-        Err(Kind::Usage
-            .error(format!("{} is never {wanted:?}; its states are {}", entity.entity_id, some_of(states, 12)))
+        let message = format!("{} is never {wanted:?}; {expected}", entity.entity_id);
+        Err(vocabulary::unknown_state(message, &self.value, &known)
             .hint("for a value such as brightness, give --attribute"))
     }
 

@@ -8,6 +8,7 @@ use kit::Result;
 use kit::output::{self, Report, View};
 use serde::Serialize;
 
+use super::vocabulary;
 use crate::time::Stamp;
 use crate::{Command, Context, Effect, ZoneOption};
 
@@ -53,10 +54,13 @@ impl Command for Watch {
 
     fn run(self, context: &mut Context) -> Result<Ended> {
         let (zone, deadline) = (self.zone.resolve(context)?, self.timeout.map(|time| Instant::now() + time));
-        let domains = self.domain.as_deref().map(str::to_lowercase);
-        let domains: Vec<&str> = domains.as_deref().into_iter().collect();
         let (house, console) = context.house_and_console()?;
-        let targets = house.survey(|facts| facts.find_all(&self.target, &domains))?;
+        let (domain, targets) = house.survey(|facts| {
+            let domain = self.domain.as_ref().map(|word| vocabulary::domain(facts, word)).transpose()?;
+            let targets = facts.find_all(&self.target, domain.as_deref().as_slice())?;
+            Ok((domain, targets))
+        })?;
+        let domains: Vec<&str> = domain.as_deref().into_iter().collect();
         let watched = |facts: &Facts| -> Vec<State> {
             let named = targets.iter().filter_map(|target| facts.state(&target.id));
             if targets.is_empty() {
