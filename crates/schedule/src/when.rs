@@ -7,6 +7,7 @@ pub(crate) mod clock;
 pub(crate) mod day;
 pub(crate) mod phrase;
 mod resolve;
+mod shorthand;
 pub(crate) mod span;
 #[cfg(test)]
 mod tests;
@@ -47,7 +48,9 @@ pub struct When {
 pub fn parse(text: &str, now: DateTime<Tz>, outlook: Outlook) -> Result<When> {
     let when = match instant(text) {
         Some(at) => resolve::exactly(at.with_timezone(&now.timezone()), now, outlook),
-        None => words::read(text, Phrase::read).and_then(|phrase| resolve::resolve(&phrase, now, outlook)),
+        None => shorthand::check(text, outlook)
+            .and_then(|()| words::read(text, Phrase::read))
+            .and_then(|phrase| resolve::resolve(&phrase, now, outlook)),
     };
     when.map_err(|error| quoting(text, error))
 }
@@ -60,6 +63,11 @@ pub fn needs_zone(text: &str) -> bool {
 /// Whether `text` names its day as "today", "tomorrow" and "yesterday" do.
 pub fn counts_from_today(text: &str) -> bool {
     words::read(text, Phrase::read).is_ok_and(|phrase| matches!(phrase.day, Some(day::Day::FromToday(_))))
+}
+
+/// Whether `text` names a day or a weekday.
+pub fn names_day(text: &str) -> bool {
+    words::read(text, Phrase::read).is_ok_and(|phrase| phrase.names_day())
 }
 
 /// A length of time above zero: whatever [`kit::text::parse_duration`] takes, or words such as "an hour and a half".

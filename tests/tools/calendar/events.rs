@@ -156,3 +156,34 @@ fn when_takes_repeats_and_the_sun_and_keeps_the_zone_without_an_address() {
     }
     assert!(when(home.set("HA_URL", "").set("TZ", "UTC"), "5pm").starts_with("2035-07-01T17:00:00+02:00"));
 }
+
+#[test]
+fn an_end_just_before_the_start_does_not_roll_over() {
+    let home = Home::new();
+    for (start, end) in [("friday 5pm", "friday 4pm"), ("march 9", "march 8"), ("march 9 5pm", "february 20 4pm")] {
+        home.refused(&format!("calendar-ctl add Slip --start '{start}' --end '{end}'"), 2).says("before it starts");
+    }
+    for (start, end) in [("2035-12-28", "january 3"), ("2035-03-09", "december 1"), ("2035-03-17", "friday")] {
+        home.ok(&format!("calendar-ctl add Trip --start '{start}' --end '{end}' --dry-run"));
+    }
+}
+
+#[test]
+fn a_series_ends_on_a_date() {
+    let home = Home::new();
+    let add = "calendar-ctl add Pottery --start 2035-03-06T19:00:00 --repeat 'FREQ=WEEKLY;UNTIL=20350320'";
+    home.ok(add);
+    assert_eq!(times(&home, "Pottery", "").len(), 3);
+    home.refused(add, 0).prints("unchanged");
+    home.refused(&add.replace("20350320", "20350301"), 2);
+}
+
+#[test]
+fn the_same_event_from_several_commands_at_once_is_added_once() {
+    let home = Home::new();
+    let command = || home.command("calendar-ctl add Recital --start 2035-05-04T18:00:00");
+    let running: Vec<_> = (0..6).map(|_| command().stdout(std::process::Stdio::null()).spawn().unwrap()).collect();
+    assert!(running.into_iter().all(|mut child| child.wait().unwrap().success()));
+    assert_eq!(times(&home, "Recital", "").len(), 1);
+    home.ok("calendar-ctl delete Recital --on 2035-05-04");
+}

@@ -1,13 +1,13 @@
 use std::time::Duration;
 
-use chrono::{Days, TimeDelta};
+use chrono::{Datelike, Days, TimeDelta};
 use chrono_tz::Tz;
 use clap::Args;
 use hass::calendar::{self, CREATES, Event, Moment, Period};
-use hass::write::{Acted, Outcome, Row};
+use hass::write::{Acted, Mode, Outcome, Row};
 use hass::{Facts, Target, the_one};
 use kit::{Kind, Result};
-use schedule::when::{self, Outlook};
+use schedule::when::{self, Outlook, When};
 use serde::Deserialize;
 
 use super::agenda::{self, days};
@@ -79,7 +79,9 @@ impl Command for Add {
         let when = agenda::Row::of(&event, "", zone).when();
         let when = self.repeat.iter().fold(when, |when, repeat| format!("{when}, repeating {}", repeat.said));
 
-        // An agent that is unsure whether it has added something adds it again.
+        // An agent that is unsure whether it has added something adds it again, perhaps while the first command still runs.
+        let is_sent = context.options.mode == Mode::Send;
+        let _lock = is_sent.then(|| kit::store::lock(&context.env.data_dir().join("calendar-add"))).transpose()?;
         let twin =
             context.survey(|facts| Ok(is_there(facts)?.then(|| facts.state(&calendar.id).cloned()).flatten()))?;
         if let Some(state) = twin {
@@ -125,6 +127,21 @@ fn is_twin(a: &Event, b: &Event) -> bool {
     a.summary == b.summary && a.start == b.start && a.end == b.end
 }
 
+/// An end is the next such time after the start. So one that is a little too early would come a week or a year later.
+fn check_rollover(text: &str, start: When, end: When) -> Result<()> {
+    let Ok(earlier) = when::parse(text, start.at, Outlook::Back) else { return Ok(()) };
+    let (first, last, earlier) = (start.at.date_naive(), end.at.date_naive(), earlier.at.date_naive());
+    let days = (last - first).num_days();
+    let is_a_week_on = earlier == first && days == 7 && when::names_day(text);
+    let is_a_year_on = (earlier.month(), earlier.day()) == (last.month(), last.day()) && last.year() > first.year();
+    if is_a_week_on || is_a_year_on && days > 183 {
+        return Err(Kind::Usage
+            .error("the event would end before it starts")
+            .hint(format!("if it does last until {last}, give that date for --end")));
+    }
+    Ok(())
+}
+
 impl Add {
     fn event(&self, now: chrono::DateTime<Tz>) -> Result<Event> {
         use chrono::SubsecRound;
@@ -149,6 +166,9 @@ impl Add {
                 .map_or(from_start, Ok)
         };
         let end = self.end.as_ref().map(read_end).transpose().map_err(|error| error.about("--end"))?;
+        if let Some((text, end)) = self.end.as_ref().zip(end) {
+            check_rollover(text, start, end)?;
+        }
         let length = self.duration.and_then(|length| TimeDelta::from_std(length).ok());
 
         let (start, end) = if self.all_day || !start.has_clock_time {
@@ -191,7 +211,7 @@ impl Add {
             Moment::At(_) if days == Days::new(0) => moment,
             Moment::At(at) => Moment::At(when::at_wall_time(zone, at.naive_local() + days).fixed_offset()),
         });
-        let rrule = self.repeat.as_ref().map(|repeat| repeat.rule(start.day()));
+        let rrule = self.repeat.as_ref().map(|repeat| repeat.rule_from(start)).transpose()?;
         let (location, description) = (self.location.clone(), self.description.clone());
         Ok(Event { summary, start, end, location, description, uid: None, recurrence_id: None, rrule })
     }

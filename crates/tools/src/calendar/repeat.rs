@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 
 use chrono::{Datelike, NaiveDate};
+use hass::calendar::Moment;
+use kit::Kind;
 use schedule::recurrence::Period;
 
 /// A repeat as it was given: in words, or as an iCalendar rule.
@@ -35,8 +37,26 @@ impl Repeat {
         Ok(Self { said, rule, period })
     }
 
+    /// The rule of a series that begins at `start`. iCalendar wants `UNTIL` to have a time just if the start has one.
+    pub fn rule_from(&self, start: Moment) -> kit::Result<String> {
+        let rule = self.rule(start.day());
+        let Some(until) = rule.split(';').find_map(|part| part.strip_prefix("UNTIL=")) else { return Ok(rule) };
+        let compact = until.replace(['-', ':'], "");
+        let (day, time) = compact.split_once('T').unwrap_or((&compact, "235959"));
+        let last = NaiveDate::parse_from_str(day, "%Y%m%d")
+            .map_err(|_| Kind::Usage.error(format!("UNTIL={until} is no date")).hint("write it like UNTIL=20270316"))?;
+        if last < start.day() {
+            return Err(Kind::Usage.error("the series would end before it starts"));
+        }
+        let fitted = match start {
+            Moment::Day(_) => day.to_owned(),
+            Moment::At(_) => format!("{day}T{time}"),
+        };
+        Ok(rule.replace(&format!("UNTIL={until}"), &format!("UNTIL={fitted}")))
+    }
+
     /// The rule of a series that begins on `first`. A plain one would skip the months that lack that day.
-    pub fn rule(&self, first: NaiveDate) -> String {
+    fn rule(&self, first: NaiveDate) -> String {
         let Some(Period::Months(months)) = self.period else { return self.rule.clone() };
         let day = match (months % 12, first.month(), first.day()) {
             (0, 2, 29) | (1.., _, 31) => "-1",
@@ -74,6 +94,17 @@ pub(super) fn is_same(a: &str, b: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_end_of_a_series_takes_the_form_of_its_start() {
+        let timed = Moment::At("2027-03-02T19:00:00+01:00".parse().unwrap());
+        let rule = |until, start| Repeat::parse(&format!("FREQ=WEEKLY;UNTIL={until}")).unwrap().rule_from(start);
+        for until in ["20270316", "2027-03-16", "20270316T235959"] {
+            assert_eq!(rule(until, timed).unwrap(), "FREQ=WEEKLY;UNTIL=20270316T235959");
+            assert_eq!(rule(until, Moment::Day(timed.day())).unwrap(), "FREQ=WEEKLY;UNTIL=20270316");
+        }
+        assert!(rule("20270301", timed).is_err() && rule("soon", timed).is_err());
+    }
 
     #[test]
     fn periods_become_rules_that_skip_no_month() {

@@ -19,7 +19,7 @@ pub(super) struct When {
     /// Read it as if said at this RFC 3339 time
     #[arg(long, value_name = "TIME")]
     now: Option<DateTime<FixedOffset>>,
-    /// Look back, as --since does
+    /// Look back for the latest such time
     #[arg(long)]
     past: bool,
     #[command(flatten)]
