@@ -75,6 +75,7 @@ impl Command for PrepareTurn {
         // If Ollama is down, the runtime will say so.
         checked.and_then(Result::err).filter(|error| error.kind == Kind::Blocked).map_or(Ok(()), Err)?;
         let reader = settings.for_caller(settings.env().clone().with(Caller::CLOUD, if is_cloud { "1" } else { "" }));
+        let zone = tools::ZoneOption::default().for_showing(context);
         // A damaged profile or store costs the turn its colour, not its answer.
         let mut or_note = |text: Result<String>| text.map_err(|error| context.note(error.message)).unwrap_or_default();
         let variables = [
@@ -89,7 +90,7 @@ impl Command for PrepareTurn {
             reason,
             is_new,
             character: or_note(Cast::new(settings.env()).active(None).map(|character| character.prompt())),
-            memories: or_note(agent::recall(&reader, &prompt, MEMORY_BUDGET).map(|briefing| briefing.context)),
+            memories: or_note(agent::recall(&reader, &prompt, MEMORY_BUDGET, zone).map(|briefing| briefing.context)),
             environment: variables.into_iter().filter_map(|(name, value)| Some((name, value?))).collect(),
             off_limits: if is_cloud { off_limits(settings.env()) } else { Vec::new() },
         })

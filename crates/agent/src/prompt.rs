@@ -64,13 +64,13 @@ impl Prompt<'_> {
 }
 
 /// The notes and the memories that bear on `request`, as far as the caller in `settings` may read them and they fit
-/// into `budget` characters.
-pub fn recall(settings: &Settings, request: &str, budget: usize) -> Result<Briefing> {
+/// into `budget` characters. They are dated in `zone`.
+pub fn recall(settings: &Settings, request: &str, budget: usize, zone: Tz) -> Result<Briefing> {
     let mut library = Library::open(settings, None)?;
     library.audience = privacy::audience(settings.env());
     // A long request ends with its point.
     let start = request.char_indices().nth_back(QUERY_LENGTH).map_or(0, |(at, _)| at);
-    library.brief(&request[start..], budget)
+    library.brief(&request[start..], budget, &zone)
 }
 
 /// The skills as the caller sees them.

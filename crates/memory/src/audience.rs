@@ -4,12 +4,12 @@ use kit::{Kind, Result};
 
 use crate::{Item, Note, Origin, Scope};
 
-/// Any other category may stand for something sensitive.
-const EVERYDAY: [&str; 3] = ["preference", "fact", "routine"];
+/// The usual categories. Any other may stand for something sensitive.
+pub const EVERYDAY_CATEGORIES: [&str; 3] = ["preference", "fact", "routine"];
 
 /// Whether a memory of this category may leave the home at all.
 pub(crate) fn is_everyday(category: Option<&str>) -> bool {
-    category.is_none_or(|category| EVERYDAY.contains(&category.trim().to_lowercase().as_str()))
+    category.is_none_or(|category| EVERYDAY_CATEGORIES.contains(&category.trim().to_lowercase().as_str()))
 }
 
 /// A reader.

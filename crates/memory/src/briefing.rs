@@ -1,10 +1,10 @@
 //! The block of memory that an agent is given for one turn.
 
-use chrono::NaiveDate;
+use chrono::{DateTime, NaiveDate, NaiveDateTime, TimeZone};
 use kit::Result;
 use serde::Serialize;
 
-use crate::{Item, Library, Note, Origin, passages};
+use crate::{Item, Library, Note, Origin, notes, passages};
 
 const MOST_HITS: usize = 10;
 /// The notes that every turn gets, with their titles.
@@ -22,8 +22,9 @@ pub struct Briefing {
 }
 
 impl Library {
-    /// The standing notes and what `request` brings to mind, in at most `budget` characters.
-    pub fn brief(&mut self, request: &str, budget: usize) -> Result<Briefing> {
+    /// The standing notes and what `request` brings to mind, in at most `budget` characters. Dates are those
+    /// in `zone`.
+    pub fn brief(&mut self, request: &str, budget: usize, zone: &impl TimeZone) -> Result<Briefing> {
         let hits = self.search(request, None, MOST_HITS)?;
         let mut sections = Vec::new();
         for (note, title) in STANDING {
@@ -47,7 +48,7 @@ impl Library {
                 Some((at, section.lines.iter().position(|line| line.text == plain)?))
             };
             places.push(sections.iter().enumerate().find_map(place_in).unwrap_or_else(|| {
-                recalled.lines.push(Line::new(item, date(item, &hits).filter(|_| self.audience.is_local())));
+                recalled.lines.push(Line::new(item, date(item, &hits, zone).filter(|_| self.audience.is_local())));
                 (STANDING.len(), recalled.lines.len() - 1)
             }));
         }
@@ -69,21 +70,32 @@ impl Library {
 }
 
 /// The day of a log's line or a memory. Memories that share their day with another hit get their time as well.
-fn date<'a>(item: &'a Item, hits: &[Item]) -> Option<&'a str> {
-    let own = day(item)?;
-    let is_shared = hits.iter().filter(|hit| day(hit) == Some(own)).count() > 1;
-    match &item.origin {
-        Origin::Memory { created_at, .. } if is_shared => created_at.as_deref(),
-        _ => Some(own),
+fn date(item: &Item, hits: &[Item], zone: &impl TimeZone) -> Option<String> {
+    let own = day(item, zone)?;
+    let is_shared = hits.iter().filter(|hit| day(hit, zone) == Some(own)).count() > 1;
+    match stored_at(item, zone) {
+        Some(time) if is_shared => Some(time.format("%F %T").to_string()),
+        _ => Some(own.to_string()),
     }
 }
 
-fn day(item: &Item) -> Option<&str> {
-    let stamp = match &item.origin {
-        Origin::Memory { created_at, .. } => created_at.as_deref()?,
-        Origin::Note { file, .. } => file.rsplit('/').next()?,
-    };
-    stamp.get(.."2027-03-18".len()).filter(|day| day.parse::<NaiveDate>().is_ok())
+fn day(item: &Item, zone: &impl TimeZone) -> Option<NaiveDate> {
+    match &item.origin {
+        Origin::Note { file, .. } => notes::day_of(file),
+        Origin::Memory { created_at, .. } => match stored_at(item, zone) {
+            Some(time) => Some(time.date()),
+            None => created_at.as_deref()?.get(.."2027-03-18".len())?.parse().ok(),
+        },
+    }
+}
+
+/// What the clocks in `zone` showed when a memory was stored. Another program's time with no offset is taken as it is.
+fn stored_at(item: &Item, zone: &impl TimeZone) -> Option<NaiveDateTime> {
+    let Origin::Memory { created_at: Some(stamp), .. } = &item.origin else { return None };
+    match DateTime::parse_from_rfc3339(stamp) {
+        Ok(time) => Some(time.with_timezone(zone).naive_local()),
+        Err(_) => stamp.parse().ok(),
+    }
 }
 
 /// A note as it was written, with its headings moved below the level of the block's titles.
@@ -105,7 +117,7 @@ struct Line {
 
 impl Line {
     /// An item becomes one line, so that it cannot pose as a title.
-    fn new(item: &Item, date: Option<&str>) -> Self {
+    fn new(item: &Item, date: Option<String>) -> Self {
         let text = format!("- {}{}", date.map(|date| format!("[{date}] ")).unwrap_or_default(), item.text());
         Self { text: format!("{}\n", kit::text::printable(&text)), is_taken: false }
     }

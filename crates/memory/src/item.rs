@@ -6,6 +6,8 @@ use std::str::FromStr;
 use kit::{Kind, Result};
 use serde::{Deserialize, Serialize};
 
+use crate::{Note, notes};
+
 /// The longest memory or query, in bytes.
 const LONGEST: usize = 64 << 10;
 
@@ -82,6 +84,16 @@ impl Item {
         match &self.origin {
             Origin::Note { heading: Some(heading), .. } => format!("{heading}: {}", self.content).into(),
             _ => self.content.as_str().into(),
+        }
+    }
+
+    /// What is searched by keyword. A note called `boiler.md` need not say "boiler" to be about it.
+    pub(crate) fn keywords(&self) -> Cow<'_, str> {
+        match &self.origin {
+            Origin::Note { file, .. } if Note::named(file).is_none() && notes::day_of(file).is_none() => {
+                format!("{} {}", notes::stem(file), self.text()).into()
+            }
+            _ => self.text(),
         }
     }
 

@@ -18,11 +18,12 @@ mod ranking;
 mod record;
 mod search;
 mod shelf;
+mod subject;
 #[cfg(test)]
 mod tests;
 mod transfer;
 
-pub use audience::Audience;
+pub use audience::{Audience, EVERYDAY_CATEGORIES};
 pub use briefing::Briefing;
 pub use item::{Item, Origin, Scope};
 pub use library::{Added, Library};

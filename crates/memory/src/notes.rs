@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use chrono::NaiveDate;
 use kit::env::Env;
+use kit::names::fold;
 use kit::{Error, Kind, Result, store};
 use serde::Serialize;
 
@@ -112,7 +113,7 @@ impl Workspace {
         path.strip_prefix(&self.folder).unwrap_or(path).display().to_string()
     }
 
-    fn files(&self, remarks: &mut Vec<String>) -> Vec<PathBuf> {
+    pub fn files(&self, remarks: &mut Vec<String>) -> Vec<PathBuf> {
         let (mut files, mut seen) = (Vec::new(), HashSet::new());
         let mut folders: Vec<_> = self.others.iter().chain([&self.folder]).cloned().collect();
         while let Some(folder) = folders.pop() {
@@ -137,6 +138,31 @@ impl Workspace {
         files.sort();
         files
     }
+}
+
+/// A note's file name, without its folder and its ending.
+pub(crate) fn stem(file: &str) -> &str {
+    Path::new(file).file_stem().and_then(|stem| stem.to_str()).unwrap_or(file)
+}
+
+/// The day that a note's file name starts with.
+pub(crate) fn day_of(file: &str) -> Option<NaiveDate> {
+    stem(file).get(.."2027-03-18".len())?.parse().ok()
+}
+
+/// Whether a [folded](fold) query is the name of a note's file, or mentions its day.
+pub(crate) fn is_named_by(file: &str, query: &str) -> bool {
+    let names = [stem(file), &format!("{}.md", stem(file)), file].map(fold);
+    if !query.is_empty() && names.iter().any(|name| name == query) {
+        return true;
+    }
+    let Some(day) = day_of(file) else { return false };
+    let words: Vec<_> = query.split(' ').collect();
+    let year = day.format("%Y").to_string();
+    let is_other_year = |word: &&str| word.len() == 4 && word.starts_with("20") && *word != year;
+    let mentions =
+        |format: &&str| format!(" {query} ").contains(&format!(" {} ", fold(&day.format(format).to_string())));
+    mentions(&"%F") || !words.iter().any(is_other_year) && ["%-d %B", "%B %-d", "%-d %b", "%b %-d"].iter().any(mentions)
 }
 
 fn text_of(path: &Path) -> Result<String> {

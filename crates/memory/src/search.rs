@@ -1,5 +1,8 @@
 //! Searching a library, and finding the memory that a new one may replace.
 
+use std::collections::HashMap;
+
+use kit::names::fold;
 use kit::{Error, Result};
 use models::Reranker;
 use serde::Serialize;
@@ -11,7 +14,7 @@ use crate::keywords::{Query, Survey};
 use crate::library::Source;
 use crate::ranking::{Ranking, best_first};
 use crate::shelf::Shelf;
-use crate::{Item, Library, Scope};
+use crate::{Item, Library, Origin, Scope, notes, subject};
 
 /// What a filler word counts for in a query's meaning, where the rarest word counts 1.
 const FILLER: f32 = 0.5;
@@ -46,12 +49,13 @@ impl Library {
         let stock = sources.into_iter().map(|source| Ok((source.items(&mut self.remarks)?, source)));
         let stock = stock.collect::<Result<Stock>>()?;
         let (query, items) = (Query::new(text), all(&stock));
-        let survey = query.survey(items.iter().map(|item| item.text()));
+        let survey = query.survey(items.iter().map(|item| item.keywords()));
         let ranked = self.by_meaning(text, &query, &stock, &survey).unwrap_or_else(|error| {
             self.remark("searched by keywords only", &error);
             None
         });
         let ranked = ranked.unwrap_or_else(|| best_first(survey.fits.iter().map(|fit| fit.score)));
+        let ranked = named_notes_first(text, &items, ranked, limit);
         let hit = |(at, score): (usize, f32)| Hit { item: items[at].clone(), score: (score * 1e3).ceil() / 1e3 };
         Ok(ranked.into_iter().filter(|(at, _)| self.audience.may_see(items[*at])).take(limit).map(hit).collect())
     }
@@ -107,6 +111,7 @@ impl Library {
             (fits.iter().map(|fit| fit.share).collect(), SAME_WORDS)
         });
         let alike = items.into_iter().zip(likeness).filter(|(item, likeness)| *likeness >= needed && item.id != new.id);
+        let alike = alike.filter(|(item, _)| !subject::differs(&item.content, &new.content));
         alike.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(item, _)| item.clone())
     }
 
@@ -141,6 +146,33 @@ impl Library {
         let hint = why.hint.as_ref().map(|hint| format!(" ({hint})"));
         self.remarks.push(format!("{what}: {why}{}", hint.unwrap_or_default()));
     }
+}
+
+/// Puts the passages of the notes that `query` names in front. They get half the places, so that a long note does not
+/// crowd out the rest, and then whatever places are left.
+fn named_notes_first(query: &str, items: &[&Item], ranked: Vec<(usize, f32)>, limit: usize) -> Vec<(usize, f32)> {
+    let query = fold(query);
+    let mut is_named = HashMap::new();
+    let mut named = Vec::new();
+    for (at, item) in items.iter().enumerate() {
+        if let Origin::Note { file, .. } = &item.origin
+            && *is_named.entry(file).or_insert_with(|| notes::is_named_by(file, &query))
+        {
+            named.push(at);
+        }
+    }
+    if named.is_empty() {
+        return ranked;
+    }
+    let places: HashMap<_, _> = ranked.iter().enumerate().map(|(place, (at, _))| (*at, place)).collect();
+    named.sort_by_key(|at| places.get(at).copied().unwrap_or(usize::MAX));
+    let (first, rest) = named.split_at(named.len().min(limit.div_ceil(2)));
+    let best = ranked.first().map_or(1.0, |(_, score)| *score);
+    let worst = ranked.last().map_or(1.0, |(_, score)| *score);
+    let mut all: Vec<_> = first.iter().map(|at| (*at, best)).collect();
+    all.extend(ranked.into_iter().filter(|(at, _)| !first.contains(at)));
+    all.extend(rest.iter().filter(|at| !places.contains_key(at)).map(|at| (*at, worst)));
+    all
 }
 
 fn all(stock: &Stock) -> Vec<&Item> {

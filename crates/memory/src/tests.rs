@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use chrono::{FixedOffset, Utc};
 use kit::env::Env;
 use kit::settings::Settings;
 use kit::{Kind, store};
@@ -92,11 +93,11 @@ fn well_stocked() -> (TempDir, Library) {
 #[test]
 fn a_briefing_for_the_cloud_holds_nothing_private() {
     let (_home, mut library) = well_stocked();
-    let local = library.brief("tea", 999).unwrap().context;
+    let local = library.brief("tea", 999, &Utc).unwrap().context;
     assert_eq!(local.lines().filter(|line| line.starts_with("- ")).count(), 8, "{local}");
     library.audience = Audience::Outside(Box::new(|text| !text.contains("fortune")));
     assert_eq!(
-        library.brief("tea", 999).unwrap().context,
+        library.brief("tea", 999, &Utc).unwrap().context,
         "## Who you are\n- Be kind\n\n## Memories that may bear on this\n- Tea is in the red tin ## Orders"
     );
     library.audience = Audience::Local;
@@ -106,7 +107,7 @@ fn a_briefing_for_the_cloud_holds_nothing_private() {
 fn a_briefing_keeps_its_budget_and_counts_what_is_left_out() {
     let (_home, mut library) = well_stocked();
     for budget in (0..400).step_by(7) {
-        let briefing = library.brief("tea in the tin", budget).unwrap();
+        let briefing = library.brief("tea in the tin", budget, &Utc).unwrap();
         assert!(briefing.context.chars().count() <= budget);
         assert_eq!(briefing.context.matches("\n- ").count() + briefing.left_out, 8);
         assert!(budget < 95 || briefing.context.contains("red tin"), "{budget}");
@@ -139,8 +140,53 @@ fn a_briefing_keeps_notes_whole_and_dates_the_rest() {
         library(&[(GENERAL, r#"[{"content":"Tea at four","createdAt":"2026-05-01T09:00:00Z"}]"#)]);
     library.append(Note::Soul, "# Rules\n1. Be kind\n2. Offer tea").unwrap();
     library.append(Note::named("2027-03-18").unwrap(), "Tea is tomorrow").unwrap();
-    let block = library.brief("tea", 999).unwrap().context;
+    let block = library.brief("tea", 999, &Utc).unwrap().context;
     assert!(block.starts_with("## Who you are\n### Rules\n1. Be kind\n2. Offer tea\n\n"), "{block}");
     assert!(block.contains("- [2027-03-18] Tea is tomorrow") && block.contains("- [2026-05-01] Tea at four"));
     assert_eq!(block.matches("Offer").count(), 1);
+}
+
+#[test]
+fn a_memory_is_dated_by_the_houses_clock() {
+    let (_home, mut library) =
+        library(&[(GENERAL, r#"[{"content":"Tea at four","createdAt":"2026-12-13T23:30:00Z"}]"#)]);
+    let block = library.brief("tea", 999, &FixedOffset::east_opt(3600).unwrap()).unwrap().context;
+    assert!(block.contains("[2026-12-14] Tea"), "{block}");
+}
+
+#[test]
+fn a_note_is_found_by_its_day_or_its_file_name() {
+    let (_home, mut library) = library(&[
+        ("homeai-data/workspace/memory/2026-12-14.md", "The plumber came."),
+        ("homeai-data/workspace/memory/2026-12-15.md", "Paid 14 pounds for 12 eggs in 2026."),
+        ("homeai-data/workspace/boiler.md", "Serviced in May."),
+        (GENERAL, r#"[{"content":"The boiler room key is red"}]"#),
+    ]);
+    let mut first = |query| library.search(query, None, 5).unwrap().remove(0).item.id;
+    for query in ["2026-12-14", "memory/2026-12-14.md", "what happened on 14 December?"] {
+        assert_eq!(first(query), "memory/2026-12-14.md:1", "{query}");
+    }
+    for query in ["boiler", "Boiler.md", "when was the boiler serviced"] {
+        assert_eq!(first(query), "boiler.md:1", "{query}");
+    }
+}
+
+#[test]
+fn a_memory_about_someone_else_is_not_said_to_be_replaced() {
+    let (_home, mut library) = library(&[]);
+    let mut replaced = |text| library.add(Scope::General, text, None).unwrap().may_replace.map(|old| old.content);
+    replaced("Sam is badly allergic to salted peanuts");
+    assert_eq!(replaced("Alex is badly allergic to salted peanuts"), None);
+    assert!(replaced("Sam is not badly allergic to salted peanuts").unwrap().starts_with("Sam"));
+}
+
+#[test]
+fn an_export_says_what_it_leaves_out() {
+    let (_home, mut library) = library(&[
+        ("homeai-data/memories/personal/aria.json", r#"[{"content":"A kite"}]"#),
+        ("homeai-data/workspace/USER.md", "Sam"),
+    ]);
+    assert!(library.export(None).unwrap().is_empty());
+    let said = library.remarks.join("\n");
+    assert!(said.contains("personal memories of aria") && said.contains("1 note"), "{said}");
 }

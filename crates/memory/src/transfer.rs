@@ -29,8 +29,8 @@ pub struct Imported {
 }
 
 impl Library {
-    /// The memories of one scope or both, with all their fields.
-    pub fn export(&self, scope: Option<Scope>) -> Result<Vec<Line>> {
+    /// The memories of one scope or both, with all their fields. What that leaves out is remarked on.
+    pub fn export(&mut self, scope: Option<Scope>) -> Result<Vec<Line>> {
         self.audience.require_local("an export is")?;
         let mut lines = Vec::new();
         for shelf in self.shelves(scope) {
@@ -41,6 +41,23 @@ impl Library {
                 record.unfold();
                 lines.push(Line(record));
             }
+        }
+        if scope != Some(Scope::General) {
+            let own = self.shelf(Scope::Personal).path;
+            let files = store::list(store::folder_of(&own))?;
+            let others = files.iter().filter(|path| **path != own);
+            let others: Vec<_> = others.filter_map(|path| path.file_name()?.to_str()?.strip_suffix(".json")).collect();
+            if !others.is_empty() {
+                let others = others.join(", ");
+                self.remarks
+                    .push(format!("left out: the personal memories of {others}; export each with --character-id"));
+            }
+        }
+        let workspace = self.workspace();
+        let notes = workspace.files(&mut self.remarks).len();
+        if scope.is_none() && notes > 0 {
+            let (notes, folder) = (kit::text::count(notes, "note"), workspace.folder.display());
+            self.remarks.push(format!("left out: {notes}; copy {folder} and any `folders` under [memory]"));
         }
         Ok(lines)
     }

@@ -115,7 +115,8 @@ impl Turn<'_> {
             self.answer.notes.push(format!("the conversation could not be shortened: {error}"));
         }
         let settings = self.settings.for_caller(self.models_env());
-        let briefing = prompt::recall(&settings, &self.request, self.config.longest_part());
+        let zone = self.assistant.runner.zone(settings.env()).unwrap_or(Tz::UTC);
+        let briefing = prompt::recall(&settings, &self.request, self.config.longest_part(), zone);
         self.answer.notes.extend(match &briefing {
             Ok(Briefing { left_out: 0, .. }) => None,
             Ok(Briefing { left_out, .. }) => Some(format!(
@@ -125,7 +126,7 @@ impl Turn<'_> {
             // A damaged store costs the turn its memories, not its answer.
             Err(error) => Some(error.message.clone()),
         });
-        let now = Utc::now().with_timezone(&self.assistant.runner.zone(settings.env()).unwrap_or(Tz::UTC));
+        let now = Utc::now().with_timezone(&zone);
         let (character, medium, skills) = (&self.character, self.place.medium, &Skills::load(&settings)?);
         let prompt = Prompt {
             character,

@@ -5,7 +5,7 @@ use memory::Briefing;
 use serde::Serialize;
 
 use super::options::{self, Whose};
-use crate::{Command, Context, Effect};
+use crate::{Command, Context, Effect, ZoneOption};
 
 /// Print the block of memory to give an agent for one turn
 #[derive(Args)]
@@ -33,11 +33,12 @@ impl Command for Brief {
 
     fn run(self, context: &mut Context) -> Result<Block> {
         let cloud = self.cloud.then(|| options::audience(context.env.clone().with(kit::Caller::CLOUD, "1"), context));
+        let zone = ZoneOption::default().for_showing(context);
         let briefing = self.whose.with(context, |library| {
             if let Some(audience) = cloud {
                 library.audience = audience;
             }
-            library.brief(&self.text.join(" "), self.budget)
+            library.brief(&self.text.join(" "), self.budget, &zone)
         })?;
         if briefing.left_out > 0 {
             context.note(format!("{} did not fit into --budget", kit::text::count(briefing.left_out, "line")));

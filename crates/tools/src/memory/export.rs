@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::options::Which;
 use crate::{Command, Context, Effect};
 
-/// Print the memories as JSON Lines, for `import`
+/// Print the general memories and one character's own as JSON Lines, for `import`; not the notes
 #[derive(Args)]
 pub(super) struct Export {
     #[command(flatten)]

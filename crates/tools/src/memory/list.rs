@@ -1,6 +1,8 @@
+use std::collections::BTreeSet;
+
 use clap::Args;
-use kit::Result;
 use kit::output::{Report, View};
+use kit::{Kind, Result};
 use memory::{Item, Origin};
 use serde::Serialize;
 
@@ -31,8 +33,9 @@ impl Command for List {
 
     fn run(self, context: &mut Context) -> Result<Listed> {
         let mut items = self.which.whose.with(context, |library| library.list(self.which.scope))?;
-        if self.category.is_some() {
-            items.retain(|item| matches!(&item.origin, Origin::Memory { category, .. } if *category == self.category));
+        if let Some(wanted) = &self.category {
+            check_category(wanted, &items)?;
+            items.retain(|item| matches!(&item.origin, Origin::Memory { category, .. } if category.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(wanted))));
         }
         let cut = items.len().saturating_sub(self.limit.unwrap_or(usize::MAX));
         if cut > 0 {
@@ -40,6 +43,20 @@ impl Command for List {
         }
         Ok(Listed(items.split_off(cut)))
     }
+}
+
+/// A category is any word, so one that no memory has and that is not a usual one is most likely mistyped.
+fn check_category(wanted: &str, items: &[Item]) -> Result<()> {
+    let mut known = BTreeSet::from(memory::EVERYDAY_CATEGORIES);
+    for item in items {
+        if let Origin::Memory { category: Some(category), .. } = &item.origin {
+            known.insert(category);
+        }
+    }
+    if known.iter().any(|category| category.eq_ignore_ascii_case(wanted)) {
+        return Ok(());
+    }
+    Err(Kind::NotFound.error(format!("none of these memories has the category {wanted:?}")).candidates(known))
 }
 
 impl Report for Listed {
