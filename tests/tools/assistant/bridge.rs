@@ -292,3 +292,16 @@ fn the_mode_answers_to_the_policy_of_the_bridges_agent() {
     let status = |mode: &str| bridge.send("POST /api/mode", "", &json!({"mode": mode}).to_string()).0;
     assert_eq!(["public", "private"].map(status), [403, 200]);
 }
+
+#[test]
+fn neither_reasoning_nor_markdown_is_spoken() {
+    let mut home = Home::new();
+    let model = Model::local(&mut home);
+    let bridge = Bridge::start(&home);
+    model.will([
+        say("<think>They want a day.</think>## Bins\n- They go out on **Monday**"),
+        say("Greet.</think>Hello."),
+    ]);
+    assert_eq!(bridge.say("hall", "when do the bins go out"), "Bins\nThey go out on Monday");
+    assert_eq!(home.ok("agent-ctl ask 'greet my guest'").stdout, "Hello.\n");
+}

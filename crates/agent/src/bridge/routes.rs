@@ -43,7 +43,11 @@ struct Change {
 impl Routes {
     /// A turn in which anything has run is a success, so that no client sends it again.
     pub fn message(&self, body: &[u8]) -> Reply {
-        let answer = self.answer(body).unwrap_or_else(Answer::from);
+        let mut answer = self.answer(body).unwrap_or_else(Answer::from);
+        // Models write Markdown even when they are told that their answer will be spoken.
+        if answer.model.is_some() {
+            answer.text = kit::text::spoken(&answer.text);
+        }
         answer.notes.iter().for_each(|note| (self.log)(note));
         let mut reply = json!({"response": answer.in_full(), "model": answer.model});
         if answer.question.is_some() {

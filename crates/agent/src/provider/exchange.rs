@@ -10,6 +10,7 @@ use kit::secret::REDACTED;
 use kit::{Error, Kind, Result};
 use serde_json::Value;
 
+use super::reasoning::ReasoningFilter;
 use super::{Model, Reply, Request, parsed, text_of};
 use crate::Listener;
 
@@ -87,6 +88,7 @@ impl Model {
         std::thread::spawn(move || read(&client, path, &body, &sender));
 
         let (mut reply, mut is_shown) = (Reply::default(), false);
+        let mut filter = ReasoningFilter::default();
         let failure = loop {
             if !watch.is_wanted().map_err(|error| Setback { error, pause: None })? {
                 return Ok(None);
@@ -94,17 +96,25 @@ impl Model {
             match news.recv_timeout(GLANCE) {
                 Ok(News::Event(event)) if !event.is_object() => break self.garbled(),
                 Ok(News::Event(event)) if !event["error"].is_null() => break self.refused(200, &event, None),
+                Ok(News::Event(event)) if !event["response"]["error"].is_null() => {
+                    break self.refused(200, &event["response"], None);
+                }
                 Ok(News::Event(event)) => {
                     let known = reply.text.len();
                     self.dialect.absorb(event, &mut reply);
-                    is_shown |= reply.text.len() > known && watch.listener.text(&reply.text[known..]);
+                    let piece = filter.push(&reply.text[known..]);
+                    is_shown |= !piece.is_empty() && watch.listener.text(&piece);
                 }
                 Ok(News::Refusal(head)) => {
                     break self.refused(head.status, &head.json().unwrap_or_default(), asked_pause(&head));
                 }
                 Ok(News::Broken(_)) | Err(RecvTimeoutError::Disconnected) if reply.ending.is_some() => {
                     reply.calls.iter_mut().for_each(|call| call.arguments = parsed(call.arguments.take()));
-                    return Ok(Some(reply));
+                    let (text, rest) = filter.finish();
+                    if !rest.is_empty() {
+                        watch.listener.text(&rest);
+                    }
+                    return Ok(Some(Reply { text, ..reply }));
                 }
                 Ok(News::Unsent(error)) if error.kind != Kind::Unconfirmed => break Setback { error, pause: None },
                 Ok(News::Unsent(error)) => break self.cut(error),

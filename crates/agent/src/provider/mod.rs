@@ -4,6 +4,8 @@ mod anthropic;
 mod exchange;
 mod ollama;
 mod openai;
+mod reasoning;
+mod responses;
 
 use std::fmt;
 use std::str::FromStr;

@@ -6,6 +6,7 @@ use kit::secret::Secret;
 use kit::settings::Settings;
 use serde_json::{Value, json};
 
+use super::responses::Responses;
 use super::{Cloud, Dialect, Ending, LONGEST_ANSWER, Model, Reply, Request, append, sound_arguments, text_of};
 use crate::config::Config;
 use crate::conversation::{Call, Message};
@@ -22,11 +23,39 @@ const OPENAI: Cloud = Cloud {
 /// The fields of a request besides its messages and tools.
 struct Completions(Value);
 
+/// How a model has to be asked for it to take tools.
+#[derive(Debug, PartialEq)]
+enum Route {
+    Completions,
+    /// These reason by default, and take tools in a chat completion only with that off. Older ones refuse the field.
+    CompletionsWithoutReasoning,
+    /// These cannot turn their reasoning off, or have no chat completions.
+    Responses,
+}
+
+impl Route {
+    fn of(model: &str) -> Self {
+        // Any other name may be that of a compatible server's model.
+        let Some(name) = model.strip_prefix("gpt-") else { return Self::Completions };
+        let version = name.split('-').next().unwrap_or_default();
+        let (major, minor) = version.split_once('.').unwrap_or((version, "0"));
+        let version: (u32, u32) = (major.parse().unwrap_or(0), minor.parse().unwrap_or(0));
+        if version > (6, 0) || name.split('-').any(|part| ["astra", "pro", "codex"].contains(&part)) {
+            Self::Responses
+        } else if version >= (5, 6) {
+            Self::CompletionsWithoutReasoning
+        } else {
+            Self::Completions
+        }
+    }
+}
+
 pub(super) fn connect(settings: &Settings, config: &Config, name: &str) -> Result<Model> {
     let mut fields = json!({"model": name, "store": false, "max_completion_tokens": LONGEST_ANSWER});
-    // On this route, these take tools only with their reasoning off. Other models refuse the field.
-    if name.starts_with("gpt-6") {
-        fields["reasoning_effort"] = "none".into();
+    match Route::of(name) {
+        Route::Responses => return OPENAI.connect(settings, config.timeout, bearing, Responses { model: name.into() }),
+        Route::CompletionsWithoutReasoning => fields["reasoning_effort"] = "none".into(),
+        Route::Completions => {}
     }
     OPENAI.connect(settings, config.timeout, bearing, Completions(fields))
 }
@@ -114,5 +143,21 @@ impl Dialect for Completions {
             "content_filter" => Ending::Refused,
             _ => Ending::Whole,
         }));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Route;
+
+    #[test]
+    fn each_model_is_asked_in_a_way_that_takes_tools() {
+        for (models, route) in [
+            (["gpt-4o", "gpt-5.4-mini", "llama-pro"], Route::Completions),
+            (["gpt-5.6", "gpt-5.6-terra", "gpt-6-luna"], Route::CompletionsWithoutReasoning),
+            (["gpt-6-astra", "gpt-6.1-sol", "gpt-5-pro"], Route::Responses),
+        ] {
+            assert!(models.iter().all(|model| Route::of(model) == route), "{models:?}");
+        }
     }
 }
