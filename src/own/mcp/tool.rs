@@ -42,15 +42,16 @@ impl Offer {
     pub fn describe(self) -> Value {
         let command = self.entry.definition();
         let offered = || command.get_arguments().filter(|arg| self.is_offered(arg));
-        let properties: Map<_, _> = offered().map(|arg| (key(arg), schema(arg))).collect();
+        let properties: Map<_, _> = offered().map(|arg| (key(arg), self.schema(arg))).collect();
         let mut input = json!({"type": "object", "properties": properties});
         let required: Vec<_> = offered().filter(|arg| arg.is_required_set()).map(key).collect();
         if !required.is_empty() {
             input["required"] = required.into();
         }
         // What a command takes as JSON is explained below its options.
-        let formats = command.get_after_help().map(ToString::to_string).filter(|text| !text.starts_with("Examples"));
-        let description: Vec<_> = command.get_about().map(ToString::to_string).into_iter().chain(formats).collect();
+        let formats = command.get_after_help().map(ToString::to_string).filter(|text| !text.starts_with("Example"));
+        let about = command.get_about().map(|about| self.reworded(&about.to_string()));
+        let description: Vec<_> = about.into_iter().chain(formats).collect();
         json!({
             "name": self.name(),
             "description": description.join("\n"),
@@ -59,10 +60,51 @@ impl Offer {
         })
     }
 
+    fn schema(self, arg: &Arg) -> Value {
+        let mut schema = value_schema(arg);
+        if key(arg) != "dry_run" {
+            schema["description"] = self.reworded(&arg.get_help().map(ToString::to_string).unwrap_or_default()).into();
+        }
+        schema
+    }
+
+    /// A line of help for a model, which knows arguments and no flags or exit codes. Clauses about those are left out.
+    fn reworded(self, help: &str) -> String {
+        let is_for_a_shell = |clause: &str| {
+            let mut words = clause.split([' ', '=', ',', ';', '.', ']']);
+            words.any(|word| {
+                ["exit", "exits", "`--`"].contains(&word.to_lowercase().as_str())
+                    || word.strip_prefix("--").is_some_and(|name| WITHHELD.contains(&name))
+            })
+        };
+        let clauses = help.split_inclusive("; ").flat_map(|part| part.split_inclusive(". "));
+        let kept: String = clauses.filter(|clause| !is_for_a_shell(clause)).collect();
+        self.with_argument_names(&kept.trim_end_matches([' ', ';', '.']).replace(" after --", ""))
+    }
+
+    /// `text` with `all_day` for `--all-day`, and `limit` for `--limit <N>`.
+    fn with_argument_names(self, text: &str) -> String {
+        if !text.contains(['-', '<', '[']) {
+            return text.to_owned();
+        }
+        let mut command = self.entry.definition();
+        // An argument can be printed only once its command has been built.
+        command.build();
+        let mut text = text.to_owned();
+        for arg in command.get_arguments() {
+            text = text.replace(&arg.to_string(), &key(arg));
+            if let Some(long) = arg.get_long() {
+                text = text.replace(&format!("--{long}"), &key(arg));
+            }
+        }
+        text
+    }
+
     /// The command line that a call means, if that parses. Its help would be of no use to a model that has the schema.
     pub fn command_line(self, arguments: &Map<String, Value>) -> Result<Vec<String>> {
         let words = [vec![self.tool.name.to_owned()], self.words(arguments)?].concat();
-        match tools::parse(&words).map_err(|error| Error { hint: None, ..error })? {
+        let reworded = |error: Error| Error { message: self.with_argument_names(&error.message), hint: None, ..error };
+        match tools::parse(&words).map_err(reworded)? {
             Parsed::Run(_) => Ok(words),
             Parsed::Text(_) => Err(Kind::Usage.error("an argument is missing")),
         }
@@ -74,8 +116,10 @@ impl Offer {
         let offered: Vec<_> =
             command.get_arguments().filter(|arg| self.is_offered(arg)).map(|arg| (key(arg), arg)).collect();
         if let Some(unknown) = arguments.keys().find(|name| offered.iter().all(|(key, _)| key != *name)) {
-            let error = Kind::Usage.error(format!("{} takes no argument {unknown:?}", self.name()));
-            return Err(error.candidates(closest(unknown, offered.iter().map(|(key, _)| key.as_str()))));
+            let keys: Vec<_> = offered.iter().map(|(key, _)| key.as_str()).collect();
+            let valid = if keys.is_empty() { "none".to_owned() } else { keys.join(", ") };
+            let error = Kind::Usage.error(format!("{} takes no argument {unknown:?}; it takes {valid}", self.name()));
+            return Err(error.candidates(closest(unknown, keys)));
         }
         let (mut options, mut positionals) = (Vec::new(), vec!["--".to_owned()]);
         for (key, arg) in offered {
@@ -83,6 +127,8 @@ impl Offer {
             match (arguments.get(&key).unwrap_or(&Value::Null), arg.get_long()) {
                 (Value::Null, _) if arg.is_required_set() => return Err(wrong("given")),
                 (Value::Null, _) => {}
+                // Clients fill in what they mean to leave out. But a target that is left out may mean everything.
+                (value, _) if is_blank(value) && !arg.is_required_set() && key != "target" => {}
                 (value, Some(long)) if is_flag(arg) => {
                     options.extend(value.as_bool().ok_or_else(|| wrong("true or false"))?.then(|| format!("--{long}")));
                 }
@@ -106,10 +152,15 @@ fn is_list(arg: &Arg) -> bool {
     matches!(arg.get_action(), ArgAction::Append)
 }
 
-fn schema(arg: &Arg) -> Value {
-    if is_flag(arg) && key(arg) == "dry_run" {
-        return json!({"type": "boolean"});
+fn is_blank(value: &Value) -> bool {
+    match value {
+        Value::String(text) => text.trim().is_empty(),
+        Value::Array(items) => items.iter().all(is_blank),
+        _ => false,
     }
+}
+
+fn value_schema(arg: &Arg) -> Value {
     let kind = arg.get_value_parser().type_id();
     let is_number = [TypeId::of::<usize>(), TypeId::of::<u64>(), TypeId::of::<u32>()].iter().any(|it| kind == *it);
     let mut schema = match () {
@@ -121,7 +172,6 @@ fn schema(arg: &Arg) -> Value {
     if schema["type"] == "string" && !values.is_empty() {
         schema["enum"] = values.into();
     }
-    schema["description"] = arg.get_help().map(ToString::to_string).unwrap_or_default().into();
     schema
 }
 
@@ -139,6 +189,16 @@ mod tests {
     use hass::guard::Consent;
 
     use super::*;
+
+    #[test]
+    fn no_description_cites_a_flag_or_an_exit_code() {
+        for offer in tools::policy::commands().map(|(tool, entry)| Offer { tool, entry }) {
+            let described = offer.describe();
+            let text = described.to_string().to_lowercase();
+            assert!(!text.contains("--") && !text.contains("exit"), "{described}");
+            assert_ne!(described["description"], "");
+        }
+    }
 
     #[test]
     fn no_value_of_any_argument_becomes_a_flag() {

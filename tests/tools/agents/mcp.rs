@@ -207,3 +207,26 @@ fn the_official_python_client_lists_calls_and_confirms() {
     assert!(seen["asked"][0].as_str().unwrap().contains("lock.front_door"));
     assert_eq!(home.state("lock.front_door"), "unlocked");
 }
+
+#[test]
+fn a_blank_optional_argument_is_left_out_and_a_wrong_one_names_the_right_ones() {
+    let home = Home::new();
+    let mut client = Client::greeted(&home, "", json!({}));
+    ends(&client.call("ha_list", json!({"area": "office", "domain": "", "limit": ""})), false, "light.office_lamp");
+    ends(&client.call("ha_list", json!({"area": " ", "domain": "light"})), false, "light.porch");
+    for target in [json!(""), json!([""]), json!([])] {
+        assert_eq!(client.call("ha_off", json!({"target": target}))["result"]["isError"], true);
+    }
+    ends(&client.call("ha_list", json!({"room": "office"})), true, "it takes domain, area, state, limit");
+    ends(&client.call("ha_list", json!({"limit": "few"})), true, "for 'limit'");
+}
+
+#[test]
+fn nobody_is_asked_about_a_dry_run() {
+    let home = locked_home();
+    let mut client = Client::greeted(&home, "", json!({"elicitation": {}}));
+    ends(&client.call("ha_unlock", json!({"target": "lock.front_door", "dry_run": true})), true, "confirmation");
+    let job = json!({"every": "day at 7am", "command": "ha-ctl unlock lock.front_door", "dry_run": true});
+    ends(&client.call("schedule_add", job), true, "confirmation");
+    assert!(home.tap.take().writes.is_empty());
+}

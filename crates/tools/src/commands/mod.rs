@@ -8,6 +8,7 @@ mod wording;
 use agent::{Asked, Order, Outcome, Ran, Runner};
 use chrono_tz::Tz;
 use hass::guard::Consent;
+use hass::write::Mode;
 use kit::env::Env;
 use kit::output::{self, AnyReport, Form};
 use kit::{Caller, Error, Kind, Result};
@@ -59,6 +60,7 @@ fn run(invocation: &Invocation, order: &Order, context: &mut Context) -> Outcome
     // A yes runs the whole command again, so nobody is asked once part of it has been sent.
     if let Err(refusal @ Error { kind: Kind::NeedsConfirmation, .. }) = &report
         && order.agreed.is_none()
+        && invocation.options.mode != Mode::DryRun
         && deeds.sent.is_empty()
         && let Some(asked) = question(invocation, refusal, context)
     {
