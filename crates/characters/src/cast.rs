@@ -46,6 +46,11 @@ impl Places {
         chosen.map_or_else(|| Ok(Id::default()), |id| id.parse().map_err(|e: Error| e.about("satellite-map.json")))
     }
 
+    /// Whether a satellite has a character of its own, so that the default does not reach it.
+    pub fn is_mapped(&self, satellite: &str) -> bool {
+        self.known_as(satellite).is_some_and(|name| !self.satellites[name].is_empty())
+    }
+
     /// Satellites go by host names, in which case does not count.
     fn known_as(&self, satellite: &str) -> Option<&String> {
         self.satellites.keys().find(|known| spelt_alike(known, satellite))

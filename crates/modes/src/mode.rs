@@ -1,6 +1,7 @@
 //! The mode and the overrides, as `active-mode.json` holds them.
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::path::PathBuf;
 
 use kit::env::Env;
@@ -59,7 +60,7 @@ pub enum Rule {
 }
 
 /// The file's contents. Its default is private.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Policy {
     mode: Mode,
@@ -80,18 +81,42 @@ fn path(env: &Env) -> PathBuf {
     env.data_dir().join("active-mode.json")
 }
 
+/// Where the file is moved to if the mode has to become private and nothing can be written.
+fn suspended_path(env: &Env) -> PathBuf {
+    env.data_dir().join("active-mode.suspended")
+}
+
 impl Policy {
     /// The policy in force.
     pub fn read(env: &Env) -> Result<Self> {
-        Ok(store::read(&path(env))?.unwrap_or_default())
+        if let Some(policy) = store::read(&path(env))? {
+            return Ok(policy);
+        }
+        let mut policy: Self = store::read(&suspended_path(env))?.unwrap_or_default();
+        policy.set_mode(Mode::Private);
+        Ok(policy)
     }
 
-    /// Changes the policy, and returns it as it then is.
+    /// Changes the policy, and returns it as it then is. Going private works on a full disk too.
     pub fn update(env: &Env, change: impl FnOnce(&mut Self) -> Result<()>) -> Result<Self> {
-        store::update(&path(env), |policy: &mut Self| {
-            change(policy)?;
-            Ok(policy.clone())
-        })
+        let (path, suspended) = (path(env), suspended_path(env));
+        let _lock = store::lock(&path)?;
+        let mut policy = Self::read(env)?;
+        let mut private = policy.clone();
+        private.set_mode(Mode::Private);
+        change(&mut policy)?;
+        match store::rewrite(&path, &policy) {
+            // A file that stays behind is read only while the other is missing, and then means private.
+            Ok(()) => _ = fs::remove_file(suspended),
+            // Renaming needs no free space. It keeps the overrides, and every program takes no file to mean private.
+            Err(error) if policy == private => {
+                if path.exists() {
+                    fs::rename(path, suspended).map_err(|_| error)?;
+                }
+            }
+            Err(error) => return Err(error),
+        }
+        Ok(policy)
     }
 
     /// The mode.

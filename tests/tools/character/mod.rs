@@ -84,3 +84,14 @@ fn active_remarks_on_a_missing_profile_and_a_stale_voice() {
     home.write("homeai-data/characters/aria_123.json", r#"{"tts":{"kokoro_voice":"af_sky"}}"#);
     home.ok("character-ctl active").says("character-ctl switch aria_123");
 }
+
+#[test]
+fn a_switch_at_a_mapped_satellite_changes_that_satellite_alone() {
+    let mut home = home();
+    home.ok("character-ctl map kitchen sucy");
+    home.set("HOMEAI_SATELLITE", "Kitchen").ok("character-ctl switch Aria");
+    assert_eq!(home.ok("character-ctl active").column(0), ["aria_123"]);
+    assert_eq!(home.set("HOMEAI_SATELLITE", "hall").ok("character-ctl active").column(0), ["default"]);
+    home.ok("character-ctl switch sucy");
+    assert_eq!(file(&home, "satellite-map.json"), json!({"default": "sucy_9", "satellites": {"kitchen": "aria_123"}}));
+}

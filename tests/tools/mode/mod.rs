@@ -131,3 +131,19 @@ fn the_block_for_a_cloud_turn_leaves_out_what_is_private_however_it_is_filed() {
     let block = home.ok("memory-ctl context 'the kettle in the pantry' --cloud").stdout;
     assert_eq!(block, "## Memories that may bear on this\n- The kettle is in the pantry\n");
 }
+
+#[test]
+fn going_private_works_when_nothing_can_be_written() {
+    let home = Home::new();
+    home.write("homeai-data/active-mode.json", r#"{"mode": "public", "overrides": {"coding": "private"}}"#);
+    let on_a_full_disk = |mode: &str| {
+        let (ours, mut shell) = (home.command("homeai"), std::process::Command::new("/bin/sh"));
+        shell.args(["-c", "ulimit -f 0; trap '' XFSZ; exec \"$0\" mode \"$1\""]).arg(ours.get_program()).arg(mode);
+        shell.env_clear().envs(ours.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        shell.output().unwrap().status.code()
+    };
+    assert_eq!([on_a_full_disk("private"), on_a_full_disk("private"), on_a_full_disk("auto")], [0, 0, 1].map(Some));
+    assert_eq!(home.ok("mode-ctl status --json").json()["mode"], "private");
+    home.ok("mode-ctl auto").prints("coding local");
+    assert!(!home.path("homeai-data/active-mode.suspended").exists());
+}

@@ -2,7 +2,7 @@ use characters::Cast;
 use chrono::DateTime;
 use chrono_tz::Tz;
 use clap::Args;
-use kit::Result;
+use kit::{Caller, Result};
 use serde_json::json;
 use skills::hooks::Event;
 
@@ -25,8 +25,16 @@ impl Command for Switch {
     fn run(self, context: &mut Context) -> Result<Summary> {
         let cast = Cast::new(&context.env);
         let character = cast.find(&self.name.join(" "))?;
-        let previous = cast.active(None).ok().map(|previous| previous.id);
-        cast.switch(&character)?;
+        let places = cast.places()?;
+        let satellite = Caller::of(&context.env).satellite.filter(|name| places.is_mapped(name));
+        let previous = cast.active(satellite).ok().map(|previous| previous.id);
+        match satellite {
+            Some(satellite) => {
+                let name = cast.map(satellite, &character.id)?;
+                context.note(format!("only the satellite {name} has switched, as it has a character of its own"));
+            }
+            None => cast.switch(&character)?,
+        }
         if previous.as_ref() != Some(&character.id) {
             context.tell_hooks(Event::CharacterChange, json!({"character": character.id, "previous": previous}));
         }
