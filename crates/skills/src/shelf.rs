@@ -104,17 +104,19 @@ impl Shelf {
     }
 }
 
-/// The text of a folder's `file`, whose name may also be in lower case.
+/// The text of a folder's `file`, whose name may be in any case.
 pub(crate) fn read(folder: &Path, file: &str) -> Result<Option<String>> {
-    for path in [file.to_owned(), file.to_lowercase()].map(|name| folder.join(name)) {
-        match path.metadata() {
-            // Opening a named pipe would wait for ever.
-            Ok(metadata) if !metadata.is_file() => return Err(Error::file("read", &path, "it is not a file")),
-            Ok(_) => return Ok(store::read_text(&path, FILE_LIMIT)?.map(|text| unix_lines(&text).into())),
-            Err(_) => {}
-        }
+    let mut path = folder.join(file);
+    if !path.exists() {
+        let mut entries = store::list(folder).unwrap_or_default().into_iter();
+        let Some(other) = entries.find(|entry| name_of(entry).eq_ignore_ascii_case(file)) else { return Ok(None) };
+        path = other;
     }
-    Ok(None)
+    // Opening a named pipe would wait for ever.
+    if !path.is_file() {
+        return Err(Error::file("read", &path, "it is not a file"));
+    }
+    Ok(store::read_text(&path, FILE_LIMIT)?.map(|text| unix_lines(&text).into()))
 }
 
 pub(crate) fn name_of(path: &Path) -> String {

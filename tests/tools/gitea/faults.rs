@@ -87,3 +87,18 @@ fn a_missing_scope_is_named_in_forgejos_words_too() {
     server.on("GET *", Reply::new(403, json!({"message": message})));
     home_at(server.url(), TOKEN).run("gitea-ctl repos").exits(6).says("lacks the scope read:user");
 }
+
+#[test]
+fn a_pull_request_shows_its_reviews_and_checks() {
+    let (server, mut issue) = (StandIn::start(), pull(4));
+    issue["body"] = "Ready".into();
+    let review =
+        json!({"user": {"login": "bo"}, "state": "REQUEST_CHANGES", "body": "Do not merge", "comments_count": 2});
+    let check = json!({"context": "tests", "status": "failure", "description": "3 failed"});
+    server.on("GET /api/v1/repos/a/b/issues/4", issue).on("GET /api/v1/repos/a/b/issues/4/comments", json!([]));
+    server.on("GET /api/v1/repos/a/b/pulls/4/reviews?*", Reply::from(json!([review])).header("x-total-count", "1"));
+    server.on("GET /api/v1/repos/a/b/pulls/4", json!({"head": {"sha": "abc"}}));
+    server.on("GET /api/v1/repos/a/b/commits/abc/status?*", json!({"state": "failure", "statuses": [check]}));
+    let ran = home_at(server.url(), TOKEN).ok("gitea-ctl issue a/b 4");
+    ran.prints("request changes, with 2 comments").prints("  Do not merge").prints("check tests\tfailure 3 failed");
+}

@@ -47,7 +47,7 @@ fn a_hook_that_cannot_answer_blocks_the_write() {
     home.configure("[hooks.h]\nenabled = true\ntimeout = '30s'");
     home.refused(WRITE, 4).says("is missing");
     home.run("homeai hooks check").exits(1).prints("h\t\tbroken");
-    home.run("homeai doctor").exits(1).prints("fault\thooks\th: it is enabled, but");
+    home.run("homeai doctor").exits(1).prints("fault\thooks\th: its folder or HOOK.md is missing");
     for (events, script, cause) in [
         ("write:befor", "true", "no event \"write:befor\""),
         ("[write:before", "true", "does not parse"),
@@ -141,4 +141,13 @@ fn a_typescript_handler_speaks_and_vetoes() {
     home.ok(WRITE).says("the hook ts: saw ha-ctl toggle");
     home.refused("mode-ctl public", 4).says("stay home");
     home.refused("mode-ctl auto", 4).says("no result");
+}
+
+#[test]
+fn a_hook_without_a_folder_can_be_disabled() {
+    let home = home();
+    home.configure("[hooks.gone]\nenabled = true");
+    let ran = home.ok("homeai hooks disable gone");
+    assert!(!ran.stdout.contains("enabled"), "{ran:?}");
+    home.ok(WRITE);
 }

@@ -17,9 +17,9 @@ fn a_script_gets_its_arguments_and_settings() {
 #[test]
 fn a_script_is_held_to_its_limits() {
     let home = home();
-    let files = [("slow.sh", "sleep 60"), ("loud.sh", "yes"), ("odd", "#!/usr/bin/env no-such\n")];
+    let files = [("slow.sh", "echo begun; sleep 60"), ("loud.sh", "yes"), ("odd", "#!/usr/bin/env no-such\n")];
     add(&home, &format!("{MANAGED}/s"), "", &files);
-    home.run("skill-ctl run s slow --timeout 100ms").exits(1).says("took longer than");
+    home.run("skill-ctl run s slow --timeout 1s").exits(1).says("took longer than").prints("begun");
     home.run("skill-ctl run s loud").exits(1).says("more than 1 MiB");
     home.run("skill-ctl run s odd").exits(1).says("lacks no-such");
 }
@@ -103,4 +103,17 @@ fn a_script_and_its_children_die_with_skill_ctl() {
     let reader = std::thread::spawn(|| std::io::read_to_string(alive).unwrap());
     crate::support::eventually("the script is gone", || reader.is_finished());
     assert_eq!(reader.join().unwrap(), "");
+}
+
+#[test]
+fn the_case_of_a_skills_file_name_does_not_matter() {
+    let home = home();
+    for (name, file) in [("ferns", "Skill.md"), ("moss", "SKILL.MD")] {
+        home.write(
+            &format!("{MANAGED}/{name}/{file}"),
+            &format!("---\nname: {name}\ndescription: Green\n---\nWater it."),
+        );
+        home.ok("skill-ctl list").prints(name);
+        home.ok(&format!("skill-ctl describe {name}")).prints("Water it.");
+    }
 }

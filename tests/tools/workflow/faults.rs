@@ -195,3 +195,14 @@ fn a_server_that_hangs_does_not_stretch_the_timeout() {
     });
     home_at(server.url(), KEY).run("workflow-ctl status 1 --timeout 0.1").exits(6).says("did not answer in time");
 }
+
+#[test]
+fn status_takes_a_workflows_name_for_its_newest_execution() {
+    let (server, home) = n8n();
+    home.run("workflow-ctl status backup").exits(5).says("no executions of \"Backup\"");
+    home.run("workflow-ctl status xyzzy").exits(5);
+    server.on(OTHERS, page(json!([execution(7, "success")])));
+    server.on("GET /api/v1/executions/7*", execution(7, "success"));
+    server.on("GET /api/v1/workflows/w1*", workflow("w1", "Backup"));
+    home.ok("workflow-ctl status backup").prints("success");
+}

@@ -50,8 +50,9 @@ pub struct Issue {
     /// The branch that a listed pull request goes into.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub base: Option<String>,
+    /// Whether it is a pull request.
     #[serde(skip)]
-    pub(super) is_pull: bool,
+    pub is_pull: bool,
 }
 
 /// An issue with all that was written under it.
@@ -129,7 +130,7 @@ pub(super) struct Described {
     body: String,
 }
 
-fn login<'de, D: Deserializer<'de>>(user: D) -> Result<String, D::Error> {
+pub(super) fn login<'de, D: Deserializer<'de>>(user: D) -> Result<String, D::Error> {
     Ok(Option::<User>::deserialize(user)?.map(|user| user.login).unwrap_or_default())
 }
 

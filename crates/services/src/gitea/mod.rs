@@ -3,6 +3,7 @@
 mod commits;
 mod issues;
 mod labels;
+mod pulls;
 mod repos;
 mod writes;
 
@@ -12,6 +13,7 @@ use kit::net::{Client, Response, Url};
 use kit::secret::Secret;
 use kit::settings::Settings;
 use kit::{Error, Kind, Result};
+pub use pulls::Readiness;
 pub use repos::{Purpose, RepoName, Repository};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;

@@ -179,7 +179,7 @@ impl Hook {
     }
 
     fn item(&self) -> Result<&Item> {
-        self.item.as_ref().ok_or_else(|| Kind::Failed.error("it is enabled, but its folder or HOOK.md is missing"))
+        self.item.as_ref().ok_or_else(|| Kind::Failed.error("its folder or HOOK.md is missing"))
     }
 
     fn events(&self) -> Result<Vec<Event>> {

@@ -116,7 +116,7 @@ impl Origin {
             .envs([("GIT_ALLOW_PROTOCOL", "https:http:ssh:git:file"), ("GIT_TERMINAL_PROMPT", "0")])
             .env("GIT_LFS_SKIP_SMUDGE", "1");
         let ended = process::run(&mut git, String::new(), CLONE_LIMIT).map_err(|error| error.about(url))?;
-        if !ended.status.success() {
+        if !ended.status.map_err(|error| error.about(url))?.success() {
             let message = format!("cannot clone {url}: {}", ended.stderr.trim());
             return Err(Kind::Unreachable.error(message).hint("check the URL; an archive has to be downloaded first"));
         }

@@ -67,7 +67,11 @@ impl Program {
         let mut command = self.command(env)?;
         command.args(self.interpreter.first().map(|_| &self.path)).args(words).env("PYTHONDONTWRITEBYTECODE", "1");
         let Ended { status, stdout, stderr } = process::run(&mut command, input, limit)?;
-        let failure = (!status.success()).then(|| Kind::Failed.error(format!("it ended with {status}")));
+        let failure = match status {
+            Ok(status) if status.success() => None,
+            Ok(status) => Some(Kind::Failed.error(format!("it ended with {status}"))),
+            Err(stopped) => Some(stopped),
+        };
         Ok(Output { value: stdout.into(), remarks: stderr, failure })
     }
 
@@ -84,7 +88,8 @@ impl Program {
             return Err(Kind::Failed.error(format!("it lacks {name}")).hint("install that, or put it on PATH"));
         }
         let mut command = self.interpreter.first().map_or_else(|| env.command(&self.path), |name| env.command(name));
-        command.args(self.interpreter.iter().skip(1));
+        // Python would keep what it prints in a buffer, which is lost if the script is stopped.
+        command.args(self.interpreter.iter().skip(1)).env("PYTHONUNBUFFERED", "1");
         Ok(command)
     }
 }
@@ -107,6 +112,10 @@ fn request(words: &[String], largest: u64) -> Result<Value> {
 }
 
 fn reply(Ended { status, stdout, stderr }: Ended) -> Output {
+    let status = match status {
+        Ok(status) => status,
+        Err(stopped) => return Output { value: Value::Null, remarks: stdout + &stderr, failure: Some(stopped) },
+    };
     let (printed, last) = stdout.rsplit_once('\n').unwrap_or(("", &stdout));
     let (value, failure, printed) = match serde_json::from_str(last) {
         Ok(Reply::Value(value)) => {

@@ -17,7 +17,8 @@ const LINGER: Duration = Duration::from_millis(250);
 
 /// How a program ended.
 pub(crate) struct Ended {
-    pub status: ExitStatus,
+    /// An error if it was stopped at its time limit. What it had printed by then is kept.
+    pub status: Result<ExitStatus>,
     pub stdout: String,
     pub stderr: String,
 }
@@ -69,7 +70,7 @@ pub(crate) fn run(command: &mut Command, input: String, limit: Duration) -> Resu
         for group in group.into_iter().chain([program]) {
             let _ = kill_process_group(group, Signal::KILL);
         }
-        Err(Kind::Failed.error(format!("it {why}, and was stopped")))
+        Kind::Failed.error(format!("it {why}, and was stopped"))
     };
     let (mut streams, mut status, mut limit_now) = ([Vec::new(), Vec::new()], None, limit);
     while let Ok(news) = news.recv_timeout(limit_now.saturating_sub(began.elapsed())) {
@@ -78,10 +79,10 @@ pub(crate) fn run(command: &mut Command, input: String, limit: Duration) -> Resu
             News::Exit(exit) => (status, limit_now) = (Some(exit.map_err(failed)?), began.elapsed() + LINGER),
         }
         if streams.iter().any(|stream| stream.len() > OUTPUT_LIMIT) {
-            return give_up(format!("printed more than {} MiB", OUTPUT_LIMIT >> 20));
+            return Err(give_up(format!("printed more than {} MiB", OUTPUT_LIMIT >> 20)));
         }
     }
-    let Some(status) = status else { return give_up(format!("took longer than {}", roughly(limit))) };
+    let status = status.ok_or_else(|| give_up(format!("took longer than {}", roughly(limit))));
     let [stdout, stderr] = streams.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     Ok(Ended { status, stdout, stderr })
 }

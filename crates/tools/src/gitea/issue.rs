@@ -2,13 +2,13 @@ use clap::Args;
 use kit::Result;
 use kit::output::{Cell, Report, Table, View};
 use serde::Serialize;
-use services::gitea::{Purpose, Thread};
+use services::gitea::{Purpose, Readiness, Thread};
 
 use super::shared::{Numbered, number_cell, state_cell};
 use crate::view::time_cell;
 use crate::{Command, Context, Effect};
 
-/// Show an issue or a pull request, with its comments
+/// Show an issue or a pull request, with its comments, reviews and checks
 #[derive(Args)]
 pub(super) struct Show {
     #[command(flatten)]
@@ -16,7 +16,12 @@ pub(super) struct Show {
 }
 
 #[derive(Serialize)]
-pub(super) struct Shown(Thread);
+pub(super) struct Shown {
+    #[serde(flatten)]
+    thread: Thread,
+    #[serde(flatten)]
+    readiness: Option<Readiness>,
+}
 
 impl Command for Show {
     const NAME: &str = "issue";
@@ -29,13 +34,22 @@ impl Command for Show {
 
     fn run(self, context: &mut Context) -> Result<Shown> {
         let (gitea, repo) = self.issue.repo.open(context, Purpose::Reading)?;
-        gitea.thread(&repo, self.issue.number).map(Shown)
+        let thread = gitea.thread(&repo, self.issue.number)?;
+        let mut readiness = None;
+        if thread.issue.is_pull {
+            // These take a scope that a token for issues may lack.
+            match gitea.readiness(&repo, self.issue.number) {
+                Ok(found) => readiness = Some(found),
+                Err(error) => context.note(format!("its reviews and checks could not be read: {error}")),
+            }
+        }
+        Ok(Shown { thread, readiness })
     }
 }
 
 impl Report for Shown {
     fn view(&self) -> View {
-        let Thread { issue, body, comments } = &self.0;
+        let Thread { issue, body, comments } = &self.thread;
         let lists = [("labels", &issue.labels), ("assignees", &issue.assignees)];
         let lists = lists.into_iter().filter(|(_, list)| !list.is_empty());
         let fields = [
@@ -52,8 +66,33 @@ impl Report for Shown {
             let heading = Table::fields([(format!("{} commented", comment.author), time_cell(comment.created_at))]);
             parts.extend([View::Text("\n".into()), heading.into(), quoted(&comment.body)]);
         }
+        parts.extend(self.readiness.iter().flat_map(reviews_and_checks));
         View::Stack(parts)
     }
+}
+
+fn reviews_and_checks(readiness: &Readiness) -> Vec<View> {
+    let mut parts = Vec::new();
+    for review in &readiness.reviews {
+        let mut verdict = review.state.to_lowercase().replace('_', " ");
+        if review.dismissed {
+            verdict += ", dismissed";
+        }
+        if review.comments_count > 0 {
+            verdict += &format!(", with {} on the code", kit::text::count(review.comments_count, "comment"));
+        }
+        let heading = Table::fields([(format!("{} reviewed", review.author), Cell::from(verdict))]);
+        parts.extend([View::Text("\n".into()), heading.into(), quoted(&review.body)]);
+    }
+    if let Some(state) = &readiness.checks_state {
+        let mut fields = vec![("checks".to_owned(), Cell::from(state))];
+        for check in &readiness.checks {
+            let result = format!("{} {}", check.status, check.description);
+            fields.push((format!("check {}", check.name), result.trim_end().into()));
+        }
+        parts.extend([View::Text("\n".into()), Table::fields(fields).into()]);
+    }
+    parts
 }
 
 /// Indented, so that nothing a stranger wrote can pass for a line of ours.

@@ -59,7 +59,8 @@ fn folder_of(item: &Item) -> Result<&Path> {
 
 /// The folder of the skill of this name, or else the folder at this path.
 fn locate(skill: &Path, context: &mut Context) -> Result<PathBuf> {
-    let folder = if skill.ends_with("SKILL.md") { &Path::new(".").join(skill).with_file_name("") } else { skill };
+    let is_file = skill.file_name().is_some_and(|name| name.eq_ignore_ascii_case("SKILL.md"));
+    let folder = if is_file { &Path::new(".").join(skill).with_file_name("") } else { skill };
     match catalogue(context, None)?.find(&skill.to_string_lossy()).and_then(folder_of) {
         Ok(folder) => Ok(folder.into()),
         Err(_) if folder.is_dir() => folder.canonicalize().map_err(|error| Error::file("read", folder, error)),

@@ -4,15 +4,15 @@ use clap::Args;
 use kit::output::{Report, View};
 use kit::{Error, Kind, Result};
 use serde::Serialize;
-use services::n8n::{Execution, N8n};
+use services::n8n::{self, Execution, N8n};
 
 use crate::{Command, Context, Effect};
 
 /// Show how an execution ended. Exits 1 if it failed
 #[derive(Args)]
 pub(super) struct Status {
-    /// The execution's id [default: the newest]
-    id: Option<u64>,
+    /// The execution's id, or a workflow's name for its newest [default: the newest of all]
+    id: Option<String>,
     /// How long to wait for its end
     #[arg(long, value_name = "TIME", default_value = "0", value_parser = kit::text::parse_duration)]
     timeout: Duration,
@@ -31,7 +31,13 @@ impl Command for Status {
         let n8n = if self.timeout.is_zero() { n8n } else { n8n.until(end)? };
         let missing = |what: String| Kind::NotFound.error(format!("n8n has no {what}")).hint("workflow-ctl history");
         let id = match self.id {
-            Some(id) => id.to_string(),
+            Some(id) if id.parse::<u64>().is_ok() => id,
+            Some(name) => {
+                let workflows = n8n.workflows()?;
+                let workflow = n8n::find(&name, &workflows)?;
+                let newest = n8n.executions(Some(&workflow.id), None, 1)?.rows.pop();
+                newest.ok_or_else(|| missing(format!("executions of {:?}", workflow.name)))?.id
+            }
             None => n8n.executions(None, None, 1)?.rows.pop().ok_or_else(|| missing("executions".into()))?.id,
         };
         let execution = n8n.execution(&id, end)?;
