@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use crate::log::{Event, Line};
 use crate::snapshot::{self, Change, Snapshot};
 use crate::write::{Outcome, Row};
-use crate::{Call, Facts, House, Intent, Service, State};
+use crate::{Call, Facts, House, Intent, Origin, Service, State, Target};
 
 /// The writes of one run, oldest first.
 pub struct LastRun(Vec<Line>);
@@ -92,8 +92,11 @@ impl LastRun {
             return Err(Kind::Failed.error(format!("nothing of {commands} was undone: {why}")).hint("ha-ctl log"));
         }
         intent.notes.extend([format!("undoing {commands}")].into_iter().chain(lasting));
+        let set_points: Vec<_> =
+            entities.iter_mut().filter_map(|(entity, wanted)| take_set_point(facts.state(entity)?, wanted)).collect();
         intent
             .add(Call::new(Service::new("scene", "apply"), Map::from_iter([("entities".to_owned(), entities.into())])));
+        intent.calls.extend(set_points);
         Ok(intent)
     }
 
@@ -135,6 +138,23 @@ impl Effect<'_> {
         };
         now.last_updated <= self.last.time + grace
     }
+}
+
+/// Moves a thermostat's set point out of `wanted` into a call of its own, if its mode changes too. A scene sends both
+/// at once, and a thermostat that shows its mode late would take the set point for the old mode.
+fn take_set_point(thermostat: &State, wanted: &mut Value) -> Option<Call> {
+    let wanted = wanted.as_object_mut().filter(|_| thermostat.domain() == "climate")?;
+    // A preset has to come last, as a set point may end it.
+    if *wanted.get("state")? == thermostat.state || wanted.contains_key("preset_mode") {
+        return None;
+    }
+    let fields = ["temperature", "target_temp_low", "target_temp_high"];
+    let data: Map<_, _> = fields.into_iter().filter_map(|field| wanted.remove_entry(field)).collect();
+    if data.is_empty() {
+        return None;
+    }
+    let target = Target::new(&thermostat.entity_id, Origin::Swept);
+    Some(Call::new(Service::new("climate", "set_temperature"), data).at(&target))
 }
 
 /// `wanted` without what is so already: setting a thermostat's preset again would change its temperature.

@@ -150,9 +150,12 @@ fn a_set_point_reaches_the_mode_that_it_is_meant_for() {
         let thermostat = home.hardware(entity);
         assert_eq!((thermostat["mode"].as_str(), thermostat["heat"].as_f64()), (Some("heat"), Some(21.0)));
     }
+    home.ok("ha-ctl set climate.late mode=cool temperature=27");
+    home.ok("ha-ctl undo");
+    assert_eq!(["heat", "cool"].map(|mode| home.hardware("climate.late")[mode].as_f64()), [Some(21.0), Some(27.0)]);
     home.refused("ha-ctl set climate.late low=19", 2).says("both ends");
     home.ok("ha-ctl set climate.late mode=heat_cool");
-    home.refused("ha-ctl set climate.late temperature=21", 2).says("low=21 high=25");
+    home.refused("ha-ctl set climate.late temperature=21", 2).says("low=21 high=27");
 }
 
 #[test]

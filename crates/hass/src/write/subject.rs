@@ -272,6 +272,9 @@ impl Subject {
             (Outcome::Sent, Delivery::Received) => "still speaking".into(),
             (Outcome::Sent, _) if now.is_some_and(|now| self.is_assumed(now)) => "its state is assumed".into(),
             (Outcome::Changed, _) if state == "unavailable" => "it has left the network".into(),
+            (Outcome::Moving, _) if self.behaviours.contains(&Behaviour::AssumesMotion) => {
+                "its motion is assumed".into()
+            }
             (Outcome::Moving | Outcome::Sent, _) if self.long_fade.is_some() => {
                 format!("fading for {}", roughly(self.long_fade.unwrap_or_default()))
             }

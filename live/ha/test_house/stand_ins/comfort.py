@@ -35,7 +35,7 @@ class Light(StandIn, LightEntity):
 
     @property
     def brightness(self) -> int:
-        return int(round(self.reported["level"] / 99 * 255))
+        return round(float(self.reported["level"]) / 99 * 255)
 
     @property
     def hs_color(self) -> tuple[float, ...]:
