@@ -170,3 +170,24 @@ impl Facts {
         person.or_else(account).unwrap_or_else(|| "a user whose name only an admin can read".to_owned())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::client::Excerpt;
+
+    #[test]
+    fn statistics_are_means_or_meter_readings_from_before_the_recorded_states() {
+        let (mut facts, hour) = (Facts::default(), |n: i64| DateTime::UNIX_EPOCH + TimeDelta::hours(n));
+        facts.statistics("sensor.cellar", hour(0), hour(3));
+        let query = facts.missed.take().queries.pop_first().unwrap();
+        assert!(query.to_string().contains(r#""period":"hour""#), "{query}");
+        let rows = json!({"sensor.cellar": [
+            {"start": 0, "mean": 11.333333}, {"start": 3_600_000, "mean": null, "state": 40.0},
+            {"start": 7_200_000}, {"start": 10_800_000, "mean": 12.0},
+        ]});
+        facts.answers.insert(query, Ok(Excerpt::whole(rows.to_string())).into());
+        let expected = [(0, "11.333"), (1, "40")].map(|(n, state)| Point { time: hour(n), state: state.into() });
+        assert_eq!(facts.statistics("sensor.cellar", hour(0), hour(3)), expected);
+    }
+}

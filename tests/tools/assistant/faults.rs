@@ -92,6 +92,26 @@ fn a_write_is_known_again_in_any_spelling_and_a_state_may_be_set_again() {
 }
 
 #[test]
+fn a_model_that_always_reasons_is_asked_through_the_responses_api() {
+    let mut home = Home::with_models();
+    let model = Model::of(Provider::OpenAi, &mut home);
+    model.server.whenever("POST /v1/responses", |request| {
+        let call = json!({"type": "function_call", "call_id": "c1", "name": "run", "arguments": r#"{"command": "mode-ctl status"}"#});
+        let has_result = request.json()["input"].as_array().unwrap().iter().any(|item| item["call_id"] == "c1");
+        let (text, output) = if has_result { ("The Ucayali.", json!([])) } else { ("", json!([call])) };
+        let events = [
+            json!({"type": "response.output_text.delta", "delta": text}),
+            json!({"type": "response.completed", "response": {"error": null, "output": output}}),
+        ];
+        let stream = events.map(|event| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap()));
+        Reply::new(200, stream.concat()).header("content-type", "text/event-stream")
+    });
+    home.ok("mode-ctl public");
+    home.ok(&format!("{ASK} --model openai/gpt-6-astra")).prints("The Ucayali.");
+    assert!(model.last().contains("function_call_output"));
+}
+
+#[test]
 fn a_key_is_never_repeated() {
     let mut home = Home::with_models();
     let model = Model::of(Provider::Anthropic, &mut home);

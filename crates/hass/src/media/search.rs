@@ -170,6 +170,31 @@ fn uri_kind(text: &str) -> Option<&str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::client::Excerpt;
+
+    /// Searches on a player whose own search finds nothing, and which has one favourite in a folder.
+    fn search_on_sonos(words: &str) -> Result<Vec<Hit>> {
+        let player = State::sample("media_player.snug", "idle", json!({"supported_features": SEARCH | BROWSE}));
+        let mut facts = Facts::default();
+        facts.watched.everything = true;
+        loop {
+            let found = search(&facts, &player, words);
+            let Some(query) = facts.missed.take().queries.pop_first() else { return found };
+            let children = match query.to_string() {
+                asked if asked.contains("search_media") => json!([]),
+                asked if asked.contains("favorites") => json!([{"title": "Morning Jazz", "can_play": true}]),
+                _ => json!([{"title": "Favorites", "media_content_type": "favorites", "can_expand": true}]),
+            };
+            let answer = json!({"response": {"media_player.snug": {"children": children}}});
+            facts.answers.insert(query, Ok(Excerpt::whole(answer.to_string())).into());
+        }
+    }
+
+    #[test]
+    fn what_a_search_misses_is_found_by_browsing() {
+        assert_eq!(search_on_sonos("morning jazz").unwrap()[0].title, "Morning Jazz");
+        assert_eq!(search_on_sonos("polka").unwrap_err().kind, Kind::NotFound);
+    }
 
     #[test]
     fn uris_are_told_from_words() {
