@@ -161,3 +161,23 @@ fn an_archives_script_installs_the_binary_beside_it() {
     script().exits(0);
     run(&mut scratch.command(scratch.path("my tools/bin/ha-ctl"), &["--help"])).exits(0);
 }
+
+#[test]
+fn a_running_daemon_is_restarted_by_an_install_and_stopped_by_an_uninstall() {
+    let scratch = Scratch::new();
+    install(&scratch);
+    let mut first = scratch.command(scratch.path("my tools/bin/homeai"), &["daemon"]);
+    let mut first = first.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let wait_for_daemon = || {
+        let deadline = std::time::Instant::now() + std::time::Duration::from_secs(30);
+        while !scratch.homeai(&["daemon", "status"]).stdout.contains("as process") {
+            assert!(std::time::Instant::now() < deadline, "no daemon has started");
+        }
+    };
+    wait_for_daemon();
+    install(&scratch).says("restarted the daemon");
+    assert!(first.wait().unwrap().success());
+    wait_for_daemon();
+    uninstall(&scratch).says("stopped the daemon");
+    scratch.homeai(&["daemon", "status"]).exits(1);
+}

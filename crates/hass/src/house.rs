@@ -29,6 +29,7 @@ pub struct House {
     rest: OnceCell<Rest>,
     rosters: Rosters,
     is_in_one_go: bool,
+    is_token_refused: bool,
     /// The run that has written last.
     pub(crate) last_run: String,
 }
@@ -47,6 +48,7 @@ impl House {
             session: None,
             rest: OnceCell::new(),
             is_in_one_go: false,
+            is_token_refused: false,
             last_run: String::new(),
         })
     }
@@ -65,6 +67,11 @@ impl House {
     /// the facts that were fetched moments ago, unless a call that cannot be seen into comes between.
     pub fn set_in_one_go(&mut self, is_in_one_go: bool) {
         self.is_in_one_go = is_in_one_go;
+    }
+
+    /// Whether the last login was refused. Trying again cannot help then, and may get this machine banned.
+    pub fn is_token_refused(&self) -> bool {
+        self.is_token_refused
     }
 
     /// The action log.
@@ -89,7 +96,9 @@ impl House {
             return outcome;
         }
         let mut session = Session::new(&self.endpoint, &self.token, self.rosters.clone());
-        let outcome = session.survey(&reason, deadline)?;
+        let outcome = session.survey(&reason, deadline);
+        self.is_token_refused = outcome.as_ref().err() == Some(&crate::client::refused_token(&self.endpoint));
+        let outcome = outcome?;
         self.session = Some(session);
         outcome
     }

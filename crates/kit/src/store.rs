@@ -6,15 +6,18 @@
 mod draft;
 mod exact;
 mod lines;
+mod rotation;
 
-use std::fs::{self, DirBuilder, File, OpenOptions};
+use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
 use std::io::{ErrorKind, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 pub use draft::{Draft, is_draft, sweep};
 pub use exact::exactly;
 pub use lines::{append_lines, newest_first};
+pub use rotation::{log_files, open_log};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
@@ -148,6 +151,17 @@ pub fn lock(path: &Path) -> Result<File> {
         file.lock().map_err(|error| Error::file("lock", path, error))?;
         if is_at(&file, &lock_path) {
             return Ok(file);
+        }
+    }
+}
+
+/// Tries to take a lock until `patience` has run out, and returns whether it was taken.
+pub fn lock_within(patience: Duration, try_lock: impl Fn() -> Result<(), TryLockError>) -> bool {
+    let deadline = Instant::now() + patience;
+    loop {
+        match try_lock() {
+            Err(TryLockError::WouldBlock) if Instant::now() < deadline => std::thread::sleep(Duration::from_millis(10)),
+            outcome => return outcome.is_ok(),
         }
     }
 }

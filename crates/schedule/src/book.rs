@@ -37,6 +37,16 @@ pub fn misspelt<'a>(keys: impl IntoIterator<Item = &'a String>, known: &[&str]) 
     })
 }
 
+/// An entry that cannot be read as its type.
+pub struct Invalid {
+    /// Its place in the list.
+    pub at: usize,
+    /// Its JSON.
+    pub fields: Value,
+    /// What is wrong with it.
+    pub error: Error,
+}
+
 /// The file.
 pub struct Book<T> {
     path: PathBuf,
@@ -108,6 +118,15 @@ impl<T: Entry> Pages<T> {
         let mut errors = Vec::new();
         let read = |at| self.get(at).map(|entry| (at, entry)).map_err(|error| errors.push(error)).ok();
         ((0..self.entries.len()).filter_map(read).collect(), errors)
+    }
+
+    /// The entries that cannot be read, so that they can still be listed and removed.
+    pub fn invalid(&self) -> Vec<Invalid> {
+        let invalid = |(at, text)| {
+            let error = self.get(at).err()?;
+            Some(Invalid { at, fields: serde_json::from_str(text).unwrap_or_default(), error })
+        };
+        self.texts().filter_map(invalid).collect()
     }
 
     /// The entries that pass `test`. Only those whose text holds `clue` are parsed.

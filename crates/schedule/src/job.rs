@@ -14,6 +14,10 @@ use crate::recurrence::Recurrence;
 /// How late a job may still start. It covers a `tick` from cron, and a reboot.
 pub const GRACE: TimeDelta = TimeDelta::minutes(2);
 
+/// For how long a run that sent nothing is tried again. It covers a restart of Home Assistant.
+pub const RETRIED_FOR: TimeDelta = TimeDelta::minutes(10);
+const LONGEST_PAUSE: TimeDelta = TimeDelta::seconds(15);
+
 /// The key of the time until which all jobs are held off.
 pub const PAUSED_UNTIL: &str = "paused_until";
 
@@ -58,8 +62,44 @@ pub struct Job {
     /// The progress of a fade, which takes a step at each occurrence in place of `command`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fade: Option<Fade>,
+    /// The run that is to be tried again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub retry: Option<Retry>,
     #[serde(flatten)]
     others: Map<String, Value>,
+}
+
+/// A run that failed before its write was sent.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Retry {
+    /// When the run was due.
+    pub due: DateTime<Utc>,
+    /// Since when the job has been failing in this way.
+    pub since: DateTime<Utc>,
+    /// When to try again.
+    pub at: DateTime<Utc>,
+    /// Where to go on.
+    pub from: Checkpoint,
+}
+
+/// The point in a run from which nothing has been sent.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Checkpoint {
+    /// When the write was first meant to be sent. Whatever has been asked for since then takes precedence.
+    pub time: DateTime<Utc>,
+    /// The steps of a routine that are done, as they are shown.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub steps_done: Vec<String>,
+}
+
+impl Retry {
+    /// The next try after a failure at `now`; `None` once the job has been failing for too long.
+    pub(crate) fn after(job: &Job, due: DateTime<Utc>, from: Checkpoint, now: DateTime<Utc>) -> Option<Self> {
+        let since = job.retry.as_ref().map_or(now, |retry| retry.since);
+        // Waiting as long as it has been failing doubles the pause each time.
+        let at = now + (now - since).clamp(TimeDelta::seconds(1), LONGEST_PAUSE);
+        (now - since < RETRIED_FOR).then_some(Self { due, since, at, from })
+    }
 }
 
 /// Where a job's output goes.
@@ -154,6 +194,7 @@ impl Job {
             after,
             last,
             fade,
+            retry: None,
             others,
         }
     }
@@ -161,6 +202,12 @@ impl Job {
     /// Its first occurrence that has not been dealt with, which may be past.
     pub fn next(&self, now: DateTime<Utc>) -> Option<DateTime<Utc>> {
         self.when.next_after(self.dealt_with(now), self.tz).filter(|_| !self.disabled)
+    }
+
+    /// When it next runs, be that an occurrence or another try.
+    pub fn wake(&self, now: DateTime<Utc>) -> Option<DateTime<Utc>> {
+        let retry = self.retry.as_ref().filter(|_| !self.disabled).map(|retry| retry.at);
+        self.next(now).into_iter().chain(retry).min()
     }
 
     fn dealt_with(&self, now: DateTime<Utc>) -> DateTime<Utc> {
@@ -179,14 +226,14 @@ impl Job {
         self.paused_until.max(pages.head(PAUSED_UNTIL))
     }
 
-    /// Takes all occurrences up to `now`. Only the latest can run.
-    pub(crate) fn take_due(&mut self, now: DateTime<Utc>) -> Due {
+    /// Takes all occurrences up to `now`. Only the latest can run, and only if it was in time when it was `noticed`.
+    pub(crate) fn take_due(&mut self, now: DateTime<Utc>, noticed: DateTime<Utc>) -> Due {
         let from = self.dealt_with(now);
         let Some((first, last)) = self.next(now).zip(self.when.last_until(from, now, self.tz)) else {
             return Due::default();
         };
         self.after = Some(now);
-        if now - last > GRACE {
+        if noticed - last > GRACE {
             return Due { missed: Some((first, last)), run: None };
         }
         let before = self.when.last_until(from, last - TimeDelta::nanoseconds(1), self.tz);

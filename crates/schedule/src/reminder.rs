@@ -77,6 +77,17 @@ pub(crate) enum Attempt {
     Failed(Error),
 }
 
+impl Attempt {
+    /// Whether the owner may have heard or seen the reminder.
+    pub fn may_have_arrived(&self) -> bool {
+        match self {
+            Self::Spoken | Self::Notified(_) => true,
+            Self::Failed(error) => error.kind == Kind::Unconfirmed,
+            Self::Again(_) => false,
+        }
+    }
+}
+
 impl Reminder {
     /// A new reminder, first due at `due`.
     pub fn new(message: &str, due: DateTime<Tz>, repeat: Option<Recurrence>) -> Self {

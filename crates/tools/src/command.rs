@@ -5,6 +5,7 @@ use std::time::Duration;
 use chrono::DateTime;
 use chrono_tz::Tz;
 use clap::{Arg, ArgAction, ArgMatches, Args};
+use kit::env::Env;
 use kit::output::{AnyReport, Report, View};
 use kit::{Kind, Result};
 use modes::Category;
@@ -30,6 +31,11 @@ pub trait Command: Args {
     /// One that only reads is simply tried, and one that acts is put before the guard anyway.
     fn foresee(self, _first_run: DateTime<Tz>, context: &mut Context) -> Result<()> {
         if Self::EFFECT == Effect::Reads { self.run(context).map(drop) } else { Ok(()) }
+    }
+
+    /// Fails if stored data that it needs is missing or invalid. It asks no server, as every listed job is checked.
+    fn validate(self, _env: &Env) -> Result<()> {
+        Ok(())
     }
 
     /// Rewrites a spelling that clap cannot express, before parsing.
@@ -106,6 +112,7 @@ pub struct Entry {
     pub(crate) respell: fn(&mut Vec<String>),
     pub(crate) run: fn(&ArgMatches, &mut Context) -> Result<Box<dyn AnyReport>>,
     pub(crate) foresee: fn(&ArgMatches, DateTime<Tz>, &mut Context) -> Result<()>,
+    pub(crate) validate: fn(&ArgMatches, &Env) -> Result<()>,
 }
 
 /// A command's row in its tool's table.
@@ -118,6 +125,7 @@ pub const fn entry<C: Command>() -> Entry {
         respell: C::respell,
         run: |matches, context| Ok(Box::new(read::<C>(matches)?.run(context)?)),
         foresee: |matches, first_run, context| read::<C>(matches)?.foresee(first_run, context),
+        validate: |matches, env| read::<C>(matches)?.validate(env),
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use hass::write::{Acted, Options};
+use hass::write::{Acted, Mode, Options};
 use hass::{Facts, House, Intent};
 use kit::env::Env;
 use kit::output::AnyReport;
@@ -11,6 +11,8 @@ use kit::settings::Settings;
 use kit::{Caller, Kind, Result};
 
 use crate::Dialogue;
+use crate::daemon::ScheduledRun;
+use crate::zone::ZoneCheck;
 
 /// Whoever called the command, for the few commands that do more than return a value.
 /// The defaults are those of a caller who is not there, such as a scheduled job.
@@ -70,6 +72,12 @@ pub struct Context {
     pub(crate) deeds: Option<crate::commands::Deeds>,
     /// How many commands are running, one inside the other.
     pub(crate) depth: u8,
+    /// How many writes may have left so far, to the house or anywhere else.
+    pub(crate) writes: usize,
+    /// For a job that the scheduler has started, how far it has come.
+    pub(crate) scheduled: Option<ScheduledRun>,
+    /// What is known about the stored time zone of the house.
+    pub(crate) zone_check: ZoneCheck,
     is_in_one_go: bool,
     settings: Option<Settings>,
     house: Option<House>,
@@ -93,6 +101,9 @@ impl Context {
             skills_run: Vec::new(),
             deeds: None,
             depth: 0,
+            writes: 0,
+            scheduled: None,
+            zone_check: ZoneCheck::default(),
             is_in_one_go: false,
             settings: None,
             house: None,
@@ -125,9 +136,10 @@ impl Context {
         outcome
     }
 
-    /// Whether the caller is an agent's shell, which stops waiting after 10 s.
+    /// Whether the caller stops waiting after about 10 s, as an agent's shell and a model's tool call do.
     pub(crate) fn is_agent(&self) -> bool {
-        self.depth == 1 && Caller::of(&self.env).is_agents_shell
+        let caller = Caller::of(&self.env);
+        self.depth == 1 && (caller.is_agents_shell || caller.is_model)
     }
 
     /// Forgets the settings and the house, so that they are read afresh.
@@ -137,16 +149,25 @@ impl Context {
 
     /// Reads the house. See [`House::survey`].
     pub fn survey<T>(&mut self, reason: impl Fn(&Facts) -> Result<T>) -> Result<T> {
-        self.house()?.survey(reason)
+        if self.zone_check != ZoneCheck::Due {
+            return self.house()?.survey(reason);
+        }
+        // Asked together, the zone costs no round trip of its own.
+        let (about, outcome) = self.house()?.survey(|facts| Ok((facts.about().cloned(), reason(facts))))?;
+        self.confirm_zone(about)?;
+        outcome
     }
 
     /// Acts on the house, with the running command's options. See [`House::act`].
     pub fn act(&mut self, request: impl Fn(&Facts) -> Result<Intent>) -> Result<Acted> {
         let options = self.options.clone();
+        let order = self.keep_order()?;
+        let request = |facts: &Facts| order.check_devices(request(facts)?, facts);
         let (listeners, mut write) = (self.listeners()?, None);
         let (deeds, mut calls) = (self.deeds.take(), Vec::new());
         let acted = self.house().and_then(|house| {
             house.act(&options, request, |plan, command| {
+                order.check_plan(plan)?;
                 if let Some(deeds) = &deeds {
                     deeds.admit(plan)?;
                     calls = plan.calls().to_vec();
@@ -156,7 +177,9 @@ impl Context {
             })
         });
         self.deeds = deeds;
+        drop(order);
         let mut acted = acted?;
+        self.writes += usize::from(options.mode == Mode::Send);
         if let Some(deeds) = &mut self.deeds {
             deeds.sent.append(&mut calls);
         }

@@ -1,7 +1,10 @@
 //! From words to a command that is ready to run.
 
+use std::time::Duration;
+
 use clap::ArgMatches;
 use clap::error::ErrorKind;
+use clap::parser::ValueSource;
 use hass::guard::Consent;
 use hass::write::{Mode, Options, Wait};
 use kit::output::AnyReport;
@@ -95,6 +98,21 @@ impl Invocation {
         self.matches.get_flag("json")
     }
 
+    /// Fails if stored data that it needs, such as its routine, is missing or invalid.
+    pub(crate) fn validate(&self, env: &kit::env::Env) -> Result<()> {
+        (self.entry.validate)(&self.matches, env)
+    }
+
+    /// How long it may wait by its own `--timeout`.
+    pub(crate) fn longest_wait(&self) -> Duration {
+        let is_given = self.matches.ids().any(|id| id == "timeout")
+            && self.matches.value_source("timeout") == Some(ValueSource::CommandLine);
+        // The default of any other command is only an upper bound on something that is usually quick.
+        let counts = is_given || self.entry.name == "wait";
+        let timeout = self.matches.try_get_one::<Duration>("timeout").ok().flatten();
+        timeout.copied().filter(|_| counts).unwrap_or_default()
+    }
+
     pub(crate) fn has(&self, wanted: Trait) -> bool {
         self.tool.has(self.entry, wanted)
     }
@@ -116,7 +134,16 @@ impl Invocation {
         let options = Options { run: context.options.run.clone(), ..options };
         let outer = std::mem::replace(&mut context.options, options);
         context.depth += 1;
-        let report = self.between_hooks(context, |context| (self.entry.run)(&self.matches, context));
+        // Only the house's writes are counted one by one. Any other command may have written before it failed.
+        let may_write_uncounted = !matches!(self.entry.effect, Effect::Reads | Effect::Acts);
+        let report = self.between_hooks(context, |context| {
+            let writes = context.writes;
+            let report = (self.entry.run)(&self.matches, context);
+            context.writes += usize::from(may_write_uncounted);
+            // It stopped because it had read its times in a zone that the house no longer has.
+            let is_repeated = context.take_zone_change() && context.writes == writes;
+            if is_repeated { (self.entry.run)(&self.matches, context) } else { report }
+        });
         context.depth -= 1;
         context.options = outer;
         report
@@ -141,8 +168,10 @@ fn usage_error(error: &clap::Error, title: &str, words: &[String]) -> Error {
     let redacted = words.iter().zip(hass::secrets::redact_words(words)).filter(|(word, shown)| *word != shown);
     let message = redacted.fold(summary.to_owned(), |message, (word, shown)| message.replace(word, &shown));
     let suggested = [SuggestedSubcommand, SuggestedArg, SuggestedValue].into_iter().filter_map(|kind| error.get(kind));
-    let candidates: Vec<String> =
+    let mut candidates: Vec<String> =
         suggested.flat_map(|names| names.to_string().split(", ").map(Into::into).collect::<Vec<_>>()).collect();
+    // An agent tries what is suggested, and --force stands for a person's agreement.
+    candidates.retain(|candidate| !candidate.ends_with("--force"));
     Kind::Usage
         .error(message.split_whitespace().collect::<Vec<_>>().join(" "))
         .candidates(candidates)

@@ -25,6 +25,7 @@ pub mod policy;
 mod routine;
 mod scheduler;
 mod skill;
+mod speaker;
 mod speech;
 mod time;
 mod timing;
@@ -40,6 +41,8 @@ pub use commands::Commands;
 pub use context::{Console, Context, Nobody};
 pub use invocation::{Invocation, Parsed};
 use kit::{Kind, Result};
+pub use routine::invalid_routines;
+pub use scheduler::invalid_jobs;
 pub use skill::state_cell;
 pub use zone::{Whereabouts, ZoneOption};
 

@@ -56,5 +56,7 @@ fn says_repeat(text: &str) -> bool {
 pub(crate) fn first_run(when: &Recurrence, now: DateTime<Tz>) -> Result<DateTime<Tz>> {
     let first =
         when.next_after(now.to_utc(), now.timezone()).ok_or_else(|| Kind::Usage.error("that time never comes"))?;
-    Ok(first.with_timezone(&now.timezone()))
+    let first = first.with_timezone(&now.timezone());
+    schedule::check_storable(first)?;
+    Ok(first)
 }

@@ -3,6 +3,9 @@
 //! It is `--tz`, else the `timezone` setting, else the house's. The system's counts only where no house
 //! is set up or remembered, because agents often run in a container that is on UTC.
 
+use std::sync::mpsc;
+use std::time::Duration;
+
 use chrono_tz::{TZ_VARIANTS, Tz};
 use clap::Args;
 use hass::config::Server;
@@ -10,7 +13,24 @@ use hass::registry::About;
 use kit::{Kind, Result, store};
 use serde::{Deserialize, Serialize};
 
-use crate::Context;
+use crate::{Context, Nobody};
+
+/// How long a command that does not need the house waits for it to confirm the stored zone.
+const CONFIRMATION_TIME: Duration = Duration::from_secs(1);
+
+/// What is known about the zone in `house.json`, which the owner may have changed in the house since.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) enum ZoneCheck {
+    /// The command has not used it.
+    #[default]
+    Unused,
+    /// It has been used, so the next read of the house checks it.
+    Due,
+    /// The house has just given it.
+    Current,
+    /// It turned out to be outdated after it had been used.
+    Changed,
+}
 
 /// The `--tz` option.
 #[derive(Args, Debug, Clone, Copy, Default)]
@@ -27,6 +47,23 @@ impl ZoneOption {
         self.tz.map_or_else(|| context.zone(), Ok)
     }
 
+    /// The zone that is meant, for a command that may never read the house. A house that answers promptly is asked.
+    pub fn resolve_afresh(self, context: &mut Context) -> Result<Tz> {
+        let zone = self.resolve(context)?;
+        if self.tz.is_some() || context.zone_check != ZoneCheck::Due {
+            return Ok(zone);
+        }
+        let (env, (sender, receiver)) = (context.env.clone(), mpsc::channel());
+        std::thread::spawn(move || {
+            let about = Context::new(env, Box::new(Nobody)).survey(|facts| Ok(facts.about().cloned()));
+            sender.send(about).is_ok()
+        });
+        if let Ok(Ok(Some(about))) = receiver.recv_timeout(CONFIRMATION_TIME) {
+            context.remember(&about)?;
+        }
+        context.zone()
+    }
+
     /// The zone to show past times in. They say their zone, and are most wanted when the house is down.
     pub fn for_showing(self, context: &mut Context) -> Tz {
         self.resolve(context).unwrap_or(Tz::UTC)
@@ -34,8 +71,10 @@ impl ZoneOption {
 
     /// The zone to read `text` in. "In 30 minutes" needs none, so a house that is down does not stand in its way.
     pub fn resolve_for(self, text: &str, context: &mut Context) -> Result<Tz> {
-        let does_without = |error: &kit::Error| error.kind == Kind::Unreachable && !schedule::when::needs_zone(text);
-        self.resolve(context).or_else(|error| if does_without(&error) { Ok(Tz::UTC) } else { Err(error) })
+        if schedule::when::needs_zone(text) {
+            return self.resolve_afresh(context);
+        }
+        self.resolve(context).or_else(|error| if error.kind == Kind::Unreachable { Ok(Tz::UTC) } else { Err(error) })
     }
 }
 
@@ -84,12 +123,37 @@ impl Context {
     pub fn whereabouts(&mut self) -> Result<Whereabouts> {
         let url = Server::load(self.settings()?)?.endpoint.map(|endpoint| endpoint.url.to_string());
         match self.kept()? {
-            Some(known) if url.is_none_or(|url| url == known.url) => Ok(known),
+            Some(known) if url.is_none() => Ok(known),
+            Some(known) if url.as_ref() == Some(&known.url) => {
+                if self.zone_check == ZoneCheck::Unused {
+                    self.zone_check = ZoneCheck::Due;
+                }
+                Ok(known)
+            }
             _ => {
                 let about = self.survey(|facts| Ok(facts.about().cloned()))?;
                 self.remember(&about.unwrap_or_default())
             }
         }
+    }
+
+    /// Fails if the house is no longer in the stored zone, which the running command has used.
+    pub(crate) fn confirm_zone(&mut self, about: Option<About>) -> Result<()> {
+        let (Some(about), Some(known)) = (about, self.kept()?) else { return Ok(()) };
+        if self.remember(&about)?.time_zone == known.time_zone {
+            return Ok(());
+        }
+        self.zone_check = ZoneCheck::Changed;
+        Err(Kind::Failed.error("the house's time zone has changed while the command ran"))
+    }
+
+    /// Whether [`confirm_zone`](Self::confirm_zone) has failed since this was last asked.
+    pub(crate) fn take_zone_change(&mut self) -> bool {
+        let has_changed = self.zone_check == ZoneCheck::Changed;
+        if has_changed {
+            self.zone_check = ZoneCheck::Current;
+        }
+        has_changed
     }
 
     fn kept(&self) -> Result<Option<Whereabouts>> {
@@ -109,6 +173,13 @@ impl Context {
             elevation,
             others: known.others.clone(),
         };
+        if now.url == known.url && now.time_zone != known.time_zone {
+            self.note(format!(
+                "the house's time zone has changed from {} to {}; jobs and reminders keep the zone they were added in",
+                known.time_zone, now.time_zone
+            ));
+        }
+        self.zone_check = ZoneCheck::Current;
         // Without the file the house is asked each time, which is only slower.
         if now != known {
             let _ = store::rewrite(&path, &now);

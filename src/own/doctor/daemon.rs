@@ -2,6 +2,7 @@
 
 use kit::Result;
 use schedule::book::Book;
+use schedule::failure::{Failure, Failures};
 use schedule::job::Job;
 use schedule::reminder::Reminder;
 use tools::Context;
@@ -15,11 +16,13 @@ const RIVAL: &str = "com.homeai.reminder-daemon";
 pub(super) fn examine(context: &mut Context) -> Result<Vec<Check>> {
     let data = context.env.data_dir();
     let (reminders, mut errors) = Book::<Reminder>::in_folder(&data).read()?.all();
-    let (jobs, more) = Book::<Job>::in_folder(&data).read()?.all();
-    errors.extend(more);
+    errors.extend(reminders.iter().filter_map(|(_, reminder)| reminder.due(Default::default()).err()));
+    let mut faults: Vec<_> = errors.into_iter().map(|error| error.message).collect();
+    faults.extend(tools::invalid_jobs(&context.env)?);
+    let (jobs, _) = Book::<Job>::in_folder(&data).read()?.all();
     let now = chrono::Utc::now();
     let has_work = reminders.iter().any(|(_, reminder)| reminder.is_pending())
-        || jobs.iter().any(|(_, job)| job.next(now).is_some());
+        || jobs.iter().any(|(_, job)| job.wake(now).is_some());
 
     let (is_running, is_installed) =
         (Presence::of(&context.env).running().is_some(), Service::of(&context.env).is_installed());
@@ -35,9 +38,11 @@ pub(super) fn examine(context: &mut Context) -> Result<Vec<Check>> {
         }
         (false, false) => Status::Ok.of("daemon", "not needed until a reminder or job is added"),
     }];
-    checks.extend(
-        errors.iter().map(|error| Status::Fault.of("daemon", &error.message).remedy("mend that entry, or take it out")),
-    );
+    checks
+        .extend(faults.iter().map(|fault| Status::Fault.of("daemon", fault).remedy("mend that entry, or take it out")));
+    for problem in tools::invalid_routines(&context.env)? {
+        checks.push(Status::Warning.of("routines", problem).remedy("save it again with --force, or delete it"));
+    }
     let rival = context.env.home().join(format!("Library/LaunchAgents/{RIVAL}.plist"));
     if rival.exists() {
         let remedy = format!("run `launchctl bootout gui/$UID/{RIVAL}`, and delete {}", rival.display());
@@ -46,6 +51,22 @@ pub(super) fn examine(context: &mut Context) -> Result<Vec<Check>> {
                 .of("daemon", format!("{RIVAL} is installed too, and would speak every reminder twice"))
                 .remedy(remedy),
         );
+    }
+    Ok(checks)
+}
+
+/// What has failed with nobody watching, until the owner dismisses it.
+pub(super) fn failures(context: &mut Context) -> Result<Vec<Check>> {
+    const MOST_SHOWN: usize = 10;
+    let failures = Failures::in_folder(&context.env.data_dir()).list()?;
+    let check = |failure: &Failure| {
+        let dismiss = kit::text::command_line(["schedule-ctl", "dismiss", &failure.id]);
+        Status::Warning.of("failures", failure.sentence()).remedy(format!("once you have seen to it, run `{dismiss}`"))
+    };
+    let mut checks: Vec<_> = failures.iter().take(MOST_SHOWN).map(check).collect();
+    if failures.len() > MOST_SHOWN {
+        let more = format!("and {} more", failures.len() - MOST_SHOWN);
+        checks.push(Status::Warning.of("failures", more).remedy("run `schedule-ctl failures`"));
     }
     Ok(checks)
 }

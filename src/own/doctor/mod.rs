@@ -36,6 +36,7 @@ const GROUPS: &[Group] = &[
     ("vtube studio", studio::vtube),
     ("storage", storage::writable),
     ("daemon", daemon::examine),
+    ("failures", daemon::failures),
     ("memory", memory::examine),
     ("assistant", assistant::model),
     ("slack", assistant::slack),

@@ -71,6 +71,7 @@ impl Command for Install {
 
         let bin = prefix.root().join("bin");
         context.notes.extend(path_notes(&SearchPath::of(&context.env), &bin));
+        context.restart_daemon(&prefix.root().join(STORE).join(super::TOOL.name));
         if self.complete {
             context.notes.extend(
                 [["memory-ctl", "model", "install"], ["homeai", "daemon", "install"]]
@@ -144,6 +145,7 @@ impl Command for Uninstall {
             service.uninstall()?;
             context.note(format!("removed {}", service.file().display()));
         }
+        context.stop_daemon_in(&prefix.root().join(STORE))?;
         let outcome = prefix.uninstall();
         context.notes.append(&mut prefix.notes);
         outcome?;

@@ -63,7 +63,7 @@ fn a_scheduled_turn_confirms_nothing_and_schedules_no_further_one() {
         .exits(2)
         .says("-- ha-ctl lock 'front door'");
     home.run("schedule-ctl add --every 1h --message 'secure the house' --force").exits(2);
-    assert_eq!(home.sent(), [""; 0]);
+    assert_eq!(home.sent(), ["persistent_notification.create"]);
 }
 
 #[test]
@@ -146,4 +146,20 @@ fn a_models_job_carries_nothing_personal_to_a_channel_or_a_stranger() {
             assert_eq!(slack.post().to_string().contains("kite"), knows, "{add}");
         }
     }
+}
+
+#[test]
+fn an_announced_answer_has_no_marks_and_no_word_for_silence() {
+    let mut home = Home::new();
+    let (model, (speech, heard)) = (Model::local(&mut home), bridge(|| 200));
+    home.configure(&speech);
+    home.ok("schedule-ctl add --every 1h --message 'any news' --announce");
+    for answer in ["HEARTBEAT_OK", "NO_REPLY", "**NO_REPLY**."] {
+        model.will([say(answer)]);
+        tick(&home).exits(0).prints("done");
+        assert!(heard.try_recv().is_err(), "{answer}");
+    }
+    model.will([say("The bins go out on **Monday**.\nHEARTBEAT_OK")]);
+    tick(&home).exits(0);
+    assert_eq!(heard.try_recv().unwrap()["text"], "The bins go out on Monday.");
 }

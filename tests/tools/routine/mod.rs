@@ -140,7 +140,7 @@ fn a_broken_file_is_reported_and_left_and_the_others_work() {
         "homeai-data/routines/Fine One.json",
         &format!("\u{feff}{}\r\n", json!({"steps": [ha("on porch")], "icon": "moon"})),
     );
-    assert_eq!(home.ok("routine-ctl list-routines").says("broken.json").column(0), ["Fine One"]);
+    assert_eq!(home.ok("routine-ctl list-routines").says("broken.json").column(0), ["Fine One", "broken"]);
     home.run("routine-ctl run broken").exits(1).says("does not parse");
     home.run(r#"routine-ctl create-routine broken --force --steps '[{"type":"delay","seconds":1}]'"#).exits(1);
     assert_eq!(home.read("homeai-data/routines/broken.json"), "{\"steps\": [");
@@ -173,4 +173,29 @@ fn a_detached_run_without_a_process_is_interrupted() {
     let running = std::fs::File::create(home.path("homeai-data/routines/.runs/nap.running")).unwrap();
     running.lock_shared().unwrap();
     home.ok("routine-ctl show nap").prints("pending");
+}
+
+#[test]
+fn an_unknown_field_is_refused_and_a_stored_one_is_listed_as_invalid() {
+    let home = Home::new();
+    let steps = json!([{"type": "ha", "cmd": "on porch", "continue_on_eror": true}]);
+    create(&home, "typo", &steps).exits(2).says("`continue_on_eror`");
+    home.write("homeai-data/routines/typo.json", &steps.to_string());
+    assert_eq!(home.ok("routine-ctl show typo --json").says("`continue_on_eror`").json()["steps"], steps);
+    home.ok("routine-ctl list-routines").prints("invalid: step 1: a step has no `continue_on_eror`");
+    home.refused("routine-ctl run typo", 2);
+}
+
+#[test]
+fn a_routine_that_waits_detaches_for_a_caller_that_cannot() {
+    for variable in ["OPENCLAW_SHELL", "HOMEAI_BY_MODEL"] {
+        let mut home = Home::new();
+        home.turn("off", &["light.porch"]);
+        create(&home, "until", &json!([ha("wait light.porch on")])).exits(0);
+        home.set(variable, "1").ok("routine-ctl run until").says("runs on by itself");
+        home.turn("on", &["light.porch"]);
+        eventually("it has ended", || {
+            home.ok("routine-ctl show until --json").json()["last_detached_run"]["steps"][0]["status"] == "done"
+        });
+    }
 }

@@ -116,7 +116,13 @@ fn a_confirmation_covers_only_the_scheduled_runs_and_what_they_reached_then() {
 
     routine("lock.side_door lock.kitchen_door");
     is_due();
-    home.refused("schedule-ctl tick", 1).says("lock.kitchen_door");
+    home.tap.take();
+    home.run("schedule-ctl tick").exits(1).says("lock.kitchen_door");
+    let writes = home.tap.take().writes;
+    assert!(
+        writes.len() == 1 && writes[0]["service_data"]["message"].is_string(),
+        "only the owner is told: {writes:?}"
+    );
     routine("lock.side_door");
     home.configure("[safety]\nblocked_entities = ['lock.*']");
     is_due();
@@ -153,7 +159,69 @@ fn slips_in_the_file_are_reported() {
     let wall = json!({"when": {"kind": "once", "at": "2035-01-01T17:00"}});
     let jobs = json!([job("on", json!({"disable": true})), job("onn", json!({"comment": "x"})), job("off", wall)]);
     home.write("homeai-data/jobs.json", &jobs.to_string());
-    assert_eq!(home.ok("schedule-ctl list").says("`disabled`").says("an offset").column(2), ["invalid"]);
+    assert_eq!(home.ok("schedule-ctl list").says("`disabled`").says("an offset").column(2), ["invalid"; 3]);
+    home.ok("schedule-ctl show off").prints("an offset");
+    home.ok("schedule-ctl remove off").prints("ha-ctl off porch");
+    assert_eq!(home.ok("schedule-ctl list").column(0), ["onn", "on"]);
+}
+
+#[test]
+fn a_job_whose_routine_has_gone_is_invalid() {
+    let home = Home::new();
+    home.write("homeai-data/routines/nap.json", r#"[{"type": "delay", "seconds": 1}]"#);
+    home.ok("schedule-ctl add --every 1h --name rest --routine nap");
+    home.ok("routine-ctl delete-routine nap");
+    let job = home.ok("schedule-ctl list --json").json()[0].take();
+    assert_eq!([&job["state"], &job["problem"]], ["invalid", "there is no routine \"nap\""]);
+    home.run("homeai doctor").exits(1).prints("there is no routine");
+}
+
+#[test]
+fn a_dry_run_says_so_and_a_mistyped_flag_never_suggests_force() {
+    let home = Home::new();
+    home.ok("schedule-ctl add --every 1h --dry-run -- ha-ctl on porch").prints("dry_run").says("no job was added");
+    home.ok("schedule-ctl add --every 1h --name porch -- ha-ctl on porch");
+    home.refused("schedule-ctl run porch --dry-run", 0).says("was not run");
+    for line in ["schedule-ctl run porch --for 20m", "ha-ctl unlock door --forc", "routine-ctl run x --fore"] {
+        assert!(!home.refused(line, 2).stderr.contains("--force"), "{line}");
+    }
+}
+
+#[test]
+fn a_time_that_cannot_be_stored_is_refused_and_a_stored_one_is_listed() {
+    let home = Home::new();
+    home.ok("calendar-ctl remind Tea --at 'in 1 hour'");
+    let before = home.read("homeai-data/reminders.json");
+    for line in [
+        "calendar-ctl remind x --at END",
+        "calendar-ctl snooze Tea --until END",
+        "schedule-ctl add --at END -- ha-ctl on porch",
+        "schedule-ctl pause --until END",
+    ] {
+        home.run(&line.replace("END", "9999-12-31T23:59:59Z")).exits(2);
+    }
+    assert!(home.read("homeai-data/reminders.json") == before && !home.path("homeai-data/jobs.json").exists());
+
+    home.write("homeai-data/reminders.json", r#"[{"message": "Far", "due_at": "+10000-01-01T00:59:59+01:00"}]"#);
+    home.ok("calendar-ctl reminders").prints("invalid").prints("+10000");
+    home.ok("calendar-ctl cancel-reminder Far");
+    home.ok("schedule-ctl tick");
+}
+
+#[test]
+fn a_change_of_the_houses_zone_is_noticed() {
+    let home = Home::new();
+    home.ok("ha-ctl test");
+    let outdated = home.read("homeai-data/house.json").replace("Europe/Berlin", "Asia/Tokyo");
+    for line in [
+        "calendar-ctl remind Tea --at '2035-01-05 17:00' --json",
+        "schedule-ctl add --at '2035-01-05 17:00' --json -- ha-ctl on porch",
+        "ha-ctl history light.porch --json",
+    ] {
+        home.write("homeai-data/house.json", &outdated);
+        let ran = home.ok(line).says("changed from Asia/Tokyo to Europe/Berlin");
+        assert!(!ran.stdout.contains("+09:00"), "{ran:?}");
+    }
 }
 
 #[test]

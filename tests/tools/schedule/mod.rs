@@ -1,8 +1,10 @@
 //! Reminders, `schedule-ctl` and the daemon, on the real clock. The engine's own tests turn a clock of theirs.
 
 mod daemon;
+mod failures;
 mod jobs;
 mod reminders;
+mod speech;
 
 use std::process::{Child, Stdio};
 use std::sync::mpsc::Receiver;

@@ -3,7 +3,9 @@
 mod crashes;
 mod faults;
 mod formats;
+mod full_disk;
 mod limits;
+mod rotation;
 
 use std::collections::BTreeMap;
 use std::fs;

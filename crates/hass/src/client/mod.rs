@@ -17,7 +17,7 @@ pub(crate) use socket::{Frame, Rejection, Socket};
 
 use crate::config::{TOKEN_HINT, path_hint};
 
-fn refused_token(endpoint: &Endpoint) -> Error {
+pub(crate) fn refused_token(endpoint: &Endpoint) -> Error {
     Kind::Unreachable.error(format!("Home Assistant at {} refused the token", endpoint.url)).hint(TOKEN_HINT)
 }
 

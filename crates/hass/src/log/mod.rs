@@ -5,7 +5,6 @@ mod stub;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use chrono::{DateTime, FixedOffset};
@@ -29,6 +28,8 @@ pub struct Log {
     only_trouble: bool,
     /// The folder of the stubs.
     stubs: PathBuf,
+    /// Whether writes are sent even if they cannot be logged.
+    is_optional: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -106,6 +107,7 @@ impl Log {
             path: (table.enabled != Some(false)).then_some(path),
             only_trouble,
             stubs: env.data_dir().join(".sending"),
+            is_optional: false,
         })
     }
 
@@ -130,20 +132,22 @@ impl Log {
 
     /// The file's lines. Those that are not ours, such as moltbot-ha's in the same file, are passed over.
     fn written(&self) -> Result<impl Iterator<Item = Line> + use<>> {
-        let file = match self.path.as_ref().map(|path| (path, File::open(path))) {
-            Some((path, Err(error))) if error.kind() != ErrorKind::NotFound => {
-                return Err(Error::file("read", path, error));
-            }
-            opened => opened.and_then(|(_, file)| file.ok()),
-        };
-        Ok(file.into_iter().flat_map(store::newest_first))
+        let files = self.path.as_deref().map(store::log_files).transpose()?.unwrap_or_default();
+        Ok(files.into_iter().flat_map(store::newest_first))
     }
 
     /// Opens the file, and moves the abandoned stubs into it.
     pub(crate) fn open(&self) -> Result<Writer> {
+        match self.open_file() {
+            Err(_) if self.is_optional => Ok(self.nowhere()),
+            opened => opened,
+        }
+    }
+
+    fn open_file(&self) -> Result<Writer> {
         let mut writer = self.nowhere();
         let Some(path) = &self.path else { return Ok(writer) };
-        let file = store::open_append(path).map_err(|error| error.about("the action log").hint(HINT))?;
+        let file = store::open_log(path).map_err(|error| error.about("the action log").hint(HINT))?;
         writer.file = Some((file, path.clone()));
         let mut abandoned: Vec<_> = Stub::abandoned(&self.stubs)?.into_iter().map(|stub| (stub.line(), stub)).collect();
         abandoned.sort_by_key(|(line, _)| line.as_ref().map(|line| line.time));
@@ -162,6 +166,14 @@ impl Log {
     }
 }
 
+impl crate::House {
+    /// Lets the writes that follow leave even if the log cannot take them. It is for messages to the owner, which a
+    /// full disk must not silence.
+    pub fn make_log_optional(&mut self) {
+        self.log.is_optional = true;
+    }
+}
+
 impl Line {
     fn stamped(self) -> Self {
         Self { time: chrono::Utc::now().into(), ..self }
@@ -171,7 +183,7 @@ impl Line {
 impl Writer {
     /// Has `line` stand for a write that is about to leave, until the next line is appended.
     pub fn announce(&mut self, line: impl FnOnce() -> Line) -> Result<()> {
-        if self.file.is_some() {
+        if self.file.is_some() && !self.log.is_optional {
             let stub = Stub::write(&self.log.stubs, &kit::output::json(&line().stamped(), false)?);
             self.stub = Some(stub.map_err(|error| error.about("the action log").hint(HINT))?);
         }

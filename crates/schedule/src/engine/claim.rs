@@ -18,7 +18,17 @@ pub(super) struct Claim {
 impl Claim {
     /// `None` if this or another engine holds it. Call it under the book's lock.
     pub fn take(data: &Path, key: u64) -> Result<Option<Self>> {
+        // A full disk has no room for a new folder, but it does take an empty file.
         Self::at(data.join(FOLDER).join(format!("{key:016x}")))
+            .or_else(|_| Self::at(data.join(format!("{FOLDER}-{key:016x}"))))
+    }
+
+    /// Leaves its empty file behind under another name, which needs no room on the disk.
+    pub fn leave_at(&mut self, path: &Path) {
+        if std::fs::rename(&self.path, path).is_ok() {
+            // The old name may soon be another claim's.
+            self.path.clear();
+        }
     }
 
     fn at(path: PathBuf) -> Result<Option<Self>> {

@@ -5,6 +5,7 @@
 //! run and never repeat it. The engine has no clock: it is told the time.
 
 mod claim;
+mod failures;
 mod jobs;
 mod reminders;
 #[cfg(test)]
@@ -22,8 +23,9 @@ use claim::Claim;
 use kit::{Error, Kind, Result};
 use timetable::{Then, Timetable};
 
+use crate::failure::Failure;
 use crate::history::Record;
-use crate::job::Job;
+use crate::job::{Checkpoint, Job};
 use crate::reminder::Reminder;
 
 /// How many reminders, and how many jobs, are under way at most. Each has a thread and a connection.
@@ -37,12 +39,42 @@ pub trait Runner: Send + Sync {
     fn speak(&self, text: &str) -> Result<()>;
     /// Leaves a notification in place of speech that has failed.
     fn notify(&self, text: &str) -> Result<()>;
+    /// Tells the owner of failures. An error means that nothing was sent.
+    fn alert(&self, text: &str) -> Result<()>;
     /// Runs a job and returns its output; `None` for a step of a fade that goes on.
-    fn run(&self, job: &Job) -> Result<Option<String>>;
+    fn run(&self, job: &Job, attempt: &Attempt) -> Result<Option<String>, Box<RunError>>;
     /// The zone for a reminder that another program wrote without one.
     fn zone(&self) -> Result<Tz>;
     /// A job's command line, without secrets.
     fn describe(&self, job: &Job) -> String;
+    /// What to call a job without a name where anybody may read it.
+    fn label(&self, job: &Job) -> String;
+}
+
+/// One try at an occurrence of a job.
+#[derive(Debug, Clone)]
+pub struct Attempt {
+    /// When the occurrence was due.
+    pub due: DateTime<Utc>,
+    /// Where an earlier try stopped; `None` for the first.
+    pub resume: Option<Checkpoint>,
+}
+
+/// Why a run failed.
+#[derive(Debug)]
+pub struct RunError {
+    /// The error.
+    pub error: Error,
+    /// Whether its message may hold memories, or whatever a skill printed.
+    pub is_private: bool,
+    /// Where another try may go on, if the write was certainly not sent.
+    pub retry_from: Option<Checkpoint>,
+}
+
+impl From<Error> for Box<RunError> {
+    fn from(error: Error) -> Self {
+        Self::new(RunError { error, is_private: false, retry_from: None })
+    }
 }
 
 /// Something that has happened, for whoever keeps a log.
@@ -62,16 +94,27 @@ pub struct Engine {
     late_after: TimeDelta,
     reminders: Timetable<Reminder>,
     jobs: Timetable<Job>,
+    failures: Timetable<Failure>,
     report: mpsc::Sender<Finished>,
     reports: mpsc::Receiver<Finished>,
     /// Work that is done and not yet in the files. Its claims are held until it is.
     deliveries: Vec<reminders::Delivery>,
     runs: Vec<jobs::Run>,
     /// Endings that `jobs.json` has not taken yet, as on a full disk.
-    unsettled: Vec<Record>,
+    unsettled: Vec<jobs::Ending>,
+    /// Failures that `failures.json` has not taken yet.
+    unsaved: Vec<Failure>,
     speaking: usize,
     running: usize,
-    was_full: bool,
+    is_alerting: bool,
+    /// No alert is tried before this time, after one whose outcome could not be stored.
+    alerts_paused_until: Option<DateTime<Utc>>,
+    /// When to try the reminders again whose failed speech could not be recorded.
+    unrecorded_retry: Option<DateTime<Utc>>,
+    /// Whether due reminders are waiting for a free thread.
+    has_waiting_reminders: bool,
+    /// Since when due jobs have been waiting for a free thread. That wait does not make them missed.
+    jobs_waiting_since: Option<DateTime<Utc>>,
     news: Vec<News>,
     last_trouble: Option<Error>,
     last_turn: Option<DateTime<Utc>>,
@@ -80,6 +123,7 @@ pub struct Engine {
 enum Finished {
     Delivery(Box<reminders::Delivery>),
     Run(Box<jobs::Run>),
+    Alert(Result<bool>),
 }
 
 impl Engine {
@@ -93,6 +137,7 @@ impl Engine {
             late_after,
             reminders,
             jobs,
+            failures: Timetable::new(data),
             report,
             reports,
             deliveries: Vec::new(),
@@ -100,7 +145,12 @@ impl Engine {
             unsettled: Vec::new(),
             speaking: 0,
             running: 0,
-            was_full: false,
+            unsaved: Vec::new(),
+            is_alerting: false,
+            alerts_paused_until: None,
+            unrecorded_retry: None,
+            has_waiting_reminders: false,
+            jobs_waiting_since: None,
             news: Vec::new(),
             last_trouble: Default::default(),
             last_turn: Default::default(),
@@ -111,36 +161,39 @@ impl Engine {
     pub fn turn(&mut self, now: DateTime<Utc>) -> Vec<News> {
         let outcomes = [self.start_reminders(now), self.start_jobs(now)];
         outcomes.into_iter().for_each(|outcome| self.report_trouble(outcome));
-        self.was_full = self.speaking == AT_ONCE || self.running == AT_ONCE;
         self.record(now)
     }
 
-    /// Records what has finished, and starts nothing.
+    /// Records what has finished, and tells the owner what has failed. It starts no reminder or job.
     pub fn record(&mut self, now: DateTime<Utc>) -> Vec<News> {
         self.wait(Duration::ZERO);
-        let outcomes = [self.record_deliveries(now), self.record_runs()];
+        let outcomes =
+            [self.record_deliveries(now), self.record_runs(now), self.save_failures(), self.start_alert(now)];
         outcomes.into_iter().for_each(|outcome| self.report_trouble(outcome));
         std::mem::take(&mut self.news)
     }
 
     /// When the next thing is due, as far as the files showed at the last turn.
     pub fn next_due(&self) -> Option<DateTime<Utc>> {
-        self.reminders.earliest().into_iter().chain(self.jobs.earliest()).min()
+        let reminder = self.reminders.earliest().filter(|_| self.speaking < AT_ONCE);
+        let job = self.jobs.earliest().filter(|_| self.running < AT_ONCE);
+        reminder.into_iter().chain(job).min()
     }
 
     /// Whether anything is being spoken or run.
     pub fn is_busy(&self) -> bool {
-        self.speaking + self.running > 0
+        self.speaking + self.running > 0 || self.is_alerting
     }
 
-    /// Whether the last turn had as much under way as can be, so that more may be waiting.
-    pub fn was_full(&self) -> bool {
-        self.was_full
+    /// Whether the last turn left something that is due for want of a free thread.
+    pub fn has_backlog(&self) -> bool {
+        self.has_waiting_reminders || self.jobs_waiting_since.is_some()
     }
 
     /// Sleeps for `time`, or until some work finishes.
     pub fn wait(&mut self, time: Duration) {
-        for finished in self.reports.recv_timeout(time).into_iter().chain(self.reports.try_iter()) {
+        let all: Vec<_> = self.reports.recv_timeout(time).into_iter().chain(self.reports.try_iter()).collect();
+        for finished in all {
             match finished {
                 Finished::Delivery(delivery) => {
                     self.speaking -= 1;
@@ -150,6 +203,7 @@ impl Engine {
                     self.running -= 1;
                     self.runs.push(*run);
                 }
+                Finished::Alert(outcome) => self.end_alert(outcome),
             }
         }
     }
@@ -168,6 +222,6 @@ impl Engine {
 }
 
 /// One job's bug must not take the others' engine down.
-fn contained<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    std::panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Kind::Failed.error("it crashed")))
+fn contained<T, E: From<Error>>(work: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
+    std::panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Kind::Failed.error("it crashed").into()))
 }

@@ -1,14 +1,16 @@
 //! Delivering reminders.
 
 use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
 
 use chrono::{DateTime, TimeDelta, Utc};
 use chrono_tz::Tz;
 use kit::text::count;
-use kit::{Kind, Result};
+use kit::{Error, Kind, Result};
 
 use super::{AT_ONCE, Claim, Engine, Finished, News, Runner, SOON, Then, contained};
 use crate::book::Pages;
+use crate::failure::{Failure, Source};
 use crate::history::{Record, Status};
 use crate::reminder::{Attempt, Reminder};
 
@@ -16,6 +18,8 @@ use crate::reminder::{Attempt, Reminder};
 const LATE_AFTER_RETRIES: TimeDelta = TimeDelta::minutes(1);
 /// When a reminder is looked at again whose zone could not be found out.
 const ZONE_RETRY: TimeDelta = TimeDelta::seconds(10);
+/// When failed speech is tried again if the file cannot take its state.
+const UNRECORDED_RETRY: TimeDelta = TimeDelta::seconds(30);
 
 /// An attempt that has ended.
 pub(super) struct Delivery {
@@ -23,11 +27,20 @@ pub(super) struct Delivery {
     due: DateTime<Tz>,
     is_late: bool,
     attempt: Attempt,
-    _claim: Claim,
+    claim: Claim,
+}
+
+/// The empty file that marks a reminder as spoken while `reminders.json` cannot be written, as on a full disk.
+fn spoken_mark(data: &Path, reminder: &Reminder) -> PathBuf {
+    data.join(format!(".spoken-{:016x}", reminder.occurrence()))
 }
 
 impl Engine {
     pub(super) fn start_reminders(&mut self, now: DateTime<Utc>) -> Result<()> {
+        self.has_waiting_reminders = false;
+        if self.unrecorded_retry.take_if(|time| *time <= now).is_some() {
+            self.reminders.forget();
+        }
         let (runner, asked) = (self.runner.clone(), OnceCell::new());
         let zone_of = |reminder: &Reminder| {
             if reminder.needs_zone() { asked.get_or_init(|| runner.zone()).clone() } else { Ok(Tz::UTC) }
@@ -36,7 +49,12 @@ impl Engine {
             |reminder: &Reminder| zone_of(reminder).map_or(Ok(Some(now + ZONE_RETRY)), |zone| reminder.wake(zone));
         self.news.extend(self.reminders.refresh(wake)?.into_iter().map(News::Trouble));
 
-        let (free, mut starting) = (AT_ONCE - self.speaking, Vec::new());
+        let free = AT_ONCE - self.speaking;
+        self.has_waiting_reminders = free == 0 && self.reminders.earliest().is_some_and(|due| due <= now);
+        if free == 0 {
+            return Ok(());
+        }
+        let mut starting = Vec::new();
         let attend = |pages: &mut Pages<Reminder>, at| {
             let reminder = pages.get(at)?;
             match wake(&reminder)? {
@@ -46,30 +64,40 @@ impl Engine {
             if reminder.fired {
                 return Ok(Then::Remove);
             }
-            let claim = if starting.len() == free { None } else { Claim::take(&self.data, reminder.occurrence())? };
+            if starting.len() == free {
+                self.has_waiting_reminders = true;
+                return Ok(Then::Wait);
+            }
+            let claim = Claim::take(&self.data, reminder.occurrence())?;
             let Some(claim) = claim else { return Ok(Then::Wake(Some(now + SOON))) };
             starting.push((reminder.due(zone_of(&reminder)?)?, reminder, claim));
             Ok(Then::Wake(None))
         };
-        self.reminders.attend(now, attend)?;
+        // What is due is spoken even if the file cannot be written.
+        let attended = self.reminders.attend(now, attend);
+        self.has_waiting_reminders &= attended.is_ok();
 
         for (due, reminder, claim) in starting {
             let is_late = now - due.to_utc()
                 > if reminder.is_retried() { self.late_after.max(LATE_AFTER_RETRIES) } else { self.late_after };
+            if spoken_mark(&self.data, &reminder).exists() {
+                self.deliveries.push(Delivery { reminder, due, is_late, attempt: Attempt::Spoken, claim });
+                continue;
+            }
             self.speaking += 1;
             self.spawn(move |runner| {
                 let attempt = deliver(runner, &wording(&reminder, due, is_late, now), reminder.is_last_try(now));
-                Finished::Delivery(Box::new(Delivery { reminder, due, is_late, attempt, _claim: claim }))
+                Finished::Delivery(Box::new(Delivery { reminder, due, is_late, attempt, claim }))
             });
         }
-        Ok(())
+        attended
     }
 
     pub(super) fn record_deliveries(&mut self, now: DateTime<Utc>) -> Result<()> {
         if self.deliveries.is_empty() {
             return Ok(());
         }
-        self.reminders.book.update(|pages| {
+        let written = self.reminders.book.update(|pages| {
             for Delivery { reminder: done, due, is_late, attempt, .. } in &self.deliveries {
                 // One that was cancelled or snoozed meanwhile is not found, and stays so.
                 for (at, mut reminder) in pages.search(done.clue(), |other| other.occurrence() == done.occurrence()) {
@@ -78,8 +106,28 @@ impl Engine {
                 }
             }
             Ok(())
-        })?;
+        });
+        if written.is_err() {
+            let before = self.deliveries.len();
+            self.deliveries.retain(|delivery| !matches!(delivery.attempt, Attempt::Again(_)));
+            if self.deliveries.len() < before {
+                self.unrecorded_retry = Some(now + UNRECORDED_RETRY);
+            }
+            for delivery in self.deliveries.iter_mut().filter(|delivery| delivery.attempt.may_have_arrived()) {
+                let mark = spoken_mark(&self.data, &delivery.reminder);
+                if !mark.exists() {
+                    delivery.claim.leave_at(&mark);
+                }
+            }
+            return written;
+        }
         for Delivery { reminder, due, attempt, .. } in self.deliveries.drain(..) {
+            // There is usually no mark.
+            let _ = std::fs::remove_file(spoken_mark(&self.data, &reminder));
+            if let Attempt::Notified(error) | Attempt::Failed(error) = &attempt {
+                let reason = format!("it could not be spoken: {error}");
+                self.unsaved.push(Failure::new(Source::Reminder, &reminder.id(), "reminder", &reason, now));
+            }
             let (status, detail) = match attempt {
                 Attempt::Spoken => (Status::Done, "spoken".to_owned()),
                 Attempt::Again(error) => (Status::Failed, format!("to be tried again: {error}")),
@@ -121,7 +169,7 @@ fn deliver(runner: &dyn Runner, text: &str, is_last_try: bool) -> Attempt {
         Err(error) => match contained(|| runner.notify(text)) {
             Ok(()) => Attempt::Notified(error),
             Err(second) => {
-                Attempt::Failed(Kind::Failed.error(format!("{error}; and no notification either: {second}")))
+                Attempt::Failed(Error { message: format!("{error}; and no notification either: {second}"), ..error })
             }
         },
     }

@@ -7,6 +7,7 @@ use chrono_tz::Europe::Berlin;
 
 use super::*;
 use crate::book::Book;
+use crate::failure::Failures;
 use crate::history::{History, Status};
 use crate::job::PAUSED_UNTIL;
 use crate::recurrence::Recurrence;
@@ -16,6 +17,9 @@ struct Recorder {
     done: Mutex<Vec<String>>,
     cannot_speak: Mutex<Option<Kind>>,
     cannot_notify: AtomicBool,
+    /// While it is set, jobs send nothing and no alert gets through.
+    is_house_down: AtomicBool,
+    alerts: Mutex<Vec<String>>,
     /// A job named `slow` waits for this.
     gate: Mutex<()>,
 }
@@ -31,7 +35,26 @@ impl Runner for Recorder {
         if self.cannot_notify.load(Ordering::SeqCst) { Err(Kind::Unreachable.error("no house")) } else { Ok(()) }
     }
 
-    fn run(&self, job: &Job) -> Result<Option<String>> {
+    fn alert(&self, text: &str) -> Result<()> {
+        if self.is_house_down.load(Ordering::SeqCst) {
+            return Err(Kind::Unreachable.error("no house"));
+        }
+        self.alerts.lock().unwrap().push(text.into());
+        Ok(())
+    }
+
+    fn run(&self, job: &Job, attempt: &Attempt) -> Result<Option<String>, Box<RunError>> {
+        if self.is_house_down.load(Ordering::SeqCst) {
+            let retry_from = Some(Checkpoint { time: attempt.due, steps_done: Vec::new() });
+            return Err(Box::new(RunError {
+                error: Kind::Unreachable.error("no house"),
+                is_private: false,
+                retry_from,
+            }));
+        }
+        if job.command[0] == "jam" {
+            return Err(Kind::Unconfirmed.error("jammed").into());
+        }
         drop((job.command[0] == "slow").then(|| self.gate.lock()));
         self.done.lock().unwrap().push(job.command[0].clone());
         Ok(Some(String::new()))
@@ -43,6 +66,10 @@ impl Runner for Recorder {
 
     fn describe(&self, job: &Job) -> String {
         job.command.join(" ")
+    }
+
+    fn label(&self, job: &Job) -> String {
+        self.describe(job)
     }
 }
 
@@ -90,11 +117,16 @@ impl World {
         History::in_folder(self.data.path()).newest_first().map(|record| (record.status, record.detail)).collect()
     }
 
+    fn alerts(&self) -> Vec<String> {
+        std::mem::take(&mut self.runner.alerts.lock().unwrap())
+    }
+
     /// Everything that is done at one moment.
     fn at(&mut self, now: DateTime<Tz>) -> Vec<String> {
         self.engine.turn(now.to_utc());
         while self.engine.is_busy() {
             self.engine.wait(Duration::from_secs(30));
+            self.engine.turn(now.to_utc());
         }
         self.engine.turn(now.to_utc());
         self.engine.turn(now.to_utc());
@@ -235,7 +267,9 @@ fn a_slow_job_delays_no_other_and_never_overlaps_itself_in_any_engine() {
     assert!(world.at(at("2027-01-04T00:01")).is_empty());
     assert_eq!(world.at(at("2027-01-04T00:02")), ["quick"]);
     drop(gate);
-    second.wait(Duration::from_secs(30));
+    while second.is_busy() {
+        second.wait(Duration::from_secs(30));
+    }
     assert_eq!(*runner.done.lock().unwrap(), ["slow"]);
     assert!(world.history().contains(&(Status::Skipped, "its last run had not ended".into())));
 }
@@ -340,4 +374,70 @@ fn an_ending_that_the_file_did_not_take_is_not_lost() {
         assert!(world.at(due).is_empty() && world.book::<Job>().read().unwrap().all().0.is_empty());
         assert_eq!(world.history(), [(Status::Done, String::new())]);
     }
+}
+
+#[test]
+fn a_run_that_sent_nothing_is_tried_again_even_by_another_engine() {
+    let mut world = World::new();
+    world.schedule("lock", "2027-01-04T00:00", "0 23 * * *");
+    world.runner.is_house_down.store(true, Ordering::SeqCst);
+    assert!(world.live("2027-01-04T23:00", "2027-01-04T23:05").is_empty());
+    world.runner.is_house_down.store(false, Ordering::SeqCst);
+    world.engine = Engine::new(world.data.path(), world.runner.clone(), TimeDelta::seconds(2));
+    assert_eq!(walls(&world.live("2027-01-04T23:05", "2027-01-05T12:00")), ["04 23:05+01"]);
+    assert_eq!(
+        world.history(),
+        [(Status::Done, String::new()), (Status::Failed, "to be tried again: no house".into())]
+    );
+    assert!(world.alerts().is_empty());
+}
+
+#[test]
+fn after_ten_minutes_it_is_given_up_and_the_owner_is_told_when_the_house_is_back() {
+    let mut world = World::new();
+    world.schedule("lock", "2027-01-04T00:00", "0 23 * * *");
+    world.runner.is_house_down.store(true, Ordering::SeqCst);
+    world.live("2027-01-04T23:00", "2027-01-04T23:30");
+    world.runner.is_house_down.store(false, Ordering::SeqCst);
+    assert!(world.at(at("2027-01-04T23:30")).is_empty());
+    assert_eq!(world.alerts(), [r#"The job "lock" failed: no house"#]);
+}
+
+#[test]
+fn a_job_that_fails_every_minute_is_never_retried_and_makes_one_alert_in_six_hours() {
+    let mut world = World::new();
+    world.schedule("jam", "2027-01-04T00:00", "* 0,6 * * *");
+    world.live("2027-01-04T00:01", "2027-01-04T00:11");
+    assert_eq!(world.alerts(), [r#"The job "jam" failed: jammed"#]);
+    assert_eq!(Failures::in_folder(world.data.path()).list().unwrap()[0].count, 10);
+    world.live("2027-01-04T06:00", "2027-01-04T06:05");
+    assert_eq!(world.alerts().len(), 1);
+}
+
+#[test]
+fn missed_jobs_and_unspoken_reminders_are_reported_without_the_reminders_text() {
+    let mut world = World::new();
+    world.schedule("blinds", "2027-01-04T00:00", "0 7 * * *");
+    world.at(at("2027-01-04T08:00"));
+    assert_eq!(world.alerts(), [r#"The job "blinds" failed: missed while nothing was running"#]);
+
+    *world.runner.cannot_speak.lock().unwrap() = Some(Kind::Unconfirmed);
+    world.remind("Oven", "2027-01-04T08:00", "2027-01-04T09:00");
+    world.at(at("2027-01-04T09:00"));
+    let alerts = world.alerts();
+    assert!(alerts.len() == 1 && alerts[0].contains("no speaker") && !alerts[0].contains("Oven"), "{alerts:?}");
+}
+
+#[test]
+fn jobs_that_wait_for_a_thread_are_not_missed() {
+    let mut world = World::new();
+    (0..AT_ONCE + 2).for_each(|_| world.schedule("slow", "2027-01-04T00:00", "0 7 * * *"));
+    let runner = world.runner.clone();
+    let gate = runner.gate.lock().unwrap();
+    for minute in 0..5 {
+        world.engine.turn(at(&format!("2027-01-04T07:0{minute}")).to_utc());
+        assert!(world.engine.has_backlog());
+    }
+    drop(gate);
+    assert_eq!(world.at(at("2027-01-04T07:05")).len(), AT_ONCE + 2);
 }

@@ -21,6 +21,8 @@ pub(super) struct Timetable<T> {
 pub(super) enum Then {
     /// If its text stays the same, it is looked at again then, or never.
     Wake(Option<DateTime<Utc>>),
+    /// It stays due, and keeps its place among the others.
+    Wait,
     Remove,
 }
 
@@ -79,9 +81,10 @@ impl<T: Entry> Timetable<T> {
                 .collect();
             due.sort_unstable();
             let (mut attended, mut spent) = (Vec::new(), Vec::new());
-            for (_, at, hash) in due {
+            for (time, at, hash) in due {
                 match attend(pages, at)? {
-                    Then::Wake(time) => attended.push((hash, time)),
+                    Then::Wake(later) => attended.push((hash, later)),
+                    Then::Wait => attended.push((hash, time)),
                     Then::Remove => spent.push(at),
                 }
             }

@@ -8,7 +8,7 @@ use kit::env::Env;
 use kit::output::{self, AnyReport, Form};
 use kit::{Caller, Error, Result};
 use modes::classifier::Classifier;
-use schedule::engine::Runner;
+use schedule::engine::{Attempt, RunError, Runner};
 use schedule::history::History;
 use schedule::job::{Announce, Job};
 use serde_json::json;
@@ -19,6 +19,8 @@ use crate::{Context, Effect, Invocation, Nobody};
 /// How much of a job's output is kept and announced, in characters.
 const LONGEST_OUTPUT: usize = 2000;
 const NOT_AGAIN_WITHIN: TimeDelta = TimeDelta::hours(6);
+/// What models are taught to answer when they have nothing to say.
+const SILENCE_WORDS: [&str; 2] = ["HEARTBEAT_OK", "NO_REPLY"];
 
 pub(crate) struct Worker(pub Env);
 
@@ -41,24 +43,39 @@ impl Worker {
         }
         context
     }
+
+    /// The context for a message to the owner, which goes out even if the disk is too full to log it.
+    pub(super) fn context_for_message(&self, name: &str) -> Context {
+        let mut context = self.context(&[name], false);
+        if let Ok(house) = context.house() {
+            house.make_log_optional();
+        }
+        context
+    }
 }
 
 impl Runner for Worker {
     fn speak(&self, text: &str) -> Result<()> {
-        self.context(&["reminder"], false).say(text, None)?.failure().map_or(Ok(()), Err)
+        self.context_for_message("reminder").say(text, None)?.failure().map_or(Ok(()), Err)
     }
 
     fn notify(&self, text: &str) -> Result<()> {
-        let acted = self.context(&["reminder"], false).act(|_| Ok(speech::persistent(text, None)))?;
+        let acted = self.context_for_message("reminder").act(|_| Ok(speech::persistent(text, None)))?;
         acted.failure().map_or(Ok(()), Err)
     }
 
-    fn run(&self, job: &Job) -> Result<Option<String>> {
+    fn alert(&self, text: &str) -> Result<()> {
+        super::alert::send(&self.0, text)
+    }
+
+    fn run(&self, job: &Job, attempt: &Attempt) -> Result<Option<String>, Box<RunError>> {
         let worker = Self(Caller::restored(&self.0, &job.caller));
         if job.fade.is_some() {
-            return super::fade::step(job, &mut worker.context(&["schedule-ctl", "fade"], false));
+            return Ok(super::fade::step(job, &mut worker.context(&["schedule-ctl", "fade"], false))?);
         }
-        run_job(job, &Consent::For(job.confirmed.clone()), &mut worker.context(&[], true)).map(Some)
+        let mut context = worker.context(&[], true);
+        context.begin_attempt(&job.id, attempt);
+        run_job(job, &Consent::For(job.confirmed.clone()), &mut context).map(Some)
     }
 
     fn zone(&self) -> Result<Tz> {
@@ -68,11 +85,18 @@ impl Runner for Worker {
     fn describe(&self, job: &Job) -> String {
         crate::nested::shown_to_anyone(&job.command)
     }
+
+    fn label(&self, job: &Job) -> String {
+        match Invocation::nested(&job.command) {
+            Ok(command) if command.tool.topic == Some(modes::Category::Home) => command.shown_to_outsiders(),
+            _ => crate::nested::shown(&job.command[..job.command.len().min(2)]),
+        }
+    }
 }
 
 /// Runs a job's command, announces how it went if the job says so, and returns its output in a line or a few.
 /// That goes into the history, so it is empty if it may hold memories.
-pub(crate) fn run_job(job: &Job, consent: &Consent, context: &mut Context) -> Result<String> {
+pub(crate) fn run_job(job: &Job, consent: &Consent, context: &mut Context) -> Result<String, Box<RunError>> {
     let is_by_model = Caller::of(&context.env).is_model;
     let is_shared = match &job.announce {
         // A misled model could name any member of the workspace.
@@ -87,28 +111,54 @@ pub(crate) fn run_job(job: &Job, consent: &Consent, context: &mut Context) -> Re
     let command = Invocation::nested(&job.command);
     let is_turn = command.as_ref().is_ok_and(|command| command.entry.effect == Effect::Delegates);
     let report = command.and_then(|command| command.run_within(consent, context));
-    let output = report.as_ref().map(|report| in_words(&**report, is_turn)).unwrap_or_default();
+    let mut output = report.as_ref().map(|report| in_words(&**report, is_turn)).unwrap_or_default();
+    if is_turn {
+        output = without_silence_words(&output);
+    }
     let failure = report.map_or_else(Some, |report| report.failure());
     let exit_code = crate::hooks::exit_code(failure.as_ref());
     context.tell_hooks(Event::JobRun, json!({"job": job.id, "name": job.name, "exit_code": exit_code}));
+
+    // A job that another runs by hand is only a step of that one.
+    let scheduled = if context.depth == 1 { context.scheduled.take() } else { None };
+    let fail = |error: Error, context: &mut Context| {
+        let retry_from = scheduled.as_ref().and_then(|run| run.retry_from(error.kind, context));
+        Box::new(RunError { error, is_private: is_turn || context.has_private_output(), retry_from })
+    };
+    let failure = failure.map(|error| fail(error, context));
     let (is_private, title) = (context.has_recalled, job.name.as_deref().unwrap_or("A scheduled job"));
+    // The owner's alert takes that route too.
+    let is_alerted = scheduled.is_some() && job.announce == Some(Announce::Notify);
     let text = match &failure {
-        Some(error) if has_just_failed(job, error, context) => None,
-        Some(error) => Some(format!("{title} failed: {error}")),
-        None if is_turn => Some(output.clone()).filter(|answer| !answer.is_empty()),
+        Some(failed) if is_alerted || failed.retry_from.is_some() => None,
+        Some(failed) if has_just_failed(job, &failed.error, context) => None,
+        Some(failed) => Some(format!("{title} failed: {}", failed.error)),
+        None if is_turn && job.announce == Some(Announce::Speech) => Some(kit::text::spoken(&output)),
+        None if is_turn => Some(output.clone()),
         None if output.is_empty() => Some(format!("{title} is done")),
         None => Some(job.name.iter().chain([&output]).cloned().collect::<Vec<_>>().join(": ")),
     };
+    let text = text.filter(|text| !text.trim().is_empty());
     let text = text.map(|text| if is_shared && is_by_model { for_a_group(&text, context) } else { text });
     if let Some((route, text)) = job.announce.as_ref().zip(text) {
         let run = std::mem::take(&mut context.options.run);
         let announced = announcement(route, &text).and_then(|command| command.run_within(consent, context));
         context.options.run = run;
         if let (None, Some(error)) = (&failure, announced.map_or_else(Some, |report| report.failure())) {
-            return Err(Error { message: format!("it ran, but could not be announced: {error}"), ..error });
+            return Err(fail(error.about("it ran, but could not be announced"), context));
         }
     }
     failure.map_or(Ok(if is_private { String::new() } else { output }), Err)
+}
+
+/// An answer without the lines that hold only a word for "nothing to say".
+fn without_silence_words(answer: &str) -> String {
+    let is_silence = |line: &str| {
+        let word = line.trim_matches(|c: char| !c.is_alphanumeric());
+        SILENCE_WORDS.iter().any(|silence| silence.eq_ignore_ascii_case(word))
+    };
+    let lines: Vec<_> = answer.lines().filter(|line| !is_silence(line)).collect();
+    SILENCE_WORDS.iter().fold(lines.join("\n"), |text, word| text.replace(word, "")).trim().to_owned()
 }
 
 /// A model's job shows a group no more than the model itself could.

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use kit::env::Env;
 use kit::{Error, Kind, Result, store};
@@ -9,6 +10,8 @@ use kit::{Error, Kind, Result, store};
 use super::needs;
 
 const IS_LAUNCHD: bool = cfg!(target_os = "macos");
+const BOOTSTRAP_TRIES: u32 = 20;
+const BOOTSTRAP_PAUSE: Duration = Duration::from_millis(500);
 
 /// The service for one data folder.
 pub struct Service {
@@ -52,15 +55,17 @@ impl Service {
 
     /// Sets it up to run `binary` from now on, and at every login.
     pub fn install(&self, binary: &Path) -> Result<()> {
-        let variables: Vec<_> = needs::paths(&self.env).collect();
+        let variables: Vec<_> = needs::paths(&self.env).chain(search_path(&self.env)).collect();
         let binary = binary.to_string_lossy();
         let text = if IS_LAUNCHD { plist(&self.name, &binary, &variables) } else { unit(&binary, &variables) };
         let was_installed = self.is_installed();
         store::replace(&self.file, text.as_bytes())?;
         let started = if IS_LAUNCHD {
-            // It is not loaded the first time.
+            // It is not loaded the first time. Otherwise launchd refuses the label until the old process has gone.
             let _ = manage(&["bootout", &format!("{}/{}", domain(), self.name)]);
-            manage(&["bootstrap", &domain(), &self.file.to_string_lossy()])
+            keep_trying(BOOTSTRAP_TRIES, BOOTSTRAP_PAUSE, || {
+                manage(&["bootstrap", &domain(), &self.file.to_string_lossy()])
+            })
         } else {
             [&["daemon-reload"][..], &["enable", &self.name], &["restart", &self.name]].into_iter().try_for_each(manage)
         };
@@ -83,6 +88,22 @@ impl Service {
         };
         std::fs::remove_file(&self.file).map(|()| true).map_err(|error| Error::file("remove", &self.file, error))
     }
+}
+
+/// The installer's `PATH`, for skills and hooks. A service would otherwise find only the system's own programs.
+fn search_path(env: &Env) -> Option<(&'static str, String)> {
+    let folders: Vec<_> = env.var("PATH")?.split(':').filter(|folder| folder.starts_with('/')).collect();
+    (!folders.is_empty()).then(|| ("PATH", folders.join(":")))
+}
+
+fn keep_trying(tries: u32, pause: Duration, mut attempt: impl FnMut() -> Result<()>) -> Result<()> {
+    for _ in 1..tries {
+        if attempt().is_ok() {
+            return Ok(());
+        }
+        std::thread::sleep(pause);
+    }
+    attempt()
 }
 
 fn domain() -> String {
@@ -136,6 +157,20 @@ fn plist(label: &str, binary: &str, variables: &[(&str, String)]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_service_gets_the_absolute_folders_of_the_path() {
+        let env = Env::at("/home").with("PATH", "/opt/homebrew/bin:.::/usr/bin");
+        assert_eq!(search_path(&env), Some(("PATH", "/opt/homebrew/bin:/usr/bin".into())));
+    }
+
+    #[test]
+    fn a_refused_start_is_tried_again_a_limited_number_of_times() {
+        for (refusals, is_started) in [(2, true), (3, false)] {
+            let mut answers = (0..refusals).map(|_| Err(Kind::Failed.error("busy")));
+            assert_eq!(keep_trying(3, Duration::ZERO, || answers.next().unwrap_or(Ok(()))).is_ok(), is_started);
+        }
+    }
 
     #[test]
     fn paths_stay_text_in_both_formats() {

@@ -1,14 +1,18 @@
+use chrono::TimeDelta;
 use chrono_tz::Tz;
 use clap::Args;
 use hass::log::{Event, Line};
-use kit::Result;
 use kit::output::{Cell, Report, Table, Tone, View};
 use kit::text::some_of;
+use kit::{Kind, Result};
 use serde::Serialize;
 
 use crate::time::{self, Stamp};
 use crate::view::word;
 use crate::{Command, Context, Effect, ZoneOption};
+
+/// How many lines are shown at most, with each entity's result counted as one more. It bounds the memory in use.
+const MOST_SHOWN: usize = 10_000;
 
 /// Show the latest writes and refusals from the action log
 #[derive(Args)]
@@ -16,7 +20,10 @@ pub(super) struct Log {
     /// From when, such as 2h or yesterday
     #[arg(long, value_name = "WHEN")]
     since: Option<String>,
-    /// Only the latest N [default: 20, or all with --since]
+    /// Only what is older than this
+    #[arg(long, value_name = "WHEN")]
+    until: Option<String>,
+    /// Only the latest N [default: 20, or several thousand with --since]
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
     #[command(flatten)]
@@ -38,19 +45,34 @@ impl Command for Log {
 
     fn run(self, context: &mut Context) -> Result<Lines> {
         let log = hass::log::Log::load(context.settings()?)?;
-        let zone = if self.since.is_some() { self.zone.resolve(context)? } else { self.zone.for_showing(context) };
+        let needs_zone = self.since.iter().chain(&self.until).any(|text| schedule::when::needs_zone(text));
+        let zone = if needs_zone { self.zone.resolve_afresh(context)? } else { self.zone.for_showing(context) };
         let since = self.since.map(|text| time::since(&text, zone)).transpose()?;
-        let mut all = log.newest_first()?.take_while(|line| since.is_none_or(|since| line.time >= since));
-        let mut lines: Vec<_> =
-            all.by_ref().take(self.limit.unwrap_or(if since.is_some() { usize::MAX } else { 20 })).collect();
-        if all.next().is_some() {
-            context.note(format!("these are the latest {}; --limit or --since shows earlier ones", lines.len()));
+        let until = self.until.map(|text| time::past(&text, time::now(zone)).map_err(|error| error.about("--until")));
+        let until = until.transpose()?;
+        if since.zip(until).is_some_and(|(since, until)| until <= since) {
+            return Err(Kind::Usage.error("--until must be later than --since"));
+        }
+        let limit = self.limit.unwrap_or(if since.is_some() { usize::MAX } else { 20 });
+        let wanted = log.newest_first()?.take_while(|line| since.is_none_or(|since| line.time >= since));
+        let (mut lines, mut size) = (Vec::new(), 0);
+        for mut line in wanted.filter(|line| until.is_none_or(|until| line.time < until)) {
+            line.time = line.time.with_timezone(&zone).fixed_offset();
+            if lines.len() == limit {
+                context.note(format!("these are the latest {limit}; --limit or --since shows earlier ones"));
+                break;
+            }
+            if size >= MOST_SHOWN {
+                // The next second, so that no line is lost between two pages.
+                let end = Stamp::new(line.time + TimeDelta::seconds(1), zone).exact();
+                context.note(format!("these are the latest {}; `--until {end}` shows earlier ones", lines.len()));
+                break;
+            }
+            size += 1 + line.results.len();
+            line.changes.clear();
+            lines.push(line);
         }
         lines.reverse();
-        for line in &mut lines {
-            line.time = line.time.with_timezone(&zone).fixed_offset();
-            line.changes.clear();
-        }
         Ok(Lines { lines, zone })
     }
 }

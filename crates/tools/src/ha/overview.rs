@@ -4,6 +4,7 @@ use clap::Args;
 use hass::overview::{Concern, Notable};
 use kit::Result;
 use kit::output::{Cell, Report, Table, Tone, View};
+use schedule::failure::{Failure, Failures};
 use serde::Serialize;
 
 use crate::view::word;
@@ -11,6 +12,9 @@ use crate::{Command, Context, Effect};
 
 /// How many bytes the entities may take, so that the whole stays under 4 kB in every form.
 const BUDGET: usize = 3000;
+/// How many failures are spelt out, and in how many characters each.
+const MOST_FAILURES: usize = 3;
+const LONGEST_FAILURE: usize = 160;
 
 /// Show what is on, open, unlocked, unavailable or low on battery, by area, in at most 4 kB
 #[derive(Args)]
@@ -25,6 +29,9 @@ pub(super) struct House {
     areas: Vec<Area>,
     /// How many of each kind did not fit.
     left_out: BTreeMap<Concern, usize>,
+    /// The latest failures of jobs, detached routines and reminders that have not been dismissed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    failures: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -48,7 +55,8 @@ impl Command for Overview {
     type Output = House;
 
     fn run(self, context: &mut Context) -> Result<House> {
-        let house = fit(context.survey(|facts| {
+        let failures = failures(context);
+        let notable = context.survey(|facts| {
             let mut notable = facts.notable()?;
             if let Some(place) = &self.area {
                 let directory = facts.places()?;
@@ -56,7 +64,10 @@ impl Command for Overview {
                 notable.retain(|one| areas.iter().any(|area| Some(&area.name) == one.area.as_ref()));
             }
             Ok(notable)
-        })?);
+        });
+        // They matter all the more if the house is down.
+        let notable = notable.inspect_err(|_| context.notes.extend(failures.iter().cloned()))?;
+        let house = fit(notable, failures);
         if !house.left_out.is_empty() {
             let counts: Vec<_> = house.left_out.iter().map(|(concern, n)| format!("{n} {}", label(*concern))).collect();
             context.note(format!(
@@ -68,14 +79,27 @@ impl Command for Overview {
     }
 }
 
+/// The latest failures in a sentence each. A note counts them all.
+fn failures(context: &mut Context) -> Vec<String> {
+    let all = Failures::in_folder(&context.env.data_dir()).list();
+    let all = all.map_err(|error| context.note(error.message)).unwrap_or_default();
+    if !all.is_empty() {
+        let failures = kit::text::count(all.len(), "unseen failure");
+        context.note(format!("{failures}: `schedule-ctl failures` lists them, `schedule-ctl dismiss` clears them"));
+    }
+    let short = |failure: &Failure| failure.sentence().chars().take(LONGEST_FAILURE).collect();
+    all.iter().take(MOST_FAILURES).map(short).collect()
+}
+
 /// Takes as many as fit. The kinds take turns, so that a thousand low batteries cannot hide one open door.
-fn fit(notable: Vec<Notable>) -> House {
+fn fit(notable: Vec<Notable>, failures: Vec<String>) -> House {
+    let budget = BUDGET.saturating_sub(failures.iter().map(|failure| failure.len() + 40).sum());
     let mut turns = BTreeMap::<Concern, usize>::new();
     let mut queue: Vec<_> =
         notable.into_iter().map(|one| (*turns.entry(one.concern).and_modify(|n| *n += 1).or_default(), one)).collect();
     queue.sort_by_key(|(turn, one)| (if one.concern <= Concern::Unlocked { 0 } else { *turn }, one.concern));
 
-    let (mut areas, mut left_out, mut room) = (BTreeMap::<_, BTreeMap<_, Vec<_>>>::new(), BTreeMap::new(), BUDGET);
+    let (mut areas, mut left_out, mut room) = (BTreeMap::<_, BTreeMap<_, Vec<_>>>::new(), BTreeMap::new(), budget);
     for (_, Notable { concern, entity_id: id, name, area }) in queue {
         // Those with no area come last.
         let key = (area.is_none(), area);
@@ -89,7 +113,11 @@ fn fit(notable: Vec<Notable>) -> House {
             None => *left_out.entry(concern).or_default() += 1,
         }
     }
-    House { areas: areas.into_iter().map(|((_, area), entities)| Area { area, entities }).collect(), left_out }
+    House {
+        areas: areas.into_iter().map(|((_, area), entities)| Area { area, entities }).collect(),
+        left_out,
+        failures,
+    }
 }
 
 fn label(concern: Concern) -> String {
@@ -113,7 +141,10 @@ impl Report for House {
                 Cell::from(listed(|entity| &entity.id)).for_people(listed(|entity| &entity.name)),
             ]
         });
-        Table::new(["Area", "State", "What"], rows).or_say("everything is off, shut and locked").into()
+        let failure = |text: &String| [Cell::from("homeai"), Cell::from("failed").tone(Tone::Bad), Cell::from(text)];
+        Table::new(["Area", "State", "What"], self.failures.iter().map(failure).chain(rows))
+            .or_say("everything is off, shut and locked")
+            .into()
     }
 
     fn spoken(&self) -> Option<Vec<String>> {
@@ -122,6 +153,7 @@ impl Report for House {
             names.entry(*concern).or_default().extend(entities.iter().map(|entity| &entity.name));
         }
         let phrase = |(concern, names)| format!("{}: {}", label(concern), kit::text::some_of(names, 6));
-        (!names.is_empty()).then(|| names.into_iter().map(phrase).collect())
+        let phrases: Vec<_> = self.failures.iter().cloned().chain(names.into_iter().map(phrase)).collect();
+        (!phrases.is_empty()).then_some(phrases)
     }
 }

@@ -1,12 +1,14 @@
 use clap::Args;
+use kit::env::Env;
 use kit::output::{Cell, Report, Table, Tone, View};
 use kit::{Caller, Kind, Result};
 use serde::Serialize;
 use serde_json::Value;
 
+use super::program::Program;
 use super::run::Ran;
 use super::step::Step;
-use super::store::Routines;
+use super::store::{Routine, Routines, Stored};
 use crate::{Command, Context, Effect};
 
 /// List the routines
@@ -21,6 +23,32 @@ struct Row {
     name: String,
     steps: usize,
     description: Option<String>,
+    /// `valid` or `invalid`.
+    state: &'static str,
+    /// Why it is invalid.
+    problem: Option<String>,
+}
+
+fn rows(env: &Env) -> Result<Vec<Row>> {
+    let routines = Routines::new(env);
+    let row = |stored: &Stored| {
+        let problem = Program::stored(stored, &routines).err().map(|error| error.message);
+        let routine = stored.routine.clone().unwrap_or(Routine { name: stored.stem.clone(), ..Routine::default() });
+        let state = if problem.is_some() { "invalid" } else { "valid" };
+        Row { name: routine.name, steps: routine.steps.len(), description: routine.description, state, problem }
+    };
+    Ok(routines.all()?.iter().map(row).collect())
+}
+
+impl Row {
+    fn remark(&self) -> Option<String> {
+        Some(format!("routine {} is invalid: {}", self.name, self.problem.as_ref()?))
+    }
+}
+
+/// A sentence for each stored routine that cannot run.
+pub fn invalid_routines(env: &Env) -> Result<Vec<String>> {
+    Ok(rows(env)?.iter().filter_map(Row::remark).collect())
 }
 
 impl Command for ListRoutines {
@@ -29,15 +57,8 @@ impl Command for ListRoutines {
     type Output = Listing;
 
     fn run(self, context: &mut Context) -> Result<Listing> {
-        let mut rows = Vec::new();
-        for stored in Routines::new(&context.env).all()? {
-            match stored.routine.clone() {
-                Ok(routine) => {
-                    rows.push(Row { name: routine.name, steps: routine.steps.len(), description: routine.description })
-                }
-                Err(error) => context.note(error.message),
-            }
-        }
+        let rows = rows(&context.env)?;
+        context.notes.extend(rows.iter().filter_map(Row::remark));
         Ok(Listing(rows))
     }
 }
@@ -45,7 +66,11 @@ impl Command for ListRoutines {
 impl Report for Listing {
     fn view(&self) -> View {
         let cells = |row: &Row| {
-            [row.name.clone(), row.steps.to_string(), row.description.clone().unwrap_or_default()].map(Cell::from)
+            let about = match &row.problem {
+                Some(problem) => Cell::from(format!("invalid: {problem}")).tone(Tone::Bad),
+                None => Cell::from(row.description.as_deref().unwrap_or_default()),
+            };
+            [Cell::from(&row.name), Cell::from(row.steps.to_string()), about]
         };
         Table::new(["Routine", "Steps", "About"], self.0.iter().map(cells))
             .listing()
@@ -76,13 +101,16 @@ impl Command for Show {
     type Output = Shown;
 
     fn run(self, context: &mut Context) -> Result<Shown> {
-        let (stored, _) = Routines::new(&context.env).find(&self.name.join(" "))?;
+        let routines = Routines::new(&context.env);
+        let (stored, _) = routines.find(&self.name.join(" "))?;
+        let problem = Program::stored(&stored, &routines).err();
         let last_detached_run = Ran::last_detached(&stored);
         let mut routine = stored.routine?;
         let is_public = |step: &Value| Step::read(step).is_ok_and(|step| step.shown() == step.shown_to_outsiders());
         if Caller::of(&context.env).is_outsider() && !routine.steps.iter().all(is_public) {
             return Err(Kind::Blocked.error("blocked: its steps may hold memories, and are withheld from this reader"));
         }
+        context.notes.extend(problem.map(|problem| format!("it is invalid, and does not run: {problem}")));
         for command in routine.steps.iter_mut().filter_map(|step| step.get_mut("cmd")) {
             let words = kit::text::split_words(command.as_str().unwrap_or_default()).unwrap_or_default();
             let redacted = hass::secrets::redact_words(&words);

@@ -9,6 +9,9 @@ mod step;
 mod store;
 mod trigger;
 
+pub use list::invalid_routines;
+pub(crate) use run::record_interruptions;
+
 use crate::{Tool, Trait, entry};
 
 pub(crate) const TOOL: Tool = Tool {

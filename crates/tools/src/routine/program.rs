@@ -9,7 +9,7 @@ use kit::{Error, Kind, Result};
 
 use super::run::Run;
 use super::step::Step;
-use super::store::{Routine, Routines};
+use super::store::{Routine, Routines, Stored};
 use crate::{Context, Effect};
 
 const MOST_STEPS: usize = 1000;
@@ -74,9 +74,14 @@ impl Program {
         Ok(())
     }
 
-    /// How long its delays take together.
-    pub fn delays(&self) -> Duration {
-        self.0.iter().filter_map(|(_, step)| if let Step::Delay(time) = step { Some(*time) } else { None }).sum()
+    /// Reads the steps of a stored routine.
+    pub fn stored(stored: &Stored, routines: &Routines) -> Result<Self> {
+        Self::of(stored.routine.as_ref().map_err(Clone::clone)?, &stored.path, routines)
+    }
+
+    /// How long its steps may wait together.
+    pub fn longest_wait(&self) -> Duration {
+        self.0.iter().map(|(_, step)| step.longest_wait()).fold(Duration::ZERO, Duration::saturating_add)
     }
 
     /// Puts every step before the guard, sending nothing. Returns all that a person has to agree to.

@@ -4,9 +4,11 @@ use chrono::{DateTime, Utc};
 use clap::Args;
 use hass::guard::Consent;
 use hass::write::Mode;
+use kit::env::Env;
 use kit::output::{self, Cell, Form, Report, Table, Tone, View};
 use kit::text::roughly;
 use kit::{Caller, Error, Kind, Result, store};
+use schedule::failure::{Failure, Failures, Source};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -86,10 +88,34 @@ impl Command for Run {
     fn run(self, context: &mut Context) -> Result<Ran> {
         let routines = Routines::new(&context.env);
         let (stored, is_guess) = routines.find(&self.name())?;
-        let _running = self.keep_report.then(|| stored.mark_running()).transpose()?;
+        if !self.keep_report {
+            return self.start(&stored, is_guess, &routines, context);
+        }
+        let _running = stored.mark_running()?;
+        let outcome = self.start(&stored, is_guess, &routines, context);
+        if let Err(error) = &outcome {
+            context.notes.extend(Ran::record_refusal(&stored, error).err().map(|error| error.message));
+        }
+        if let Some(error) = outcome.as_ref().map_or_else(|error| Some(error.clone()), Report::failure) {
+            let withheld = format!("`routine-ctl show {}` has the reason", stored.stem);
+            let reason = if context.has_private_output() { &withheld } else { &error.message };
+            context.report_failure(failure(&stored, reason));
+        }
+        outcome
+    }
+
+    fn validate(self, env: &Env) -> Result<()> {
+        let routines = Routines::new(env);
+        let (stored, _) = routines.find(&self.name())?;
+        Program::stored(&stored, &routines).map(drop).map_err(|error| error.about(format!("routine {}", stored.stem)))
+    }
+}
+
+impl Run {
+    fn start(&self, stored: &Stored, is_guess: bool, routines: &Routines, context: &mut Context) -> Result<Ran> {
         let routine = stored.routine.clone()?;
         let program =
-            Program::of(&routine, &stored.path, &routines).map_err(|error| error.about(stored.path.display()))?;
+            Program::of(&routine, &stored.path, routines).map_err(|error| error.about(stored.path.display()))?;
         let pending = |(step, what): &(String, Step)| StepReport {
             step: step.clone(),
             command: what.shown_to_outsiders(),
@@ -104,11 +130,13 @@ impl Command for Run {
         context.in_one_go(|context| {
             let consent = if is_guess { Consent::None } else { context.options.consent.clone() };
             let agreed =
-                program.check(&consent, context).map_err(|error| refusal(error, &stored, is_guess, context))?;
+                program.check(&consent, context).map_err(|error| refusal(error, stored, is_guess, context))?;
             context.to_confirm.extend(agreed.iter().cloned());
-            let is_too_long = context.is_agent() && program.delays() > AGENT_PATIENCE;
+            // A detached process would need --force, which is not a model's to give.
+            let may_detach = agreed.is_empty() || !Caller::of(&context.env).is_model;
+            let is_too_long = may_detach && context.is_agent() && program.longest_wait() > AGENT_PATIENCE;
             match context.options.mode {
-                _ if self.detach && !agreed.is_empty() && Caller::of(&context.env).is_model => {
+                _ if self.detach && !may_detach => {
                     return Err(Kind::Usage.error("a model cannot detach a routine that needs confirmation"));
                 }
                 Mode::Send if (self.detach || is_too_long) && !self.keep_report => {
@@ -123,18 +151,39 @@ impl Command for Run {
                     )?;
                     let show = kit::text::command_line(["routine-ctl", "show", &stored.stem]);
                     context.note(format!(
-                        "it runs on by itself, for about {}; `{show}` tells how it went",
-                        roughly(program.delays())
+                        "it runs on by itself, for up to {}; `{show}` tells how it went",
+                        roughly(program.longest_wait())
                     ));
                 }
                 Mode::Send => {
-                    ran.take_steps(&program, &Consent::For(agreed), self.keep_report.then_some(&stored), context)
+                    ran.take_steps(&program, &Consent::For(agreed), self.keep_report.then_some(stored), context)?
                 }
-                Mode::DryRun | Mode::Check => {}
+                Mode::DryRun => context.note("this is a dry run: no step was taken"),
+                Mode::Check => {}
             }
             Ok(ran)
         })
     }
+}
+
+fn failure(stored: &Stored, reason: &str) -> Failure {
+    let name = stored.routine.as_ref().map_or(&stored.stem, |routine| &routine.name);
+    Failure::new(Source::Routine, &stored.stem, name, reason, Utc::now())
+}
+
+/// Records a failure for each detached run whose process was killed, once.
+pub(crate) fn record_interruptions(env: &Env) -> Result<()> {
+    let routines = Routines::new(env);
+    if !routines.has_detached_runs() {
+        return Ok(());
+    }
+    for stored in routines.all()? {
+        let Some((ran, true)) = Ran::read_detached(stored) else { continue };
+        store::write(&stored.last_run_path(), &ran)?;
+        let reason = "its process ended while it ran, so it may be done in part";
+        Failures::in_folder(&env.data_dir()).add(&[failure(stored, reason)])?;
+    }
+    Ok(())
 }
 
 /// The guard's refusal of a step, as one of the run.
@@ -155,40 +204,76 @@ fn refusal(error: Error, stored: &Stored, is_guess: bool, context: &Context) -> 
 impl Ran {
     /// The report of a routine's last detached run. Steps that no process will take are not shown as pending.
     pub fn last_detached(stored: &Stored) -> Option<Self> {
+        Self::read_detached(stored).map(|(ran, _)| ran)
+    }
+
+    /// Also says whether the file has yet to record that the run was interrupted.
+    fn read_detached(stored: &Stored) -> Option<(Self, bool)> {
         // Asked first, so that a run which ends meanwhile has written all it will.
         let is_running = stored.is_running();
         let mut ran: Self = store::read(&stored.last_run_path()).ok()??;
-        if !is_running && Utc::now() - ran.started > STARTING {
-            for (n, step) in ran.steps.iter_mut().filter(|step| step.status == Status::Pending).enumerate() {
-                step.status = if n == 0 { Status::Interrupted } else { Status::NotRun };
-            }
-        }
-        Some(ran)
+        let is_interrupted = !is_running && Utc::now() - ran.started > STARTING && ran.stop(Status::Interrupted, None);
+        Some((ran, is_interrupted))
     }
 
-    fn take_steps(&mut self, program: &Program, consent: &Consent, keep_for: Option<&Stored>, context: &mut Context) {
-        for (n, (_, step)) in program.0.iter().enumerate() {
+    /// Ends the run at its first pending step. Returns whether there was one.
+    fn stop(&mut self, status: Status, error: Option<Error>) -> bool {
+        let mut pending = self.steps.iter_mut().filter(|step| step.status == Status::Pending);
+        let Some(first) = pending.next() else { return false };
+        (first.status, first.error) = (status, error);
+        pending.for_each(|later| later.status = Status::NotRun);
+        true
+    }
+
+    /// Notes in the report of a detached run that it could not begin.
+    fn record_refusal(stored: &Stored, error: &Error) -> Result<()> {
+        let Some(mut ran) = store::read::<Self>(&stored.last_run_path())? else { return Ok(()) };
+        ran.stop(Status::Failed, Some(error.clone()));
+        store::write(&stored.last_run_path(), &ran)
+    }
+
+    fn take_steps(
+        &mut self,
+        program: &Program,
+        consent: &Consent,
+        keep_for: Option<&Stored>,
+        context: &mut Context,
+    ) -> Result<()> {
+        let done = context.steps_done();
+        if !done.iter().eq(self.steps.iter().take(done.len()).map(|step| &step.command)) {
+            return Err(Kind::Failed.error("it was done in part, and the routine has been changed since"));
+        }
+        self.steps[..done.len()].iter_mut().for_each(|step| step.status = Status::Done);
+        for (n, (_, step)) in program.0.iter().enumerate().skip(done.len()) {
+            let (report, mut delay) = (&mut self.steps[n], Duration::ZERO);
             match step {
-                Step::Delay(time) => std::thread::sleep(*time),
+                Step::Delay(time) => {
+                    std::thread::sleep(*time);
+                    delay = *time;
+                }
                 Step::Command(command) => {
-                    self.steps[n].take(command, consent, context);
+                    report.take(command, consent, context);
                     if keep_for.is_some() && command.may_hold_memories() {
-                        (self.steps[n].summary, self.steps[n].output) = Default::default();
+                        (report.summary, report.output) = Default::default();
                     }
                 }
             }
-            let has_failed = self.steps[n].error.is_some();
-            self.steps[n].status = if has_failed { Status::Failed } else { Status::Done };
-            self.steps[n + 1..].iter_mut().filter(|_| has_failed).for_each(|later| later.status = Status::NotRun);
-            context.notes.extend(
-                keep_for
-                    .and_then(|stored| store::write(&stored.last_run_path(), self).err())
-                    .map(|error| error.message),
-            );
-            if has_failed {
+            let error = report.error.clone();
+            if let Some(error) = &error {
+                context.fail_step(error.kind);
+                self.stop(Status::Failed, Some(error.clone()));
+            } else {
+                context.pass_step(&report.command, delay);
+                report.status = Status::Done;
+            }
+            if let Some(stored) = keep_for {
+                context.notes.extend(store::write(&stored.last_run_path(), self).err().map(|error| error.message));
+            }
+            if error.is_some() {
                 break;
             }
         }
+        Ok(())
     }
 }
 

@@ -67,13 +67,20 @@ impl Step {
                     .hint("the types are scene, ha, delay, tts and command"));
             }
         };
-        // Other programs may keep fields of their own here, but not ones that look like a wish of ours.
-        let is_misplaced = |name: &&String| {
-            ["force", "minutes", "hours", "args"].contains(&name.as_str()) && !known.contains(&name.as_str())
-        };
-        match fields.keys().find(is_misplaced) {
-            Some(name) => Err(usage(format!("a step has no `{name}`"))),
-            None => schedule::book::misspelt(fields.keys(), known).map_or(step, |fault| Err(usage(fault))),
+        let is_known = |name: &str| name == "type" || known.contains(&name) || is_annotation(name);
+        if let Some(name) = fields.keys().find(|name| !is_known(name)) {
+            let fault = schedule::book::misspelt([name], known).unwrap_or_else(|| format!("a step has no `{name}`"));
+            let hint = format!("a `{kind}` step has {}, and may have a `comment`", known.join(", "));
+            return Err(usage(fault).hint(hint));
+        }
+        step
+    }
+
+    /// How long it may wait.
+    pub fn longest_wait(&self) -> Duration {
+        match self {
+            Self::Delay(time) => *time,
+            Self::Command(invocation) => invocation.longest_wait(),
         }
     }
 
@@ -89,6 +96,11 @@ impl Step {
     pub fn shown_to_outsiders(&self) -> String {
         if let Self::Command(invocation) = self { invocation.shown_to_outsiders() } else { self.shown() }
     }
+}
+
+/// Whether a field only describes its step, for people or for another program.
+fn is_annotation(name: &str) -> bool {
+    ["comment", "description", "name", "note", "id"].contains(&name) || name.starts_with("x-") || name.starts_with('_')
 }
 
 fn delay(seconds: Option<&Value>) -> Result<Duration> {
@@ -133,6 +145,8 @@ mod tests {
             (json!({"type": "delay", "seconds": -1}), "`seconds`"),
             (json!({"type": "delay", "seconds": 1, "minutes": 5}), "`minutes`"),
             (json!({"type": "tts", "text": "hi", "palyer": "kitchen"}), "`player`"),
+            (json!({"type": "ha", "cmd": "off porch", "continue_on_eror": true}), "`continue_on_eror`"),
+            (json!({"type": "ha", "cmd": "off porch", "seconds": 5}), "`seconds`"),
             (json!({"type": "scene", "target": 3}), "`target`"),
             (json!({"type": "ha", "cmd": "off \"porch"}), "`cmd`"),
             (json!({"type": "ha", "cmd": "of porch"}), "`cmd`"),

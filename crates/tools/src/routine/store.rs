@@ -10,6 +10,9 @@ use kit::{Error, Kind, Result, store};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+/// The folder for the reports of detached runs.
+const RUNS: &str = ".runs";
+
 /// A routine's file.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(super) struct Routine {
@@ -84,7 +87,7 @@ impl Stored {
 
     /// Where the report of its last detached run is kept.
     pub fn last_run_path(&self) -> PathBuf {
-        self.path.with_file_name(".runs").join(self.path.file_name().unwrap_or_default())
+        self.path.with_file_name(RUNS).join(self.path.file_name().unwrap_or_default())
     }
 }
 
@@ -99,6 +102,11 @@ impl Routines {
         };
         let read = || Ok(store::list(&self.folder)?.into_iter().filter(is_routine).map(Stored::read).collect());
         self.all.get_or_init(read).as_deref().map_err(Clone::clone)
+    }
+
+    /// Whether any routine has ever run detached.
+    pub fn has_detached_runs(&self) -> bool {
+        self.folder.join(RUNS).exists()
     }
 
     /// The file for a new routine. A name is never a path.

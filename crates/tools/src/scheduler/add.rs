@@ -92,7 +92,7 @@ impl Command for Add {
     fn run(self, context: &mut Context) -> Result<Details> {
         // A command that does not parse is refused before the house is asked anything.
         Invocation::nested(&self.command_line("job")?)?;
-        let now = now(self.zone.resolve(context)?);
+        let now = now(self.zone.resolve_afresh(context)?);
         let mut job = Job::new(self.when(now, context)?, Vec::new(), now);
         let command = Invocation::nested(&self.command_line(&format!("job-{}", job.id))?)?;
         job.command.clone_from(&command.options.command);
@@ -229,7 +229,13 @@ pub(super) fn save(mut job: Job, context: &mut Context) -> Result<Details> {
                 None => pages.push(&job),
             }
         })?;
+        context.writes += 1;
         context.ensure_daemon();
     }
-    Ok(Details::of(&job, job.pause(&super::book(context).read()?), &context.env))
+    let details = Details::of(&job, job.pause(&super::book(context).read()?), &context.env);
+    if context.options.mode == Mode::DryRun {
+        context.note("this is a dry run: no job was added");
+        return Ok(details.of_dry_run());
+    }
+    Ok(details)
 }

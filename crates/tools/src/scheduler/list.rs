@@ -4,6 +4,7 @@ use clap::Args;
 use kit::Result;
 use kit::env::Env;
 use kit::output::{Cell, Report, Table, Tone, View};
+use schedule::book::{Book, Invalid};
 use schedule::history::Status;
 use schedule::job::{Announce, Job};
 use serde::Serialize;
@@ -29,12 +30,12 @@ pub(super) struct Listing(Vec<Details>);
 
 #[derive(Serialize)]
 pub(super) struct Details {
-    id: String,
+    pub id: String,
     name: Option<String>,
     state: State,
     when: String,
     tz: Tz,
-    command: String,
+    pub command: String,
     /// The next runs, after any pause.
     next: Vec<Stamp>,
     last: Option<Status>,
@@ -53,13 +54,46 @@ enum State {
     Disabled,
     /// It has no run left.
     Finished,
-    /// Its command does not parse, or its time never comes.
+    /// Its entry or its command does not parse, its routine cannot run, or its time never comes.
     Invalid,
+    /// Its last run sent nothing, and is being tried again.
+    Retrying,
+    /// It has only been checked, and is not stored.
+    DryRun,
 }
 
 impl Details {
     pub fn of(job: &Job, pause: Option<DateTime<Utc>>, env: &Env) -> Self {
         Self::with_runs(job, pause, env, 3)
+    }
+
+    /// The same for a job that has not been stored.
+    pub fn of_dry_run(self) -> Self {
+        Self { state: State::DryRun, ..self }
+    }
+
+    /// As much as can be told of an entry that cannot be read.
+    pub fn of_invalid(entry: &Invalid, env: &Env) -> Self {
+        let text = |key: &str| entry.fields[key].as_str().map(str::to_owned);
+        let command: Vec<String> = serde_json::from_value(entry.fields["command"].clone()).unwrap_or_default();
+        Self {
+            id: text("id").unwrap_or_default(),
+            name: text("name"),
+            state: State::Invalid,
+            when: String::new(),
+            tz: text("tz").and_then(|name| name.parse().ok()).unwrap_or(Tz::UTC),
+            command: super::shown_to(env, &command),
+            next: Vec::new(),
+            last: None,
+            paused_until: None,
+            announce: None,
+            confirmed: Vec::new(),
+            problem: Some(entry.error.message.clone()),
+        }
+    }
+
+    fn remark(&self) -> Option<String> {
+        Some(format!("job {} is invalid: {}", self.id, self.problem.as_ref()?))
     }
 
     fn with_runs(job: &Job, pause: Option<DateTime<Utc>>, env: &Env, runs: usize) -> Self {
@@ -69,12 +103,17 @@ impl Details {
         let next = |after: &DateTime<Utc>| {
             job.when.next_after(*after, job.tz).filter(|run| job.fade.as_ref().is_none_or(|fade| *run <= fade.end))
         };
-        let command = job.fade.is_none().then(|| Invocation::nested(&job.command).err()).flatten();
+        let command = job
+            .fade
+            .is_none()
+            .then(|| Invocation::nested(&job.command).and_then(|it| it.validate(env)).err())
+            .flatten();
         let next_run = job.next(now);
         let problem = command.or_else(|| next_run.is_none().then(|| job.when.check().err()).flatten());
         let state = match next_run {
             _ if job.disabled => State::Disabled,
             _ if problem.is_some() => State::Invalid,
+            _ if job.retry.is_some() => State::Retrying,
             None => State::Finished,
             Some(_) if pause.is_some() => State::Paused,
             Some(_) => State::Active,
@@ -100,20 +139,31 @@ impl Details {
     }
 }
 
+fn rows(env: &Env) -> Result<Vec<Details>> {
+    let pages = Book::<Job>::in_folder(&env.data_dir()).read()?;
+    let (jobs, errors) = pages.all();
+    let mut rows: Vec<_> = jobs.iter().map(|(_, job)| Details::with_runs(job, job.pause(&pages), env, 1)).collect();
+    if !errors.is_empty() {
+        rows.extend(pages.invalid().iter().map(|entry| Details::of_invalid(entry, env)));
+    }
+    Ok(rows)
+}
+
+/// A sentence for each stored job that is switched on and cannot run.
+pub fn invalid_jobs(env: &Env) -> Result<Vec<String>> {
+    Ok(rows(env)?.iter().filter(|row| row.state == State::Invalid).filter_map(Details::remark).collect())
+}
+
 impl Command for List {
     const NAME: &str = "list";
     const EFFECT: Effect = Effect::Reads;
     type Output = Listing;
 
     fn run(self, context: &mut Context) -> Result<Listing> {
-        let pages = super::book(context).read()?;
-        let (jobs, errors) = pages.all();
-        context.notes.extend(errors.into_iter().map(|error| error.message));
-        let mut rows: Vec<_> =
-            jobs.iter().map(|(_, job)| Details::with_runs(job, job.pause(&pages), &context.env, 1)).collect();
-        context.notes.extend(rows.iter().filter_map(|row| Some(format!("job {}: {}", row.id, row.problem.as_ref()?))));
+        let mut rows = rows(&context.env)?;
+        context.notes.extend(rows.iter().filter_map(Details::remark));
         rows.sort_by_key(|row| (row.next.is_empty(), row.next.first().copied()));
-        if rows.iter().any(|row| row.state == State::Active) {
+        if rows.iter().any(|row| matches!(row.state, State::Active | State::Retrying)) {
             context.miss_daemon();
         }
         Ok(Listing(rows))
@@ -127,8 +177,10 @@ impl Command for Show {
 
     fn run(self, context: &mut Context) -> Result<Details> {
         let pages = super::book(context).read()?;
-        let (_, job) = super::find(&pages, &self.job)?;
-        Ok(Details::of(&job, job.pause(&pages), &context.env))
+        match super::find(&pages, &self.job) {
+            Ok((_, job)) => Ok(Details::of(&job, job.pause(&pages), &context.env)),
+            Err(error) => Ok(Details::of_invalid(&super::find_invalid(&pages, &self.job).ok_or(error)?, &context.env)),
+        }
     }
 }
 

@@ -42,9 +42,15 @@ impl Command for Remove {
 
     fn run(self, context: &mut Context) -> Result<Removed> {
         super::book(context).update(|pages| {
-            let (at, job) = super::find(pages, &self.job)?;
+            let (at, details) = match super::find(pages, &self.job) {
+                Ok((at, job)) => (at, Details::of(&job, None, &context.env)),
+                Err(error) => {
+                    let entry = super::find_invalid(pages, &self.job).ok_or(error)?;
+                    (entry.at, Details::of_invalid(&entry, &context.env))
+                }
+            };
             pages.remove(&[at]);
-            Ok(Removed { command: super::shown_to(&context.env, &job.command), id: job.id })
+            Ok(Removed { id: details.id, command: details.command })
         })
     }
 }
@@ -107,7 +113,7 @@ impl Command for Disable {
     type Output = Details;
 
     fn run(self, context: &mut Context) -> Result<Details> {
-        change(context, &self.job, |job| job.disabled = true)
+        change(context, &self.job, |job| (job.disabled, job.retry) = (true, None))
     }
 }
 
@@ -160,7 +166,9 @@ impl Command for Pause {
 
     fn run(self, context: &mut Context) -> Result<Paused> {
         let now = now(self.zone.resolve_for(&self.until, context)?);
-        set_pause(context, self.job, Some(Stamp(when::parse(&self.until, now, Outlook::Ahead)?.at)))
+        let until = when::parse(&self.until, now, Outlook::Ahead)?.at;
+        schedule::check_storable(until)?;
+        set_pause(context, self.job, Some(Stamp(until)))
     }
 }
 

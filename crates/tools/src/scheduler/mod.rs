@@ -2,6 +2,7 @@
 
 mod add;
 mod fade;
+mod failures;
 mod history;
 mod list;
 mod manage;
@@ -10,7 +11,8 @@ mod run;
 use kit::env::Env;
 use kit::names::{Pick, closest, fold, pick};
 use kit::{Caller, Kind, Result};
-use schedule::book::{Book, Pages};
+pub use list::invalid_jobs;
+use schedule::book::{Book, Invalid, Pages};
 use schedule::job::Job;
 
 use crate::nested::{shown, shown_to_anyone};
@@ -36,6 +38,8 @@ pub(crate) const TOOL: Tool = Tool {
         entry::<manage::Resume>(),
         entry::<run::Run>(),
         entry::<history::History>(),
+        entry::<failures::List>(),
+        entry::<failures::Dismiss>(),
         entry::<run::Tick>(),
     ],
 };
@@ -47,6 +51,12 @@ fn book(context: &Context) -> Book<Job> {
 /// A job's command line, as the caller that `env` names may see it.
 fn shown_to(env: &Env, command: &[String]) -> String {
     if Caller::of(env).is_outsider() { shown_to_anyone(command) } else { shown(command) }
+}
+
+/// The entry with this id or this whole name, if it cannot be read as a job.
+fn find_invalid(pages: &Pages<Job>, text: &str) -> Option<Invalid> {
+    let is_named = |entry: &Invalid| entry.fields["name"].as_str().is_some_and(|name| fold(name) == fold(text));
+    pages.invalid().into_iter().find(|entry| entry.fields["id"] == text.trim() || is_named(entry))
 }
 
 /// The job with this id or this whole name, and its place.
@@ -65,6 +75,9 @@ fn find(pages: &Pages<Job>, text: &str) -> Result<(usize, Job)> {
         (_, Pick::Several(all)) => all.iter().take(12).map(|(_, job)| job.id.clone()).collect(),
         _ => closest(text, jobs.iter().map(|(_, job)| job.id.as_str())),
     };
+    if let Some(invalid) = find_invalid(pages, text) {
+        return Err(invalid.error);
+    }
     Err(Kind::NotFound
         .error(format!("{text:?} is not the id or the name of one job"))
         .candidates(meant)

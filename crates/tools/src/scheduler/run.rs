@@ -39,9 +39,11 @@ impl Command for Run {
         let consent = context.options.consent.clone();
         super::add::confirm([&Invocation::nested(&job.command)?], context)?;
         if context.options.mode != Mode::Send {
+            let command = super::shown_to(&context.env, &job.command);
+            context.note(format!("this is a dry run: `{command}` is permitted, and was not run"));
             return Ok(Runs::of([], job.tz));
         }
-        let (due, outcome) = (Utc::now(), run_job(&job, &consent, context));
+        let (due, outcome) = (Utc::now(), run_job(&job, &consent, context).map_err(|failed| failed.error));
         let (status, detail) =
             outcome.clone().map_or_else(|error| (Status::Failed, error.message), |output| (Status::Done, output));
         let name = job.name.clone().unwrap_or_else(|| Worker(context.env.clone()).describe(&job));
@@ -72,16 +74,14 @@ impl Command for Tick {
 
     fn run(self, context: &mut Context) -> Result<Ticked> {
         let mut engine = Engine::new(&context.env.data_dir(), Arc::new(Worker(context.env.clone())), LATE_AFTER);
-        let (mut news, mut has_more) = (Vec::new(), true);
-        while has_more {
+        let mut news = Vec::from_iter(crate::routine::record_interruptions(&context.env).err().map(News::Trouble));
+        news.extend(engine.turn(Utc::now()));
+        while engine.has_backlog() {
+            engine.wait(Duration::from_millis(200));
             news.extend(engine.turn(Utc::now()));
-            has_more = engine.was_full();
-            if has_more {
-                engine.wait(Duration::from_millis(200));
-            }
         }
         while engine.is_busy() {
-            engine.wait(Duration::from_secs(60));
+            engine.wait(Duration::from_secs(1));
             news.extend(engine.record(Utc::now()));
         }
         let (mut records, mut trouble) = (Vec::new(), None);

@@ -44,7 +44,7 @@ impl Command for Remind {
         check_route(context)?;
         book(context).update(|pages| pages.push(&reminder))?;
         context.ensure_daemon();
-        Row::of(&reminder, now.timezone())
+        Ok(Row::of(&reminder, now.timezone()))
     }
 
     fn foresee(self, first_run: DateTime<Tz>, context: &mut Context) -> Result<()> {

@@ -24,14 +24,13 @@ impl Command for Reminders {
     type Output = Listing;
 
     fn run(self, context: &mut Context) -> Result<Listing> {
-        let (reminders, mut errors) = book(context).read()?.all();
+        let (reminders, errors) = book(context).read()?.all();
         let zone = zone_for(reminders.iter().map(|(_, reminder)| reminder), context);
         let wanted = reminders
             .iter()
             .map(|(_, reminder)| reminder)
             .filter(|reminder| self.all || !reminder.fired || reminder.error.is_some());
-        let mut rows: Vec<_> =
-            wanted.filter_map(|reminder| Row::of(reminder, zone).map_err(|error| errors.push(error)).ok()).collect();
+        let mut rows: Vec<_> = wanted.map(|reminder| Row::of(reminder, zone)).collect();
         rows.sort_by_key(|row| row.due_at);
         context.notes.extend(errors.into_iter().map(|error| error.message));
         if rows.iter().any(|row| row.status == Status::Pending) {
@@ -50,7 +49,7 @@ impl Report for Listing {
     }
 
     fn spoken(&self) -> Option<Vec<String>> {
-        (!self.0.is_empty())
-            .then(|| self.0.iter().map(|row| format!("{}, {}", row.message, row.due_at.spoken())).collect())
+        let phrase = |row: &Row| Some(format!("{}, {}", row.message, row.due_at?.spoken()));
+        (!self.0.is_empty()).then(|| self.0.iter().filter_map(phrase).collect())
     }
 }

@@ -50,7 +50,7 @@ impl Command for CancelReminder {
             pages.remove(&[at]);
             Ok(reminder)
         })?;
-        Ok(Row { status: Status::Cancelled, ..Row::of(&reminder, zone_for([&reminder].into_iter(), context))? })
+        Ok(Row { status: Status::Cancelled, ..Row::of(&reminder, zone_for([&reminder].into_iter(), context)) })
     }
 }
 
@@ -91,11 +91,17 @@ impl Command for Snooze {
             // For a repeat that has just been spoken, it is that occurrence which comes again.
             let was_just_spoken =
                 reminder.delivered(zone).is_some_and(|time| Utc::now() - time.to_utc() < chrono::TimeDelta::hours(1));
-            let from = if self.reminder.is_none() || was_just_spoken { now } else { reminder.due(zone)?.max(now) };
-            reminder.snooze(until.map_or(from + length, |until| until.at).with_timezone(&reminder.tz.unwrap_or(zone)));
+            let from = if self.reminder.is_none() || was_just_spoken || until.is_some() {
+                now
+            } else {
+                reminder.due(zone)?.max(now)
+            };
+            let until = until.map_or(from + length, |until| until.at).with_timezone(&reminder.tz.unwrap_or(zone));
+            schedule::check_storable(until)?;
+            reminder.snooze(until);
             pages.put(at, &reminder).map(|()| reminder)
         })?;
         context.ensure_daemon();
-        Row::of(&snoozed, zone)
+        Ok(Row::of(&snoozed, zone))
     }
 }

@@ -6,7 +6,6 @@ mod manage;
 
 pub(super) use add::Remind;
 use chrono_tz::Tz;
-use kit::Result;
 use kit::output::{Cell, Report, Tone, View};
 pub(super) use list::Reminders;
 pub(super) use manage::{CancelReminder, Snooze};
@@ -27,7 +26,8 @@ fn book(context: &Context) -> Book<Reminder> {
 pub(super) struct Row {
     id: String,
     message: String,
-    due_at: Stamp,
+    /// `None` if the stored time cannot be read.
+    due_at: Option<Stamp>,
     tz: Tz,
     repeat: Option<String>,
     status: Status,
@@ -43,12 +43,15 @@ enum Status {
     Failed,
     Delivered,
     Cancelled,
+    /// Its stored time cannot be read, so it is never delivered.
+    Invalid,
 }
 
 impl Row {
-    fn of(reminder: &Reminder, zone: Tz) -> Result<Self> {
-        let due = reminder.due(zone)?;
+    fn of(reminder: &Reminder, zone: Tz) -> Self {
+        let due = reminder.due(zone);
         let status = match reminder {
+            _ if due.is_err() => Status::Invalid,
             _ if reminder.fired && reminder.error.is_some() => Status::Failed,
             _ if reminder.fired => Status::Delivered,
             _ if reminder.is_retried() => Status::Retrying,
@@ -59,16 +62,16 @@ impl Row {
         let lead =
             if reminder.failed || reminder.is_retried() { "" } else { "left as a notification, as speech failed: " };
         let error = reminder.error.as_ref().map(|error| format!("{lead}{error}"));
-        Ok(Self {
+        Self {
             id: reminder.id(),
             message: reminder.message.clone(),
-            due_at: Stamp(due),
-            tz: due.timezone(),
+            due_at: due.as_ref().ok().copied().map(Stamp),
+            tz: reminder.tz.unwrap_or(zone),
             repeat,
             status,
             late,
-            error,
-        })
+            error: due.err().map(|error| error.message).or(error),
+        }
     }
 
     fn cells(&self) -> [Cell; 5] {
@@ -80,12 +83,12 @@ impl Row {
         let status = Cell::from(status.into_iter().flatten().collect::<Vec<_>>().join(", "));
         let status = match self.status {
             Status::Pending if self.error.is_none() => status.for_people(""),
-            Status::Retrying | Status::Failed => status.tone(Tone::Bad),
+            Status::Retrying | Status::Failed | Status::Invalid => status.tone(Tone::Bad),
             _ => status,
         };
         [
             Cell::from(&self.id),
-            self.due_at.cell(),
+            self.due_at.map(Stamp::cell).unwrap_or_default(),
             Cell::from(&self.message),
             self.repeat.as_deref().unwrap_or_default().into(),
             status,
@@ -96,7 +99,7 @@ impl Row {
 impl Report for Row {
     fn view(&self) -> View {
         let (when, repeat) = (
-            self.due_at.spelt_out(),
+            self.due_at.map_or_else(|| "an invalid time".into(), Stamp::spelt_out),
             self.repeat.as_ref().map(|repeat| format!(", then {repeat}")).unwrap_or_default(),
         );
         let verb = if self.status == Status::Cancelled { "is cancelled; it was for" } else { "is set for" };

@@ -1,0 +1,101 @@
+//! The failures that nobody was watching.
+
+use chrono_tz::Tz;
+use clap::Args;
+use kit::names::fold;
+use kit::output::{Cell, Report, Table, Tone, View};
+use kit::text::count;
+use kit::{Kind, Result};
+use schedule::failure::{Failure, Failures, Source};
+use serde::Serialize;
+
+use crate::time::Stamp;
+use crate::view::word;
+use crate::{Command, Context, Done, Effect, ZoneOption};
+
+/// Show the jobs, detached routines and reminders that have failed, until they are dismissed
+#[derive(Args)]
+pub(super) struct List {
+    #[command(flatten)]
+    zone: ZoneOption,
+}
+
+#[derive(Serialize)]
+pub(super) struct Listing(Vec<Row>);
+
+#[derive(Serialize)]
+struct Row {
+    kind: Source,
+    id: String,
+    name: String,
+    time: Stamp,
+    count: usize,
+    reason: String,
+    /// When the owner was last notified.
+    notified: Option<Stamp>,
+}
+
+impl Row {
+    fn of(failure: Failure, zone: Tz) -> Self {
+        let Failure { kind, id, name, reason, time, count, notified_at, .. } = failure;
+        let notified = notified_at.map(|time| Stamp::new(time, zone));
+        Self { kind, id, name, time: Stamp::new(time, zone), count, reason, notified }
+    }
+}
+
+impl Command for List {
+    const NAME: &str = "failures";
+    const EFFECT: Effect = Effect::Reads;
+    type Output = Listing;
+
+    fn run(self, context: &mut Context) -> Result<Listing> {
+        let failures = Failures::in_folder(&context.env.data_dir()).list()?;
+        let zone = if failures.is_empty() { Tz::UTC } else { self.zone.for_showing(context) };
+        Ok(Listing(failures.into_iter().map(|failure| Row::of(failure, zone)).collect()))
+    }
+}
+
+impl Report for Listing {
+    fn view(&self) -> View {
+        let cells = |row: &Row| {
+            [
+                row.time.cell(),
+                Cell::from(word(row.kind)),
+                Cell::from(&row.id),
+                Cell::from(&row.name),
+                Cell::from(row.count.to_string()),
+                Cell::from(&row.reason).tone(Tone::Bad),
+            ]
+        };
+        Table::new(["Last", "Kind", "Id", "What", "Times", "Reason"], self.0.iter().map(cells))
+            .listing()
+            .or_say("nothing has failed")
+            .into()
+    }
+}
+
+/// Mark failures as seen, so that `doctor` and `overview` no longer show them
+#[derive(Args)]
+pub(super) struct Dismiss {
+    /// The id or name of what failed [default: all]
+    what: Option<String>,
+}
+
+impl Command for Dismiss {
+    const NAME: &str = "dismiss";
+    const EFFECT: Effect = Effect::Writes;
+    type Output = Done;
+
+    fn run(self, context: &mut Context) -> Result<Done> {
+        let is_meant = |failure: &Failure| {
+            self.what.as_ref().is_none_or(|text| failure.id == text.trim() || fold(&failure.name) == fold(text))
+        };
+        let dismissed = Failures::in_folder(&context.env.data_dir()).dismiss(is_meant)?;
+        if let Some(text) = self.what.filter(|_| dismissed.is_empty()) {
+            return Err(Kind::NotFound
+                .error(format!("no failure of {text:?} is listed"))
+                .hint("schedule-ctl failures"));
+        }
+        Ok(Done::new(format!("Dismissed {}", count(dismissed.len(), "failure"))))
+    }
+}
