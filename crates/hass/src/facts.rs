@@ -26,6 +26,8 @@ pub struct Facts {
     pub(crate) states: States,
     pub(crate) watched: Scope,
     pub(crate) entries: HashMap<String, Option<Entry>>,
+    /// The options of helpers by config entry; `None` for one whose options cannot be read.
+    pub(crate) options: HashMap<String, Option<Value>>,
     pub(crate) answers: HashMap<Query, Answer>,
     pub(crate) missed: RefCell<Missed>,
     pub(crate) rosters: Option<Rosters>,
@@ -44,6 +46,7 @@ pub(crate) struct Scope {
 pub(crate) struct Missed {
     pub states: Scope,
     pub entries: BTreeSet<String>,
+    pub options: BTreeSet<String>,
     pub queries: BTreeSet<Query>,
     /// An answer that was a refusal or could not be read. It fails the survey: empty would mean "harmless".
     pub fault: Option<Error>,
@@ -77,7 +80,7 @@ impl Scope {
 
 impl Missed {
     pub fn is_empty(&self) -> bool {
-        self.states.is_empty() && self.entries.is_empty() && self.queries.is_empty()
+        self.states.is_empty() && self.entries.is_empty() && self.options.is_empty() && self.queries.is_empty()
     }
 }
 
@@ -180,6 +183,21 @@ impl Facts {
         self.list(Read::Devices)
     }
 
+    pub(crate) fn device_of(&self, entry: &Entry) -> Option<&Device> {
+        let id = entry.device_id.as_ref()?;
+        self.devices().iter().find(|device| device.id == *id)
+    }
+
+    /// The options of a helper that was set up in the app, as an object. Only an admin can read them.
+    pub(crate) fn helper_options(&self, entry: &Entry) -> Option<&Value> {
+        let config_entry = entry.config_entry_id.as_ref().filter(|_| self.is_admin())?;
+        let options = self.options.get(config_entry);
+        if options.is_none() {
+            self.missed.borrow_mut().options.insert(config_entry.clone());
+        }
+        options?.as_ref()
+    }
+
     /// Every registry entry, without aliases. It is large: prefer [`entry`](Self::entry).
     pub(crate) fn registry(&self) -> &[Entry] {
         self.list(Read::Registry)
@@ -195,7 +213,7 @@ impl Facts {
     }
 
     /// The entities of some integrations.
-    pub(crate) fn provided_by(&self, platforms: &[&str]) -> impl Iterator<Item = &str> {
+    pub(crate) fn provided_by<'a>(&'a self, platforms: &[&str]) -> impl Iterator<Item = &'a str> {
         let all = self.ask::<Sources>(Read::Sources).into_iter().flatten();
         all.filter(|(_, source)| platforms.contains(&source.domain.as_str())).map(|(id, _)| id.as_str())
     }

@@ -26,6 +26,10 @@ pub struct Entry {
     pub translation_key: Option<String>,
     /// The class that the integration gave it, which the owner may have overridden.
     pub original_device_class: Option<String>,
+    /// The name that the owner gave it.
+    pub name: Option<String>,
+    /// Whether Home Assistant puts its device's name in front of its own.
+    pub has_entity_name: bool,
     /// The name that the integration gave it.
     pub original_name: Option<String>,
     /// `config` or `diagnostic`, for an entity that is not a device's main function.
@@ -92,6 +96,15 @@ pub(crate) struct Device {
     pub id: String,
     pub area_id: Option<String>,
     pub parent_device_id: Option<String>,
+    pub model: Option<String>,
+    name: Option<String>,
+    name_by_user: Option<String>,
+}
+
+impl Device {
+    pub fn name(&self) -> Option<&str> {
+        self.name_by_user.as_deref().or(self.name.as_deref())
+    }
 }
 
 /// The integration behind each entity.

@@ -19,6 +19,11 @@ impl Catalogue {
         self.0.iter().flat_map(|(domain, services)| services.keys().map(|name| Service::new(domain, name)))
     }
 
+    /// The domains that have a service of this name.
+    pub fn domains_with<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
+        self.0.iter().filter(move |(_, services)| services.contains_key(name)).map(|(domain, _)| domain.as_str())
+    }
+
     /// Whether the server has this service.
     pub fn has(&self, service: &Service) -> bool {
         self.0.get(&service.domain).is_some_and(|services| services.contains_key(&service.name))

@@ -10,7 +10,7 @@ use kit::secret::Secret;
 use serde_json::json;
 
 use crate::Facts;
-use crate::client::{Excerpt, Frame, Query, Read, Rejection, Socket};
+use crate::client::{Excerpt, Frame, Query, Read, Rejection, Rest, Socket};
 use crate::facts::{Missed, Scope};
 use crate::roster::Rosters;
 
@@ -27,6 +27,7 @@ pub(crate) struct Session {
     /// When the oldest of the facts was asked for.
     pub gathered: Instant,
     endpoint: Endpoint,
+    token: Secret,
     subscriptions: HashSet<u64>,
 }
 
@@ -54,6 +55,7 @@ impl Session {
             facts: Facts { rosters: Some(rosters), ..Facts::default() },
             gathered: Instant::now(),
             endpoint: endpoint.clone(),
+            token: token.clone(),
             subscriptions: HashSet::new(),
         }
     }
@@ -109,6 +111,13 @@ impl Session {
                     }
                     _ => {}
                 },
+            }
+        }
+        if !missed.options.is_empty() {
+            let rest = Rest::new(&self.endpoint, &self.token)?;
+            for config_entry in missed.options {
+                let options = rest.helper_options(&config_entry)?;
+                self.facts.options.insert(config_entry, options);
             }
         }
         Ok(())

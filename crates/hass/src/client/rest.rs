@@ -4,6 +4,7 @@ use kit::net::{Client, Endpoint, Method, Response, escape};
 use kit::secret::Secret;
 use kit::{Kind, Result};
 use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
 
 use crate::guard::Permitted;
 
@@ -36,7 +37,7 @@ impl Rest {
     /// Saves or deletes a scene's configuration, as the guard has permitted.
     pub fn send(&self, call: Permitted<'_>, method: Method, scene: &str) -> Result<()> {
         let reply = self.0.send(method, &scene_path(scene), &call.call().data)?;
-        match reply.json::<serde_json::Value>().unwrap_or_default()["message"].as_str() {
+        match reply.json::<Value>().unwrap_or_default()["message"].as_str() {
             Some(message) if reply.status >= 400 => {
                 Err(Kind::Failed.error(format!("Home Assistant refused: {message}")))
             }
@@ -45,12 +46,32 @@ impl Rest {
     }
 
     /// The configuration of a saved scene.
-    pub fn scene(&self, id: &str) -> Result<Option<serde_json::Value>> {
+    pub fn scene(&self, id: &str) -> Result<Option<Value>> {
         self.get(&scene_path(id))
     }
 
+    /// The options of a helper. No API reads them, but the form for changing them is filled in with them.
+    /// The form is closed again without being submitted.
+    pub fn helper_options(&self, config_entry: &str) -> Result<Option<Value>> {
+        const FLOWS: &str = "/api/config/config_entries/options/flow";
+        let form: Value =
+            self.0.send(Method::POST, FLOWS, &json!({"handler": config_entry}))?.json().unwrap_or_default();
+        if let Some(flow) = form["flow_id"].as_str() {
+            self.0.send_bare(Method::DELETE, &format!("{FLOWS}/{}", escape(flow)))?;
+        }
+        let Some(fields) = form["data_schema"].as_array().filter(|_| form["type"] == "form") else { return Ok(None) };
+        let (mut options, mut open) = (Map::new(), fields.iter().collect::<Vec<_>>());
+        while let Some(field) = open.pop() {
+            open.extend(field["schema"].as_array().into_iter().flatten());
+            if let (Some(name), Some(value)) = (field["name"].as_str(), field["description"].get("suggested_value")) {
+                options.insert(name.to_owned(), value.clone());
+            }
+        }
+        Ok(Some(options.into()))
+    }
+
     fn accept(&self, reply: Response) -> Result<Option<Response>> {
-        let is_its_own = || reply.json::<serde_json::Value>().is_ok_and(|body| body["message"].is_string());
+        let is_its_own = || reply.json::<Value>().is_ok_and(|body| body["message"].is_string());
         match reply.status {
             200..300 => Ok(Some(reply)),
             404 if is_its_own() => Ok(None),

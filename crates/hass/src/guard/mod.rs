@@ -2,18 +2,24 @@
 //!
 //! Only [`Plan::permit`] makes a [`Permit`], and the clients write nothing without one.
 
+mod config;
+mod critical;
+mod entrance_names;
+mod inventory;
+mod judge;
+mod known;
 mod plan;
 mod reach;
 mod rules;
-mod steps;
 mod tables;
 #[cfg(test)]
 mod tests;
-mod triggers;
 
 use std::collections::BTreeSet;
 
-pub use plan::{Finding, Plan, Status, confirmation_hint};
+pub use inventory::{Restriction, restrictions};
+pub use judge::{Finding, Status};
+pub use plan::{Plan, confirmation_hint};
 pub(crate) use reach::{ask_ahead, scene_members};
 pub use rules::{Globs, Rules};
 use serde::{Deserialize, Serialize};

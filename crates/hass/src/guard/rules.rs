@@ -87,12 +87,6 @@ impl Rules {
         Ok(rules)
     }
 
-    /// Whether an entity is critical by its own id and class.
-    pub fn is_critical(&self, entity: &str, state: Option<&State>) -> bool {
-        let by_domain = self.critical_domains.iter().any(|domain| domain == id::domain(entity));
-        self.critical_entities.matches(entity) || by_domain && !state.is_some_and(|state| self.is_everyday_cover(state))
-    }
-
     pub(super) fn is_everyday_cover(&self, state: &State) -> bool {
         state.domain() == "cover" && self.everyday_covers.iter().any(|class| Some(class.as_str()) == state.class())
     }
@@ -212,9 +206,8 @@ mod tests {
     #[test]
     fn blinds_are_everyday_unless_the_file_lists_the_domains() {
         let blind = State::sample("cover.a", "open", json!({"device_class": "blind"}));
-        let is_critical = |table| Rules::sample(table).unwrap().is_critical("cover.a", Some(&blind));
-        assert!(!is_critical(json!({})));
-        assert!(is_critical(json!({"critical_domains": [" Cover"]})));
-        assert!(is_critical(json!({"critical_entities": ["COVER.[a-c]"]})));
+        let is_everyday = |table| Rules::sample(table).unwrap().is_everyday_cover(&blind);
+        assert!(is_everyday(json!({})));
+        assert!(!is_everyday(json!({"critical_domains": [" Cover"]})));
     }
 }

@@ -13,10 +13,14 @@ pub(super) const ENTITY_DOMAINS: &[&str] = &[
 ];
 
 /// Classes of cover that keep out light, not people.
-pub(crate) const EVERYDAY_COVERS: &[&str] = &["blind", "shade", "curtain", "awning"];
+pub(crate) const EVERYDAY_COVERS: &[&str] = &["blind", "shade", "curtain", "awning", "shutter"];
 
-/// Integrations whose scenes hold nothing but lights.
-pub(super) const LIGHTING_ONLY: &[&str] = &["hue", "lifx_cloud", "litejet", "sunricher_dali"];
+/// Domains whose entities a scene on a hub can set.
+#[rustfmt::skip]
+pub(super) const SET_BY_SCENES: &[&str] = &[
+    "alarm_control_panel", "climate", "cover", "fan", "humidifier", "light", "lock", "media_player", "siren", "switch",
+    "vacuum", "valve", "water_heater",
+];
 
 /// Integrations that work an entity's state out from other states, which no API names.
 #[rustfmt::skip]
@@ -41,6 +45,26 @@ pub(super) fn is_helper(domain: &str) -> bool {
     domain.starts_with("input_") || matches!(domain, "counter" | "timer")
 }
 
+/// Whether an action locks, arms or closes. Every other critical action counts as opening.
+pub(super) fn is_securing(domain: &str, action: &str) -> bool {
+    match domain {
+        "lock" => action == "lock",
+        "cover" => action == "close_cover",
+        "alarm_control_panel" => action.starts_with("alarm_arm_"),
+        _ => false,
+    }
+}
+
+/// The service that a device action of this type calls, for the types that the guard tells apart.
+pub(super) fn device_action(domain: &str, kind: &str) -> Option<&'static str> {
+    match (domain, kind) {
+        ("lock", "lock") => Some("lock"),
+        ("cover", "close") => Some("close_cover"),
+        ("alarm_control_panel", "arm_away" | "arm_home" | "arm_night" | "arm_vacation") => Some("alarm_arm_away"),
+        _ => None,
+    }
+}
+
 /// Whether a service only answers a question.
 pub(crate) fn only_reads(service: &Service) -> bool {
     matches!(
@@ -61,6 +85,8 @@ pub(super) fn is_harmless(service: &Service) -> bool {
         service.parts(),
         ("notify" | "persistent_notification" | "tts", _)
             | ("homeassistant", "update_entity" | "check_config")
+            | ("backup", "create" | "create_automatic")
+            | ("hassio", "backup_full" | "backup_partial")
             | ("logbook", "log")
             | ("system_log", "write")
             | ("frontend", "set_theme")

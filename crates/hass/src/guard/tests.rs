@@ -7,7 +7,8 @@ use serde_json::{Map, Value, json};
 use super::*;
 use crate::{Facts, Intent, Origin, State};
 
-/// A house as one JSON object: each entity's `state`, `attributes`, registry `entry` and `config`.
+/// A house as one JSON object: each entity's `state`, `attributes`, registry `entry`, `device`, `config`
+/// and helper `options`.
 struct Fixture(Value);
 
 impl Fixture {
@@ -32,6 +33,10 @@ impl Fixture {
             for id in missed.entries {
                 let entry = entities.contains_key(&id).then(|| serde_json::from_value(self.entry(&id)).unwrap());
                 facts.entries.insert(id, entry);
+            }
+            for config_entry in missed.options {
+                let options = entities.values().find(|entity| entity["entry"]["config_entry_id"] == *config_entry);
+                facts.options.insert(config_entry, options.and_then(|entity| entity.get("options")).cloned());
             }
             for query in missed.queries {
                 let answer = self.answer(&serde_json::from_str(&query.to_string()).unwrap());
@@ -59,6 +64,7 @@ impl Fixture {
             }
             "entity/source" => ids().map(|id| (id, json!({"domain": self.entry(id)["platform"]}))).collect(),
             "config/entity_registry/list" => ids().map(|id| self.entry(id)).collect(),
+            "config/device_registry/list" => ids().filter_map(|id| self.0[id].get("device")).cloned().collect(),
             "search/related" => json!({"entity": with("device_id", &[query["item_id"].clone()])}),
             "extract_from_target" => json!({
                 "referenced_entities": with("area_id", query["target"]["area_id"].as_array().unwrap()),
@@ -137,6 +143,9 @@ fn steps_that_cannot_reach_it_need_no_confirmation() {
         json!({"action": "sonos.snapshot", "target": {"entity_id": "media_player.den"}}),
         json!({"condition": "state", "entity_id": "lock.door", "state": "locked"}),
         json!({"scene": "scene.relax"}),
+        json!({"event": "nobody_listens"}),
+        json!({"action": "notify.{{ states('input_text.phone') }}"}),
+        json!({"action": "homeassistant.turn_{{ 'on' if now().hour > 6 else 'off' }}", "entity_id": "light.hall"}),
     ] {
         let safety = json!({"blocked_entities": ["lock.door"]});
         assert_eq!(house(step.clone()).exit(safety, &Consent::None, "script.it", json!({})), 0, "{step}");
@@ -209,6 +218,9 @@ fn the_rules() {
         ("lock.lock lock.door", json!({}), only("lock.door (lock.lock)"), 0),
         ("lock.unlock lock.door", json!({}), only("lock.door (lock.lock)"), 3),
         ("script.it", json!({}), only("cover.gate"), 3),
+        ("update.install update.core", json!({}), Consent::None, 3),
+        ("update.skip update.core", json!({}), Consent::None, 0),
+        ("backup.create", json!({}), Consent::None, 0),
         ("mqtt.publish", json!({}), Consent::None, 3),
         ("mqtt.publish", json!({"trusted_services": ["mqtt.*"]}), Consent::None, 0),
         ("mqtt.publish", json!({"allowed_entities": ["light.*"]}), Consent::Given, 4),
@@ -228,6 +240,220 @@ fn what_is_agreed_to_holds_the_values_but_no_secret() {
     let plan = house(json!({})).plan(json!({}), "cover.set_cover_position", "cover.gate", data);
     let term = &plan.to_confirm().next().unwrap().term;
     assert!(term.contains("\"position\":0") && !term.contains("4711"), "{term}");
+}
+
+impl Fixture {
+    /// Adds entities.
+    fn with(mut self, entities: Value) -> Self {
+        self.0.as_object_mut().unwrap().extend(entities.as_object().unwrap().clone());
+        self
+    }
+
+    fn asks(&self, call: &str) -> u8 {
+        self.exit(json!({}), &Consent::None, call, json!({}))
+    }
+
+    fn forced(&self, blocked: &str, call: &str) -> u8 {
+        self.exit(json!({"blocked_entities": [blocked]}), &Consent::Given, call, json!({}))
+    }
+}
+
+fn automation(triggers: Value, actions: Value) -> Value {
+    json!({"config": {"triggers": triggers, "actions": actions}})
+}
+
+fn on_state(entity: &str) -> Value {
+    json!({"trigger": "state", "entity_id": entity})
+}
+
+fn unlock() -> Value {
+    json!({"action": "lock.unlock", "entity_id": "lock.door"})
+}
+
+#[test]
+fn events_that_home_assistant_fires_are_followed() {
+    let event = |kind: &str, data: Value| json!({"trigger": "event", "event_type": kind, "event_data": data});
+    for (trigger, call, exit) in [
+        (event("timer.finished", json!({})), "timer.start timer.tea", 4),
+        (event("timer.finished", json!({})), "timer.cancel timer.tea", 0),
+        (event("timer.finished", json!({})), "input_boolean.toggle input_boolean.flag", 0),
+        (event("timer.finished", json!({"entity_id": "timer.egg"})), "timer.start timer.tea", 0),
+        (event("script_started", json!({})), "script.it", 4),
+        (
+            event("automation_triggered", json!({"entity_id": "automation.idle"})),
+            "automation.trigger automation.idle",
+            4,
+        ),
+        (event("call_service", json!({"domain": "scene"})), "scene.turn_on scene.relax", 4),
+        (event("call_service", json!({"domain": "scene"})), "script.it", 0),
+    ] {
+        let house = house(json!({"delay": 1})).with(json!({
+            "automation.open": automation(trigger.clone(), unlock()),
+            "automation.idle": automation(json!([]), json!([])),
+        }));
+        assert_eq!(house.forced("lock.door", call), exit, "{call} with {trigger}");
+    }
+}
+
+#[test]
+fn a_condition_or_target_that_depends_on_the_trigger_is_worked_out() {
+    let any_change = json!({"trigger": "event", "event_type": "state_changed"});
+    for (start, exit) in [("person.", 0), ("input_boolean.fl", 3)] {
+        let mut watcher = automation(any_change.clone(), unlock());
+        watcher["config"]["conditions"] =
+            format!("{{{{ trigger.event.data.entity_id.startswith('{start}') }}}}").into();
+        let house = house(json!({})).with(json!({"automation.watch": watcher}));
+        assert_eq!(house.asks("input_boolean.toggle input_boolean.flag"), exit, "{start}");
+    }
+    for (target, exit) in [("{{ trigger.entity_id }}", 0), ("{{ states('input_text.which') }}", 4)] {
+        let step = json!({"action": "homeassistant.turn_on", "entity_id": target});
+        let house =
+            house(json!({})).with(json!({"automation.reset": automation(on_state("input_boolean.flag"), step)}));
+        assert_eq!(house.forced("light.hall", "input_boolean.turn_on input_boolean.flag"), exit, "{target}");
+    }
+}
+
+#[test]
+fn a_scripts_variables_decide_what_it_reaches() {
+    let house = house(json!({})).with(json!({
+        "script.switch": {"config": {"sequence": {"action": "homeassistant.toggle", "entity_id": "{{ which }}"}}},
+    }));
+    for (which, exit) in
+        [("light.hall", 0), ("cover.gate", 3), ("light.hall, cover.gate", 3), (r"['\x63over.gate']", 3)]
+    {
+        assert_eq!(house.exit(json!({}), &Consent::None, "script.switch", json!({"which": which})), exit, "{which}");
+    }
+}
+
+#[test]
+fn a_computed_entity_counts_if_it_may_open_something() {
+    let toggle = "input_boolean.toggle input_boolean.flag";
+    let with = |sensor: Value, step: Value| {
+        house(json!({})).with(
+            json!({"binary_sensor.dark": sensor, "automation.a": automation(on_state("binary_sensor.dark"), step)}),
+        )
+    };
+    let in_yaml = json!({"entry": {"platform": "template"}});
+    let lock = json!({"action": "lock.lock", "entity_id": "lock.door"});
+    assert_eq!(with(in_yaml.clone(), lock.clone()).asks(toggle), 0);
+    assert_eq!(with(in_yaml.clone(), lock).forced("lock.door", toggle), 4);
+    assert_eq!(with(in_yaml, unlock()).asks(toggle), 3);
+    for (source, exit) in [("sun.sun", 0), ("input_boolean.flag", 3)] {
+        let in_app = json!({
+            "entry": {"platform": "template", "config_entry_id": "dark"},
+            "options": {"state": format!("{{{{ is_state('{source}', 'on') }}}}")},
+        });
+        assert_eq!(with(in_app, unlock()).asks(toggle), exit, "{source}");
+    }
+}
+
+#[test]
+fn a_chain_may_have_any_length() {
+    let mut house = house(json!({}));
+    for n in 0..500 {
+        let step = json!({"action": "input_boolean.toggle", "entity_id": format!("input_boolean.n{}", n + 1)});
+        house.0[format!("automation.n{n}")] = automation(on_state(&format!("input_boolean.n{n}")), step);
+    }
+    assert_eq!(house.forced("lock.door", "input_boolean.toggle input_boolean.n0"), 0);
+    house.0["automation.last"] = automation(on_state("input_boolean.n500"), unlock());
+    let plan = house.plan(json!({}), "input_boolean.toggle", "input_boolean.n0", json!({}));
+    let chain = &plan.to_confirm().next().unwrap().chain;
+    assert_eq!((chain.len(), chain[6].as_str(), chain[12].as_str()), (13, "(991 more)", "lock.door"));
+}
+
+#[test]
+fn a_run_that_waits_for_a_helper_is_followed() {
+    let steps = json!([{"wait_for_trigger": on_state("input_boolean.flag")}, unlock()]);
+    for (runs, exit) in [(0, 0), (1, 3)] {
+        let waiting = json!({"attributes": {"current": runs}, "config": {"sequence": steps}});
+        assert_eq!(
+            house(json!({})).with(json!({"script.waiting": waiting})).asks("input_boolean.toggle input_boolean.flag"),
+            exit
+        );
+    }
+}
+
+#[test]
+fn disabling_an_automation_is_critical_if_it_acts_on_something_critical() {
+    let lamp = json!({"action": "light.turn_on", "entity_id": "light.hall"});
+    let house = house(unlock()).with(json!({
+        "automation.locks": automation(json!([]), json!({"action": "script.it"})),
+        "automation.lamp": automation(json!([]), lamp),
+    }));
+    assert_eq!(house.asks("automation.turn_off automation.locks"), 3);
+    assert_eq!(house.forced("lock.door", "automation.turn_off automation.locks"), 0);
+    assert_eq!(house.asks("automation.turn_on automation.locks"), 0);
+    assert_eq!(house.asks("automation.turn_off automation.lamp"), 0);
+}
+
+#[test]
+fn helpers_that_were_set_up_in_the_app_are_read() {
+    let helper = |platform: &str, options: Value| json!({"entry": {"platform": platform, "config_entry_id": platform}, "options": options});
+    let house = house(json!({})).with(json!({
+        "switch.heater": {},
+        "climate.shed": helper("generic_thermostat", json!({"heater": "switch.heater"})),
+        "climate.in_yaml": {"entry": {"platform": "generic_thermostat"}},
+        "switch.guests": helper("template", json!({"turn_on": [unlock()], "turn_off": [{"delay": 1}]})),
+    }));
+    assert_eq!(house.forced("switch.heater", "climate.set_temperature climate.shed"), 4);
+    assert_eq!(house.asks("climate.set_temperature climate.in_yaml"), 0);
+    let safety = json!({"blocked_entities": ["switch.heater"]});
+    assert_eq!(house.exit(safety, &Consent::None, "climate.set_temperature climate.in_yaml", json!({})), 3);
+    assert_eq!((house.asks("switch.turn_on switch.guests"), house.asks("switch.turn_off switch.guests")), (3, 0));
+}
+
+#[test]
+fn entrances_are_known_by_their_registry_entries_and_names() {
+    let of = |platform: &str, key: Value| json!({"entry": {"platform": platform, "translation_key": key}});
+    let named = |name: &str, class: Value| json!({"attributes": {"friendly_name": name, "device_class": class}});
+    let on_device = |id: &str, fields: Value| {
+        let mut device = fields;
+        device["id"] = id.into();
+        json!({"entry": {"platform": "broadlink", "device_id": id}, "device": device})
+    };
+    let house = house(json!({})).with(json!({
+        "button.a": of("ring", json!("open_door")),
+        "button.b": of("doorbird", json!(null)),
+        "button.c": of("doorbird", json!("ir")),
+        "button.d": of("home_connect", json!("open_door")),
+        "button.e": of("some_intercom", json!("open_door")),
+        "button.f": {"entry": {"device_id": "d", "translation_key": "flash_lights"}},
+        "switch.a": named("Driveway gate", json!(null)),
+        "switch.b": named("Gate light", json!(null)),
+        "switch.c": on_device("opener", json!({"name": "Shelly 1", "name_by_user": "Garage door"})),
+        "switch.d": {"entry": {"device_id": "barn"}},
+        "binary_sensor.barn": {"entry": {"device_id": "barn", "original_device_class": "garage_door"}},
+        "remote.a": on_device("pro", json!({"model": "RM4 pro"})),
+        "remote.b": on_device("mini", json!({"model": "RM4 mini"})),
+        "cover.a": named("Terrace", json!("shutter")),
+        "cover.b": named("Garage", json!("shutter")),
+        "cover.c": {"attributes": {"device_class": "blind"}, "entry": {"original_device_class": "gate"}},
+        "cover.d": {},
+    }));
+    for (service, critical, free) in [
+        ("button.press button", "abe", "cdf"),
+        ("switch.turn_on switch", "acd", "b"),
+        ("remote.send_command remote", "a", "b"),
+        ("cover.open_cover cover", "bcd", "a"),
+    ] {
+        for (names, exit) in [(critical, 3), (free, 0)] {
+            names
+                .chars()
+                .for_each(|name| assert_eq!(house.asks(&format!("{service}.{name}")), exit, "{service}.{name}"));
+        }
+    }
+}
+
+#[test]
+fn a_scene_that_hides_its_members_reaches_its_device_or_else_its_integration() {
+    let house = house(json!({})).with(json!({
+        "light.spots": {"entry": {"platform": "mqtt", "device_id": "group"}},
+        "cover.motor": {"entry": {"platform": "mqtt"}},
+        "scene.spots": {"entry": {"platform": "mqtt", "device_id": "group"}},
+        "scene.hub": {"entry": {"platform": "mqtt", "device_id": "hub"}},
+    }));
+    assert_eq!((house.asks("scene.turn_on scene.spots"), house.asks("scene.turn_on scene.hub")), (0, 3));
+    assert_eq!(house.forced("light.spots", "scene.turn_on scene.spots"), 4);
 }
 
 proptest! {
@@ -266,7 +492,7 @@ proptest! {
         for _ in 0..8 {
             reached.extend(reached.clone().iter().filter_map(|n| edges.get(*n)).flatten());
         }
-        let exit = Fixture(entities.into()).exit(json!({"blocked_entities": ["lock.door"]}), &Consent::None, "script.it", json!({}));
+        let exit = Fixture(entities.into()).exit(json!({"blocked_entities": ["lock.door"]}), &Consent::Given, "script.it", json!({}));
         prop_assert_eq!(exit, if reached.contains(&8) { 4 } else { 0 });
     }
 }

@@ -1,58 +1,147 @@
-//! What stands behind a scene or an ordinary entity.
+//! What stands behind or beside a scene or an ordinary entity.
 
-use super::{RESTORE, Walk, What};
-use crate::guard::tables;
+use serde_json::{Value, json};
+
+use super::{Action, RESTORE, Route, Search, What};
+use crate::guard::config::variables::Inputs;
+use crate::guard::known::{self, Kind};
+use crate::guard::{critical, tables};
 use crate::registry::Entry;
 use crate::{State, id};
 
-impl<'a> Walk<'a> {
-    pub(super) fn scene(&mut self, scene: &'a State) {
-        if scene.attributes.contains_key("entity_id") {
-            return scene.list("entity_id").for_each(|member| self.written(member, RESTORE));
+impl<'a> Search<'_, 'a> {
+    pub(super) fn scene(&mut self, scene: &'a State, action: &Action, route: &Route) {
+        if action.name == "delete" {
+            return;
         }
-        match self.facts.platform(&scene.entity_id).filter(|platform| tables::LIGHTING_ONLY.contains(platform)) {
-            Some(platform) => {
-                for light in self.facts.states(&["light"]) {
-                    if self.facts.entry(&light.entity_id).is_some_and(|entry| entry.platform == platform) {
-                        self.entity(&light.entity_id, RESTORE);
-                    }
-                }
-            }
-            None => self.record(What::Unseen("its integration does not say what this scene holds")),
+        self.changed(&scene.entity_id, None, route);
+        let members = match scene.attributes.get("entity_id") {
+            Some(_) => scene.list("entity_id").collect(),
+            None => self.possible_members(&scene.entity_id, route),
+        };
+        for member in members {
+            self.written(member, &Action::named(RESTORE), route);
         }
     }
 
-    /// What stands behind or beside an ordinary entity.
-    pub(super) fn device(&mut self, state: &'a State, entry: Option<&'a Entry>, action: &str) {
-        let (entity, domain) = (state.entity_id.as_str(), state.domain());
-        let is_blind_spot = matches!(domain, "light" | "switch") || self.rules.is_everyday_cover(state);
-        if !is_blind_spot && tables::is_entity_domain(domain) && self.facts.platform(entity) == Some("template") {
-            self.record(What::Unseen("it is a template entity, whose actions cannot be read"));
+    /// A scene that hides its members may set any entity of its device or, if that has none, of its integration.
+    fn possible_members(&mut self, scene: &str, route: &Route) -> Vec<&'a str> {
+        let facts = self.facts;
+        let can_be_set = |entity: &&str| {
+            tables::SET_BY_SCENES.contains(&id::domain(entity))
+                && facts.entry(entity).is_none_or(|entry| entry.entity_category.is_none())
+        };
+        let device = facts.entry(scene).and_then(|entry| entry.device_id.as_ref());
+        let on_device = device.and_then(|device| facts.related("device", device)).into_iter();
+        let mut members: Vec<_> = on_device.flat_map(|found| &found.entity).map(String::as_str).collect();
+        members.retain(can_be_set);
+        if members.is_empty()
+            && let Some(platform) = facts.platform(scene)
+        {
+            let platform = match known::kind(platform, "scene", None) {
+                Some(Kind::SetsEntitiesOf(other)) => other,
+                _ => platform,
+            };
+            members = facts.provided_by(&[platform]).filter(can_be_set).collect();
+            members.sort_unstable();
         }
-        let Some(entry) = entry else { return };
+        if members.is_empty() {
+            self.record(What::Unseen("its integration does not say what this scene holds"), route);
+        }
+        members
+    }
+
+    pub(super) fn device(&mut self, state: &'a State, action: &Action, route: &Route) {
+        let (entity, domain) = (state.entity_id.as_str(), state.domain());
+        if !tables::is_entity_domain(domain) {
+            return;
+        }
+        let entry = self.facts.entry(entity);
+        // Finding the integration of an entity outside the registry costs a long list, which a lamp is not worth.
+        let is_everyday = matches!(domain, "light" | "switch") || self.rules.is_everyday_cover(state);
+        let platform = if is_everyday { entry.map(|it| it.platform.as_str()) } else { self.facts.platform(entity) };
+        let options = || self.facts.helper_options(entry?);
+        match (platform, platform.and_then(|platform| known::kind(platform, domain, None))) {
+            (Some("template"), _) => {
+                match options() {
+                    Some(options) => self.template_actions(options, action, route),
+                    None if is_everyday => {}
+                    None => self.record(What::Unseen("it is a template entity, whose actions cannot be read"), route),
+                }
+                // People make template switches for automations to listen to, as they do helpers.
+                if domain == "switch" {
+                    self.changed(entity, action.new_state(), route);
+                }
+            }
+            (_, Some(Kind::DrivesSwitch(field))) => self.driven_switch(options().map(|it| &it[field]), route),
+            _ => {}
+        }
+        if let Some(entry) = entry {
+            self.disguises(entry, action, route);
+            self.neighbours(state, entry, route);
+        }
+    }
+
+    /// The actions of a template entity that was set up in the app.
+    fn template_actions(&mut self, options: &Value, action: &Action, route: &Route) {
+        let is_steps = |value: &&Value| value.get(0).is_some_and(Value::is_object);
+        let own = options.get(&action.name).filter(|_| matches!(action.name.as_str(), "turn_off" | "press" | "lock"));
+        let all = options.as_object().into_iter().flat_map(|options| options.values());
+        for steps in own.map_or_else(|| all.collect(), |own| vec![own]).into_iter().filter(is_steps) {
+            self.steps(&json!({"sequence": steps}), &Inputs::default(), route);
+        }
+    }
+
+    /// The switch that a thermostat helper turns on and off.
+    fn driven_switch(&mut self, switch: Option<&Value>, route: &Route) {
+        if let Some(switch) = switch.and_then(Value::as_str) {
+            return self.written(switch, &Action::named("toggle"), route);
+        }
+        let lists = [&self.rules.blocked_entities, &self.rules.critical_entities];
+        if lists.iter().all(|list| list.is_empty()) {
+            return;
+        }
+        let candidates = self.facts.states(&["switch", "input_boolean", "fan"]);
+        if candidates.iter().any(|state| lists.iter().any(|list| list.matches(&state.entity_id))) {
+            self.record(What::Unseen("the switch that it drives is hidden, and may be blocked or critical"), route);
+        }
+    }
+
+    /// A switch and the light, cover or lock that it is shown as are one device.
+    fn disguises(&mut self, entry: &Entry, action: &Action, route: &Route) {
         if let Some(switch) = entry.wraps() {
-            self.written(switch, action);
+            self.written(switch, action, route);
         }
         // A switch that is shown as something else gets hidden.
-        if domain == "switch" && entry.hidden_by.is_some() {
-            let is_shown_as =
-                |other: &&Entry| other.wraps().is_some_and(|switch| switch == entity || switch == entry.id);
-            self.facts.registry().iter().filter(is_shown_as).for_each(|other| self.entity(&other.entity_id, action));
-        }
-        if let ("switch" | "button", Some(device)) = (domain, &entry.device_id) {
-            let Some(related) = self.facts.related("device", device) else {
-                return self.record(What::Unseen("the other entities of its device cannot be listed"));
-            };
-            for other in &related.entity {
-                let is_entrance = || {
-                    self.facts
-                        .state(other)
-                        .and_then(State::class)
-                        .is_some_and(|class| tables::ENTRANCES.contains(&class))
-                };
-                if id::domain(other) == "lock" || id::domain(other) == "cover" && is_entrance() {
-                    self.via(other, |walk| walk.record(What::Neighbour { of_button: domain == "button" }));
+        if id::domain(&entry.entity_id) == "switch" && entry.hidden_by.is_some() {
+            for other in self.facts.registry() {
+                if other.wraps().is_some_and(|switch| switch == entry.entity_id || switch == entry.id) {
+                    self.entity(&other.entity_id, action, route);
                 }
+            }
+        }
+    }
+
+    /// The locks and entrances on the device of a button, switch or select.
+    fn neighbours(&mut self, state: &State, entry: &Entry, route: &Route) {
+        let Some(device) = entry.device_id.as_ref().filter(|_| critical::may_work_its_device(state, entry)) else {
+            return;
+        };
+        let Some(related) = self.facts.related("device", device) else {
+            return self.record(What::Unseen("the other entities of its device cannot be listed"), route);
+        };
+        for other in &related.entity {
+            let is_entrance = match id::domain(other) {
+                "lock" => true,
+                "cover" => critical::has_class(self.facts, other, tables::ENTRANCES),
+                _ => false,
+            };
+            let is_guarded = || {
+                self.rules.blocked_entities.matches(other)
+                    || critical::cause(self.facts, self.rules, other, "").is_some()
+            };
+            if is_entrance && is_guarded() {
+                self.record(What::Neighbour { of_button: state.domain() == "button" }, &self.via(route, other));
             }
         }
     }

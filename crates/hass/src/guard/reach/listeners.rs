@@ -1,112 +1,154 @@
-//! The automations that a change or an event sets off.
+//! An index of what reacts to each entity and event: automations, waiting runs, groups and computed entities.
 
-use std::collections::BTreeSet;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::{Walk, What};
+use super::{Depth, Graph};
+use crate::guard::config::each;
+use crate::guard::config::triggers::{self, ANY, Trigger, Watched};
 use crate::guard::tables;
-use crate::guard::triggers::{self, Triggers};
 use crate::registry::Entry;
 use crate::{State, id};
 
-impl<'a> Walk<'a> {
-    /// The automations that a helper sets off.
-    pub(super) fn helper(&mut self, helper: &str, action: &str) {
-        self.changed(helper, action.strip_prefix("turn_"));
-        let armed = self.armed();
-        match self.facts.user() {
-            Some(user) if user.is_admin && !armed.is_empty() => self.followed(helper, &armed),
-            Some(_) if !armed.is_empty() => {
-                self.record(What::Hidden("telling which automations it sets off needs an admin's token"));
+/// The domains whose states the index is built from.
+pub(super) const DOMAINS: [&str; 3] = ["automation", "group", "script"];
+
+/// Something that reacts to a change or an event.
+#[derive(Clone, Copy)]
+pub(super) enum Listener<'a> {
+    Trigger {
+        automation: &'a State,
+        config: &'a Value,
+        trigger: Trigger<'a>,
+    },
+    /// A script or automation that is running and may be waiting for it, or an automation that cannot be read.
+    Run(&'a str),
+    /// A group that holds it, or an entity that shows it as something else.
+    Holder(&'a str),
+    /// An entity whose state is computed from it.
+    Computed(&'a str),
+}
+
+#[derive(Default)]
+pub(super) struct Listeners<'a> {
+    by_entity: HashMap<String, Vec<Listener<'a>>>,
+    by_domain: HashMap<String, Vec<Listener<'a>>>,
+    by_event: HashMap<String, Vec<Listener<'a>>>,
+    /// The computed entities that something reacts to, and whose sources are not known.
+    pub computed_from_unknown: Vec<&'a str>,
+    /// Whether any automation is enabled.
+    pub has_automations: bool,
+}
+
+impl<'a> Listeners<'a> {
+    pub fn of_entity(&self, entity: &str) -> impl Iterator<Item = Listener<'a>> {
+        let lists = [self.by_entity.get(entity), self.by_domain.get(id::domain(entity)), self.by_domain.get(ANY)];
+        lists.into_iter().flatten().flatten().copied()
+    }
+
+    pub fn of_event(&self, kind: &str) -> impl Iterator<Item = Listener<'a>> {
+        [self.by_event.get(kind), self.by_event.get(ANY)].into_iter().flatten().flatten().copied()
+    }
+}
+
+impl<'a> Graph<'a> {
+    pub(super) fn index_listeners(&self, depth: Depth) -> Listeners<'a> {
+        let (facts, mut index) = (self.facts, Listeners::default());
+        for state in facts.states(&DOMAINS).into_iter().filter(|state| state.is_available()) {
+            if state.domain() == "group" {
+                self.index_members(state, &mut index);
+                continue;
             }
-            _ => {}
+            if state.domain() == "automation" {
+                index.has_automations |= state.state == "on";
+                self.index_triggers(state, &mut index);
+            }
+            let is_running = state.number("current").is_some_and(|runs| runs > 0.0);
+            if is_running && let Some(config) = facts.config(&state.entity_id) {
+                self.add(triggers::awaited(config), Listener::Run(&state.entity_id), &mut index);
+            }
+        }
+        if facts.is_admin() && index.has_automations {
+            self.index_derived_entities(depth, &mut index);
+        }
+        index
+    }
+
+    fn index_triggers(&self, automation: &'a State, index: &mut Listeners<'a>) {
+        let Some(config) = self.facts.config(&automation.entity_id) else {
+            if self.facts.is_admin() && self.facts.complete().is_ok() && automation.state == "on" {
+                let everything = Watched { domains: vec![ANY.into()], events: vec![ANY.into()], ..Watched::default() };
+                self.add(everything, Listener::Run(&automation.entity_id), index);
+            }
+            return;
+        };
+        for trigger in triggers::of(each(config, &["triggers", "trigger"])) {
+            self.add(trigger.watched(config), Listener::Trigger { automation, config, trigger }, index);
         }
     }
 
-    /// The automations that watch the state of `entity`, or of a group that holds it.
-    pub(super) fn changed(&mut self, entity: &str, new_state: Option<&str>) {
-        let armed = self.armed();
-        self.watching(&armed, entity, new_state);
-        for State { entity_id: group, .. } in self.facts.states(&["group"]) {
-            if self.facts.leaves(group).contains(&entity) {
-                self.via(group, |walk| walk.watching(&armed, group, new_state));
-            }
-        }
+    fn index_members(&self, holder: &'a State, index: &mut Listeners<'a>) {
+        let entities = holder.list("entity_id").map(str::to_owned).collect();
+        self.add(Watched { entities, ..Watched::default() }, Listener::Holder(&holder.entity_id), index);
     }
 
-    /// An event stays unseen even so, as programs outside the server may listen for it too.
-    pub(super) fn event(&mut self, kind: &str) {
-        self.via(&format!("the event {kind}"), |walk| {
-            walk.record(What::Unseen("any program may listen for it"));
-            walk.listeners(&walk.armed(), |config| triggers::listens_for(config, kind));
-        });
-    }
-
-    fn watching(&mut self, armed: &[&str], entity: &str, new_state: Option<&str>) {
-        let entry = self.facts.entry(entity);
-        match self.facts.user() {
-            Some(user) if user.is_admin => {
-                self.listeners(armed, |config| Triggers::of(config).fire_on(entity, entry, new_state));
-            }
-            // Others are told only which automations mention it, and not whether in a trigger.
-            Some(_) if !armed.is_empty() => {
-                let mentions = self.facts.related("entity", entity).into_iter().flat_map(|found| &found.automation);
-                mentions.filter(|one| armed.contains(&one.as_str())).for_each(|one| self.entity(one, "trigger"));
-            }
-            _ => {}
-        }
-    }
-
-    /// The automations that watch an entity whose state may be worked out from the helper's.
-    fn followed(&mut self, helper: &str, armed: &[&str]) {
-        let followers: Vec<_> = self.followers(helper).into_iter().map(|id| (id, self.facts.entry(id))).collect();
-        for automation in armed {
-            let Some(triggers) = self.facts.config(automation).map(Triggers::of) else { continue };
-            if let Some((follower, _)) = followers.iter().find(|(id, entry)| triggers.fire_on(id, *entry, None)) {
-                self.via(&format!("perhaps {follower}"), |walk| walk.entity(automation, "trigger"));
-            }
-        }
-    }
-
-    /// No API shows what a template entity and its like are made from, so each may follow any helper, unless
-    /// the owner vouches for it. So may the groups that hold one of them, or the helper.
-    fn followers(&self, helper: &str) -> BTreeSet<&'a str> {
+    /// Adds the groups and computed entities that something reacts to, then those that they are made from, and so on.
+    fn index_derived_entities(&self, depth: Depth, index: &mut Listeners<'a>) {
         let facts = self.facts;
-        let computed = facts.provided_by(tables::COMPUTED);
-        let mut found: BTreeSet<_> = computed.filter(|id| !self.rules.trusted_entities.matches(id)).collect();
-        let mut holders: Vec<_> =
-            facts.provided_by(&["group", "switch_as_x"]).filter_map(|id| facts.state(id)).collect();
-        // Old-style groups of the helper itself are followed by `changed`, which knows their new state.
-        holders.retain(|holder| holder.domain() != "group");
-        holders.extend(facts.states(&["group"]));
+        let holders: HashSet<&str> = facts.provided_by(&["group", "switch_as_x"]).collect();
+        let mut computed: HashSet<&str> = facts.provided_by(tables::COMPUTED).collect();
+        computed.retain(|entity| !self.rules.trusted_entities.matches(entity));
+
+        let mut unvisited: HashSet<&'a str> = holders.union(&computed).copied().collect();
+        unvisited.retain(|entity| id::domain(entity) != "group");
         loop {
-            let follows = |holder: &State| {
-                let wrapped = facts.entry(&holder.entity_id).and_then(Entry::wraps);
-                (holder.list("entity_id").chain(wrapped))
-                    .any(|part| found.contains(part) || part == helper && holder.domain() != "group")
-            };
-            let new: Vec<_> = holders.extract_if(.., |holder| follows(holder)).collect();
-            if new.is_empty() {
-                return found;
+            let mut watched: Vec<_> = unvisited.extract_if(|it| index.of_entity(it).next().is_some()).collect();
+            if watched.is_empty() {
+                return;
             }
-            found.extend(new.iter().map(|holder| holder.entity_id.as_str()));
+            watched.sort_unstable();
+            for entity in watched {
+                if !computed.contains(entity) {
+                    let wrapped = facts.entry(entity).and_then(Entry::wraps).map(str::to_owned);
+                    let wrapped = Watched { entities: wrapped.into_iter().collect(), ..Watched::default() };
+                    self.add(wrapped, Listener::Holder(entity), index);
+                    facts.state(entity).into_iter().for_each(|state| self.index_members(state, index));
+                } else if depth == Depth::Definitions
+                    && let Some(sources) = self.sources_of(entity)
+                {
+                    self.add(sources, Listener::Computed(entity), index);
+                } else {
+                    index.computed_from_unknown.push(entity);
+                }
+            }
         }
     }
 
-    /// Follows the automations that `is_set_off` picks by their configuration, which only an admin can read.
-    fn listeners(&mut self, armed: &[&str], is_set_off: impl Fn(&Value) -> bool) {
-        for automation in armed {
-            if self.facts.config(automation).map_or_else(|| self.facts.complete().is_ok(), &is_set_off) {
-                self.entity(automation, "trigger");
-            }
-        }
+    /// What a computed entity is made from. Only one that was set up in the app, or that names its source, tells.
+    fn sources_of(&self, entity: &str) -> Option<Watched> {
+        let (state, entry) = (self.facts.state(entity), self.facts.entry(entity));
+        let definition = if self.facts.platform(entity)? == "template" {
+            self.facts.helper_options(entry?)?
+        } else {
+            ["source", "entity_id"].into_iter().find_map(|name| state?.attributes.get(name))?
+        };
+        let mut sources = Watched::default();
+        sources.add_texts(definition);
+        Some(sources)
     }
 
-    /// The automations that are enabled, or may be by now: by an earlier step, or another part of the request.
-    fn armed(&self) -> Vec<&'a str> {
-        let is_first = self.is_alone && matches!(&self.chain[..], [only] if id::domain(only) != "script");
-        let is_armed = |automation: &&State| automation.state == "on" || !is_first && automation.is_available();
-        self.facts.states(&["automation"]).into_iter().filter(is_armed).map(|one| one.entity_id.as_str()).collect()
+    fn add(&self, watched: Watched, listener: Listener<'a>, index: &mut Listeners<'a>) {
+        for text in watched.entities {
+            if let Some(entity) = self.entity_written_as(&text) {
+                index.by_entity.entry(entity).or_default().push(listener);
+            }
+        }
+        for domain in watched.domains {
+            index.by_domain.entry(domain).or_default().push(listener);
+        }
+        for event in watched.events {
+            index.by_event.entry(event).or_default().push(listener);
+        }
     }
 }

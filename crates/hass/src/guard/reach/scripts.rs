@@ -2,111 +2,169 @@
 
 use std::collections::HashSet;
 
-use serde_json::Map;
+use serde_json::{Map, Value};
 
-use super::{ANY, RESTORE, Walk, What};
-use crate::guard::steps::{self, Step};
+use super::calls::ServiceCall;
+use super::{ANY, Action, Depth, Node, RESTORE, Route, Search, What};
+use crate::guard::config::steps::{self, Step};
+use crate::guard::config::variables::{Inputs, Variables};
+use crate::guard::critical::{self, Cause};
 use crate::guard::tables;
 use crate::target::{self, Spec};
-use crate::{Service, id};
+use crate::{Service, State, id};
 
-impl Walk<'_> {
-    /// The steps of a script or automation.
-    pub(super) fn run(&mut self, entity: &str) {
-        let Some(config) = self.facts.config(entity) else { return self.unreadable(entity) };
-        for step in steps::of(config) {
+/// A script that calls itself can make new inputs without end. After this many, they count as unknown.
+const MOST_INPUTS: usize = 1000;
+
+impl Search<'_, '_> {
+    pub(super) fn script(&mut self, script: &str, action: &Action, route: &Route) {
+        if action.name == "turn_off" {
+            return self.changed(script, Some("off".into()), route);
+        }
+        let runs = self.runs.entry(script.to_owned()).or_default();
+        *runs += 1;
+        let inputs = if *runs > MOST_INPUTS { Inputs::default() } else { action.inputs.clone() };
+        self.push(Node::Run(script.to_owned(), inputs), route.clone());
+        self.changed(script, None, route);
+        self.fired("script_started", script, route);
+    }
+
+    pub(super) fn automation(&mut self, automation: &str, action: &Action, route: &Route) {
+        if matches!(action.name.as_str(), "trigger" | ANY) {
+            self.push(Node::Run(automation.to_owned(), Inputs::default()), route.clone());
+        }
+        if !matches!(action.name.as_str(), "trigger" | "turn_off") {
+            self.enable(automation);
+        }
+        self.changed(automation, action.new_state(), route);
+    }
+
+    /// Whether `action` may disable an automation whose own steps reach something critical or blocked.
+    pub(super) fn disables_protection(&self, state: &State, action: &Action) -> Option<Cause> {
+        let may_disable = !matches!(action.name.as_str(), "trigger" | "turn_on") && state.state == "on";
+        if state.domain() != "automation" || !may_disable || self.depth == Depth::OwnSteps {
+            return None;
+        }
+        let mut search = Search::new(self.graph, Depth::OwnSteps);
+        search.push(Node::Run(state.entity_id.clone(), Inputs::default()), Route::start(0).indirect());
+        let reached = search.finish().into_iter().find(|reached| match reached.what {
+            What::Entity(Some(_)) | What::Neighbour { .. } => true,
+            _ => self.rules.blocked_entities.matches(reached.route.end()),
+        })?;
+        Some(Cause::Protects(reached.route.end().to_owned()))
+    }
+
+    pub(super) fn visit_run(&mut self, entity: &str, inputs: &Inputs, route: &Route) {
+        if id::domain(entity) == "automation" {
+            self.record(What::Entity(critical::cause(self.facts, self.rules, entity, "trigger")), route);
+            self.fired("automation_triggered", entity, route);
+        }
+        match self.facts.config(entity) {
+            Some(config) => self.steps(config, inputs, route),
+            None => self.unreadable(entity, route),
+        }
+    }
+
+    pub(super) fn steps(&mut self, config: &Value, inputs: &Inputs, route: &Route) {
+        let variables = Variables::new(config, inputs);
+        for (step, written) in steps::of(config, &variables) {
             match step {
-                Step::Call(call) => self.step(&call),
-                Step::Scene(scene) => self.written(scene, "turn_on"),
-                Step::Device { entity: Some(entity), .. } => self.written(entity, ANY),
+                Step::Call(call) => self.call_step(&call, |service| steps::inputs(written, service, &variables), route),
+                Step::Scene(scene) => self.written(scene, &Action::named("turn_on"), route),
+                Step::Device { entity: Some(entity), domain, kind, .. } => {
+                    self.written(entity, &Action::named(tables::device_action(domain, kind).unwrap_or(ANY)), route);
+                }
                 Step::Device { domain: "mobile_app", .. } => {}
                 Step::Device { device, domain, .. } => {
-                    self.unseen(&format!("a {domain} device action"), "it names no entity");
-                    let related = self.facts.related("device", device);
-                    related.iter().flat_map(|related| &related.entity).for_each(|entity| self.entity(entity, ANY));
+                    self.unseen(&format!("a {domain} device action"), "it names no entity", route);
+                    for entity in self.facts.related("device", device).into_iter().flat_map(|found| &found.entity) {
+                        self.entity(entity, &Action::named(ANY), route);
+                    }
                 }
-                Step::Event(kind) => self.event(kind),
-                Step::Unknown(what) => self.unseen(what, "what follows from it cannot be known"),
+                Step::Event(kind, data) => {
+                    self.push(Node::Event(kind.to_owned(), data), route.then(&format!("the event {kind}")));
+                }
+                Step::Unknown(what) => self.unseen(what, "what follows from it cannot be known", route),
             }
         }
     }
 
-    fn step(&mut self, step: &steps::Call<'_>) {
-        let service = Service::parse(step.action);
-        // Of `lock.{{ what }}`, the domain at least is known.
-        let domain = step
-            .action
-            .trim()
-            .split_once('.')
-            .map(|(domain, _)| domain)
-            .filter(|domain| tables::is_entity_domain(domain));
-        let service = service.or_else(|| {
-            domain.filter(|domain| !["script", "scene"].contains(domain)).map(|domain| Service::new(domain, ANY))
-        });
-        let everything = || tables::ENTITY_DOMAINS.iter().map(|domain| (*domain).to_owned()).collect();
-        let domains = service.as_ref().and_then(|service| self.moved_domains(service)).unwrap_or_else(everything);
+    fn call_step(&mut self, step: &steps::Call<'_>, inputs: impl Fn(&Service) -> Inputs, route: &Route) {
+        let mut entities: Vec<_> =
+            step.target.entities.iter().filter_map(|it| self.graph.entity_written_as(it)).collect();
+        entities.extend(self.covered(&step.target));
+        let is_aimed_anywhere = step.target.all || step.target_is_open;
 
-        let is_aimed =
-            service.as_ref().is_none_or(|service| !service.is_script() && self.moved_domains(service).is_some());
-        let target =
-            Spec { all: step.target.all || step.target_is_open || step.data_is_open && is_aimed, ..Spec::default() };
-        let mut entities: Vec<String> =
-            step.target.entities.iter().filter_map(|text| self.facts.entity_written_as(text)).collect();
-        entities.extend(self.covered(&step.target, &[]).into_iter().chain(self.covered(&target, &domains)));
-        match service {
-            Some(service) => self.call(&service, &entities, &step.data, step.data_is_open),
-            None => {
-                self.unseen("a templated action", "it may be any service");
-                entities.iter().for_each(|entity| self.entity(entity, ANY));
-                self.mentioned(&step.data);
-                match domain {
-                    Some(domain) => self.every(&[domain], ANY),
-                    None => step
-                        .action
-                        .split(|c: char| !c.is_alphanumeric() && !"._".contains(c))
-                        .for_each(|word| self.written(word, ANY)),
-                }
+        // Of `lock.{{ what }}`, the domain at least is known.
+        let domain = id::domain(step.action.trim());
+        let services = match &step.services {
+            Some(services) => services.clone(),
+            None if matches!(domain, "script" | "scene") => {
+                self.every(&[domain], &Action::named(ANY), route);
+                return self.templated_action(step, &entities, route);
+            }
+            None if tables::is_entity_domain(domain) || domain == "notify" => vec![Service::new(domain, ANY)],
+            None => return self.templated_action(step, &entities, route),
+        };
+        for service in &services {
+            let starts_script = service.domain == "script" || service.is_generic();
+            let inputs = if starts_script { inputs(service) } else { Inputs::default() };
+            let (entities, data, data_is_open) = (entities.clone(), &step.data, step.data_is_open);
+            self.call(ServiceCall { service, entities, is_aimed_anywhere, data, data_is_open, inputs }, route);
+        }
+    }
+
+    fn templated_action(&mut self, step: &steps::Call<'_>, entities: &[String], route: &Route) {
+        self.unseen("a templated action", "it may be any service", route);
+        self.unknown_service(entities, step.target.all || step.target_is_open || step.data_is_open, route);
+        self.mentioned(&step.data, route);
+        for word in step.action.split(|c: char| !c.is_alphanumeric() && !"._".contains(c)) {
+            if id::domain(word) == "script" {
+                self.written(word, &Action::named(ANY), route);
             }
         }
     }
 
     /// A script or automation that the token may not read: all that the server will tell of it counts as reached.
-    fn unreadable(&mut self, entity: &str) {
+    fn unreadable(&mut self, entity: &str, route: &Route) {
+        let facts = self.facts;
         let why =
-            if self.facts.is_admin() { "its steps cannot be read" } else { "reading its steps needs an admin's token" };
-        self.record(What::Hidden(why));
+            if facts.is_admin() { "its steps cannot be read" } else { "reading its steps needs an admin's token" };
+        self.record(What::Hidden(why), route);
         // For an admin this run may only be waiting for the steps.
-        if self.facts.user().is_none() || self.facts.is_admin() && self.facts.complete().is_err() {
+        if facts.user().is_none() || facts.is_admin() && facts.complete().is_err() {
             return;
         }
-        let Some(related) = self.facts.related(id::domain(entity), entity) else {
+        let Some(related) = facts.related(id::domain(entity), entity) else {
             // The server's search fails on `entity_id: all`.
-            return if self.facts.complete().is_ok() {
-                self.every(tables::ENTITY_DOMAINS, RESTORE)
-            };
+            if facts.complete().is_ok() {
+                self.every(tables::ENTITY_DOMAINS, &Action::named(RESTORE), route);
+            }
+            return;
         };
-        related.entity.iter().for_each(|other| self.entity(other, ANY));
+        for other in &related.entity {
+            self.entity(other, &Action::named(ANY), route);
+        }
 
         // It also lists the devices, areas and floors of what it has named. Any other was a target itself.
-        let entries: Vec<_> = related.entity.iter().filter_map(|other| self.facts.entry(other)).collect();
-        let devices = self.facts.devices().iter().filter(|device| related.device.contains(&device.id));
-        let areas = self.facts.areas().iter().filter(|area| related.area.contains(&area.area_id));
+        let entries: Vec<_> = related.entity.iter().filter_map(|other| facts.entry(other)).collect();
+        let devices = facts.devices().iter().filter(|device| related.device.contains(&device.id));
+        let areas = facts.areas().iter().filter(|area| related.area.contains(&area.area_id));
         let explained: HashSet<&String> = (entries.iter().flat_map(|entry| [&entry.device_id, &entry.area_id]))
             .chain(devices.map(|device| &device.area_id))
             .chain(areas.map(|area| &area.floor_id))
             .flatten()
             .collect();
         let mut target = Spec::default();
-        for (field, ids) in
-            target::WIDE.into_iter().zip([&related.area, &related.floor, &related.label, &related.device])
-        {
-            target.add(&Map::from_iter([(
-                field.into(),
-                ids.iter().filter(|id| !explained.contains(id)).cloned().collect(),
-            )]));
+        let places = [&related.area, &related.floor, &related.label, &related.device];
+        for (field, ids) in target::WIDE.into_iter().zip(places) {
+            let targeted = ids.iter().filter(|id| !explained.contains(id)).cloned().collect();
+            target.add(&Map::from_iter([(field.into(), targeted)]));
         }
-        if self.facts.complete().is_ok() {
-            self.covered(&target, &[]).iter().for_each(|other| self.entity(other, RESTORE));
+        if facts.complete().is_ok() {
+            for other in self.covered(&target) {
+                self.entity(&other, &Action::named(RESTORE), route);
+            }
         }
     }
 }

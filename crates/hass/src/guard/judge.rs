@@ -1,0 +1,142 @@
+//! What the rules make of each thing that a call reaches.
+
+use std::collections::HashSet;
+
+use serde::Serialize;
+
+use super::reach::{Graph, Reached, Route, What};
+use super::{Rules, tables};
+use crate::{Call, Facts, id};
+
+/// One thing that a plan reaches.
+#[derive(Debug, Clone, Serialize)]
+pub struct Finding {
+    /// The way there, from what is addressed. The last link is the thing itself.
+    pub chain: Vec<String>,
+    /// What the rules make of it.
+    pub status: Status,
+    /// Why, in words that follow its name.
+    pub reason: String,
+    /// What a person agrees to by confirming it. It names the call too, so that leave to lock is no leave to unlock.
+    #[serde(skip)]
+    pub term: String,
+}
+
+/// What the rules make of something that is reached, from harmless to forbidden.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    /// Nothing stands in the way.
+    Free,
+    /// It would need confirmation, but the owner vouches for it.
+    Trusted,
+    /// It needs confirmation only because every write does.
+    Confirm,
+    /// It cannot be seen into.
+    Unseen,
+    /// It is critical.
+    Critical,
+    /// It is on the block list, may hide something that is, or is not on the allow list.
+    Blocked,
+}
+
+impl Finding {
+    /// The thing that is reached.
+    pub fn subject(&self) -> &str {
+        self.chain.last().map_or("", String::as_str)
+    }
+
+    pub(super) fn is_risky(&self) -> bool {
+        !matches!(self.status, Status::Free | Status::Confirm)
+    }
+
+    pub(super) fn sentence(&self) -> String {
+        match self.chain.len() {
+            1 => format!("{} {}", self.subject(), self.reason),
+            _ => format!("{}, which {}", self.chain.join(" -> "), self.reason),
+        }
+    }
+}
+
+pub(super) struct Judge<'a> {
+    pub graph: Graph<'a>,
+    facts: &'a Facts,
+    rules: &'a Rules,
+    is_announcement: bool,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(facts: &'a Facts, rules: &'a Rules, is_announcement: bool) -> Self {
+        Self { graph: Graph::new(facts, rules), facts, rules, is_announcement }
+    }
+
+    /// Judges all that some calls reach, each through one of its targets or through none.
+    pub fn calls(&self, calls: &[(&Call, Option<&str>)]) -> Vec<Finding> {
+        let mut reached = self.graph.reach_of_calls(calls);
+        // A call that addresses no entity stands for itself before the allow list and level 2.
+        let addressed = reached.iter().filter(|one| one.route.is_addressed && matches!(one.what, What::Entity(_)));
+        let aimed: HashSet<usize> = addressed.map(|one| one.route.origin).collect();
+        for (origin, (call, _)) in calls.iter().enumerate() {
+            if !aimed.contains(&origin) && !tables::only_reads(&call.service) {
+                let mut route = Route::start(origin).then(&call.service.to_string());
+                route.is_trusted = self.rules.trusted_services.matches(route.end());
+                reached.push(Reached { route, what: What::Service });
+            }
+        }
+        let mut findings = Vec::new();
+        for one in &reached {
+            let (mut finding, (call, target)) = (self.finding(one), calls[one.route.origin]);
+            // A fade sends a light something new at each step.
+            if finding.is_risky() && call.service.domain != "light" {
+                let through = target.filter(|id| *id != finding.subject()).map(str::to_owned);
+                let data = (!call.data.is_empty()).then(|| serde_json::json!(call)["data"].to_string());
+                let how: Vec<_> = [call.service.to_string()].into_iter().chain(through).chain(data).collect();
+                finding.term += &format!(" ({})", how.join(" "));
+            }
+            findings.push(finding);
+        }
+        findings
+    }
+
+    pub fn finding(&self, reached: &Reached) -> Finding {
+        let (status, reason) = self.status(reached);
+        let status = match status {
+            Status::Confirm if reached.route.is_trusted => Status::Free,
+            Status::Unseen | Status::Critical if reached.route.is_trusted => Status::Trusted,
+            _ => status,
+        };
+        Finding { term: reached.route.end().to_owned(), chain: reached.route.chain(), status, reason }
+    }
+
+    /// What the rules make of something, if the owner does not vouch for it.
+    fn status(&self, Reached { route, what }: &Reached) -> (Status, String) {
+        let (rules, subject) = (self.rules, route.end());
+        let is_moved = matches!(what, What::Entity(_) | What::Group | What::Neighbour { of_button: true });
+        let is_named =
+            route.is_addressed && (matches!(what, What::Entity(_)) || *what == What::Service && !route.is_trusted);
+        match what {
+            _ if is_moved && rules.blocked_entities.matches(subject) => {
+                let is_runner = |link: &String| ["script", "automation"].contains(&id::domain(link));
+                let is_hearsay = route.chain().iter().rev().skip(1).any(is_runner) && !self.facts.is_admin();
+                let doubt = " (it may only be mentioned there; an admin's token would tell)";
+                (Status::Blocked, format!("is on the block list{}", if is_hearsay { doubt } else { "" }))
+            }
+            What::Hidden(why) if !rules.blocked_entities.is_empty() && !route.is_trusted => {
+                let way_out = "the owner can vouch for it in trusted_entities";
+                (Status::Blocked, format!("may move something on the block list ({why}; {way_out})"))
+            }
+            _ if self.is_announcement => (Status::Free, String::new()),
+            _ if is_named && !rules.allowed_entities.is_empty() && !rules.allowed_entities.matches(subject) => {
+                (Status::Blocked, "is not on the allow list".into())
+            }
+            What::Entity(Some(cause)) => (Status::Critical, cause.to_string()),
+            What::Group if rules.critical_entities.matches(subject) => (Status::Critical, "is critical".into()),
+            What::Neighbour { .. } => (Status::Critical, "is on the same device and critical".into()),
+            What::Unseen(why) | What::Hidden(why) => (Status::Unseen, format!("cannot be seen into: {why}")),
+            _ if is_named && rules.level == 2 => {
+                (Status::Confirm, "is written to, and level 2 confirms every write".into())
+            }
+            _ => (Status::Free, String::new()),
+        }
+    }
+}
