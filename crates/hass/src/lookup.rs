@@ -154,16 +154,6 @@ impl Facts {
         namesake.or_else(renamed).map(|entry| entry.entity_id.as_str())
     }
 
-    /// The entity that a configuration means by `text`: an id in any case, or the registry's own id.
-    pub(crate) fn entity_written_as(&self, text: &str) -> Option<String> {
-        let text = text.trim();
-        let is_registry_id = text.len() == 32 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
-        if is_registry_id {
-            return self.registry().iter().find(|entry| entry.id == text).map(|entry| entry.entity_id.clone());
-        }
-        id::normalise(text)
-    }
-
     /// The names and places of the entities in `domains`, or in all if none is given.
     pub fn directory(&self, domains: &[&str]) -> Result<Directory> {
         self.directory_of(&self.candidates(domains))

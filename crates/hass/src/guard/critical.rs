@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::known::{self, Kind};
 use super::{Rules, entrance_names, tables};
+use crate::integrations::{self, Behaviour};
 use crate::registry::Entry;
 use crate::{Facts, State, id};
 
@@ -95,12 +95,17 @@ fn is_entrance(facts: &Facts, cover: &State) -> bool {
 /// A button, switch, select, number or remote.
 fn of_control(facts: &Facts, state: &State) -> Option<Cause> {
     let entry = facts.entry(&state.entity_id);
-    match entry.and_then(|entry| known::kind(&entry.platform, state.domain(), entry.translation_key.as_deref())) {
-        Some(Kind::OpensEntrance) => return Some(Cause::OpensEntrance),
-        Some(Kind::WeakensProtection) => return Some(Cause::WeakensProtection),
-        Some(Kind::SendsRadioCodes) => return (!is_infrared_only(facts, entry?)).then_some(Cause::SendsRadioCodes),
-        Some(Kind::NoEntrance) => return None,
-        _ => {}
+    let behaviours = integrations::of(facts, &state.entity_id);
+    if behaviours.contains(&Behaviour::NoEntrance) {
+        return None;
+    }
+    for behaviour in behaviours {
+        match behaviour {
+            Behaviour::OpensEntrance => return Some(Cause::OpensEntrance),
+            Behaviour::WeakensProtection => return Some(Cause::WeakensProtection),
+            Behaviour::SendsRadioCodes if !is_infrared_only(facts, entry?) => return Some(Cause::SendsRadioCodes),
+            _ => {}
+        }
     }
     if !matches!(state.domain(), "button" | "switch") {
         return None;

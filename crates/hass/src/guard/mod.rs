@@ -7,7 +7,6 @@ mod critical;
 mod entrance_names;
 mod inventory;
 mod judge;
-mod known;
 mod plan;
 mod reach;
 mod rules;
@@ -25,7 +24,7 @@ pub use rules::{Globs, Rules};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 pub use tables::is_entity_domain;
-pub(crate) use tables::{EVERYDAY_COVERS, only_reads};
+pub(crate) use tables::{ENTRANCES, EVERYDAY_COVERS, only_reads};
 
 use crate::intent::Route;
 use crate::{Call, Service, Target};

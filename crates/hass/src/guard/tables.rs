@@ -30,7 +30,7 @@ pub(super) const COMPUTED: &[&str] = &[
 ];
 
 /// Covers that people come in by.
-pub(super) const ENTRANCES: &[&str] = &["garage", "gate", "door"];
+pub(crate) const ENTRANCES: &[&str] = &["garage", "gate", "door"];
 
 /// Fields by which an ordinary service moves entities other than its target.
 pub(super) const MOVING_FIELDS: &[&str] = &["group_members", "media_player_entity_id", "media_player", "source_player"];

@@ -30,6 +30,20 @@ pub enum Behaviour {
     TakesModeWithSetPoint,
     /// It ignores a mode that is named in the same call as a set point.
     IgnoresModeWithSetPoint,
+    /// It opens a gate or door.
+    OpensEntrance,
+    /// It opens no entrance, whatever its name or a wider finding says.
+    NoEntrance,
+    /// It takes a zone of an alarm, or a lock's own locking, out of service.
+    WeakensProtection,
+    /// It sends any radio code that it has learnt or is given.
+    SendsRadioCodes,
+    /// It is a helper that drives the switch in this field of its options.
+    DrivesSwitch(&'static str),
+    /// It is a scene for the entities of this other integration.
+    SetsEntitiesOf(&'static str),
+    /// The integration's own services move only entities of this domain.
+    ServicesStayInDomain,
 }
 
 /// One finding about an integration.
@@ -58,6 +72,11 @@ impl Finding {
 /// The behaviours of the entity that has this registry entry.
 pub fn of_entry(entry: &Entry) -> impl Iterator<Item = Behaviour> {
     TABLE.iter().filter(|finding| finding.concerns(entry)).map(|finding| finding.behaviour)
+}
+
+/// The findings that hold for a whole domain of an integration, for what has no registry entry.
+pub(crate) fn of_platform(platform: &str) -> impl Iterator<Item = &'static Finding> {
+    TABLE.iter().filter(move |finding| finding.platform == platform && finding.translation_key.is_none())
 }
 
 /// The behaviours of an entity. One outside the registry has none.

@@ -1,9 +1,6 @@
 //! The findings, from the source of Home Assistant 2026.11. `docs/devices.md` describes the method.
 
-use super::Behaviour::{
-    AnswersAfterSpeech, AssumesMotion, AssumesResult, IgnoresModeWithSetPoint, OnePulse, OpenAtHalfTilt,
-    ReportsAfterFade, TakesModeWithSetPoint, VolumeSteps,
-};
+use super::Behaviour::*;
 use super::{Behaviour, Finding};
 
 const fn row(
@@ -59,4 +56,63 @@ pub const TABLE: &[Finding] = &[
     row("tplink", "climate", None, IgnoresModeWithSetPoint, "tplink/climate.py"),
     row("tuya", "climate", None, IgnoresModeWithSetPoint, "tuya/climate.py"),
     row("yolink", "climate", None, IgnoresModeWithSetPoint, "yolink/climate.py"),
+
+    row("bosch_alarm", "switch", Some("cycling"), OpensEntrance, "bosch_alarm/switch.py"),
+    row("bosch_alarm", "switch", Some("locked"), OpensEntrance, "bosch_alarm/switch.py"),
+    row("bosch_alarm", "switch", Some("secured"), OpensEntrance, "bosch_alarm/switch.py"),
+    row("doorbird", "button", None, OpensEntrance, "doorbird/button.py"),
+    row("homee", "button", Some("impulse"), OpensEntrance, "homee/button.py"),
+    row("homee", "button", Some("open_partial"), OpensEntrance, "homee/button.py"),
+    row("homematicip_cloud", "button", None, OpensEntrance, "homematicip_cloud/button.py"),
+    row("matter", "select", Some("door_lock_operating_mode"), OpensEntrance, "matter/select.py"),
+    row("microbees", "button", Some("button_gate"), OpensEntrance, "microbees/button.py"),
+    row("overkiz", "button", Some("go_to_alias_partial"), OpensEntrance, "overkiz/button.py"),
+    row("overkiz", "button", Some("go_to_alias_pedestrian"), OpensEntrance, "overkiz/button.py"),
+    row("overkiz", "select", Some("open_closed_partial"), OpensEntrance, "overkiz/select.py"),
+    row("overkiz", "select", Some("open_closed_pedestrian"), OpensEntrance, "overkiz/select.py"),
+    row("ring", "button", Some("open_door"), OpensEntrance, "ring/button.py"),
+    row("switchbot", "button", Some("half_lock"), OpensEntrance, "switchbot/button.py"),
+    row("tesla_fleet", "button", Some("homelink"), OpensEntrance, "tesla_fleet/button.py"),
+    row("teslemetry", "button", Some("homelink"), OpensEntrance, "teslemetry/button.py"),
+    row("tessie", "button", Some("trigger_homelink"), OpensEntrance, "tessie/button.py"),
+    row("unifi_access", "button", Some("unlock"), OpensEntrance, "unifi_access/button.py"),
+    row("unifi_access", "select", Some("door_lock_rule"), OpensEntrance, "unifi_access/select.py"),
+    row("unifi_access", "switch", Some("evacuation"), OpensEntrance, "unifi_access/switch.py"),
+
+    row("doorbird", "button", Some("ir"), NoEntrance, "doorbird/button.py"),
+    row("doorbird", "button", Some("reset_favorites"), NoEntrance, "doorbird/button.py"),
+    row("home_connect", "button", None, NoEntrance, "home_connect/button.py"),
+    row("home_connect", "switch", None, NoEntrance, "home_connect/switch.py"),
+    row("peblar", "button", Some("socket_unlock"), NoEntrance, "peblar/button.py"),
+
+    row("bosch_shc", "switch", Some("bypass"), WeakensProtection, "bosch_shc/switch.py"),
+    row("bosch_shc", "switch", Some("bypass_infinite"), WeakensProtection, "bosch_shc/switch.py"),
+    row("envisalink", "switch", None, WeakensProtection, "envisalink/switch.py"),
+    row("matter", "number", Some("auto_relock_timer"), WeakensProtection, "matter/number.py"),
+    row("overkiz", "select", Some("active_zones"), WeakensProtection, "overkiz/select.py"),
+    row("risco", "switch", Some("bypassed"), WeakensProtection, "risco/switch.py"),
+    row("schlage", "select", Some("auto_lock_time"), WeakensProtection, "schlage/select.py"),
+    row("totalconnect", "button", Some("bypass"), WeakensProtection, "totalconnect/button.py"),
+    row("totalconnect", "button", Some("bypass_all"), WeakensProtection, "totalconnect/button.py"),
+    row("unifi_access", "switch", Some("lockdown"), WeakensProtection, "unifi_access/switch.py"),
+    row("yale_smart_alarm", "switch", Some("autolock"), WeakensProtection, "yale_smart_alarm/switch.py"),
+
+    row("broadlink", "remote", None, SendsRadioCodes, "broadlink/remote.py"),
+
+    row("generic_hygrostat", "humidifier", None, DrivesSwitch("humidifier"), "generic_hygrostat/humidifier.py"),
+    row("generic_thermostat", "climate", None, DrivesSwitch("heater"), "generic_thermostat/climate.py"),
+
+    row("lifx_cloud", "scene", None, SetsEntitiesOf("lifx"), "lifx_cloud/scene.py"),
+
+    row("androidtv", "media_player", None, ServicesStayInDomain, "androidtv/services.py"),
+    row("cast", "media_player", None, ServicesStayInDomain, "cast/services.py"),
+    row("ecobee", "climate", None, ServicesStayInDomain, "ecobee/services.py"),
+    row("lifx", "light", None, ServicesStayInDomain, "lifx/services.py"),
+    row("local_file", "camera", None, ServicesStayInDomain, "local_file/services.py"),
+    row("media_extractor", "media_player", None, ServicesStayInDomain, "media_extractor/services.py"),
+    row("sonos", "media_player", None, ServicesStayInDomain, "sonos/services.py"),
+    row("utility_meter", "select", None, ServicesStayInDomain, "utility_meter/services.py"),
+    row("wake_on_lan", "button", None, ServicesStayInDomain, "wake_on_lan/services.py"),
+    row("webostv", "media_player", None, ServicesStayInDomain, "webostv/services.py"),
+    row("yeelight", "light", None, ServicesStayInDomain, "yeelight/services.py"),
 ];

@@ -9,12 +9,10 @@ use serde_json::{Map, Value};
 
 use super::expect;
 use super::subject::Subject;
-use crate::guard::{Permit, Rules};
+use crate::guard::{ENTRANCES, Permit, Rules};
 use crate::integrations::{self, Behaviour};
 use crate::{Call, Facts, Intent, Origin, Service, State, Target};
 
-/// Classes of cover that people come in by.
-const DOORS: [&str; 3] = ["garage", "gate", "door"];
 /// Classes of cover that are certainly no entrance. A `window` may be one, as it is Z-Wave's default class.
 const NO_ENTRANCES: [&str; 6] = ["awning", "blind", "curtain", "damper", "shade", "shutter"];
 
@@ -84,7 +82,7 @@ impl Entrances<'_> {
     fn is_entrance(&self, cover: &State) -> bool {
         let original_class =
             self.facts.entry(&cover.entity_id).and_then(|entry| entry.original_device_class.as_deref());
-        let is_certain = [cover.class(), original_class].into_iter().flatten().any(|class| DOORS.contains(&class))
+        let is_certain = [cover.class(), original_class].into_iter().flatten().any(|class| ENTRANCES.contains(&class))
             || integrations::of(self.facts, &cover.entity_id).contains(&Behaviour::OnePulse)
             || self.rules.critical_entities.matches(&cover.entity_id);
         // A one-way radio blind often has no class, and the state that is assumed of it is often wrong.

@@ -55,7 +55,9 @@ pub(super) fn combine(left: &[Value], right: &[Value], join: impl Fn(&Value, &Va
 pub(super) fn lists(items: impl Iterator<Item = Possible>) -> Possible {
     let mut lists = vec![json!([])];
     for item in items {
-        lists = combine(&lists, &item?, |list, item| Some([&list.as_array()?[..], std::slice::from_ref(item)].concat().into()))?;
+        lists = combine(&lists, &item?, |list, item| {
+            Some([&list.as_array()?[..], std::slice::from_ref(item)].concat().into())
+        })?;
     }
     Some(lists)
 }

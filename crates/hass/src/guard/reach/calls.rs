@@ -5,7 +5,8 @@ use serde_json::{Map, Value};
 use super::{ANY, Action, Node, RESTORE, Route, Search, What, scene_members};
 use crate::guard::config::variables::Inputs;
 use crate::guard::config::{is_template, texts};
-use crate::guard::{known, tables};
+use crate::guard::tables;
+use crate::integrations::{self, Behaviour};
 use crate::target::{self, Spec};
 use crate::{Call, Service, State, id};
 
@@ -84,8 +85,9 @@ impl Search<'_, '_> {
             (domain, _) if tables::is_entity_domain(domain) || tables::is_harmless(service) => names(&[domain]),
             // An integration's service for players, say, is as ordinary as theirs. One for scenes or scripts is not.
             _ => {
-                if let Some(domains) = known::moved_by_services_of(&service.domain) {
-                    return names(domains);
+                let mut findings = integrations::of_platform(&service.domain);
+                if let Some(finding) = findings.find(|it| it.behaviour == Behaviour::ServicesStayInDomain) {
+                    return names(&[finding.domain]);
                 }
                 let description = self.facts.services()?.describe(service)?;
                 let is_ordinary = |domain: &&str| {

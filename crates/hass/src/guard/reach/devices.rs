@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::{Action, RESTORE, Route, Search, What};
 use crate::guard::config::variables::Inputs;
-use crate::guard::known::{self, Kind};
 use crate::guard::{critical, tables};
+use crate::integrations::{self, Behaviour};
 use crate::registry::Entry;
 use crate::{State, id};
 
@@ -38,11 +38,11 @@ impl<'a> Search<'_, 'a> {
         if members.is_empty()
             && let Some(platform) = facts.platform(scene)
         {
-            let platform = match known::kind(platform, "scene", None) {
-                Some(Kind::SetsEntitiesOf(other)) => other,
-                _ => platform,
-            };
-            members = facts.provided_by(&[platform]).filter(can_be_set).collect();
+            let other = integrations::of_platform(platform).find_map(|finding| match finding.behaviour {
+                Behaviour::SetsEntitiesOf(other) => Some(other),
+                _ => None,
+            });
+            members = facts.provided_by(&[other.unwrap_or(platform)]).filter(can_be_set).collect();
             members.sort_unstable();
         }
         if members.is_empty() {
@@ -61,20 +61,21 @@ impl<'a> Search<'_, 'a> {
         let is_everyday = matches!(domain, "light" | "switch") || self.rules.is_everyday_cover(state);
         let platform = if is_everyday { entry.map(|it| it.platform.as_str()) } else { self.facts.platform(entity) };
         let options = || self.facts.helper_options(entry?);
-        match (platform, platform.and_then(|platform| known::kind(platform, domain, None))) {
-            (Some("template"), _) => {
-                match options() {
-                    Some(options) => self.template_actions(options, action, route),
-                    None if is_everyday => {}
-                    None => self.record(What::Unseen("it is a template entity, whose actions cannot be read"), route),
-                }
-                // People make template switches for automations to listen to, as they do helpers.
-                if domain == "switch" {
-                    self.changed(entity, action.new_state(), route);
-                }
+        if platform == Some("template") {
+            match options() {
+                Some(options) => self.template_actions(options, action, route),
+                None if is_everyday => {}
+                None => self.record(What::Unseen("it is a template entity, whose actions cannot be read"), route),
             }
-            (_, Some(Kind::DrivesSwitch(field))) => self.driven_switch(options().map(|it| &it[field]), route),
-            _ => {}
+            // People make template switches for automations to listen to, as they do helpers.
+            if domain == "switch" {
+                self.changed(entity, action.new_state(), route);
+            }
+        }
+        for finding in platform.into_iter().flat_map(integrations::of_platform) {
+            if let Behaviour::DrivesSwitch(field) = finding.behaviour {
+                self.driven_switch(options().map(|options| &options[field]), route);
+            }
         }
         if let Some(entry) = entry {
             self.disguises(entry, action, route);

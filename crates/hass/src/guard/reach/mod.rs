@@ -255,7 +255,7 @@ impl<'g, 'a> Search<'g, 'a> {
 
     /// An entity as a configuration writes it.
     fn written(&mut self, text: &str, action: &Action, route: &Route) {
-        if let Some(entity) = self.facts.entity_written_as(text) {
+        if let Some(entity) = self.graph.entity_written_as(text) {
             self.entity(&entity, action, route);
         }
     }
