@@ -27,7 +27,8 @@ SAVE_ROUTINE = f"routine-ctl create-routine spare --steps '{ROUTINE}' --force"
 PREPARED = {
     "ha-ctl undo": "ha-ctl toggle light.porch",
     "ha-ctl todo done Tea": "ha-ctl todo add Tea",
-    "music-ctl stop": "music-ctl play --player walkman",
+    "ha-ctl stop cover.bedroom_blinds": "ha-ctl toggle cover.bedroom_blinds --no-wait",
+    "music-ctl stop --player walkman": "music-ctl play --player walkman",
     "routine-ctl delete-scene cozy": SAVE_SCENE,
     "routine-ctl delete-routine spare": SAVE_ROUTINE,
     "calendar-ctl delete Optician --on 2035-03-18": ADD_EVENT,
@@ -43,6 +44,7 @@ PLAIN = [
     "ha-ctl history light.bed_light",
     "ha-ctl why lock.front_door",
     "ha-ctl log",
+    "ha-ctl guard",
     "ha-ctl wait switch.main_breaker on",
     "ha-ctl camera snapshot camera.demo_camera",
     "ha-ctl test",
@@ -62,11 +64,11 @@ PLAIN = [
     "music-ctl now-playing",
     "music-ctl search jazz --player jukebox",
     "music-ctl play jazz --player jukebox",
-    "music-ctl next",
-    "music-ctl prev",
-    "music-ctl volume $NUMBER%",
-    "music-ctl shuffle on",
-    "music-ctl repeat all",
+    "music-ctl next --player walkman",
+    "music-ctl prev --player walkman",
+    "music-ctl volume $NUMBER% --player walkman",
+    "music-ctl shuffle on --player walkman",
+    "music-ctl repeat all --player walkman",
     "calendar-ctl today",
     "calendar-ctl upcoming",
     "calendar-ctl calendars",
@@ -82,6 +84,7 @@ def set_up(stage: Stage) -> None:
     """Saves what the commands need, and lets the recorder catch up with the start of the server."""
     stage.run(f"routine-ctl create-routine ten --steps '{ROUTINE}'")
     stage.run("calendar-ctl remind Oven --at 'tomorrow 9am'\nha-ctl on media_player.kitchen")
+    stage.run("ha-ctl call media_player.media_pause entity_id=all\nmusic-ctl play --player walkman")
     stage.run("music-ctl volume 50 --player walkman\nha-ctl why lock.front_door")
 
 

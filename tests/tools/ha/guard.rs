@@ -244,3 +244,29 @@ fn every_write_and_refusal_is_a_line_of_the_log() {
     home.configure("[logging]\npath = '~/homeai-data/actions.log/below-a-file'");
     home.refused("ha-ctl off porch", 1).says("action log");
 }
+
+#[test]
+fn disabling_what_looks_after_a_lock_needs_confirmation() {
+    let home = Home::new();
+    home.refused("ha-ctl off 'all automations'", 3).says("critical to disable");
+    home.refused("ha-ctl off automation.holiday_glow --dry-run", 0);
+}
+
+#[test]
+fn the_owner_can_list_what_is_restricted_and_why() {
+    let home = Home::new();
+    home.configure("[safety]\nblocked_entities = ['switch.main_breaker']\ntrusted_entities = ['script.by_scene']");
+    let listed = home.refused("ha-ctl guard --json", 0).json();
+    let row = |subject: &str| listed.as_array().unwrap().iter().find(|row| row["subject"] == subject).cloned();
+    for (subject, status, why, setting) in [
+        ("switch.utility_switches", "blocked", "switch.main_breaker", "blocked_entities"),
+        ("input_boolean.guest_mode", "critical", "automation.guest_arrives -> lock.front_door", "trusted_entities"),
+        ("button.buzz_in", "unseen", "template", "trusted_entities"),
+        ("script.by_scene", "trusted", "lock.front_door", "remove it from trusted_entities"),
+    ] {
+        let row = row(subject).unwrap_or_else(|| panic!("{subject} is not in {listed}"));
+        let says = |field: &str, text| row[field].as_str().unwrap().contains(text);
+        assert!(row["status"] == status && says("why", why) && says("setting", setting), "{row}");
+    }
+    assert_eq!((row("light.porch"), row("input_boolean.holiday_mode")), (None, None));
+}

@@ -1,4 +1,5 @@
 mod config;
+mod configurations;
 mod cuts;
 mod devices;
 mod guard;

@@ -176,6 +176,11 @@ impl Home {
         self.direct.get(path).unwrap().json().unwrap_or_default()
     }
 
+    /// Changes the house's configuration behind the tools' back.
+    pub fn send(&self, method: Method, path: &str, body: &Value) -> Value {
+        self.direct.send(method, path, body).unwrap().json().unwrap_or_default()
+    }
+
     pub fn state(&self, entity: &str) -> Value {
         self.get(&format!("/api/states/{entity}"))["state"].take()
     }

@@ -6,6 +6,7 @@ mod camera;
 mod config_init;
 mod config_show;
 mod find;
+mod guard;
 mod history;
 mod list;
 mod log;
@@ -58,6 +59,7 @@ pub(crate) const TOOL: Tool = Tool {
         entry::<history::History>(),
         entry::<why::Why>(),
         entry::<log::Log>(),
+        entry::<guard::Guard>(),
         entry::<wait::Wait>(),
         entry::<watch::Watch>(),
         entry::<say::Say>(),
