@@ -87,6 +87,7 @@ pub(super) fn is_harmless(service: &Service) -> bool {
             | ("homeassistant", "update_entity" | "check_config")
             | ("backup", "create" | "create_automatic")
             | ("hassio", "backup_full" | "backup_partial")
+            | ("repairs", "create" | "remove" | "list")
             | ("logbook", "log")
             | ("system_log", "write")
             | ("frontend", "set_theme")

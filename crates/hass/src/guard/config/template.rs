@@ -163,22 +163,13 @@ impl Evaluator<'_> {
             let printed = match statement {
                 Stmt::EmitRaw(raw) => vec![raw.raw.into()],
                 Stmt::EmitExpr(emit) => self.texts(&emit.expr)?,
-                Stmt::IfCond(choice) => {
-                    let assigned_before = self.assigned.len();
-                    let printed = match self.truth(&choice.expr) {
-                        Some(true) => self.output(&choice.true_body)?,
-                        Some(false) => self.output(&choice.false_body)?,
-                        None => [self.output(&choice.true_body)?, self.output(&choice.false_body)?].concat(),
-                    };
-                    // What a branch assigns would have to be joined with what the other leaves.
-                    if self.assigned.len() > assigned_before {
-                        return None;
-                    }
-                    printed
-                }
+                Stmt::IfCond(choice) => match self.truth(&choice.expr) {
+                    Some(true) => self.output(&choice.true_body)?,
+                    Some(false) => self.output(&choice.false_body)?,
+                    None => [self.branch(&choice.true_body)?, self.branch(&choice.false_body)?].concat(),
+                },
                 Stmt::Set(set) => {
-                    let Expr::Var(name) = &set.target else { return None };
-                    self.assigned.push((name.id.to_owned(), self.value(&set.expr)));
+                    self.assign(&set.target, self.value(&set.expr))?;
                     continue;
                 }
                 _ => return None,
@@ -186,6 +177,33 @@ impl Evaluator<'_> {
             outputs = combine(&outputs, &printed, |start, end| Some([start.as_str()?, end.as_str()?].concat().into()))?;
         }
         Some(outputs)
+    }
+
+    /// The output of a branch that may not be taken. So whatever it assigns is unknown afterwards.
+    fn branch(&mut self, statements: &[Stmt<'_>]) -> Possible {
+        let assigned_before = self.assigned.len();
+        let printed = self.output(statements);
+        for (_, values) in &mut self.assigned[assigned_before..] {
+            *values = None;
+        }
+        printed
+    }
+
+    /// Assigns to a name, or takes a list apart for several; `None` for any other target.
+    fn assign(&mut self, target: &Expr<'_>, values: Possible) -> Option<()> {
+        let names = match target {
+            Expr::Var(name) => {
+                self.assigned.push((name.id.to_owned(), values));
+                return Some(());
+            }
+            Expr::List(list) => &list.items,
+            Expr::Tuple(tuple) => &tuple.items,
+            _ => return None,
+        };
+        for (index, name) in names.iter().enumerate() {
+            self.assign(name, values.as_ref().and_then(|values| combine(values, &[index.into()], member)))?;
+        }
+        Some(())
     }
 
     /// The texts that an expression prints as.
@@ -293,6 +311,13 @@ impl Evaluator<'_> {
                 Some(values)
             }
             ("trim" | "strip", []) => map(|text| text.trim().to_owned()),
+            ("lower", []) => map(str::to_lowercase),
+            ("string", []) => self.texts(subject),
+            ("split", [CallArg::Pos(separator), CallArg::Pos(Expr::Const(most))]) => {
+                let pieces = most.value.as_usize()?.checked_add(1)?;
+                let split = |text: &Value, at: &Value| Some(text.as_str()?.splitn(pieces, at.as_str()?).collect());
+                combine(&self.value(subject)?, &self.value(separator)?, split)
+            }
             ("random" | "first" | "last", []) => self.items(subject),
             (_, [CallArg::Pos(argument)]) => {
                 combine(&self.value(subject)?, &self.value(argument)?, |value, argument| apply(name, value, argument))
@@ -328,6 +353,7 @@ mod tests {
             ("light.{{ 'a' if is_state('x.y', 'on') else 'b' }}", json!(["light.a", "light.b"])),
             ("{% if trigger.id == 'dawn' %} script.a {% elif x %} script.b {% endif %}", json!(["script.b", ""])),
             ("{% set room = trigger.entity_id.split('.')[1] %}{{ 'fan.' ~ room }}", json!(["fan.a"])),
+            ("{% set domain, name = trigger.entity_id.split('.', 1) %}{{ domain | lower }}", json!(["input_boolean"])),
             ("{{ unset | default('switch.a') }}", json!([null, "switch.a"])),
             ("{{ ['light.a', 'light.b'] | random }}", json!(["light.a", "light.b"])),
             ("{{ states('input_text.which') }}", json!(null)),
