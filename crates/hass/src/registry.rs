@@ -146,6 +146,16 @@ pub struct About {
     /// Metres above the sea.
     #[serde(default)]
     pub elevation: f64,
+    /// `RUNNING`, or where it is in starting or stopping.
+    #[serde(default)]
+    state: Option<String>,
+}
+
+impl About {
+    /// Whether the server is starting or stopping, when some entities are missing or unavailable.
+    pub fn is_restarting(&self) -> bool {
+        self.state.as_deref().is_some_and(|state| state != "RUNNING")
+    }
 }
 
 /// What `search/related` finds.

@@ -1,5 +1,8 @@
 //! Work that fails with nobody watching: what is tried again, and how the owner hears of the rest.
 
+use std::io::{Read, Write};
+use std::net::{Shutdown, TcpStream};
+
 use chrono::{TimeDelta, Utc};
 use serde_json::{Value, json};
 
@@ -27,6 +30,25 @@ fn while_down(home: &mut Home, line: &str) -> Ran {
     let ran = home.set("HA_URL", &format!("http://127.0.0.1:{}", serve(drop))).run(line);
     home.set("HA_URL", &home.tap.url());
     ran
+}
+
+/// The address of a relay through which the house says that it is not running.
+fn restarting_house(home: &Home) -> String {
+    let upstream = home.tap.port();
+    let port = serve(move |client| {
+        let server = TcpStream::connect(("127.0.0.1", upstream)).unwrap();
+        std::thread::scope(|scope| {
+            scope.spawn(|| (std::io::copy(&mut &client, &mut &server), server.shutdown(Shutdown::Both)));
+            let mut buffer = vec![0; 1 << 20];
+            while let Ok(length @ 1..) = (&server).read(&mut buffer) {
+                if let Some(at) = buffer[..length].windows(7).position(|word| word == b"RUNNING") {
+                    buffer[at..at + 7].copy_from_slice(b"STOPPED");
+                }
+                let _ = (&client).write_all(&buffer[..length]);
+            }
+        });
+    });
+    format!("http://127.0.0.1:{port}")
 }
 
 /// Ends the pause before the next try of these jobs.
@@ -177,4 +199,15 @@ fn one_tick_does_everything_that_is_due() {
     home.write("homeai-data/reminders.json", &json!(reminders).to_string());
     assert_eq!(home.ok("schedule-ctl tick").column(3), ["done"; 170]);
     assert_eq!(heard.try_iter().count(), 60);
+}
+
+#[test]
+fn a_job_waits_for_devices_that_a_restarting_house_has_not_loaded() {
+    let entities = json!({"entities": [{"entity_id": "light.shed", "state": "unavailable"}]});
+    let mut home = Home::with_house(demo_house::House::from_json(&entities.to_string()).unwrap());
+    let jobs = json!([job("away", 1, "ha-ctl on light.shed"), job("missing", 1, "ha-ctl on light.gone")]);
+    home.write(JOBS, &jobs.to_string());
+    let url = restarting_house(&home);
+    home.set("HA_URL", &url).refused("schedule-ctl tick", 1);
+    assert_eq!(home.ok("schedule-ctl list").column(2), ["retrying"; 2]);
 }

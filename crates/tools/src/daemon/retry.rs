@@ -43,7 +43,7 @@ impl ScheduledRun {
         let may_pass = match self.step_failure.unwrap_or(kind) {
             Kind::Unreachable => !context.house().is_ok_and(|house| house.is_token_refused()),
             // A house that is starting answers before it has all its entities.
-            Kind::NotFound => self.is_retry,
+            Kind::NotFound => self.is_retry || context.survey(|facts| Ok(is_restarting(facts))) == Ok(true),
             _ => false,
         };
         (may_pass && context.writes == self.writes).then(|| self.checkpoint.clone())
@@ -97,7 +97,7 @@ impl Context {
         if !is_retry {
             // A job that is on time goes ahead even without the lock.
             let lock = lock.ok().filter(|file| store::lock_within(LOCK_PATIENCE, || file.try_lock_shared()));
-            return Ok(WriteOrder { _lock: lock, set_since: None });
+            return Ok(WriteOrder { _lock: lock, is_scheduled: true, set_since: None });
         }
         // A house that is still down is waited for without holding up other jobs.
         self.survey(|facts| Ok(facts.about().is_some()))?;
@@ -105,7 +105,8 @@ impl Context {
         if !store::lock_within(LOCK_PATIENCE, || lock.try_lock()) {
             return Err(Kind::Unreachable.error("other jobs kept the house busy"));
         }
-        Ok(WriteOrder { _lock: Some(lock), set_since: Some(set_since(self.house()?.log(), meant_for)?) })
+        let set_since = Some(set_since(self.house()?.log(), meant_for)?);
+        Ok(WriteOrder { _lock: Some(lock), is_scheduled: true, set_since })
     }
 }
 
@@ -113,20 +114,22 @@ impl Context {
 #[derive(Default)]
 pub(crate) struct WriteOrder {
     _lock: Option<File>,
+    is_scheduled: bool,
     /// For a retry, the entities that were asked for after it was due, each with the command.
     set_since: Option<BTreeMap<String, String>>,
 }
 
 impl WriteOrder {
-    /// Puts a retry off while all its devices are unavailable, as they are for a while after a restart.
+    /// Puts a job off while all its devices are unavailable because of a restart.
     pub fn check_devices(&self, intent: Intent, facts: &Facts) -> Result<Intent> {
-        if self.set_since.is_none() {
+        if !self.is_scheduled {
             return Ok(intent);
         }
         let called = intent.calls.iter().flat_map(|call| call.entities());
         let entities: Vec<_> = called.chain(intent.settled.iter().filter_map(|row| row.entity_id.as_deref())).collect();
         let is_unavailable = |id: &&&str| facts.state(id).is_some_and(|state| state.state == "unavailable");
-        if !entities.is_empty() && entities.iter().filter(is_unavailable).count() == entities.len() {
+        let are_all_away = !entities.is_empty() && entities.iter().filter(is_unavailable).count() == entities.len();
+        if are_all_away && (self.set_since.is_some() || is_restarting(facts)) {
             return Err(Kind::Unreachable.error(format!("still unavailable: {}", some_of(entities, 4))));
         }
         Ok(intent)
@@ -144,6 +147,10 @@ impl WriteOrder {
         }
         Ok(())
     }
+}
+
+fn is_restarting(facts: &Facts) -> bool {
+    facts.about().is_some_and(|about| about.is_restarting())
 }
 
 fn set_since(log: &Log, time: DateTime<Utc>) -> Result<BTreeMap<String, String>> {
