@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs homeai: the binary beside this script in a release archive, else one that it builds.
-# `homeai install` does the work; see docs/install.md.
+# `homeai install` does the work; see docs/guide/install.md.
 set -eu
 
 usage() {

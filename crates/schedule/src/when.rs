@@ -1,4 +1,4 @@
-//! Times as people say them. A text is read whole or refused; `docs/times.md` has the rules.
+//! Times as people say them. A text is read whole or refused; `docs/reference/times.md` has the rules.
 //!
 //! The text is split into [`words`], read into a [`phrase`] without looking at the clock, and only then
 //! placed in time by [`resolve`].

@@ -14,7 +14,8 @@ const LEADERS: &[&str] = &["do", "elif", "else", "env", "exec", "if", "sudo", "t
 #[test]
 fn every_example_in_the_documentation_parses() {
     let root = Pattern::escape(env!("CARGO_MANIFEST_DIR"));
-    let pages = ["README.md", "docs/*.md", "skills/*/SKILL.md"].map(|pages| glob(&format!("{root}/{pages}")).unwrap());
+    let pages =
+        ["README.md", "docs/**/*.md", "skills/*/SKILL.md"].map(|pages| glob(&format!("{root}/{pages}")).unwrap());
     let pages = pages.into_iter().flatten().map(Result::unwrap);
     assert_all_parse(pages.map(|path| (path.display().to_string(), in_markdown(&fs::read_to_string(path).unwrap()))));
 }

@@ -1,4 +1,4 @@
-//! Writes `docs/reference.md`, and checks that the file is current.
+//! Writes `docs/reference/commands.md`, and checks that the file is current.
 
 use std::fs;
 
@@ -17,12 +17,12 @@ Made from the commands' definitions by `UPDATE_DOCS=1 cargo test --bin homeai re
 
 #[test]
 fn the_reference_is_current() {
-    let (path, page) = (super::in_repository("docs/reference.md"), page());
+    let (path, page) = (super::in_repository("docs/reference/commands.md"), page());
     if std::env::var_os("UPDATE_DOCS").is_some() {
         fs::write(&path, &page).unwrap();
     }
     let is_current = fs::read_to_string(path).unwrap() == page;
-    assert!(is_current, "docs/reference.md is stale: run `UPDATE_DOCS=1 cargo test --bin homeai reference`");
+    assert!(is_current, "docs/reference/commands.md is stale: run `UPDATE_DOCS=1 cargo test --bin homeai reference`");
 }
 
 fn page() -> String {

@@ -1,4 +1,4 @@
-//! The findings, from the source of Home Assistant 2026.11. `docs/devices.md` describes the method.
+//! The findings, from the source of Home Assistant 2026.11. `docs/reference/devices.md` describes the method.
 
 use super::Behaviour::*;
 use super::{Behaviour, Finding};

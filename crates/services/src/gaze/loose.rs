@@ -1,4 +1,4 @@
-//! Reads GAZE's reply about a job, whose shape is not published. `docs/images.md` lists what is assumed.
+//! Reads GAZE's reply about a job, whose shape is not published. `docs/guide/images.md` lists what is assumed.
 
 use kit::net::Url;
 use serde_json::Value;
