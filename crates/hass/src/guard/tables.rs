@@ -88,6 +88,8 @@ pub(super) fn is_harmless(service: &Service) -> bool {
             | ("backup", "create" | "create_automatic")
             | ("hassio", "backup_full" | "backup_partial")
             | ("repairs", "create" | "remove" | "list")
+            | ("wake_on_lan", "send_magic_packet")
+            | ("utility_meter", "reset" | "calibrate")
             | ("logbook", "log")
             | ("system_log", "write")
             | ("frontend", "set_theme")

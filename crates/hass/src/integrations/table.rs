@@ -104,15 +104,16 @@ pub const TABLE: &[Finding] = &[
 
     row("lifx_cloud", "scene", None, SetsEntitiesOf("lifx"), "lifx_cloud/scene.py"),
 
+    // This one is a custom integration, github.com/basnijholt/adaptive-lighting.
+    row("adaptive_lighting", "light", None, ServicesStayInDomain, "adaptive_lighting/switch.py"),
     row("androidtv", "media_player", None, ServicesStayInDomain, "androidtv/services.py"),
     row("cast", "media_player", None, ServicesStayInDomain, "cast/services.py"),
     row("ecobee", "climate", None, ServicesStayInDomain, "ecobee/services.py"),
+    row("hue", "light", None, ServicesStayInDomain, "hue/services.py"),
     row("lifx", "light", None, ServicesStayInDomain, "lifx/services.py"),
     row("local_file", "camera", None, ServicesStayInDomain, "local_file/services.py"),
     row("media_extractor", "media_player", None, ServicesStayInDomain, "media_extractor/services.py"),
     row("sonos", "media_player", None, ServicesStayInDomain, "sonos/services.py"),
-    row("utility_meter", "select", None, ServicesStayInDomain, "utility_meter/services.py"),
-    row("wake_on_lan", "button", None, ServicesStayInDomain, "wake_on_lan/services.py"),
     row("webostv", "media_player", None, ServicesStayInDomain, "webostv/services.py"),
     row("yeelight", "light", None, ServicesStayInDomain, "yeelight/services.py"),
 ];

@@ -41,7 +41,7 @@ impl Search<'_, '_> {
         );
     }
 
-    pub(super) fn call(&mut self, call: ServiceCall<'_>, route: &Route) {
+    pub(super) fn call(&mut self, mut call: ServiceCall<'_>, route: &Route) {
         let (service, name) = (call.service, call.service.to_string());
         if tables::only_reads(service) {
             return;
@@ -61,7 +61,12 @@ impl Search<'_, '_> {
                 self.exposed(&self.via(&route, &name).indirect());
             }
             _ => match self.moved_domains(service) {
-                Some(domains) => self.ordinary(call, &domains, &route),
+                Some(domains) => {
+                    // Such a service may name its devices in a way of its own, as a Hue scene does by its room.
+                    let is_named = |domain| call.entities.iter().any(|entity| id::domain(entity) == domain);
+                    call.is_aimed_anywhere |= known_domain(service).is_some_and(|domain| !is_named(domain));
+                    self.ordinary(call, &domains, &route);
+                }
                 None => {
                     self.unseen(&name, "the guard does not know what this service does", &route);
                     self.unknown_service(&call.entities, call.is_aimed_anywhere, &route);
@@ -85,9 +90,8 @@ impl Search<'_, '_> {
             (domain, _) if tables::is_entity_domain(domain) || tables::is_harmless(service) => names(&[domain]),
             // An integration's service for players, say, is as ordinary as theirs. One for scenes or scripts is not.
             _ => {
-                let mut findings = integrations::of_platform(&service.domain);
-                if let Some(finding) = findings.find(|it| it.behaviour == Behaviour::ServicesStayInDomain) {
-                    return names(&[finding.domain]);
+                if let Some(domain) = known_domain(service) {
+                    return names(&[domain]);
                 }
                 let description = self.facts.services()?.describe(service)?;
                 let is_ordinary = |domain: &&str| {
@@ -182,4 +186,10 @@ impl Search<'_, '_> {
         entities.retain(|entity| self.facts.state(entity).is_some());
         self.unknown_service(&entities, target.all, route);
     }
+}
+
+/// The one domain that the services of an integration are known to move.
+fn known_domain(service: &Service) -> Option<&'static str> {
+    let mut findings = integrations::of_platform(&service.domain);
+    findings.find(|finding| finding.behaviour == Behaviour::ServicesStayInDomain).map(|finding| finding.domain)
 }
