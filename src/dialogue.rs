@@ -6,13 +6,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use agent::{Answer, Listener};
+use command::{Console, Dialogue};
 use kit::text::printable;
 use kit::{Kind, Result};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::termios::{QueueSelector, tcflush};
 use rustyline::error::ReadlineError;
 use rustyline::{Behavior, Config, DefaultEditor};
-use tools::{Console, Dialogue};
 
 use crate::terminal::Terminal;
 

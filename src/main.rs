@@ -7,10 +7,10 @@ mod terminal;
 use std::path::Path;
 use std::process::ExitCode;
 
+use command::{Context, Effect, Parsed, Response};
 use kit::env::Env;
 use kit::{Kind, Result};
 use terminal::Terminal;
-use tools::{Context, Effect, Parsed};
 
 fn main() -> ExitCode {
     let env = Env::of_process();
@@ -19,15 +19,15 @@ fn main() -> ExitCode {
     let status = match words.and_then(|words| parse(&words)) {
         Ok(Parsed::Run(invocation)) => {
             let terminal = Terminal::new(&env, invocation.wants_json());
-            let mut context = Context::new(env, Box::new(terminal));
-            let outcome = invocation.run(&mut context);
+            let mut context = Context::new(env, tools::TOOLS, Box::new(terminal));
+            let Response { value, metadata } = invocation.run(&mut context);
             // What streams has printed its data on the way, in lines.
             let is_stream = invocation.entry.effect == Effect::Streams;
-            let terminal = if is_stream && outcome.is_ok() { Terminal::new(&context.env, false) } else { terminal };
-            let status = terminal.finish(outcome.as_deref().map_err(Clone::clone), std::mem::take(&mut context.notes));
-            let status = context.exit_status.unwrap_or(status);
+            let terminal = if is_stream && value.is_ok() { Terminal::new(&context.env, false) } else { terminal };
+            let status = terminal.finish(value.as_deref().map_err(Clone::clone), metadata.notes);
+            let status = metadata.exit_status.unwrap_or(status);
             // The process ends here, and freeing a large house piece by piece takes a millisecond or more.
-            std::mem::forget((context, outcome));
+            std::mem::forget((context, value));
             status
         }
         Ok(Parsed::Text(text)) => Terminal::new(&env, false).show_help(&text),
@@ -45,10 +45,10 @@ fn words() -> Result<Vec<String>> {
 fn parse(words: &[String]) -> Result<Parsed> {
     let (program, words) = words.split_first().map_or(("", words), |(program, words)| (program, words));
     let called_as = Path::new(program).file_name().and_then(|name| name.to_str()).unwrap_or_default();
-    if let Some(tool) = tools::tool(called_as) {
+    if let Some(tool) = tools::TOOLS.find(called_as) {
         return tool.parse(called_as, words);
     }
-    match words.split_first().and_then(|(name, words)| Some((tools::tool(name)?, name, words))) {
+    match words.split_first().and_then(|(name, words)| Some((tools::TOOLS.find(name)?, name, words))) {
         Some((tool, name, words)) => tool.parse(name, words),
         None => own::TOOL.parse_with(called_as, words, own::definition),
     }

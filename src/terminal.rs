@@ -3,11 +3,11 @@
 use std::io::{self, ErrorKind, IsTerminal, Write};
 
 use clap::builder::StyledStr;
+use command::{Console, Dialogue};
 use kit::env::Env;
-use kit::output::{self, AnyReport, Form, Tone};
 use kit::text::printable;
-use kit::{Caller, Kind, Result};
-use tools::{Console, Dialogue};
+use kit::{Kind, Result};
+use output::{AnyReport, Form, Tone};
 
 use crate::dialogue::Streams;
 
@@ -25,7 +25,7 @@ pub struct Terminal {
 
 impl Terminal {
     pub fn new(env: &Env, wants_json: bool) -> Self {
-        let is_agent = Caller::of(env).is_agents_shell;
+        let is_agent = env.caller().is_agents_shell();
         Self {
             wants_json,
             colour: env.var("NO_COLOR").is_none() && env.var("TERM") != Some("dumb") && !is_agent,
@@ -112,6 +112,10 @@ impl Console for Terminal {
         }
         write!(io::stderr(), "{question}: ").ok()?;
         if is_secret { rpassword::read_password().ok() } else { io::stdin().lines().next()?.ok() }
+    }
+
+    fn input(&mut self) -> Option<String> {
+        (!io::stdin().is_terminal()).then(|| io::read_to_string(io::stdin()).ok())?
     }
 
     fn dialogue(&mut self) -> Result<Box<dyn Dialogue>> {

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
+use command::{Context, Parsed};
 use kit::Result;
 use kit::env::Env;
 use serde_json::Value;
-use tools::{Context, Nobody, Parsed};
 
 pub struct Home {
     folder: tempfile::TempDir,
@@ -30,7 +30,7 @@ impl Home {
     }
 
     pub fn context(&self) -> Context {
-        Context::new(self.env.clone(), Box::new(Nobody))
+        Context::unattended(self.env.clone(), tools::TOOLS)
     }
 
     pub fn run(&self, tool: &str, words: &[&str]) -> Result<Value> {
@@ -41,10 +41,10 @@ impl Home {
 /// What a command prints under `--json`.
 pub fn run(context: &mut Context, tool: &str, words: &[&str]) -> Result<Value> {
     let words: Vec<_> = words.iter().map(ToString::to_string).collect();
-    let Parsed::Run(command) = tools::tool(tool).unwrap().parse(tool, &words)? else {
+    let Parsed::Run(command) = tools::TOOLS.find(tool).unwrap().parse(tool, &words)? else {
         panic!("{words:?} is no command")
     };
-    let report = command.run(context)?;
+    let report = command.run(context).value?;
     // Other programs' fields may be beyond a `Value`.
     let text = report.json(false)?;
     report.failure().map_or(Ok(serde_json::from_str(&text).unwrap_or(Value::String(text))), Err)

@@ -2,11 +2,11 @@
 
 use std::cell::RefCell;
 
+use command::Context;
 use demo_house::{House, Server};
 use kit::Kind;
-use kit::names::{MAX_TEXT, Pick, closest, fold, pick};
+use language::names::{MAX_TEXT, Pick, closest, fold, pick};
 use serde_json::{Value, json};
-use tools::Context;
 
 use crate::home::{Home, run};
 

@@ -3,10 +3,10 @@
 use clap::Args;
 use clap::builder::PossibleValuesParser;
 use clap_complete::Shell;
+use command::{Command, Context, Effect, Tool};
 use kit::Result;
-use kit::output::{Report, View};
+use output::{Report, View};
 use serde::Serialize;
-use tools::{Command, Context, Effect, Tool};
 
 /// Print a completion script, for a shell that does not find the installed ones
 #[derive(Args)]
@@ -30,7 +30,7 @@ impl Command for Completions {
     type Output = Script;
 
     fn run(self, _: &mut Context) -> Result<Script> {
-        let program = tools::tool(&self.tool).unwrap_or(&super::TOOL);
+        let program = tools::TOOLS.find(&self.tool).unwrap_or(&super::TOOL);
         Ok(Script { script: script(self.shell, program, &self.tool) })
     }
 }

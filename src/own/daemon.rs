@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use chrono::{DateTime, Utc};
 use clap::Args;
-use kit::output::{Report, Table, View};
+use command::{Command, Context, Done, Effect};
 use kit::{Error, Kind, Result};
+use output::{Report, Table, View};
 use serde::Serialize;
-use tools::daemon::{self, Presence, Service};
-use tools::{Command, Context, Done, Effect};
+use server::daemon::{self, DaemonFiles, Service};
 
 /// Deliver reminders and run jobs, in the foreground
 #[derive(Args)]
@@ -25,8 +25,10 @@ impl Command for Daemon {
 
     fn run(self, context: &mut Context) -> Result<Done> {
         let stop = daemon::stop_on_signals(self.autostarted)?;
-        if !self.autostarted || Presence::of(&context.env).is_possible() {
-            daemon::serve(&context.env, &stop, |line| context.console.say(line))?;
+        if !self.autostarted || DaemonFiles::of(&context.env).is_possible() {
+            daemon::serve(&context.env, tools::TOOLS, tools::record_interruptions, &stop, |line| {
+                context.console.say(line)
+            })?;
         }
         Ok(Done::new("The daemon has stopped"))
     }
@@ -56,11 +58,11 @@ impl Command for Install {
             ));
         }
         let service = Service::of(&context.env);
-        let started_by_hand = Presence::of(&context.env).running().filter(|_| !service.is_installed());
+        let started_by_hand = DaemonFiles::of(&context.env).running().filter(|_| !service.is_installed());
         service.install(&super::binary()?)?;
         // The service takes over as soon as that one has gone.
         if started_by_hand.is_some() {
-            Presence::of(&context.env).stop()?;
+            DaemonFiles::of(&context.env).stop()?;
         }
         if cfg!(target_os = "linux") {
             context.note("to keep it running while you are logged out, run `loginctl enable-linger`");
@@ -85,7 +87,7 @@ impl Command for Uninstall {
         } else {
             "No service was installed".into()
         };
-        Presence::of(&context.env).stop()?;
+        DaemonFiles::of(&context.env).stop()?;
         Ok(Done::new(message))
     }
 }
@@ -100,7 +102,11 @@ impl Command for Stop {
     type Output = Done;
 
     fn run(self, context: &mut Context) -> Result<Done> {
-        Ok(Done::new(if Presence::of(&context.env).stop()? { "Stopped the daemon" } else { "No daemon was running" }))
+        Ok(Done::new(if DaemonFiles::of(&context.env).stop()? {
+            "Stopped the daemon"
+        } else {
+            "No daemon was running"
+        }))
     }
 }
 
@@ -123,7 +129,7 @@ impl Command for Status {
     type Output = State;
 
     fn run(self, context: &mut Context) -> Result<State> {
-        let (running, service) = (Presence::of(&context.env).running(), Service::of(&context.env));
+        let (running, service) = (DaemonFiles::of(&context.env).running(), Service::of(&context.env));
         Ok(State {
             running: running.is_some(),
             pid: running.as_ref().and_then(|running| running.pid),

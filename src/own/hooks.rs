@@ -1,13 +1,14 @@
 //! `homeai hooks`.
 
 use clap::Args;
-use kit::output::{Cell, Report, Table, View};
+use command::{Command, Context, Effect};
 use kit::text::some_of;
 use kit::{Error, Kind, Result};
+use output::{Cell, Report, Table, View};
 use serde::Serialize;
 use skills::Source;
 use skills::hooks::{self, Summary};
-use tools::{Command, Context, Effect, state_cell};
+use tools::state_cell;
 
 #[derive(Serialize)]
 #[serde(transparent)]

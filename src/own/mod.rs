@@ -16,8 +16,8 @@ mod turn;
 
 use std::path::PathBuf;
 
+use command::{Tool, entry};
 use kit::{Kind, Result};
-use tools::{Tool, entry};
 
 pub const TOOL: Tool = Tool {
     name: "homeai",
@@ -25,7 +25,7 @@ pub const TOOL: Tool = Tool {
     about: "Run a Home Assistant home from any agent, shell or cron entry",
     group: "homeai",
     topic: None,
-    traits: &[],
+    traits: &[command::Trait::ManagesHomeai],
     groups: &[
         ("policy", "Which commands a caller may run"),
         ("hooks", "Programs that hear of events, and may veto a write"),
@@ -56,13 +56,13 @@ pub const TOOL: Tool = Tool {
 
 /// homeai as clap knows it: its own commands, and every tool as one more.
 pub fn definition() -> clap::Command {
-    let as_command = |tool: &&Tool| tool.definition().name(tool.short_name()).visible_alias(tool.name);
+    let as_command = |tool: &Tool| tool.definition().name(tool.short_name()).visible_alias(tool.name);
     TOOL.definition().subcommands(tools::TOOLS.iter().map(as_command))
 }
 
 /// homeai and every tool.
 fn programs() -> impl Iterator<Item = &'static Tool> {
-    [&TOOL].into_iter().chain(tools::TOOLS.iter().copied())
+    [&TOOL].into_iter().chain(tools::TOOLS.iter())
 }
 
 /// All that can be typed after the name of one of the [`programs`].

@@ -1,11 +1,14 @@
 //! `homeai policy explain`.
 
+use std::collections::BTreeMap;
+
+use access::Caller;
 use clap::Args;
-use kit::output::{Cell, Report, Table, Tone, View};
-use kit::{Caller, Error, Kind, Result};
+use command::policy::{self, Pattern, Policy, Verdict};
+use command::{Command, Context, Effect};
+use kit::{Error, Kind, Result};
+use output::{Cell, Report, Table, Tone, View};
 use serde::Serialize;
-use tools::policy::{self, Pattern, Policy, Verdict};
-use tools::{Command, Context, Effect};
 
 /// Say whether a command may run, and which rule decides. Exits 4 if none of those named may
 #[derive(Args)]
@@ -39,7 +42,7 @@ impl Explain {
     fn pattern(&self) -> Result<Pattern> {
         let words: Vec<_> = self.command.iter().flat_map(|word| word.split_whitespace()).collect();
         let shortest = words.len().min(if words.first() == Some(&"homeai") { 3 } else { 2 });
-        let read = |length: usize| Pattern::try_from(words[..length].join(" "));
+        let read = |length: usize| Pattern::parse(&words[..length].join(" "), tools::TOOLS);
         let longer = (shortest + 1..=words.len().min(4)).rev().find_map(|length| read(length).ok());
         longer.map_or_else(|| read(shortest), Ok).map_err(|problem| Kind::NotFound.error(problem))
     }
@@ -51,22 +54,22 @@ impl Command for Explain {
     type Output = Verdicts;
 
     fn run(self, context: &mut Context) -> Result<Verdicts> {
-        let (pattern, mut env) = (self.pattern()?, context.env.clone());
-        for (name, value) in [(Caller::AGENT, &self.agent), (Caller::MODEL, &self.provider)] {
-            if let Some(value) = value {
-                env = env.with(name, value);
-            }
+        let (pattern, mut variables) = (self.pattern()?, BTreeMap::from(context.caller().clone()));
+        for (name, value) in [(Caller::AGENT, self.agent), (Caller::MODEL, self.provider)] {
+            variables.extend(value.map(|value| (name.to_owned(), value)));
         }
-        let policy = Policy::load(context.settings()?, Caller::of(&env))?;
-        let strangers = policy::strangers(context.settings()?, Caller::of(&env))?;
-        context.notes.extend(strangers);
-        let rows = policy::commands().filter(|(tool, entry)| pattern.covers(tool, entry)).map(|(tool, entry)| Row {
-            command: format!("{} {}", tool.name, entry.name),
-            verdict: match policy::is_judged(tool, entry, &env) {
-                true => policy.judge(tool, entry),
-                false => Verdict { allowed: true, rule: "no policy stops this caller from it".into() },
-            },
-        });
+        let caller = Caller::from(variables);
+        let policy = Policy::load(context.settings()?, &caller, tools::TOOLS)?;
+        let remarks = policy::unknown_names(context.settings()?, &caller)?;
+        context.note_all(remarks);
+        let rows =
+            tools::TOOLS.commands().filter(|(tool, entry)| pattern.covers(tool, entry)).map(|(tool, entry)| Row {
+                command: format!("{} {}", tool.name, entry.name),
+                verdict: match policy::is_judged(tool, entry, &caller) {
+                    true => policy.judge(tool, entry),
+                    false => Verdict { allowed: true, rule: "no policy stops this caller from it".into() },
+                },
+            });
         Ok(Verdicts(rows.collect()))
     }
 }

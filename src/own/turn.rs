@@ -4,16 +4,17 @@ use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::PathBuf;
 
-use characters::Cast;
+use access::Caller;
+use characters::CharacterStore;
 use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
+use command::{Command, Context, Effect};
 use kit::env::Env;
-use kit::output::{Report, View};
-use kit::{Caller, Kind, Result, store};
+use kit::{Kind, Result, store};
 use modes::{Destination, ModelIds, Router};
+use output::{Report, View};
 use serde::Serialize;
 use services::ollama::Ollama;
-use tools::{Command, Context, Effect};
 
 const PROMPT_LIMIT: u64 = 16 << 20;
 /// In characters.
@@ -55,7 +56,7 @@ impl Command for PrepareTurn {
     type Output = Turn;
 
     fn run(self, context: &mut Context) -> Result<Turn> {
-        if Caller::of(&context.env).is_agent {
+        if context.caller().is_agent() {
             return Err(Kind::Blocked.error("blocked: this is for a runtime's plugin, not for the commands of a turn"));
         }
         let (prompt, settings) = (read_prompt()?, context.settings()?.clone());
@@ -74,8 +75,8 @@ impl Command for PrepareTurn {
         let checked = (!is_cloud).then(|| Ollama::new(&settings)?.find_local(name));
         // If Ollama is down, the runtime will say so.
         checked.and_then(Result::err).filter(|error| error.kind == Kind::Blocked).map_or(Ok(()), Err)?;
-        let reader = settings.for_caller(settings.env().clone().with(Caller::CLOUD, if is_cloud { "1" } else { "" }));
-        let zone = tools::ZoneOption::default().for_showing(context);
+        let reader = if is_cloud { settings.for_caller(settings.env().caller().for_cloud()) } else { settings.clone() };
+        let zone = command::ZoneOption::default().for_showing(context);
         // A damaged profile or store costs the turn its colour, not its answer.
         let mut or_note = |text: Result<String>| text.map_err(|error| context.note(error.message)).unwrap_or_default();
         let variables = [
@@ -89,7 +90,7 @@ impl Command for PrepareTurn {
             model: name.into(),
             reason,
             is_new,
-            character: or_note(Cast::new(settings.env()).active(None).map(|character| character.prompt())),
+            character: or_note(CharacterStore::new(settings.env()).active(None).map(|character| character.prompt())),
             memories: or_note(agent::recall(&reader, &prompt, MEMORY_BUDGET, zone).map(|briefing| briefing.context)),
             environment: variables.into_iter().filter_map(|(name, value)| Some((name, value?))).collect(),
             off_limits: if is_cloud { off_limits(settings.env()) } else { Vec::new() },

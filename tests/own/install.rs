@@ -4,15 +4,15 @@ use std::fs;
 use std::os::unix::fs::{MetadataExt, symlink};
 use std::process::Stdio;
 
-use crate::{HOMEAI, Ran, Scratch, run};
+use crate::{Finished, HOMEAI, Scratch, run};
 
 const PREFIX: &str = "my tools";
 
-fn install(scratch: &Scratch) -> Ran {
+fn install(scratch: &Scratch) -> Finished {
     scratch.homeai(&["install", "--prefix", PREFIX]).exits(0)
 }
 
-fn uninstall(scratch: &Scratch) -> Ran {
+fn uninstall(scratch: &Scratch) -> Finished {
     scratch.homeai(&["uninstall", "--prefix", PREFIX]).exits(0)
 }
 

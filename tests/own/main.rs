@@ -25,7 +25,7 @@ struct Scratch {
 }
 
 #[derive(Debug)]
-struct Ran {
+struct Finished {
     status: Option<i32>,
     stdout: String,
     stderr: String,
@@ -67,7 +67,7 @@ impl Scratch {
         command
     }
 
-    fn homeai(&self, words: &[&str]) -> Ran {
+    fn homeai(&self, words: &[&str]) -> Finished {
         run(&mut self.command(HOMEAI, words))
     }
 
@@ -77,13 +77,13 @@ impl Scratch {
     }
 }
 
-fn run(command: &mut Command) -> Ran {
+fn run(command: &mut Command) -> Finished {
     let output = command.output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    Ran { status: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    Finished { status: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
 }
 
-impl Ran {
+impl Finished {
     #[track_caller]
     fn exits(self, status: i32) -> Self {
         assert_eq!(self.status, Some(status), "{self:#?}");

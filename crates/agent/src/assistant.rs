@@ -6,16 +6,17 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
+use access::Caller;
 use kit::env::Env;
 use kit::settings::Settings;
-use kit::{Caller, Error, Kind, Result};
+use kit::{Error, Kind, Result};
 use serde::Serialize;
 use serde_json::json;
 use skills::hooks::{Event, Hooks};
 
 use crate::provider::Gateway;
 use crate::turn::{Held, Turn};
-use crate::{Conversation, Id, Listener, Order, Place, Ran, Runner, Shelf, held};
+use crate::{CommandRequest, CommandResult, Conversation, ConversationStore, Id, Listener, Place, Runner, held};
 
 /// The agent whose policy holds, unless another is named.
 const AGENT: &str = "assistant";
@@ -165,9 +166,9 @@ impl Assistant {
         }
     }
 
-    /// The agent whose policy holds in a channel whose settings name `own`.
-    pub(crate) fn agent<'a>(&'a self, own: Option<&'a str>) -> &'a str {
-        Caller::of(&self.env).agent.or(own).unwrap_or(AGENT)
+    /// The caller of a channel whose settings name the agent `own`.
+    pub(crate) fn caller(&self, own: Option<&str>) -> Caller {
+        self.env.caller().or_agent(own.unwrap_or(AGENT))
     }
 
     pub(crate) fn take_turn(
@@ -209,7 +210,7 @@ impl Assistant {
     /// The turns so far stay on the shelf, under another name.
     pub(crate) fn begin_anew(&self, place: &Place, event: Event) -> Result<Answer> {
         let mut notes = self.tell(event, place)?;
-        let mut open = Shelf::new(&self.env).open(&place.conversation)?;
+        let mut open = ConversationStore::new(&self.env).open(&place.conversation)?;
         held(&self.questions).remove(&place.conversation);
         if self.hooks()?.is_on("session-memory") {
             notes.extend(self.log_last_lines(&open.conversation).map(|error| format!("session-memory: {error}")));
@@ -226,8 +227,8 @@ impl Assistant {
     }
 
     /// Runs a command of our own making.
-    pub(crate) fn run(&self, env: &Env, words: &[&str]) -> Ran {
-        self.runner.run(env, &Order::of(words)).ended()
+    pub(crate) fn run(&self, env: &Env, words: &[&str]) -> CommandResult {
+        self.runner.run(env, &CommandRequest::of(words)).ended()
     }
 
     pub(crate) fn hooks(&self) -> Result<Hooks> {

@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 use kit::Result;
 use serde::Serialize;
 
-use crate::{Assistant, Id, Wish};
+use crate::{Assistant, Id, ModelChoice};
 
 /// Takes a line for each thing that a server's owner may want to know. It is never given what people said.
 pub type Log = Arc<dyn Fn(&str) + Send + Sync>;
@@ -34,7 +34,7 @@ pub struct Place {
     /// The agent whose policy holds, unless `HOMEAI_AGENT` names one [default: assistant].
     pub agent: Option<String>,
     /// The model that is asked for. The mode has the last word.
-    pub model: Option<Wish>,
+    pub model: Option<ModelChoice>,
 }
 
 /// How an answer arrives.

@@ -71,7 +71,7 @@ fn has_tasks(text: &str) -> bool {
 /// Models wrap the word in Markdown or a few words of their own. With more beside it, that may be a warning.
 fn is_all_well(text: &str) -> bool {
     const CALM: &str = "all is are well good fine ok okay clear everything looks nothing new to report needs attention";
-    let rest = kit::names::fold(&text.replace(ALL_WELL, " ok "));
+    let rest = language::names::fold(&text.replace(ALL_WELL, " ok "));
     text.contains(ALL_WELL) && rest.split(' ').all(|word| CALM.split(' ').any(|calm| calm == word))
 }
 

@@ -15,8 +15,8 @@ pub mod privacy;
 mod prompt;
 mod provider;
 mod runner;
-mod shelf;
 pub mod slack;
+mod store;
 mod toolbox;
 mod turn;
 
@@ -25,9 +25,9 @@ pub use channel::{Channel, Listener, Log, Medium, Place, Quiet};
 pub use conversation::{Conversation, Message, Role};
 pub use plain::command_line as plain_command;
 pub use prompt::recall;
-pub use provider::Wish;
-pub use runner::{Asked, Exact, Order, Outcome, Ran, Runner};
-pub use shelf::{Id, Shelf};
+pub use provider::ModelChoice;
+pub use runner::{CommandRequest, CommandResult, Confirmation, Exact, Outcome, Runner};
+pub use store::{ConversationStore, Id};
 
 /// Fails if one of the assistant's tables is faulty.
 pub fn check_settings(settings: &kit::settings::Settings) -> kit::Result<()> {

@@ -1,12 +1,12 @@
 //! Plain commands: sentences that are understood whole, with no model.
 
-use crate::{Exact, Order};
+use crate::{CommandRequest, Exact};
 
 /// What a sentence asks for.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Plain {
     /// A command. Where a sentence has two readings, the first whose name is exact counts.
-    Run(Vec<Order>),
+    Run(Vec<CommandRequest>),
     /// The colour picker, for these lights.
     Palette(String),
 }
@@ -91,10 +91,14 @@ pub fn command_line(text: &str) -> Option<Vec<String>> {
     if let Plain::Run(orders) = read(text)? { orders.into_iter().next().map(|order| order.words) } else { None }
 }
 
-fn order(line: &str, Slots { name, value }: Slots, domains: &'static [&'static str]) -> Order {
+fn order(line: &str, Slots { name, value }: Slots, domains: &'static [&'static str]) -> CommandRequest {
     let fill = |word: &str| if word == "X" { name.clone() } else { word.replace(['N', 'C'], &value) };
     let words = line.split(' ').map(fill).collect();
-    Order { words, exact: (!domains.is_empty()).then_some(Exact { name, domains }), ..Order::default() }
+    CommandRequest {
+        words,
+        exact: (!domains.is_empty()).then_some(Exact { name, domains }),
+        ..CommandRequest::default()
+    }
 }
 
 /// The words of a request, without its courtesies and articles; `None` for a question or anything but one sentence.
@@ -138,7 +142,7 @@ fn is_number(word: &str) -> bool {
 pub(crate) fn verdict(text: &str) -> Option<bool> {
     const YES: &[&str] = &["yes", "y", "yeah", "yep", "confirm", "confirmed", "do it", "go ahead"];
     const NO: &[&str] = &["no", "n", "nope", "cancel", "dont", "stop", "never mind", "no thanks", "no thank you"];
-    let folded = kit::names::fold(text);
+    let folded = language::names::fold(text);
     let said = folded.trim_end_matches(" please");
     let is_yes = YES.contains(&said.strip_prefix("yes ").unwrap_or(said)) && !text.contains('?');
     (is_yes || NO.contains(&said)).then_some(is_yes)
@@ -146,7 +150,10 @@ pub(crate) fn verdict(text: &str) -> Option<bool> {
 
 /// Whether `text` seems meant as a yes, though it is no bare one.
 pub(crate) fn is_nearly_yes(text: &str) -> bool {
-    kit::names::fold(text).split(' ').next().is_some_and(|first| ["yes", "yeah", "ok", "okay", "sure"].contains(&first))
+    language::names::fold(text)
+        .split(' ')
+        .next()
+        .is_some_and(|first| ["yes", "yeah", "ok", "okay", "sure"].contains(&first))
 }
 
 #[cfg(test)]

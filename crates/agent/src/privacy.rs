@@ -1,16 +1,15 @@
 //! Who may see what, beyond the route of a request.
 
-use kit::Caller;
 use kit::env::Env;
 use memory::Audience;
 use modes::classifier::Classifier;
 
 /// Which memories the caller that `env` names may read.
 pub fn audience(env: &Env) -> Audience {
-    let (caller, classifier) = (Caller::of(env), Classifier::new(env));
+    let (caller, classifier) = (env.caller(), Classifier::new(env));
     match caller {
-        Caller { is_cloud: true, .. } => Audience::Outside(Box::new(move |text| classifier.is_harmless(text))),
-        Caller { is_shared: true, .. } => Audience::Outside(Box::new(move |text| !classifier.is_sensitive(text))),
+        _ if caller.is_cloud() => Audience::Outside(Box::new(move |text| classifier.is_harmless(text))),
+        _ if caller.is_shared() => Audience::Outside(Box::new(move |text| !classifier.is_sensitive(text))),
         _ => Audience::Local,
     }
 }
@@ -26,7 +25,7 @@ pub(crate) fn refers_back(text: &str) -> bool {
         ["", "into", "to", "in", "for", "with", "mean", "means", "one", "a", "be", "too", "so", "more"];
     /// And so do these before it.
     const LEADS: [&str; 7] = ["is", "was", "does", "about", "of", "with", "for"];
-    let folded = kit::names::fold(text);
+    let folded = language::names::fold(text);
     let words: Vec<_> = [""].into_iter().chain(folded.split_whitespace()).chain([""]).collect();
     let points = |three: &[&str]| {
         ["that", "this"].contains(&three[1]) && (LEADS.contains(&three[0]) || SEQUELS.contains(&three[2]))

@@ -3,8 +3,8 @@
 use characters::Character;
 use chrono::DateTime;
 use chrono_tz::Tz;
+use kit::Result;
 use kit::settings::Settings;
-use kit::{Caller, Result};
 use memory::{Briefing, Library};
 use skills::{Catalogue, Item, Source, State};
 
@@ -78,7 +78,7 @@ pub(crate) struct Skills(Catalogue);
 
 impl Skills {
     pub fn load(settings: &Settings) -> Result<Self> {
-        Catalogue::load(settings, Caller::of(settings.env()).agent).map(Self)
+        Catalogue::load(settings, settings.env().caller().agent()).map(Self)
     }
 
     /// The commands of a bundled skill are in this process, so it lacks nothing that is not on `PATH`.

@@ -1,18 +1,18 @@
 //! What the assistant needs of the tools, which lie above this library.
 
-use std::collections::BTreeSet;
+use access::Grant;
 
 use chrono_tz::Tz;
 use kit::env::Env;
-use kit::output::{Form, render_remarks};
 use kit::{Error, Kind, Result};
 use modes::Category;
+use output::{Form, render_remarks};
 use serde_json::Value;
 
 /// Carries out commands for the caller that an [`Env`] names.
 pub trait Runner: Send + Sync {
     /// Runs one command, with the settings as they are now.
-    fn run(&self, env: &Env, order: &Order) -> Outcome;
+    fn run(&self, env: &Env, order: &CommandRequest) -> Outcome;
 
     /// Whether a command line could change anything.
     fn writes(&self, words: &[String]) -> bool;
@@ -26,14 +26,14 @@ pub trait Runner: Send + Sync {
 
 /// A command to run.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Order {
+pub struct CommandRequest {
     /// The tool's name and its arguments.
     pub words: Vec<String>,
-    /// What a person has agreed to, as an earlier [`Asked::terms`].
-    pub agreed: Option<BTreeSet<String>>,
+    /// What a person has agreed to, as an earlier [`Confirmation::terms`].
+    pub agreed: Option<Grant>,
     /// A name in `words` that has to leave no doubt, or nothing is run.
     pub exact: Option<Exact>,
-    /// The [`Ran::deeds`] of the turn so far, none of which is done again.
+    /// The [`CommandResult::deeds`] of the turn so far, none of which is done again.
     pub earlier: Vec<String>,
 }
 
@@ -46,20 +46,20 @@ pub struct Exact {
     pub domains: &'static [&'static str],
 }
 
-/// How an [`Order`] ended.
+/// How an [`CommandRequest`] ended.
 #[derive(Debug, Clone)]
 pub enum Outcome {
     /// It ran, or was refused.
-    Ran(Ran),
+    Ran(CommandResult),
     /// Nothing has happened, and a person has to agree first.
-    Asked(Asked),
+    Asked(Confirmation),
     /// Nothing has happened, as the name that had to be exact is not.
     Inexact,
 }
 
 /// What a command made of an order.
 #[derive(Debug, Clone, Default)]
-pub struct Ran {
+pub struct CommandResult {
     /// What a pipe would have got, with the notes and the error.
     pub text: String,
     /// What a write was seen to do, in a sentence or two.
@@ -84,18 +84,18 @@ pub struct Ran {
 
 /// What a person has to agree to.
 #[derive(Debug, Clone)]
-pub struct Asked {
+pub struct Confirmation {
     /// The question for a screen.
     pub text: String,
     /// The question for a listener.
     pub spoken: String,
     /// Exactly what a yes covers.
-    pub terms: BTreeSet<String>,
+    pub terms: Grant,
     /// The error for a caller who cannot be asked.
     pub refusal: Error,
 }
 
-impl Order {
+impl CommandRequest {
     pub(crate) fn of(words: &[&str]) -> Self {
         Self { words: words.iter().map(|word| (*word).to_owned()).collect(), ..Self::default() }
     }
@@ -103,7 +103,7 @@ impl Order {
 
 impl Outcome {
     /// The outcome for a caller who asks nobody.
-    pub fn ended(self) -> Ran {
+    pub fn ended(self) -> CommandResult {
         let error = match self {
             Self::Ran(ran) => return ran,
             Self::Asked(asked) => asked.refusal,
@@ -113,7 +113,7 @@ impl Outcome {
     }
 }
 
-impl From<Error> for Ran {
+impl From<Error> for CommandResult {
     fn from(error: Error) -> Self {
         Self { text: render_remarks(&[], Some(&error), Form::Pipe), error: Some(error), ..Self::default() }
     }

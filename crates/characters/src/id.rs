@@ -16,7 +16,7 @@ pub struct Id(String);
 impl Id {
     /// The id for a new character of this name: `Dr. Müller` gives `dr_muller`.
     pub fn from_name(name: &str) -> Result<Self> {
-        kit::names::fold(name).replace(' ', "_").parse()
+        language::names::fold(name).replace(' ', "_").parse()
     }
 
     /// The id as text.

@@ -1,11 +1,11 @@
 //! Character profiles, who is active where, and their voices.
 
-mod cast;
 mod id;
 mod profile;
+mod store;
 #[cfg(test)]
 mod tests;
 
-pub use cast::{Cast, Places, Roster};
 pub use id::Id;
 pub use profile::{Character, Models, Profile, Voice};
+pub use store::{CharacterStore, Places, Roster};

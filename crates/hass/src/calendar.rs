@@ -4,8 +4,8 @@ use std::fmt;
 
 use chrono::{DateTime, Days, FixedOffset, NaiveDate, Utc};
 use chrono_tz::Tz;
-use kit::net::escape;
 use kit::{Kind, Result};
+use net::escape;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use kit::net::{Endpoint, PATIENCE, Url};
 use kit::secret::Secret;
 use kit::settings::Settings;
 use kit::{Kind, Result, store};
+use net::{Endpoint, PATIENCE, Url};
 use serde::Deserialize;
 
 /// The last place that is looked at for the token, under the home folder.

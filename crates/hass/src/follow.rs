@@ -15,7 +15,7 @@ const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 
 /// What a follower is told.
-pub enum Happening<'a> {
+pub enum HouseEvent<'a> {
     /// These are the states, at the start or after a gap in which anything may have happened.
     Connected(&'a Facts),
     /// These entities have changed.
@@ -30,7 +30,7 @@ impl House {
         &mut self,
         interest: impl Fn(&Facts),
         deadline: Option<Instant>,
-        mut listener: impl FnMut(Happening<'_>) -> ControlFlow<T>,
+        mut listener: impl FnMut(HouseEvent<'_>) -> ControlFlow<T>,
     ) -> Result<Option<T>> {
         let gather = |facts: &Facts| {
             interest(facts);
@@ -46,7 +46,7 @@ impl House {
                 }
                 Err(error) => error,
             };
-            if let ControlFlow::Break(value) = listener(Happening::Lost(&error)) {
+            if let ControlFlow::Break(value) = listener(HouseEvent::Lost(&error)) {
                 return Ok(Some(value));
             }
             let mut pause = FIRST_PAUSE;
@@ -68,10 +68,10 @@ impl House {
             |facts| drop(look(facts)),
             Some(deadline),
             |happening| match happening {
-                Happening::Connected(facts) | Happening::Changed(facts, _) => {
+                HouseEvent::Connected(facts) | HouseEvent::Changed(facts, _) => {
                     look(facts).map_or(ControlFlow::Continue(()), ControlFlow::Break)
                 }
-                Happening::Lost(_) => ControlFlow::Continue(()),
+                HouseEvent::Lost(_) => ControlFlow::Continue(()),
             },
         )
     }
@@ -81,9 +81,9 @@ fn relay<T>(
     session: &mut Session,
     deadline: Option<Instant>,
     patience: Duration,
-    listener: &mut impl FnMut(Happening<'_>) -> ControlFlow<T>,
+    listener: &mut impl FnMut(HouseEvent<'_>) -> ControlFlow<T>,
 ) -> Result<Option<T>> {
-    let (mut flow, mut is_pinged) = (listener(Happening::Connected(&session.facts)), false);
+    let (mut flow, mut is_pinged) = (listener(HouseEvent::Connected(&session.facts)), false);
     while flow.is_continue() {
         let next_check = Instant::now() + if is_pinged { patience } else { QUIET };
         session.socket.set_deadline(deadline.map_or(next_check, |deadline| deadline.min(next_check)));
@@ -92,7 +92,7 @@ fn relay<T>(
             News::Silence if is_pinged => return Err(session.silence()),
             News::Silence => is_pinged = session.socket.ask(&Read::Ping.into()).is_ok(),
             News::Answer(..) => is_pinged = false,
-            News::States(_, changed) => flow = listener(Happening::Changed(&session.facts, &changed)),
+            News::States(_, changed) => flow = listener(HouseEvent::Changed(&session.facts, &changed)),
         }
     }
     Ok(flow.break_value())

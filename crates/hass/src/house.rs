@@ -4,9 +4,10 @@ use std::cell::OnceCell;
 use std::time::Duration;
 
 use kit::Result;
-use kit::net::{Endpoint, escape};
+use kit::clock::Clock;
 use kit::secret::Secret;
 use kit::settings::Settings;
+use net::{Endpoint, escape};
 
 use crate::client::Rest;
 use crate::config::Server;
@@ -23,6 +24,7 @@ const ONE_GO: Duration = Duration::from_millis(100);
 pub struct House {
     endpoint: Endpoint,
     token: Secret,
+    pub(crate) clock: Clock,
     pub(crate) rules: Rules,
     pub(crate) log: Log,
     pub(crate) session: Option<Session>,
@@ -43,6 +45,7 @@ impl House {
             rosters: Rosters::new(settings.env().cache_dir(), &endpoint.url),
             endpoint,
             token,
+            clock: settings.env().clock(),
             rules,
             log,
             session: None,

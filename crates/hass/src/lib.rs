@@ -40,7 +40,7 @@ pub mod write;
 
 pub use attributes::Attributes;
 pub use facts::Facts;
-pub use follow::Happening;
+pub use follow::HouseEvent;
 pub use house::House;
 pub use id::Service;
 pub use intent::{Call, Intent};

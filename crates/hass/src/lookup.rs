@@ -80,7 +80,7 @@ impl Facts {
             [named] => Ok(vec![Target::new(&named.entity_id, Origin::Named)]),
             _ => Err(Kind::NotFound
                 .error(format!("there is no entity {id}"))
-                .candidates(kit::names::closest(&id, all.iter().map(|state| state.entity_id.as_str())))
+                .candidates(language::names::closest(&id, all.iter().map(|state| state.entity_id.as_str())))
                 .hint("ha-ctl list")),
         }
     }
@@ -212,7 +212,7 @@ impl Directory {
         let areas = self.areas_named(text);
         if areas.is_empty() {
             let places = self.areas.iter().map(|area| &area.name).chain(self.floors.iter().map(|floor| &floor.name));
-            let closest = kit::names::closest(text, places.map(String::as_str));
+            let closest = language::names::closest(text, places.map(String::as_str));
             return Err(Kind::NotFound
                 .error(format!("there is no area {text:?}"))
                 .candidates(closest)

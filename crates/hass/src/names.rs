@@ -15,7 +15,7 @@ mod search;
 mod tests;
 mod vocabulary;
 
-use kit::names::{Phrase, WordSet, overlap, same_word};
+use language::names::{Phrase, WordSet, overlap, same_word};
 
 /// A room, or another part of the home.
 #[derive(Debug, Clone, Default, PartialEq)]

@@ -9,8 +9,8 @@ use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::PathBuf;
 
-use kit::net::Url;
 use kit::store;
+use net::Url;
 
 use crate::State;
 

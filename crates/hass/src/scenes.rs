@@ -1,7 +1,7 @@
 //! Scenes that last: saved in the server's `scenes.yaml`, not made with `scene.create`.
 
-use kit::names::{fold, spelt_alike};
 use kit::{Error, Kind, Result};
+use language::names::{fold, spelt_alike};
 use serde_json::{Map, Value};
 
 use crate::guard::EVERYDAY_COVERS;

@@ -5,8 +5,8 @@ use std::io::ErrorKind;
 use std::time::Instant;
 
 use kit::Result;
-use kit::net::Endpoint;
 use kit::secret::Secret;
+use net::Endpoint;
 use serde_json::json;
 
 use crate::Facts;

@@ -1,8 +1,8 @@
 //! Saying something aloud, and sending notifications: the `[speech]` table and its routes.
 
-use kit::net::{Client, Endpoint, Method, Url};
 use kit::settings::Settings;
 use kit::{Kind, Result};
+use net::{Client, Endpoint, Method, Url};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
@@ -144,7 +144,7 @@ fn spoken(facts: &Facts, text: &str, engine: &str, players: &[Target]) -> Result
 }
 
 fn addressed_to(facts: &Facts, name: &str, services: &[Service], data: Map<String, Value>) -> Result<Call> {
-    let short = kit::names::fold(name.trim().trim_start_matches("notify.")).replace(' ', "_");
+    let short = language::names::fold(name.trim().trim_start_matches("notify.")).replace(' ', "_");
     let is_meant = |service: &&Service| {
         service.name != "send_message"
             && [&service.name[..], service.name.trim_start_matches("mobile_app_")].contains(&&*short)

@@ -1,7 +1,7 @@
 //! To-do lists.
 
-use kit::names::{Pick, fold, pick, spelt_alike};
 use kit::{Kind, Result};
+use language::names::{Pick, fold, pick, spelt_alike};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 

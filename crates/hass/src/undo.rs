@@ -17,7 +17,8 @@ pub struct LastRun(Vec<Line>);
 
 impl House {
     /// The latest run that wrote to this house and has not been undone. So undoing again goes further back.
-    pub fn last_run(&self) -> Result<LastRun> {
+    /// Only the runs that `requester` may undo count.
+    pub fn last_run(&self, requester: &access::Requester) -> Result<LastRun> {
         if !self.log.is_complete() {
             return Err(Kind::Failed
                 .error("undo needs every write in the action log")
@@ -29,6 +30,7 @@ impl House {
         for line in self.log.newest_first()?.filter(is_ours) {
             match (&line.undoes, lines.first()) {
                 (Some(run), _) => undone.extend(line.error.is_none().then(|| run.clone())),
+                (None, _) if !requester.may_undo(line.caller.as_ref()) => {}
                 (None, Some(latest)) if latest.run != line.run => {}
                 (None, _) if undone.contains(&line.run) => {}
                 (None, _) => lines.push(line),
@@ -38,7 +40,8 @@ impl House {
             }
         }
         if lines.is_empty() {
-            return Err(Kind::NotFound.error("there is nothing to undo").hint("ha-ctl log"));
+            let whose = if requester.may_undo(None) { "" } else { "; an agent or a job undoes only its own writes" };
+            return Err(Kind::NotFound.error(format!("there is nothing to undo{whose}")).hint("ha-ctl log"));
         }
         lines.reverse();
         Ok(LastRun(lines))

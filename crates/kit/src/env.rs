@@ -1,28 +1,65 @@
 //! The process environment, read once so that nothing else has to, and the folders it implies.
 
 use std::collections::HashMap;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-/// Environment variables and the home folder.
+use access::Caller;
+use chrono::{DateTime, Utc};
+
+use crate::clock::Clock;
+
+/// What a command is given by its entry point: the variables, the home folder, the caller and the clock.
 #[derive(Clone)]
 pub struct Env {
+    /// The variables that describe the caller are not among these.
     vars: HashMap<String, String>,
     home: PathBuf,
+    caller: Caller,
+    clock: Clock,
 }
 
 impl Env {
-    /// The environment of this process.
+    /// The environment of this process. Only `main` calls this.
     pub fn of_process() -> Self {
-        let vars =
-            std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
-        Self { vars: vars.collect(), home: dirs::home_dir().unwrap_or_else(|| PathBuf::from("/")) }
+        let as_text = |(name, value): (OsString, OsString)| Some((name.into_string().ok()?, value.into_string().ok()?));
+        let mut vars: HashMap<_, _> = std::env::vars_os().filter_map(as_text).collect();
+        let caller = Caller::from_variables(|name| vars.get(name).map(String::as_str));
+        vars.retain(|name, _| !Caller::VARIABLES.contains(&name.as_str()));
+        Self { vars, caller, ..Self::at(dirs::home_dir().unwrap_or_else(|| PathBuf::from("/"))) }
     }
 
-    /// An environment with a home folder and no variables.
+    /// The owner's environment with a home folder and no variables.
     pub fn at(home: impl Into<PathBuf>) -> Self {
-        Self { vars: HashMap::new(), home: home.into() }
+        Self { vars: HashMap::new(), home: home.into(), caller: Caller::default(), clock: Clock::System }
+    }
+
+    /// Who asks, and who reads the answer.
+    pub fn caller(&self) -> &Caller {
+        &self.caller
+    }
+
+    /// The same environment for another caller.
+    #[must_use]
+    pub fn for_caller(&self, caller: Caller) -> Self {
+        Self { caller, ..self.clone() }
+    }
+
+    /// The clock, for what has to tell the time later.
+    pub fn clock(&self) -> Clock {
+        self.clock
+    }
+
+    /// The same environment with another clock.
+    #[must_use]
+    pub fn with_clock(self, clock: Clock) -> Self {
+        Self { clock, ..self }
+    }
+
+    /// The time.
+    pub fn now(&self) -> DateTime<Utc> {
+        self.clock.now()
     }
 
     /// The same environment with one more variable.
@@ -37,10 +74,14 @@ impl Env {
         self.vars.get(name).map(|value| value.trim()).filter(|value| !value.is_empty())
     }
 
-    /// A child process with these variables, and none of its streams ours.
+    /// A child process with these variables and this caller, and none of its streams ours.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.envs(&self.vars).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        for name in Caller::VARIABLES {
+            command.env_remove(name);
+        }
+        command.envs(&self.vars).envs(self.caller.variables());
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
         command
     }
 

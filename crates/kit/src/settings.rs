@@ -81,10 +81,10 @@ impl Settings {
         &self.env
     }
 
-    /// The same files, for the caller that another environment names.
+    /// The same settings for another caller.
     #[must_use]
-    pub fn for_caller(&self, env: Env) -> Self {
-        Self { env, files: self.files.clone() }
+    pub fn for_caller(&self, caller: access::Caller) -> Self {
+        Self { env: self.env.for_caller(caller), files: self.files.clone() }
     }
 
     /// Every settings file that exists, the one in force first.

@@ -7,7 +7,7 @@ use chrono::{DateTime, SecondsFormat, TimeZone};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 /// Whether a character could move a terminal's cursor or reorder what it shows.
-pub(crate) fn is_unsafe(c: char) -> bool {
+pub fn is_unsafe(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 

@@ -183,10 +183,10 @@ impl<'a> Finder<'a> {
 /// Unlike in a name, an apostrophe parts words: "Bo's", "l'école".
 fn fold(text: &str) -> String {
     if text.is_ascii() {
-        return kit::names::fold(&text.replace('\'', " "));
+        return language::names::fold(&text.replace('\'', " "));
     }
     // Arabic is typed with and without its hamzas, and may be stretched.
-    let folded = kit::names::fold(&text.replace(['\'', '’'], " "));
+    let folded = language::names::fold(&text.replace(['\'', '’'], " "));
     folded.chars().filter(|c| !matches!(c, '\u{640}' | '\u{653}'..='\u{655}')).nfc().collect()
 }
 

@@ -1,9 +1,9 @@
 //! All that one character can remember, and the changes to it.
 
-use characters::{Cast, Id};
-use kit::names::closest;
+use characters::{CharacterStore, Id};
 use kit::settings::Settings;
 use kit::{Error, Kind, Result};
+use language::names::closest;
 use serde::Serialize;
 
 use crate::config::Config;
@@ -63,21 +63,21 @@ impl Source {
 impl Library {
     /// The library of a character, by default the active one.
     pub fn open(settings: &Settings, character: Option<Id>) -> Result<Self> {
-        let satellite = kit::Caller::of(settings.env()).satellite;
+        let satellite = settings.env().caller().satellite();
         Ok(Self {
             remarks: Vec::new(),
             on_progress: Box::new(|_, _| {}),
             audience: Audience::Local,
             config: settings.get("memory")?,
-            character: character.map_or_else(|| Cast::new(settings.env()).places()?.id_at(satellite), Ok)?,
+            character: character.map_or_else(|| CharacterStore::new(settings.env()).places()?.id_at(satellite), Ok)?,
             settings: settings.clone(),
         })
     }
 
     /// Fails if `id` is no character's id, but clearly one's name. Memories that are there already stay in reach.
     pub fn require_id(&mut self, id: &Id) -> Result<()> {
-        let cast = Cast::new(self.settings.env());
-        let meant = cast.find(id.as_str()).ok().or_else(|| cast.namesake(id.as_str(), id));
+        let characters = CharacterStore::new(self.settings.env());
+        let meant = characters.find(id.as_str()).ok().or_else(|| characters.namesake(id.as_str(), id));
         let Some(meant) = meant.filter(|meant| meant.id != *id) else { return Ok(()) };
         let message = format!("no character has the id {id}; the id of {} is {}", meant.name(), meant.id);
         if Shelf::new(self.settings.env(), Scope::Personal, id).path.exists() {

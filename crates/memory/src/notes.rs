@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use chrono::NaiveDate;
 use kit::env::Env;
-use kit::names::fold;
 use kit::{Error, Kind, Result, store};
+use language::names::fold;
 use serde::Serialize;
 
 use crate::config::Config;
@@ -81,7 +81,7 @@ impl Workspace {
             known.iter().find(|file| *file == cited).cloned().ok_or_else(|| {
                 Kind::NotFound
                     .error(format!("there is no note {cited:?}"))
-                    .candidates(kit::names::closest(cited, known.iter().map(String::as_str)))
+                    .candidates(language::names::closest(cited, known.iter().map(String::as_str)))
                     .hint("name memory, user, soul, today, a date, or a file that a search cited")
             })
         })?;

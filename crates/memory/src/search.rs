@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use kit::names::fold;
 use kit::{Error, Result};
+use language::names::fold;
 use models::Reranker;
 use serde::Serialize;
 

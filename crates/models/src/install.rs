@@ -3,8 +3,8 @@
 use std::io::{Read, Write};
 
 use kit::env::Env;
-use kit::net::{self, Url};
 use kit::{Error, Kind, Result, store};
+use net::Url;
 use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 

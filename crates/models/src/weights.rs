@@ -105,7 +105,7 @@ impl Weights {
             }
         }
         put(VOCABULARY, "U8", &[vocabulary.len()], vocabulary.as_bytes());
-        let header = kit::output::json(&header, false)?;
+        let header = output::json(&header, false)?;
         Ok([&(header.len() as u64).to_le_bytes(), header.as_bytes(), &data].concat())
     }
 }

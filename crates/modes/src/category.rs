@@ -73,12 +73,12 @@ impl FromStr for Category {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let name = kit::names::fold(text);
+        let name = language::names::fold(text);
         Self::ALL.into_iter().find(|category| category.names().contains(&name.as_str())).ok_or_else(|| {
             let known = Self::ALL.map(|category| category.names()[0]);
             Kind::Usage
                 .error(format!("there is no category {text:?}; they are {}", known.join(", ")))
-                .candidates(kit::names::closest(text, known))
+                .candidates(language::names::closest(text, known))
         })
     }
 }

@@ -8,7 +8,7 @@ use kit::{Kind, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::book::{Book, Entry};
+use crate::entries::{Entry, EntryFile};
 
 /// The owner hears of one job at most once in this time.
 const QUIET_PERIOD: TimeDelta = TimeDelta::hours(6);
@@ -109,12 +109,12 @@ impl Failure {
 }
 
 /// The file `failures.json`.
-pub struct Failures(Book<Failure>);
+pub struct Failures(EntryFile<Failure>);
 
 impl Failures {
     /// The failures of a data folder.
     pub fn in_folder(data: &Path) -> Self {
-        Self(Book::in_folder(data))
+        Self(EntryFile::in_folder(data))
     }
 
     /// Those that have not been dismissed, the latest first.
@@ -126,27 +126,27 @@ impl Failures {
 
     /// Records failures.
     pub fn add(&self, failures: &[Failure]) -> Result<()> {
-        self.0.update(|pages| {
+        self.0.update(|entries| {
             for failure in failures {
-                match pages.search(&failure.id, |known| known.is_about(failure)).pop() {
+                match entries.search(&failure.id, |known| known.is_about(failure)).pop() {
                     Some((at, mut known)) => {
                         known.merge(failure);
-                        pages.put(at, &known)?;
+                        entries.put(at, &known)?;
                     }
-                    None => pages.push(failure)?,
+                    None => entries.push(failure)?,
                 }
             }
-            let surplus = pages.texts().count().saturating_sub(MOST_KEPT);
-            pages.remove(&Vec::from_iter(0..surplus));
+            let surplus = entries.texts().count().saturating_sub(MOST_KEPT);
+            entries.remove(&Vec::from_iter(0..surplus));
             Ok(())
         })
     }
 
     /// Removes those that pass `test`, and returns them.
     pub fn dismiss(&self, test: impl Fn(&Failure) -> bool) -> Result<Vec<Failure>> {
-        self.0.update(|pages| {
-            let (places, dismissed): (Vec<_>, Vec<_>) = pages.search("", test).into_iter().unzip();
-            pages.remove(&places);
+        self.0.update(|entries| {
+            let (places, dismissed): (Vec<_>, Vec<_>) = entries.search("", test).into_iter().unzip();
+            entries.remove(&places);
             Ok(dismissed)
         })
     }
@@ -175,11 +175,11 @@ impl Failures {
     }
 
     fn change(&self, test: impl Fn(&Failure) -> bool, change: impl Fn(&mut Failure)) -> Result<Vec<Failure>> {
-        self.0.update(|pages| {
+        self.0.update(|entries| {
             let mut changed = Vec::new();
-            for (at, mut failure) in pages.search("", test) {
+            for (at, mut failure) in entries.search("", test) {
                 change(&mut failure);
-                pages.put(at, &failure)?;
+                entries.put(at, &failure)?;
                 changed.push(failure);
             }
             Ok(changed)

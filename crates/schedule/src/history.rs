@@ -59,8 +59,7 @@ impl History {
         if records.is_empty() {
             return Ok(());
         }
-        let lines =
-            records.iter().map(|record| Ok(kit::output::json(record, false)? + "\n")).collect::<Result<String>>()?;
+        let lines = records.iter().map(|record| Ok(output::json(record, false)? + "\n")).collect::<Result<String>>()?;
         let _lock = store::lock(&self.0)?;
         let unwritable = |error| Error::file("write", &self.0, error);
         if self.0.metadata().is_ok_and(|file| file.len() > ROTATED_AT) {

@@ -1,13 +1,14 @@
 //! A scheduled job, and which of its occurrences are to run.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
+use access::{Caller, Grant};
 use chrono::{DateTime, TimeDelta, Utc};
 use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::book::{Entry, Pages, misspelt};
+use crate::entries::{Entries, Entry, misspelt};
 use crate::history::Status;
 use crate::recurrence::Recurrence;
 
@@ -36,11 +37,11 @@ pub struct Job {
     /// What it runs: a tool's name and its arguments.
     pub command: Vec<String>,
     /// The critical things that a person agreed to when it was added.
-    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
-    pub confirmed: BTreeSet<String>,
-    /// The variables that say who added it, whose policy holds when it runs.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub caller: BTreeMap<String, String>,
+    #[serde(default, skip_serializing_if = "Grant::is_empty")]
+    pub confirmed: Grant,
+    /// Who added it. Their limits hold whenever it runs.
+    #[serde(default, skip_serializing_if = "Caller::is_owner")]
+    pub caller: Caller,
     /// Where its output goes.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub announce: Option<Announce>,
@@ -222,8 +223,8 @@ impl Job {
     }
 
     /// Until when it is held off, by its own pause or by that of all jobs.
-    pub fn pause(&self, pages: &Pages<Self>) -> Option<DateTime<Utc>> {
-        self.paused_until.max(pages.head(PAUSED_UNTIL))
+    pub fn pause(&self, entries: &Entries<Self>) -> Option<DateTime<Utc>> {
+        self.paused_until.max(entries.head(PAUSED_UNTIL))
     }
 
     /// Takes all occurrences up to `now`. Only the latest can run, and only if it was in time when it was `noticed`.

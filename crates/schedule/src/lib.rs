@@ -1,7 +1,7 @@
 //! Time: reading it as people say it, repeating it, and doing things when it comes.
 
-pub mod book;
 pub mod engine;
+pub mod entries;
 pub mod failure;
 pub mod history;
 pub mod job;

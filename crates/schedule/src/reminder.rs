@@ -6,7 +6,7 @@ use kit::{Error, Kind, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::book::Entry;
+use crate::entries::Entry;
 use crate::is_in_range;
 use crate::recurrence::Recurrence;
 use crate::when::at_wall_time;

@@ -1,9 +1,9 @@
 //! Where a service is: at the address that the user set, else at its usual port on this machine.
 
 use kit::env::Env;
-use kit::net::{Client, Endpoint, Response, Url};
 use kit::settings::Settings;
 use kit::{Error, Kind, Result};
+use net::{Client, Endpoint, Response, Url};
 
 /// Set to `0`, it leaves only the addresses that the user has set. The demo and the tests rely on that.
 pub const DEFAULTS_VARIABLE: &str = "HOMEAI_DEFAULT_ADDRESSES";

@@ -1,7 +1,7 @@
 //! One item of a server's list, by its id or by its name as people say it.
 
-use kit::names::{Pick, closest, pick, says_too_little};
 use kit::{Kind, Result};
+use language::names::{Pick, closest, pick, says_too_little};
 
 /// Something that a server lists.
 pub(crate) trait Named {

@@ -1,8 +1,8 @@
 //! What a reply means, whichever service it came from.
 
-use kit::net::{Endpoint, Response};
 use kit::secret::{REDACTED, Secret};
 use kit::{Error, Kind, Result};
+use net::{Endpoint, Response};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 

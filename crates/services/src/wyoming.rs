@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::time::Instant;
 
 use kit::Result;
-use kit::net::Endpoint;
+use net::Endpoint;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 

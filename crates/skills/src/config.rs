@@ -73,7 +73,8 @@ pub(crate) fn with_variables<'a>(
     variables: impl IntoIterator<Item = (&'a String, &'a Secret)>,
 ) -> Result<Env> {
     variables.into_iter().try_fold(env.clone(), |env, (name, value)| {
-        let is_ours = name.starts_with("HOMEAI_") || ["HOME", "HA_CTL_CONFIG", kit::Caller::SHELL].contains(&&**name);
+        let is_ours =
+            name.starts_with("HOMEAI_") || ["HOME", "HA_CTL_CONFIG", access::Caller::SHELL].contains(&&**name);
         if is_ours || name.is_empty() || name.contains(['=', '\0']) {
             let hint = "take it out of the settings: a skill or a hook always runs as its caller";
             return Err(Kind::Usage.error(format!("the variable {name:?} cannot be set")).hint(hint));

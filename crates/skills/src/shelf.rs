@@ -132,7 +132,7 @@ pub(crate) fn find<'a>(items: &'a [Item], name: &str, what: &str, list: &str) ->
     let aliased: Vec<_> = items.iter().filter(is_alias).collect();
     items.iter().find(|item| item.name == name).or(aliased.first().copied().filter(|_| aliased.len() == 1)).ok_or_else(
         || {
-            let close = kit::names::closest(name, items.iter().map(|item| item.name.as_str()));
+            let close = language::names::closest(name, items.iter().map(|item| item.name.as_str()));
             Kind::NotFound.error(format!("there is no {what} {name:?}")).candidates(close).hint(list)
         },
     )

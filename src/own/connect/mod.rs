@@ -7,12 +7,12 @@ mod runtime;
 
 use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
+use command::{Command, Context, Effect};
 use kit::Result;
-use kit::output::{Cell, Report, Table, View};
+use output::{Cell, Report, Table, View};
 use plan::{Change, Plan};
 use runtime::{Runtime, Wanted};
 use serde::Serialize;
-use tools::{Command, Context, Effect};
 
 use crate::own::search_path::SearchPath;
 
@@ -30,7 +30,7 @@ struct Which {
 impl Which {
     fn bring_to(&self, runtime: &Runtime, wanted: Wanted, context: &mut Context) -> Result<Changes> {
         let changes = Plan::carry_out(&context.env, runtime, &wanted, self.dry_run)?;
-        context.notes.extend(wanted.notes);
+        context.note_all(wanted.notes);
         if self.dry_run {
             context.note("this was a dry run; nothing has changed");
         }

@@ -1,9 +1,9 @@
 //! The plugin, and the settings without which OpenClaw would send text out behind its back.
 
+use command::Context;
 use kit::{Kind, Result};
 use modes::ModelIds;
 use serde_json::{Value, json};
-use tools::Context;
 
 use super::document::Setting;
 use super::runtime::{Runtime, THE_HOUSE, Wanted};

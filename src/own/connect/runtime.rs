@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use access::Caller;
+use command::Context;
 use kit::env::Env;
-use kit::{Caller, Error, Kind, Result};
+use kit::{Error, Kind, Result};
 use serde_json::Value;
-use tools::Context;
 
 use super::document::{Document, Setting};
 use super::openclaw;

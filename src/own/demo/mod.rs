@@ -6,14 +6,14 @@ mod tour;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use command::{Command, Context, Effect};
 use demo_house::House;
-use kit::output::{Report, View};
 use kit::{Error, Kind, Result, store};
 use modes::ModelIds;
+use output::{Report, View};
 use sandbox::Sandbox;
 use serde::Serialize;
 use services::ollama::Ollama;
-use tools::{Command, Context, Effect};
 
 /// Set for everything that runs inside the demo.
 pub(super) const VARIABLE: &str = "HOMEAI_DEMO";
@@ -68,7 +68,7 @@ impl Command for Demo {
             lend_model(&sandbox, context).unwrap_or_else(|error| context.console.say(&format!("no model: {error}")));
         }
         let run = sandbox.run(&words, false)?;
-        context.exit_status = Some(run.status);
+        context.exit_with(run.status);
         Ok(Runs(vec![run]))
     }
 }

@@ -122,7 +122,7 @@ impl Sandbox {
 impl Drop for Sandbox {
     fn drop(&mut self) {
         // One that does not stop ends by itself once its folder is gone.
-        let _ = tools::daemon::Presence::of(&kit::env::Env::at(self.home())).stop();
+        let _ = server::daemon::DaemonFiles::of(&kit::env::Env::at(self.home())).stop();
     }
 }
 

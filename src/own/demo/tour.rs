@@ -1,9 +1,9 @@
 //! The tour: a few real commands, each with a line on what it shows.
 
-use kit::output::{Cell, Report, Table, Tone, View};
+use command::Context;
 use kit::{Kind, Result};
+use output::{Cell, Report, Table, Tone, View};
 use serde::Serialize;
-use tools::Context;
 
 use super::Run;
 use super::sandbox::Sandbox;
@@ -39,7 +39,7 @@ const STOPS: &[Stop] = &[
     },
 ];
 
-const FAREWELL: &str = "\
+const SHUTDOWN_GRACE: &str = "\
 That house was a stand-in, and is gone now.
   Try it yourself:   homeai demo --shell
   Connect your own:  ha-ctl config init";
@@ -68,7 +68,7 @@ pub(super) fn play(sandbox: &mut Sandbox, context: &mut Context) -> Result<Vec<R
         }
         let run = sandbox.run(stop.words, is_silent)?;
         if let Some(status) = sandbox.interruption() {
-            context.exit_status = Some(status);
+            context.exit_with(status);
             return Ok(runs);
         }
         let expected = stop.fails.map_or(0, Kind::exit_code);
@@ -78,7 +78,7 @@ pub(super) fn play(sandbox: &mut Sandbox, context: &mut Context) -> Result<Vec<R
         narrate(View::Text(if expected == 0 { "\n".into() } else { format!("(exit {expected})\n\n") }));
         runs.push(run);
     }
-    narrate(View::Text(FAREWELL.into()));
+    narrate(View::Text(SHUTDOWN_GRACE.into()));
     Ok(runs)
 }
 

@@ -1,11 +1,11 @@
 //! That the assistant has what the settings promise it.
 
 use agent::slack::{Api, Slack};
+use command::Context;
 use kit::Result;
 use modes::ModelIds;
 use serde_json::Value;
 use services::ollama::Ollama;
-use tools::Context;
 
 use super::{Check, Status};
 

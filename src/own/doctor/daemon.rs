@@ -1,12 +1,12 @@
 //! That reminders and jobs will be worked through, and by one daemon only.
 
+use command::Context;
 use kit::Result;
-use schedule::book::Book;
+use schedule::entries::EntryFile;
 use schedule::failure::{Failure, Failures};
 use schedule::job::Job;
 use schedule::reminder::Reminder;
-use tools::Context;
-use tools::daemon::{Presence, Service};
+use server::daemon::{DaemonFiles, Service};
 
 use super::{Check, Status};
 
@@ -15,17 +15,17 @@ const RIVAL: &str = "com.homeai.reminder-daemon";
 
 pub(super) fn examine(context: &mut Context) -> Result<Vec<Check>> {
     let data = context.env.data_dir();
-    let (reminders, mut errors) = Book::<Reminder>::in_folder(&data).read()?.all();
+    let (reminders, mut errors) = EntryFile::<Reminder>::in_folder(&data).read()?.all();
     errors.extend(reminders.iter().filter_map(|(_, reminder)| reminder.due(Default::default()).err()));
     let mut faults: Vec<_> = errors.into_iter().map(|error| error.message).collect();
-    faults.extend(tools::invalid_jobs(&context.env)?);
-    let (jobs, _) = Book::<Job>::in_folder(&data).read()?.all();
+    faults.extend(tools::invalid_jobs(context)?);
+    let (jobs, _) = EntryFile::<Job>::in_folder(&data).read()?.all();
     let now = chrono::Utc::now();
     let has_work = reminders.iter().any(|(_, reminder)| reminder.is_pending())
         || jobs.iter().any(|(_, job)| job.wake(now).is_some());
 
     let (is_running, is_installed) =
-        (Presence::of(&context.env).running().is_some(), Service::of(&context.env).is_installed());
+        (DaemonFiles::of(&context.env).running().is_some(), Service::of(&context.env).is_installed());
     let install = "run `homeai daemon install`, unless cron runs `schedule-ctl tick`";
     let mut checks = vec![match (is_running, is_installed) {
         (true, true) => Status::Ok.of("daemon", "running as a service"),
@@ -40,7 +40,7 @@ pub(super) fn examine(context: &mut Context) -> Result<Vec<Check>> {
     }];
     checks
         .extend(faults.iter().map(|fault| Status::Fault.of("daemon", fault).remedy("mend that entry, or take it out")));
-    for problem in tools::invalid_routines(&context.env)? {
+    for problem in tools::invalid_routines(&context.env, tools::TOOLS)? {
         checks.push(Status::Warning.of("routines", problem).remedy("save it again with --force, or delete it"));
     }
     let rival = context.env.home().join(format!("Library/LaunchAgents/{RIVAL}.plist"));

@@ -1,10 +1,10 @@
 //! Skills and hooks. Only what is wrong is shown.
 
+use command::Context;
 use kit::Result;
 use kit::text::command_line;
 use skills::Catalogue;
 use skills::hooks::Summary;
-use tools::Context;
 
 use super::{Check, Status};
 

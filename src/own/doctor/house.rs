@@ -1,11 +1,11 @@
 //! Home Assistant: that it answers, and that the safety lists fit it.
 
+use command::Context;
 use glob::Pattern;
 use hass::guard::Globs;
 use kit::Result;
-use kit::names::closest;
 use kit::text::count;
-use tools::Context;
+use language::names::closest;
 
 use super::{Check, Status};
 

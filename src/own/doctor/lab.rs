@@ -1,12 +1,12 @@
 //! The home lab: the services that the user has set up, and the keys for them. No usual port is tried on a guess.
 
+use command::Context;
 use kit::Result;
 use kit::text::count;
 use services::gitea::{Gitea, State};
 use services::health::{self, Health};
 use services::n8n::N8n;
 use services::ollama::{Ollama, Wish};
-use tools::Context;
 
 use super::{Check, Status};
 
@@ -21,7 +21,7 @@ pub(super) fn services(context: &mut Context) -> Result<Vec<Check>> {
                 .remedy(remedy.unwrap_or_else(|| format!("see the log of {name}"))),
         }
     };
-    let checked = context.roster()?.check(|service| service.is_set && service.name != "home-assistant");
+    let checked = tools::roster(context)?.check(|service| service.is_set && service.name != "home-assistant");
     Ok(checked.into_iter().map(check).collect())
 }
 

@@ -1,14 +1,14 @@
 //! That the memories and characters can be read, and searched by meaning.
 
-use characters::Cast;
+use characters::CharacterStore;
+use command::Context;
 use kit::Result;
 use memory::Library;
-use tools::Context;
 
 use super::{Check, Status};
 
 pub(super) fn examine(context: &mut Context) -> Result<Vec<Check>> {
-    let faults = Cast::new(&context.env).roster()?.faults;
+    let faults = CharacterStore::new(&context.env).roster()?.faults;
     let mut checks: Vec<_> =
         faults.iter().map(|fault| Status::Fault.of("characters", fault.to_string()).remedy("mend that file")).collect();
     let stored = Library::open(context.settings()?, None)?.list(None)?.len();

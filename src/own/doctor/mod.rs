@@ -14,12 +14,12 @@ mod studio;
 use std::thread;
 
 use clap::Args;
+use command::{Command, Context, Effect};
 use kit::env::Env;
-use kit::output::{Cell, Report, Table, Tone, View};
 use kit::text::count;
 use kit::{Error, Kind, Result};
+use output::{Cell, Report, Table, Tone, View};
 use serde::Serialize;
-use tools::{Command, Context, Effect, Nobody};
 
 /// Some checks that belong together. An error ends the group, and is shown as a fault under its name.
 type Group = (&'static str, fn(&mut Context) -> Result<Vec<Check>>);
@@ -124,7 +124,8 @@ impl Command for Doctor {
 /// Runs the groups side by side, so that servers that hang cost the time of one.
 fn examine(env: &Env) -> Vec<Result<Vec<Check>>> {
     thread::scope(|scope| {
-        let start = |&(_, group): &Group| scope.spawn(move || group(&mut Context::new(env.clone(), Box::new(Nobody))));
+        let start =
+            |&(_, group): &Group| scope.spawn(move || group(&mut Context::unattended(env.clone(), tools::TOOLS)));
         let running: Vec<_> = GROUPS.iter().map(start).collect();
         running.into_iter().map(|group| group.join().unwrap_or_else(|bug| std::panic::resume_unwind(bug))).collect()
     })

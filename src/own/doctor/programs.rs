@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use command::Context;
 use kit::Result;
-use tools::Context;
 
 use super::{Check, Status};
 use crate::own::install::{Copies, STORE};

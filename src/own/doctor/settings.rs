@@ -3,15 +3,15 @@
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
+use command::Context;
+use command::policy::Policy;
 use hass::config::{Server, TOKEN_FILE};
 use hass::guard::Rules;
 use hass::log::Log;
 use hass::speech::Speech;
+use kit::Result;
 use kit::text::command_line;
-use kit::{Caller, Result};
 use modes::ModelIds;
-use tools::Context;
-use tools::policy::Policy;
 
 use super::{Check, Status};
 
@@ -26,10 +26,10 @@ pub(super) fn parse(context: &mut Context) -> Result<Vec<Check>> {
     Server::load(settings)?;
     Speech::load(settings)?.bridge()?;
     ModelIds::load(settings)?;
-    Policy::load(settings, Caller::of(settings.env()))?;
+    Policy::load(settings, settings.env().caller(), tools::TOOLS)?;
     settings.get::<crate::own::mcp::Table>("mcp")?;
     tools::default_calendar(settings)?;
-    tools::daemon::check_settings(settings)?;
+    server::daemon::check_settings(settings)?;
     let source = settings.files().first().map(|file| file.path().display().to_string());
     let source = source.unwrap_or_else(|| "no file; the environment and the defaults".into());
     let mut checks = vec![Status::Ok.of("settings", source)];

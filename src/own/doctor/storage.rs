@@ -3,10 +3,10 @@
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
+use command::Context;
 use hass::log::Log;
 use kit::Result;
 use rustix::fs::{Access, access};
-use tools::Context;
 
 use super::{Check, Status};
 

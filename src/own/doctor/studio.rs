@@ -1,10 +1,10 @@
 //! The image server and VTube Studio. Few homes have them, so one that is not set up is passed over.
 
+use command::Context;
 use kit::text::count;
 use kit::{Kind, Result};
 use services::gaze::Generator;
 use services::vtube::Access;
-use tools::Context;
 
 use super::{Check, Status};
 

@@ -29,7 +29,8 @@ pub(super) fn all() -> Result<Files> {
         command.build();
         add_pages(&command, &mut files)?;
         // homeai's page refers to a tool as `homeai-ha`.
-        let as_command = tools::tool(program.name).map(|tool| format!("{}-{}", own::TOOL.name, tool.short_name()));
+        let as_command =
+            tools::TOOLS.find(program.name).map(|tool| format!("{}-{}", own::TOOL.name, tool.short_name()));
         for alias in program.aliases.iter().copied().chain(as_command.as_deref()) {
             add_page(alias, &command, &mut files)?;
         }
@@ -41,7 +42,7 @@ pub(super) fn all() -> Result<Files> {
 fn add_pages(command: &clap::Command, files: &mut Files) -> Result<()> {
     add_page(command.get_display_name().unwrap_or(command.get_name()), command, files)?;
     let is_tool =
-        |below: &&clap::Command| command.get_name() == own::TOOL.name && tools::tool(below.get_name()).is_some();
+        |below: &&clap::Command| command.get_name() == own::TOOL.name && tools::TOOLS.find(below.get_name()).is_some();
     command.get_subcommands().filter(|below| !is_tool(below)).try_for_each(|below| add_pages(below, files))
 }
 

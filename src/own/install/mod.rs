@@ -8,15 +8,15 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
+use command::{Command, Context, Effect};
 pub(super) use copies::Copies;
 use kit::Result;
 use kit::env::Env;
-use kit::output::{Report, View};
 use kit::text::{command_line, count};
+use output::{Report, View};
 pub(super) use prefix::STORE;
 use prefix::{Content, Moved, Prefix};
 use serde::Serialize;
-use tools::{Command, Context, Effect};
 
 use crate::own::search_path::SearchPath;
 
@@ -66,14 +66,14 @@ impl Command for Install {
         files.extend(super::names().map(|name| (format!("bin/{name}").into(), Content::Program)));
         let mut prefix = Prefix::create(&self.place.prefix(&context.env)?)?;
         let outcome = prefix.install(&super::binary()?, &files);
-        context.notes.append(&mut prefix.notes);
+        context.note_all(std::mem::take(&mut prefix.notes));
         outcome?;
 
         let bin = prefix.root().join("bin");
-        context.notes.extend(path_notes(&SearchPath::of(&context.env), &bin));
-        context.restart_daemon(&prefix.root().join(STORE).join(super::TOOL.name));
+        context.note_all(path_notes(&SearchPath::of(&context.env), &bin));
+        server::daemon::restart(context, &prefix.root().join(STORE).join(super::TOOL.name));
         if self.complete {
-            context.notes.extend(
+            context.note_all(
                 [["memory-ctl", "model", "install"], ["homeai", "daemon", "install"]]
                     .into_iter()
                     .filter_map(|words| set_up(&bin, words)),
@@ -138,16 +138,16 @@ impl Command for Uninstall {
         }
         let mut prefix = Prefix::open(&root)?;
         // A service would go on trying to start the binary that is about to go.
-        let service = tools::daemon::Service::of(&context.env);
+        let service = server::daemon::Service::of(&context.env);
         if std::fs::read_to_string(service.file())
             .is_ok_and(|text| text.contains(&*prefix.root().join(STORE).to_string_lossy()))
         {
             service.uninstall()?;
             context.note(format!("removed {}", service.file().display()));
         }
-        context.stop_daemon_in(&prefix.root().join(STORE))?;
+        server::daemon::stop_if_running_from(context, &prefix.root().join(STORE))?;
         let outcome = prefix.uninstall();
-        context.notes.append(&mut prefix.notes);
+        context.note_all(std::mem::take(&mut prefix.notes));
         outcome?;
         Ok(Uninstalled { prefix: prefix.root().to_owned(), removed: prefix.removed, restored: prefix.restored })
     }

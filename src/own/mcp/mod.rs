@@ -5,17 +5,17 @@ mod stdio;
 mod tool;
 
 use clap::Args;
-use kit::output::{Report, View};
-use kit::{Caller, Kind, Result};
+use command::policy::Pattern;
+use command::{Command, Context, Effect};
+use kit::{Kind, Result};
+use output::{Report, View};
 use serde::{Deserialize, Serialize};
-use tools::policy::Pattern;
-use tools::{Command, Context, Effect};
 
 /// Serve the commands to a model over MCP, on standard input and output
 #[derive(Args)]
 pub(super) struct Mcp {
     /// The commands to offer, as in a policy, with commas between [default: the everyday ones]
-    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = |text: &str| Pattern::try_from(text.to_owned()))]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = |text: &str| Pattern::parse(text, tools::TOOLS))]
     tools: Vec<Pattern>,
     /// The agent whose policy holds, unless HOMEAI_AGENT is set [default: mcp]
     #[arg(long, value_name = "NAME")]
@@ -39,9 +39,8 @@ impl Command for Mcp {
 
     fn run(self, context: &mut Context) -> Result<Served> {
         let Table { share_private } = context.settings()?.get("mcp")?;
-        let agent = Caller::of(&context.env).agent.or(self.agent.as_deref()).unwrap_or("mcp");
-        let env = context.env.clone().with(Caller::AGENT, agent).with(Caller::BY_MODEL, "1");
-        let env = if share_private { env } else { env.with(Caller::CLOUD, "1") };
+        let caller = context.caller().or_agent(self.agent.as_deref().unwrap_or("mcp")).by_model(None);
+        let env = context.env.for_caller(if share_private { caller } else { caller.for_cloud() });
         let failed = |error: &dyn std::error::Error| Kind::Failed.error(format!("the MCP server has failed: {error}"));
         let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().map_err(|it| failed(&it))?;
         let server = server::Server::new(env, self.tools);

@@ -1,13 +1,16 @@
 //! The protocol: listing tools, calling them, and asking the person.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::VecDeque;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use agent::{Asked, Order, Outcome, Ran, Runner};
+use ::server::ModelCommands;
+use access::Grant;
+use agent::{CommandRequest, CommandResult, Confirmation, Outcome, Runner};
+use command::policy::{Pattern, Policy};
+use kit::Kind;
 use kit::env::Env;
 use kit::settings::Settings;
-use kit::{Caller, Kind};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ElicitRequest, Implementation, InputRequest,
     InputRequiredResult, ListToolsResult, PaginatedRequestParams, ProtocolVersion, ServerCapabilities, ServerConfig,
@@ -17,8 +20,6 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use tools::Commands;
-use tools::policy::{self, Pattern, Policy};
 
 use super::tool::Offer;
 
@@ -49,30 +50,32 @@ pub(super) struct Server {
 struct Question {
     handle: String,
     call: Vec<String>,
-    subjects: BTreeSet<String>,
+    subjects: Grant,
     asked: Instant,
 }
 
 impl Server {
     pub fn new(env: Env, mut wanted: Vec<Pattern>) -> Self {
         if wanted.is_empty() {
-            wanted.extend(EVERYDAY.iter().flat_map(|text| Pattern::try_from((*text).to_owned())));
+            wanted.extend(EVERYDAY.iter().flat_map(|text| Pattern::parse(text, tools::TOOLS)));
         }
         Self { env, wanted, open: Mutex::default() }
     }
 
     fn offers(&self) -> impl Iterator<Item = Offer> {
-        let wanted = policy::commands().filter(|(tool, entry)| self.wanted.iter().any(|it| it.covers(tool, entry)));
+        let wanted =
+            tools::TOOLS.commands().filter(|(tool, entry)| self.wanted.iter().any(|it| it.covers(tool, entry)));
         wanted.map(|(tool, entry)| Offer { tool, entry })
     }
 
-    async fn run(&self, call: &[String], agreed: Option<BTreeSet<String>>) -> Outcome {
-        let (order, env) = (Order { words: call.into(), agreed, ..Order::default() }, self.env.clone());
-        let outcome = tokio::task::spawn_blocking(move || Commands.run(&env, &order)).await;
+    async fn run(&self, call: &[String], agreed: Option<Grant>) -> Outcome {
+        let (order, env) =
+            (CommandRequest { words: call.into(), agreed, ..CommandRequest::default() }, self.env.clone());
+        let outcome = tokio::task::spawn_blocking(move || ModelCommands(tools::TOOLS).run(&env, &order)).await;
         outcome.unwrap_or_else(|error| failed(Kind::Unconfirmed.error(format!("the command broke off: {error}"))))
     }
 
-    async fn answered(&self, call: &[String], subjects: BTreeSet<String>, answer: &Value) -> Outcome {
+    async fn answered(&self, call: &[String], subjects: Grant, answer: &Value) -> Outcome {
         if answer["action"] == "accept" && answer["content"][QUESTION] == true {
             return self.run(call, Some(subjects)).await;
         }
@@ -88,7 +91,7 @@ impl Server {
     }
 
     /// An answer counts once, in time, and only for the very call that raised the question.
-    fn take(&self, handle: &str, call: &[String]) -> Option<BTreeSet<String>> {
+    fn take(&self, handle: &str, call: &[String]) -> Option<Grant> {
         let mut open = self.open.lock().unwrap_or_else(PoisonError::into_inner);
         let question = open.iter().position(|it| it.handle == handle).and_then(|at| open.remove(at))?;
         (question.call == call && question.asked.elapsed() < PATIENCE).then_some(question.subjects)
@@ -106,7 +109,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let policy = Settings::load(self.env.clone()).and_then(|it| Policy::load(&it, Caller::of(&self.env)));
+        let policy = Settings::load(self.env.clone()).and_then(|it| Policy::load(&it, self.env.caller(), tools::TOOLS));
         let policy = policy.map_err(|error| ErrorData::internal_error(error.message, None))?;
         let offers = self.offers().filter(|it| policy.judge(it.tool, it.entry).allowed && it.is_callable());
         Ok(ListToolsResult::with_all_items(typed(offers.map(Offer::describe).collect())?))
@@ -128,7 +131,7 @@ impl ServerHandler for Server {
             return Ok(result(self.answered(&call, subjects, &json!(request.input_responses)[QUESTION]).await));
         }
         let (text, subjects) = match self.run(&call, None).await {
-            Outcome::Asked(Asked { text, terms, .. }) if can_ask(&context) => (text, terms),
+            Outcome::Asked(Confirmation { text, terms, .. }) if can_ask(&context) => (text, terms),
             outcome => return Ok(result(outcome)),
         };
         let form = json!({"type": "object", "required": [QUESTION], "properties": {
@@ -158,11 +161,11 @@ fn failed(error: kit::Error) -> Outcome {
 }
 
 fn result(outcome: Outcome) -> CallToolResponse {
-    if let Outcome::Asked(Asked { text, .. }) = outcome {
+    if let Outcome::Asked(Confirmation { text, .. }) = outcome {
         let error = Kind::NeedsConfirmation.error(format!("this client cannot ask the user. Nothing was sent\n{text}"));
         return result(failed(error.hint("tell the user to do it themselves; another route is not wanted")));
     }
-    let Ran { text, error, .. } = outcome.ended();
+    let CommandResult { text, error, .. } = outcome.ended();
     let content = vec![ContentBlock::text(text)];
     if error.is_some() { CallToolResult::error(content) } else { CallToolResult::success(content) }.into()
 }

@@ -4,10 +4,10 @@ use std::any::TypeId;
 use std::path::PathBuf;
 
 use clap::{Arg, ArgAction};
-use kit::names::closest;
+use command::{Effect, Entry, Parsed, Tool};
 use kit::{Error, Kind, Result};
+use language::names::closest;
 use serde_json::{Map, Value, json};
-use tools::{Effect, Entry, Parsed, Tool};
 
 /// Options that a model may not give, or would pay for in every tool and hardly use.
 const WITHHELD: &[&str] = &["force", "json", "help", "tz", "no-wait", "character-id"];
@@ -104,7 +104,7 @@ impl Offer {
     pub fn command_line(self, arguments: &Map<String, Value>) -> Result<Vec<String>> {
         let words = [vec![self.tool.name.to_owned()], self.words(arguments)?].concat();
         let reworded = |error: Error| Error { message: self.with_argument_names(&error.message), hint: None, ..error };
-        match tools::parse(&words).map_err(reworded)? {
+        match tools::TOOLS.parse(&words).map_err(reworded)? {
             Parsed::Run(_) => Ok(words),
             Parsed::Text(_) => Err(Kind::Usage.error("an argument is missing")),
         }
@@ -186,13 +186,13 @@ fn texts(value: &Value, arg: &Arg) -> Vec<String> {
 
 #[cfg(test)]
 mod tests {
-    use hass::guard::Consent;
+    use access::Consent;
 
     use super::*;
 
     #[test]
     fn no_description_cites_a_flag_or_an_exit_code() {
-        for offer in tools::policy::commands().map(|(tool, entry)| Offer { tool, entry }) {
+        for offer in tools::TOOLS.commands().map(|(tool, entry)| Offer { tool, entry }) {
             let described = offer.describe();
             let text = described.to_string().to_lowercase();
             assert!(!text.contains("--") && !text.contains("exit"), "{described}");
@@ -203,7 +203,7 @@ mod tests {
     #[test]
     fn no_value_of_any_argument_becomes_a_flag() {
         let mut parsed = 0;
-        for offer in tools::policy::commands().map(|(tool, entry)| Offer { tool, entry }) {
+        for offer in tools::TOOLS.commands().map(|(tool, entry)| Offer { tool, entry }) {
             let schema = offer.describe()["inputSchema"].take();
             let required = schema["required"].as_array().into_iter().flatten().map(|key| key.as_str().unwrap());
             for key in schema["properties"].as_object().unwrap().keys() {

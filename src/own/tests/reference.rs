@@ -3,7 +3,7 @@
 use std::fs;
 
 use clap::Arg;
-use tools::{Effect, Entry, Tool};
+use command::{Effect, Entry, Tool};
 
 use crate::own;
 

@@ -1,4 +1,5 @@
 //! What callers other than the owner may do: the policy, and MCP.
 
+mod callers;
 mod mcp;
 mod policy;

@@ -6,10 +6,10 @@ use super::model::{Model, Step, run, say};
 use super::slack_server::Slack;
 use super::{UNLOCK, quiet};
 use crate::support::stand_in::Reply;
-use crate::support::{Home, Ran, bridge};
+use crate::support::{Finished, Home, bridge};
 
 /// Makes every job due, and runs them as cron would.
-fn tick(home: &Home) -> Ran {
+fn tick(home: &Home) -> Finished {
     let mut book: Value = serde_json::from_str(&home.read("homeai-data/jobs.json")).unwrap();
     for job in book["jobs"].as_array_mut().unwrap() {
         job["when"] = serde_json::json!({"kind": "once", "at": chrono::Utc::now()});

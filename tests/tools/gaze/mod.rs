@@ -6,7 +6,7 @@ mod through_gaze;
 use std::fs;
 
 use crate::support::stand_in::Reply;
-use crate::support::{Home, Ran};
+use crate::support::{Finished, Home};
 
 /// A file that passes for a PNG, and differs for each `name`.
 fn png(name: &str) -> Vec<u8> {
@@ -14,7 +14,7 @@ fn png(name: &str) -> Vec<u8> {
 }
 
 /// The content of each file whose path was printed.
-fn saved(ran: &Ran) -> Vec<Vec<u8>> {
+fn saved(ran: &Finished) -> Vec<Vec<u8>> {
     ran.stdout.lines().map(|path| fs::read(path).unwrap()).collect()
 }
 

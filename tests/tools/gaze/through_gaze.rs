@@ -131,7 +131,7 @@ fn a_refused_key_and_senseless_replies_are_explained() {
         gaze.on(PRESETS, reply);
         home.run("gaze-ctl presets").exits(6).says("does not answer like GAZE");
     }
-    gaze.on(PRESETS, Reply::Http(200, String::new(), vec![b' '; kit::net::REPLY_LIMIT + 1]));
+    gaze.on(PRESETS, Reply::Http(200, String::new(), vec![b' '; net::REPLY_LIMIT + 1]));
     home.run("gaze-ctl presets").exits(6).says("its reply is over");
 }
 
@@ -140,7 +140,7 @@ fn a_refused_key_and_senseless_replies_are_explained() {
 fn a_server_that_hangs_does_not_stretch_the_timeout() {
     let (home, gaze) = gaze();
     gaze.on_each("GET /api/v1/job/a", |_| {
-        std::thread::sleep(kit::net::PATIENCE - std::time::Duration::from_secs(1));
+        std::thread::sleep(net::PATIENCE - std::time::Duration::from_secs(1));
         json!({"status": "failed"}).into()
     });
     home.run("gaze-ctl status a --wait --timeout 0.1").exits(6).says("did not answer in time");

@@ -1,6 +1,6 @@
 //! Against the real Gitea. Only `alex/scratch` and the organisation `homelab` are written to.
 
-use kit::net::{Client, Endpoint, Method, Url};
+use net::{Client, Endpoint, Method, Url};
 use serde_json::json;
 
 use super::home_at;

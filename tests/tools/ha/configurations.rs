@@ -1,6 +1,6 @@
 //! The guard on set-ups that real houses have, added to the real Home Assistant for one test each.
 
-use kit::net::Method;
+use net::Method;
 use serde_json::{Value, json};
 
 use super::stand_ins::StandIns;
@@ -100,6 +100,11 @@ fn helpers_made_in_the_app_are_read() {
     let _automation = add_automation(&home, "when_away", json!({"triggers": trigger, "actions": open_garage()}));
     home.refused("ha-ctl toggle input_boolean.holiday_mode", 4).says("binary_sensor.away");
     home.ok("ha-ctl on input_button.chime");
+
+    let mut resident = Home::new();
+    resident.as_resident().configure(BLOCKED);
+    resident.refused("ha-ctl on switch.visitors --force", 4).says("admin's token");
+    resident.refused("ha-ctl set climate.greenhouse temperature=25 --force", 4).says("admin's token");
 }
 
 #[test]

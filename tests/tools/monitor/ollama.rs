@@ -1,8 +1,8 @@
 //! `ollama` and `warm`. A stand-in plays only what the real server cannot here: a GPU, and a full one.
 
 use kit::env::Env;
-use kit::net::{Client, Endpoint, Method, Url};
 use kit::settings::Settings;
+use net::{Client, Endpoint, Method, Url};
 use serde_json::{Value, json};
 use services::ollama::{Outcome, keep_warm};
 

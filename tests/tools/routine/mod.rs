@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Home, Ran, bridge, eventually};
+use crate::support::{Finished, Home, bridge, eventually};
 
-fn create(home: &Home, name: &str, steps: &Value) -> Ran {
+fn create(home: &Home, name: &str, steps: &Value) -> Finished {
     home.run(&format!(
         "routine-ctl create-routine {} --steps {}",
         shlex::try_quote(name).unwrap(),

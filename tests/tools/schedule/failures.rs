@@ -7,7 +7,7 @@ use chrono::{TimeDelta, Utc};
 use serde_json::{Value, json};
 
 use super::listening_home;
-use crate::support::{Fault, Home, Ran, eventually, serve};
+use crate::support::{Fault, Finished, Home, eventually, serve};
 
 const JOBS: &str = "homeai-data/jobs.json";
 
@@ -26,7 +26,7 @@ fn new_home(jobs: &[Value]) -> Home {
 }
 
 /// Runs a command line against a house that hangs up on everybody.
-fn while_down(home: &mut Home, line: &str) -> Ran {
+fn while_down(home: &mut Home, line: &str) -> Finished {
     let ran = home.set("HA_URL", &format!("http://127.0.0.1:{}", serve(drop))).run(line);
     home.set("HA_URL", &home.tap.url());
     ran

@@ -37,7 +37,7 @@ fn every_field_of_every_record_of_the_sample_is_read() {
             "active-mode.json" => understood::<modes::Policy>(&values()),
             "active-tts-voice.json" => understood::<Voice>(&values()),
             "characters/aria.json" => understood::<Profile>(&values()),
-            "house.json" => understood::<tools::Whereabouts>(&values()),
+            "house.json" => understood::<command::HouseLocation>(&values()),
             "satellite-map.json" => understood::<Places>(&values()),
             "conversations/main.json" => {
                 understood::<agent::Conversation>(&values());

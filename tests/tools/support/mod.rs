@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 pub use bridge::bridge;
 use demo_house::{House, Server};
-use kit::net::{Client, Endpoint, Method, Url};
+use net::{Client, Endpoint, Method, Url};
 use serde_json::{Value, json};
 pub use tap::{Fault, Tap, serve};
 
@@ -31,7 +31,7 @@ pub struct Home {
 
 /// How a command ended.
 #[derive(Debug)]
-pub struct Ran {
+pub struct Finished {
     pub line: String,
     pub code: i32,
     pub stdout: String,
@@ -131,10 +131,10 @@ impl Home {
         command
     }
 
-    pub fn run(&self, line: &str) -> Ran {
+    pub fn run(&self, line: &str) -> Finished {
         let output = self.command(line).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Ran {
+        Finished {
             line: line.into(),
             code: output.status.code().unwrap(),
             stdout: text(output.stdout),
@@ -144,13 +144,13 @@ impl Home {
 
     /// Runs a command that has to succeed.
     #[track_caller]
-    pub fn ok(&self, line: &str) -> Ran {
+    pub fn ok(&self, line: &str) -> Finished {
         self.run(line).exits(0)
     }
 
     /// Runs a command that has to end with `code` without having sent any write.
     #[track_caller]
-    pub fn refused(&self, line: &str, code: i32) -> Ran {
+    pub fn refused(&self, line: &str, code: i32) -> Finished {
         self.tap.take();
         let ran = self.run(line).exits(code);
         assert_eq!(self.tap.take().writes, Vec::<Value>::new(), "{ran:#?}");
@@ -208,7 +208,7 @@ pub fn eventually(what: &str, mut has_happened: impl FnMut() -> bool) {
     }
 }
 
-impl Ran {
+impl Finished {
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
         assert_eq!(self.code, code, "{}\n{}{}", self.line, self.stdout, self.stderr);

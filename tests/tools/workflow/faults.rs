@@ -190,7 +190,7 @@ fn a_call_that_its_condition_drops_is_no_success() {
 fn a_server_that_hangs_does_not_stretch_the_timeout() {
     let server = StandIn::start();
     server.on_each("GET /api/v1/executions/1*", |_| {
-        std::thread::sleep(kit::net::PATIENCE - std::time::Duration::from_secs(1));
+        std::thread::sleep(net::PATIENCE - std::time::Duration::from_secs(1));
         Reply::new(404, json!({"message": "Not Found"}))
     });
     home_at(server.url(), KEY).run("workflow-ctl status 1 --timeout 0.1").exits(6).says("did not answer in time");

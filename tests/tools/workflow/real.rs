@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use kit::net::{Client, Endpoint, Method, Url};
+use net::{Client, Endpoint, Method, Url};
 use serde_json::{Value, json};
 
 use super::home_at;

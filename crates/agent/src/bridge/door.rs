@@ -2,8 +2,8 @@
 
 use hyper::{HeaderMap, StatusCode};
 use kit::Result;
-use kit::net::Url;
 use kit::secret::Secret;
+use net::Url;
 use subtle::ConstantTimeEq;
 
 pub(super) struct Door {

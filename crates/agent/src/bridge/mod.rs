@@ -9,10 +9,10 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use door::Door;
-use kit::net::Endpoint;
 use kit::secret::Secret;
 use kit::settings::Settings;
 use kit::{Kind, Result};
+use net::Endpoint;
 use routes::Routes;
 use serde::Deserialize;
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use chrono::{TimeDelta, Utc};
 use hyper::StatusCode;
-use kit::{Caller, Error, Kind, Result};
+use kit::{Error, Kind, Result};
 use modes::{Mode, Provider};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use skills::hooks::Event;
 
 use crate::provider::Gateway;
-use crate::{Answer, Assistant, Id, Log, Medium, Place, Question, Quiet, Shelf, plain};
+use crate::{Answer, Assistant, ConversationStore, Id, Log, Medium, Place, Question, Quiet, plain};
 
 /// After so long a silence, whoever speaks to a satellite is starting afresh, and may be someone else.
 const LULL: TimeDelta = TimeDelta::minutes(15);
@@ -85,7 +85,7 @@ impl Routes {
             }
             _ => {}
         }
-        let last = Shelf::new(&assistant.env).read(&place.conversation)?.and_then(|known| known.updated_at);
+        let last = ConversationStore::new(&assistant.env).read(&place.conversation)?.and_then(|known| known.updated_at);
         if named.is_none() && last.is_some_and(|last| Utc::now() - last > LULL) {
             assistant.begin_anew(&place, Event::Reset)?.notes.iter().for_each(|note| (self.log)(note));
         }
@@ -112,7 +112,7 @@ impl Routes {
     }
 
     fn mode_ctl(&self, words: &[&str]) -> Result<Value> {
-        let env = self.assistant.env.clone().with(Caller::AGENT, self.assistant.agent(self.agent.as_deref()));
+        let env = self.assistant.env.for_caller(self.assistant.caller(self.agent.as_deref()));
         let ran = self.assistant.run(&env, &[&["mode-ctl", "--json"], words].concat());
         let mut state = ran.error.map_or(Ok(ran.value), Err)?;
         state["cloud_provider"] = state["provider"].clone();

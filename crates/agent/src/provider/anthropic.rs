@@ -4,8 +4,8 @@
 //! during which the prompt only grows, and are left out of later turns.
 
 use kit::Result;
-use kit::net::Client;
 use kit::settings::Settings;
+use net::Client;
 use serde_json::{Value, json};
 
 use super::{Cloud, Dialect, Ending, LONGEST_ANSWER, Model, Reply, Request, append, parsed, sound_arguments, text_of};

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant};
 
-use kit::net::{Client, Response};
 use kit::secret::REDACTED;
 use kit::{Error, Kind, Result};
+use net::{Client, Response};
 use serde_json::Value;
 
 use super::reasoning::ReasoningFilter;

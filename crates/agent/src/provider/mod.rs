@@ -13,10 +13,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) use exchange::Watch;
-use kit::net::{Client, Endpoint, Url};
 use kit::secret::Secret;
 use kit::settings::Settings;
 use kit::{Error, Kind, Result};
+use net::{Client, Endpoint, Url};
 pub(crate) use openai::Gateway;
 use serde::Deserialize;
 use serde_json::Value;
@@ -30,14 +30,14 @@ const LONGEST_ANSWER: u32 = 8192;
 
 /// A model that is asked for by name.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Wish {
+pub enum ModelChoice {
     /// The local model of the settings.
     Local,
     /// `PROVIDER/NAME`.
     Named(String),
 }
 
-impl FromStr for Wish {
+impl FromStr for ModelChoice {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
@@ -49,7 +49,7 @@ impl FromStr for Wish {
     }
 }
 
-impl fmt::Display for Wish {
+impl fmt::Display for ModelChoice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(if let Self::Named(model) = self { model } else { "local" })
     }

@@ -1,8 +1,8 @@
 //! Ollama's own chat route, and the check that a model runs in the home.
 
-use kit::net::{Client, Endpoint};
 use kit::settings::Settings;
 use kit::{Kind, Result};
+use net::{Client, Endpoint};
 use serde_json::{Value, json};
 use services::ollama::{Ollama, Wish};
 

@@ -1,9 +1,9 @@
 //! OpenAI's chat completions, which OpenClaw's gateway speaks too.
 
 use kit::Result;
-use kit::net::{Client, Endpoint};
 use kit::secret::Secret;
 use kit::settings::Settings;
+use net::{Client, Endpoint};
 use serde_json::{Value, json};
 
 use super::responses::Responses;

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use kit::net::{Client, Endpoint, Method};
 use kit::secret::Secret;
 use kit::settings::Settings;
 use kit::{Error, Kind, Result};
+use net::{Client, Endpoint, Method};
 use serde_json::{Value, json};
 
 use super::{Table, markup};

@@ -10,7 +10,7 @@ use serde_json::json;
 use super::event::{Deed, Event};
 use super::{Api, Table, markup};
 use crate::plain::COLOURS;
-use crate::{Answer, Assistant, Id, Log, Medium, Order, Place, Quiet, held};
+use crate::{Answer, Assistant, CommandRequest, Id, Log, Medium, Place, Quiet, held};
 
 /// How many events are known again. Slack stops redelivering after about five minutes.
 const REMEMBERED: usize = 1000;
@@ -113,7 +113,7 @@ impl Desk {
         match &event.deed {
             Deed::Said(text) => self.assistant.hear(&place, text, &mut Quiet),
             Deed::Chose { lights, colour } if COLOURS.contains(&colour.as_str()) => {
-                let order = Order::of(&["ha-ctl", "set", "--", lights, &format!("color={colour}")]);
+                let order = CommandRequest::of(&["ha-ctl", "set", "--", lights, &format!("color={colour}")]);
                 let text = format!("Set {lights} to {colour}.");
                 self.assistant.take_turn(&place, &mut Quiet, |turn| turn.carry_out(&text, order))
             }

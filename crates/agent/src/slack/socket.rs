@@ -4,8 +4,8 @@ use std::io::{self, ErrorKind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use kit::net::{Endpoint, Refusal, Url, WebSocket};
 use kit::{Kind, Result};
+use net::{Endpoint, Refusal, Url, WebSocket};
 use serde_json::{Value, json};
 
 use super::Api;

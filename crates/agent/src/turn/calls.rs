@@ -1,6 +1,6 @@
 //! Carrying out calls, and what of their results the model gets.
 
-use std::collections::BTreeSet;
+use access::Grant;
 use std::time::Instant;
 
 use kit::{Kind, Result};
@@ -12,7 +12,7 @@ use super::{Done, Held, Turn};
 use crate::conversation::Call;
 use crate::prompt::Skills;
 use crate::toolbox::Request;
-use crate::{Asked, Medium, Message, Order, Outcome, Question, Ran};
+use crate::{CommandRequest, CommandResult, Confirmation, Medium, Message, Outcome, Question};
 
 const WAITING: &str = "Nothing was sent: this needs the user's confirmation, and they have not given it.";
 const NOT_RUN: &str = "Not run.";
@@ -20,7 +20,7 @@ const NOT_RUN: &str = "Not run.";
 impl Turn<'_> {
     /// Runs the calls of the assistant's `message` in order, the first with what a person has `agreed` to.
     /// Returns whether the turn goes on.
-    pub(super) fn work_through(&mut self, message: Message, mut agreed: Option<BTreeSet<String>>) -> Result<bool> {
+    pub(super) fn work_through(&mut self, message: Message, mut agreed: Option<Grant>) -> Result<bool> {
         let calls = message.calls.clone();
         self.messages.push(message);
         for (at, call) in calls.iter().enumerate() {
@@ -31,7 +31,12 @@ impl Turn<'_> {
             let (words, outcome) = match call.request(self.place.medium) {
                 Ok(Request::Run(words)) => (
                     words.clone(),
-                    self.run(Order { words, agreed: agreed.take(), exact: None, earlier: self.deeds.clone() })?,
+                    self.run(CommandRequest {
+                        words,
+                        agreed: agreed.take(),
+                        exact: None,
+                        earlier: self.deeds.clone(),
+                    })?,
                 ),
                 Ok(Request::LoadSkill(name)) => (Vec::new(), Outcome::Ran(self.load(&name))),
                 Ok(Request::PickColour(lights)) => (Vec::new(), Outcome::Ran(self.offer(&lights))),
@@ -45,7 +50,7 @@ impl Turn<'_> {
         Ok(self.answer.palette.is_none())
     }
 
-    fn run(&mut self, order: Order) -> Result<Outcome> {
+    fn run(&mut self, order: CommandRequest) -> Result<Outcome> {
         let runner = &self.assistant.runner;
         if runner.writes(&order.words) {
             // Should we be killed, the next turn has to know that this may have happened.
@@ -55,22 +60,22 @@ impl Turn<'_> {
         Ok(runner.run(&self.author, &order))
     }
 
-    fn load(&self, name: &str) -> Ran {
+    fn load(&self, name: &str) -> CommandResult {
         match Skills::load(&self.settings).and_then(|skills| skills.text(name)) {
-            Ok((text, is_public)) => Ran { text, is_public, ..Ran::default() },
+            Ok((text, is_public)) => CommandResult { text, is_public, ..CommandResult::default() },
             Err(error) => error.into(),
         }
     }
 
     /// Has the colour picker shown, if there are such lights.
-    pub(super) fn offer(&mut self, lights: &str) -> Ran {
-        let find = Order::of(&["ha-ctl", "find", "--domain=light", "--", lights]);
+    pub(super) fn offer(&mut self, lights: &str) -> CommandResult {
+        let find = CommandRequest::of(&["ha-ctl", "find", "--domain=light", "--", lights]);
         let found = self.assistant.runner.run(&self.author, &find).ended();
         if found.error.is_some() {
             return found;
         }
         (self.answer.text, self.answer.palette) = (format!("Pick a colour for {lights}:"), Some(lights.into()));
-        Ran { text: "The user has the picker.".into(), is_public: true, ..Ran::default() }
+        CommandResult { text: "The user has the picker.".into(), is_public: true, ..CommandResult::default() }
     }
 
     /// Records how the first of `calls` ended, which ran `words` if any. Returns whether the others can follow.
@@ -94,7 +99,7 @@ impl Turn<'_> {
     }
 
     /// A result as the hooks leave it, cut to size and screened.
-    fn for_the_model(&mut self, call: &Call, words: &[String], ran: &Ran) -> Result<String> {
+    fn for_the_model(&mut self, call: &Call, words: &[String], ran: &CommandResult) -> Result<String> {
         let exit_code = ran.error.as_ref().map_or(0, |error| error.kind.exit_code());
         let details = json!({
             "sessionId": self.answer.conversation, "tool": call.name, "command": self.assistant.runner.shown(words),
@@ -119,13 +124,13 @@ impl Turn<'_> {
     }
 
     /// Why a result may be personal, whatever its words: a script can read any file, `USER.md` too.
-    fn doubt(&self, ran: &Ran) -> Option<String> {
+    fn doubt(&self, ran: &CommandResult) -> Option<String> {
         let script = ran.scripts.iter().find(|name| !self.config.public_skills.contains(name))?;
         Some(format!("the skill {script} is not in `public_skills` under [agent]"))
     }
 
     /// What those who read along may see of a result.
-    fn for_the_readers(&self, text: &str, ran: &Ran) -> String {
+    fn for_the_readers(&self, text: &str, ran: &CommandResult) -> String {
         match self.doubt(ran) {
             _ if !self.marks.shared => text.into(),
             Some(why) => format!("It has run. Its output is withheld here, as {why}."),
@@ -134,7 +139,7 @@ impl Turn<'_> {
     }
 
     /// What the model may see of a result. If that may not leave, the rest of the turn is local.
-    fn screened(&mut self, text: &str, ran: &Ran) -> Result<String> {
+    fn screened(&mut self, text: &str, ran: &CommandResult) -> Result<String> {
         let (mut text, doubt) = (self.for_the_readers(text, ran), self.doubt(ran));
         if self.marks.cloud {
             let router = doubt.map_or_else(|| Router::new(&self.settings).map_err(|error| error.message), Err);
@@ -150,7 +155,7 @@ impl Turn<'_> {
     }
 
     /// Ends the turn at a call that a person has to agree to.
-    fn hold(&mut self, calls: &[Call], asked: Asked) -> Result<()> {
+    fn hold(&mut self, calls: &[Call], asked: Confirmation) -> Result<()> {
         self.messages.push(Message::passed_over(&calls[0], WAITING));
         self.pass_over(&calls[1..]);
         if !self.place.can_confirm {

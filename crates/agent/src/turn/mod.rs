@@ -4,21 +4,21 @@ mod calls;
 mod rounds;
 mod shorten;
 
-use std::collections::BTreeSet;
 use std::time::Instant;
 
-use characters::{Cast, Character};
+use access::{Grant, TurnKind};
+use characters::{Character, CharacterStore};
 use kit::env::Env;
 use kit::settings::Settings;
-use kit::{Caller, Kind, Result, caller};
+use kit::{Kind, Result};
 use skills::hooks::{Event, Hooks};
 
 use crate::config::Config;
 use crate::conversation::{Call, Marks};
 use crate::plain::{self, Plain};
 use crate::provider::{Gateway, Watch};
-use crate::shelf::Open;
-use crate::{Answer, Assistant, Listener, Medium, Message, Order, Outcome, Place, Shelf};
+use crate::store::Open;
+use crate::{Answer, Assistant, CommandRequest, ConversationStore, Listener, Medium, Message, Outcome, Place};
 
 /// A turn that is under way. It holds its conversation's lock.
 pub(crate) struct Turn<'a> {
@@ -60,7 +60,7 @@ pub(crate) struct Held {
     pub satellite: Option<String>,
     /// The call that needs the yes, and those after it.
     calls: Vec<Call>,
-    terms: BTreeSet<String>,
+    terms: Grant,
     request: String,
     marks: Marks,
     author: Env,
@@ -82,19 +82,13 @@ impl Held {
 impl<'a> Turn<'a> {
     /// Waits until no other turn is under way in the conversation.
     pub fn open(assistant: &'a Assistant, place: &'a Place, listener: &'a mut dyn Listener) -> Result<Self> {
-        let turn = if place.medium == Medium::Unattended { caller::Turn::Unattended } else { caller::Turn::Attended };
-        let variables = [
-            (Caller::AGENT, Some(assistant.agent(place.agent.as_deref()))),
-            (Caller::TURN, Some(turn.word())),
-            (Caller::SHARED, place.is_shared.then_some("1")),
-            (Caller::SATELLITE, place.satellite.as_deref()),
-        ];
-        let variables = variables.into_iter().filter_map(|(name, value)| Some((name, value?)));
-        let env = variables.fold(assistant.env.clone(), |env, (name, value)| env.with(name, value));
-        let open = Shelf::new(&env).open(&place.conversation)?;
-        let (character, settings) = (Cast::new(&env).active(Caller::of(&env).satellite)?, Settings::load(env)?);
+        let kind = if place.medium == Medium::Unattended { TurnKind::Unattended } else { TurnKind::Attended };
+        let caller = assistant.caller(place.agent.as_deref()).in_turn(kind, place.satellite.as_deref());
+        let env = assistant.env.for_caller(if place.is_shared { caller.for_group() } else { caller });
+        let open = ConversationStore::new(&env).open(&place.conversation)?;
+        let (character, settings) = (CharacterStore::new(&env).active(env.caller().satellite())?, Settings::load(env)?);
         let (config, hooks) = (Config::load(&settings)?, Hooks::enabled(&settings)?);
-        let shared = Caller::of(settings.env()).is_outsider();
+        let shared = settings.env().caller().is_outsider();
         let mut answer = Answer { conversation: place.conversation.to_string(), ..Answer::default() };
         if open.conversation.messages.is_empty() && !hooks.is_empty() {
             answer.notes = assistant.tell(Event::Bootstrap, place)?;
@@ -139,7 +133,7 @@ impl<'a> Turn<'a> {
     }
 
     /// Runs a command that a person chose on a screen. `text` stands for it in the conversation.
-    pub fn carry_out(&mut self, text: &str, order: Order) -> Result<()> {
+    pub fn carry_out(&mut self, text: &str, order: CommandRequest) -> Result<()> {
         self.begin(text, text);
         self.obey(&[order]).map(drop)
     }
@@ -190,7 +184,7 @@ impl<'a> Turn<'a> {
     }
 
     /// Runs the first of a sentence's readings whose name is exact. Returns whether there was one.
-    fn obey(&mut self, orders: &[Order]) -> Result<bool> {
+    fn obey(&mut self, orders: &[CommandRequest]) -> Result<bool> {
         for order in orders {
             let outcome = self.assistant.runner.run(self.settings.env(), order);
             let is_misread = |kind| order.exact.is_some() && matches!(kind, Kind::Usage | Kind::NotFound);

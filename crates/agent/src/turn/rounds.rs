@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use chrono::Utc;
 use chrono_tz::Tz;
 use kit::env::Env;
-use kit::{Caller, Kind, Result};
+use kit::{Kind, Result};
 use memory::Briefing;
 use modes::classifier::Classifier;
 use modes::{Destination, ModelIds, Router};
@@ -16,7 +16,7 @@ use crate::conversation::Call;
 use crate::prompt::{self, Prompt, Skills};
 use crate::provider::{self, Ending, Gateway, Model, Reply, Request};
 use crate::toolbox::Tool;
-use crate::{Message, Wish, privacy};
+use crate::{Message, ModelChoice, privacy};
 
 /// The most calls of one answer that are looked at.
 const MOST_CALLS: usize = 16;
@@ -33,8 +33,8 @@ impl Turn<'_> {
     /// Decides which model answers.
     pub(super) fn route(&mut self) -> Result<()> {
         let wished = match &self.place.model {
-            Some(Wish::Local) => return self.go_local(),
-            Some(Wish::Named(model)) => Some(model.clone()),
+            Some(ModelChoice::Local) => return self.go_local(),
+            Some(ModelChoice::Named(model)) => Some(model.clone()),
             None => None,
         };
         if wished.as_deref().is_some_and(provider::is_local) {
@@ -74,10 +74,10 @@ impl Turn<'_> {
 
     /// The environment of the commands that the model calls.
     pub(super) fn models_env(&self) -> Env {
-        let env = self.settings.env().clone();
-        let Some(model) = &self.marks.model else { return env };
-        let env = env.with(Caller::MODEL, model).with(Caller::BY_MODEL, "1");
-        if self.marks.cloud { env.with(Caller::CLOUD, "1") } else { env }
+        let env = self.settings.env();
+        let Some(model) = &self.marks.model else { return env.clone() };
+        let caller = env.caller().by_model(Some(model));
+        env.for_caller(if self.marks.cloud { caller.for_cloud() } else { caller })
     }
 
     /// Asks the model, and runs its calls, until it answers.
@@ -114,7 +114,7 @@ impl Turn<'_> {
         if let Err(error) = self.shorten(&model) {
             self.answer.notes.push(format!("the conversation could not be shortened: {error}"));
         }
-        let settings = self.settings.for_caller(self.models_env());
+        let settings = self.settings.for_caller(self.models_env().caller().clone());
         let zone = self.assistant.runner.zone(settings.env()).unwrap_or(Tz::UTC);
         let briefing = prompt::recall(&settings, &self.request, self.config.longest_part(), zone);
         self.answer.notes.extend(match &briefing {

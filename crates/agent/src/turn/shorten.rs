@@ -5,7 +5,7 @@ use kit::{Kind, Result};
 use super::Turn;
 use crate::conversation::size;
 use crate::provider::{Ending, Model, Request, Watch};
-use crate::{Conversation, Id, Listener, Medium, Message, Order};
+use crate::{CommandRequest, Conversation, Id, Listener, Medium, Message};
 
 const TASK: &str = "You are given the older part of a conversation, which is about to be put away. List what is worth \
 remembering in later ones: facts about the user and the home, preferences, decisions and things left open. Write one \
@@ -58,7 +58,7 @@ impl Turn<'_> {
         let reply = Some(reply).filter(|reply| reply.ending == Some(Ending::Whole) && !reply.text.trim().is_empty());
         let facts = facts(&reply.ok_or_else(|| Kind::Failed.error("the model wrote no notes on it"))?.text);
         for fact in &facts {
-            let add = Order::of(&["memory-ctl", "add", "personal", "--", fact]);
+            let add = CommandRequest::of(&["memory-ctl", "add", "personal", "--", fact]);
             // An owner who keeps the assistant from its memory has it shortened all the same.
             let failure = self.assistant.runner.run(self.settings.env(), &add).ended().error;
             if let Some(error) = failure.filter(|error| error.kind != Kind::Blocked) {

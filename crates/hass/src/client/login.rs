@@ -3,9 +3,9 @@
 use std::io::ErrorKind;
 use std::time::{Duration, Instant};
 
-use kit::net::{Endpoint, Refusal, WebSocket};
 use kit::secret::Secret;
 use kit::{Error, Result};
+use net::{Endpoint, Refusal, WebSocket};
 use serde_json::{Value, json};
 
 const PATH: &str = "/api/websocket";

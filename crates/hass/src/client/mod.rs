@@ -8,8 +8,8 @@ mod rest;
 mod socket;
 
 pub(crate) use events::StateEvent;
-use kit::net::Endpoint;
 use kit::{Error, Kind};
+use net::Endpoint;
 pub(crate) use query::{Query, Read};
 pub(crate) use reader::{Excerpt, Reader};
 pub(crate) use rest::Rest;

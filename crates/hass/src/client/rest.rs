@@ -1,8 +1,8 @@
 //! The REST API, for what costs fewer round trips there or is to be had nowhere else.
 
-use kit::net::{Client, Endpoint, Method, Response, escape};
 use kit::secret::Secret;
 use kit::{Kind, Result};
+use net::{Client, Endpoint, Method, Response, escape};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 

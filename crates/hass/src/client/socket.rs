@@ -3,9 +3,9 @@
 use std::io::ErrorKind;
 use std::time::Instant;
 
-use kit::net::{Endpoint, WebSocket};
 use kit::secret::Secret;
 use kit::{Error, Kind, Result};
+use net::{Endpoint, WebSocket};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 

@@ -72,6 +72,20 @@ pub(super) fn cause(facts: &Facts, rules: &Rules, entity: &str, action: &str) ->
     }
 }
 
+/// Whether an action locks, arms or closes. Every other critical action counts as opening.
+pub(super) fn is_securing(facts: &Facts, entity: &str, action: &str) -> bool {
+    match id::domain(entity) {
+        "lock" => action == "lock",
+        "alarm_control_panel" => action.starts_with("alarm_arm_"),
+        // Where one pulse works both ways, as in most home-made openers, closing a closed door opens it.
+        "cover" if action == "close_cover" => {
+            let is_home_made = facts.entry(entity).is_some_and(|entry| entry.platform == "template");
+            !is_home_made && !integrations::of(facts, entity).contains(&Behaviour::OnePulse)
+        }
+        _ => false,
+    }
+}
+
 /// Whether an entity's class is one of `classes`, now or before the owner changed it.
 pub(super) fn has_class(facts: &Facts, entity: &str, classes: &[&str]) -> bool {
     let original = facts.entry(entity).and_then(|entry| entry.original_device_class.as_deref());

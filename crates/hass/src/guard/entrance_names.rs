@@ -1,20 +1,22 @@
 //! Whether a name says that a switch or button opens a gate or door. This is the last resort, for relays of which
 //! the registries tell nothing.
 
-use kit::names::fold;
+use language::names::fold;
 
 /// Words for a gate or a garage door, in the languages that Home Assistant is most used in.
 const GATES: &str = "gate gates barrier garagedoor tor hoftor garagentor einfahrtstor schiebetor rolltor gartentor \
     schranke portail portillon porton portao cancello cancela verja poort garagepoort garagedeur hek schuifhek brama \
-    furtka grind garageport vrata kapu";
+    furtka grind garageport vrata kapu carport ворота калитка шлагбаум";
 const DOORS: &str = "door doors tur tuer haustur haustuer porte puerta porta portone deur \
     voordeur drzwi dorr";
 const GARAGES: &str = "garage garaje garagem garaz";
 /// Words that open something, whatever else the name says.
-const OPENERS: &str = "unlock unlatch turoffner tueroeffner turoeffner toroffner deuropener abrepuertas apriporta \
+const OPENERS: &str = "unlock unlatch maglock turoffner tueroeffner tursummer toroffner deuropener abrepuertas apriporta \
     elektrozaczep";
-const OPENING: &str = "open opener opening close release strike buzz buzzer buzzin latch lock maglock trigger pulse \
+const OPENING: &str = "open opener opening close release strike buzz buzzer buzzin latch lock trigger pulse \
     toggle offnen oeffnen auf summer impuls ouvrir ouverture gache abrir apertura apri openen otworz oppna";
+/// These are sought within the name, as Chinese and Japanese have no spaces.
+const PHRASES: [&str; 6] = ["electric strike", "buzz in", "车库门", "開門", "开门", "大门"];
 const RELAYS: &str = "relay relais rele";
 /// Words that say nothing of what a thing is for.
 const FILLERS: &str = "switch button control controller remote motor output channel ch l left right main side big \
@@ -44,7 +46,11 @@ impl Words {
 
     /// The last word that says anything, which in English is the thing itself: a "gate light" is a light.
     fn head(&self) -> &str {
-        self.0.iter().rfind(|word| word.len() > 1 && !is_in(FILLERS, word)).map_or("", String::as_str)
+        self.meaningful().last().map_or("", String::as_str)
+    }
+
+    fn meaningful(&self) -> impl Iterator<Item = &String> {
+        self.0.iter().filter(|word| word.len() > 1 && !is_in(FILLERS, word))
     }
 }
 
@@ -61,13 +67,18 @@ pub(super) fn opens_entrance(name: &str) -> bool {
     words.has(OPENERS)
         || words.has(GATES)
         || words.has(DOORS) && (is_worked || words.has(GARAGES) || is_in(DOORS, words.head()))
-        || words.has(GARAGES) && is_worked
+        || words.has(GARAGES) && (is_worked || is_in(GARAGES, words.head()) && words.meaningful().count() == 1)
+        || PHRASES.iter().any(|phrase| words.0.join(" ").contains(phrase))
 }
 
 /// Whether a cover's name is that of a gate or garage door, and not of the shutter on a window beside it.
 pub(super) fn is_gate_or_garage(name: &str) -> bool {
     let words = Words::of(name);
-    !words.has(WINDOW_COVERS) && (words.has(GATES) || words.has(GARAGES))
+    !words.has(WINDOW_COVERS)
+        && (words.has(GATES)
+            || words.has(GARAGES)
+            || words.has("driveway")
+            || words.has("roller sectional") && words.has(DOORS))
 }
 
 pub(super) fn is_relay(name: &str) -> bool {
@@ -99,6 +110,11 @@ mod tests {
             "Doorbell open door",
             "Doorbell Unlock Door",
             "Lobby Door 2",
+            "Garage",
+            "Electric strike",
+            "Türsummer",
+            "Ворота",
+            "车库门",
             "Garagentor",
             "Türöffner",
             "Portail entrée",
@@ -112,7 +128,7 @@ mod tests {
     fn names_of_other_things() {
         for name in [
             "Gate Light",
-            "Garage",
+            "Garage workbench",
             "Garage Heater",
             "Garage door opener light",
             "Front Door Motion Detection",

@@ -7,7 +7,7 @@ use serde_json::Map;
 
 use super::critical::Cause;
 use super::judge::{Finding, Judge, Status};
-use super::reach::{Reached, What};
+use super::reach::{HIDDEN_MEMBERS, Reached, What};
 use super::{Rules, tables};
 use crate::{Call, Facts, State, id};
 
@@ -37,7 +37,12 @@ pub fn restrictions(facts: &Facts, rules: &Rules) -> Vec<Restriction> {
                 subject: state.entity_id.clone(),
                 setting: setting(state, &finding, reached, rules),
                 status: finding.status,
-                why: why(&finding),
+                why: match reached.what {
+                    What::Entity(Some(Cause::Domain)) if finding.chain.len() == 1 => {
+                        format!("{}, as {} is in critical_domains", why(&finding), state.domain())
+                    }
+                    _ => why(&finding),
+                },
                 chain: finding.chain,
             }),
             None => found.extend(not_followed(&judge, &state.entity_id)),
@@ -68,6 +73,9 @@ fn setting(state: &State, finding: &Finding, reached: &Reached, rules: &Rules) -
     if let Some(computed) = finding.chain.iter().find_map(|link| link.strip_prefix("perhaps ")) {
         return format!("add {computed} to trusted_entities if it follows no helper");
     }
+    if finding.status != Status::Trusted && finding.chain.get(1).is_some_and(|link| link == HIDDEN_MEMBERS) {
+        return "add it to trusted_entities if it opens nothing, or else to critical_entities".into();
+    }
     match (finding.status, &reached.what) {
         (Status::Trusted, _) => "remove it from trusted_entities or trusted_services".into(),
         (Status::Blocked, _) if rules.blocked_entities.matches(end) => format!("remove {end} from blocked_entities"),
@@ -77,12 +85,18 @@ fn setting(state: &State, finding: &Finding, reached: &Reached, rules: &Rules) -
         (_, What::Entity(Some(Cause::Domain))) if end == entity && state.domain() == "cover" => match state.class() {
             None => "if it is a blind, show it as one in Home Assistant, or add it to trusted_entities".into(),
             Some(class) if tables::ENTRANCES.contains(&class) => "add it to trusted_entities".into(),
-            Some(class) => format!("add it to trusted_entities, or {class} to everyday_covers"),
+            Some(class) => format!(
+                "add it to trusted_entities, or set everyday_covers = {:?}",
+                [&rules.everyday_covers[..], &[class.to_owned()]].concat()
+            ),
         },
         (_, What::Unseen(_))
             if end != entity && id::normalise(end).is_some() && !tables::is_entity_domain(id::domain(end)) =>
         {
             format!("add it to trusted_entities, or {end} to trusted_services")
+        }
+        _ if state.domain() == "automation" => {
+            "add it to trusted_entities, which also frees whatever sets it off".into()
         }
         _ => "add it to trusted_entities".into(),
     }
@@ -120,7 +134,7 @@ fn unseen_services(judge: &Judge<'_>, facts: &Facts) -> Vec<Restriction> {
             [only] => (only.to_owned(), why(&findings[0])),
             _ => (format!("{domain}.*"), format!("the guard cannot see into {}", kit::text::some_of(&names, 3))),
         };
-        let setting = "add it to trusted_services".into();
+        let setting = "add each service that you know to be harmless to trusted_services".into();
         Restriction { chain: vec![subject.clone()], subject, status: Status::Unseen, why, setting }
     };
     by_domain.into_iter().map(row).collect()

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use access::Approval;
 use serde::Serialize;
 
 use super::reach::{Graph, Reached, Route, What};
@@ -17,9 +18,12 @@ pub struct Finding {
     pub status: Status,
     /// Why, in words that follow its name.
     pub reason: String,
-    /// What a person agrees to by confirming it. It names the call too, so that leave to lock is no leave to unlock.
+    /// What is done to it, such as `unlock`. It is `*` if that may be anything, and `restore` for a scene's member.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub action: Option<String>,
+    /// What a person agrees to by confirming it.
     #[serde(skip)]
-    pub term: String,
+    pub approval: Approval,
 }
 
 /// What the rules make of something that is reached, from harmless to forbidden.
@@ -80,7 +84,7 @@ impl<'a> Judge<'a> {
             if !aimed.contains(&origin) && !tables::only_reads(&call.service) {
                 let mut route = Route::start(origin).then(&call.service.to_string());
                 route.is_trusted = self.rules.trusted_services.matches(route.end());
-                reached.push(Reached { route, what: What::Service });
+                reached.push(Reached { route, what: What::Service, action: None });
             }
         }
         let mut findings = Vec::new();
@@ -88,10 +92,13 @@ impl<'a> Judge<'a> {
             let (mut finding, (call, target)) = (self.finding(one), calls[one.route.origin]);
             // A fade sends a light something new at each step.
             if finding.is_risky() && call.service.domain != "light" {
-                let through = target.filter(|id| *id != finding.subject()).map(str::to_owned);
-                let data = (!call.data.is_empty()).then(|| serde_json::json!(call)["data"].to_string());
-                let how: Vec<_> = [call.service.to_string()].into_iter().chain(through).chain(data).collect();
-                finding.term += &format!(" ({})", how.join(" "));
+                finding.approval = Approval {
+                    subject: finding.subject().to_owned(),
+                    service: Some(call.service.to_string()),
+                    through: target.filter(|id| *id != finding.subject()).map(str::to_owned),
+                    data: (!call.data.is_empty()).then(|| serde_json::json!(call)["data"].to_string()),
+                    action: one.action.clone(),
+                };
             }
             findings.push(finding);
         }
@@ -105,11 +112,12 @@ impl<'a> Judge<'a> {
             Status::Unseen | Status::Critical if reached.route.is_trusted => Status::Trusted,
             _ => status,
         };
-        Finding { term: reached.route.end().to_owned(), chain: reached.route.chain(), status, reason }
+        let (approval, action) = (Approval::to_change(reached.route.end()), reached.action.clone());
+        Finding { chain: reached.route.chain(), status, reason, action, approval }
     }
 
     /// What the rules make of something, if the owner does not vouch for it.
-    fn status(&self, Reached { route, what }: &Reached) -> (Status, String) {
+    fn status(&self, Reached { route, what, .. }: &Reached) -> (Status, String) {
         let (rules, subject) = (self.rules, route.end());
         let is_moved = matches!(what, What::Entity(_) | What::Group | What::Neighbour { of_button: true });
         let is_named =

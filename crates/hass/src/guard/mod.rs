@@ -5,6 +5,7 @@
 mod config;
 mod critical;
 mod entrance_names;
+mod forbidden;
 mod inventory;
 mod judge;
 mod plan;
@@ -14,33 +15,18 @@ mod tables;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeSet;
-
+pub use forbidden::Forbidden;
 pub use inventory::{Restriction, restrictions};
 pub use judge::{Finding, Status};
 pub use plan::{Plan, confirmation_hint};
 pub(crate) use reach::{ask_ahead, scene_members};
 pub use rules::{Globs, Rules};
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 pub use tables::is_entity_domain;
 pub(crate) use tables::{ENTRANCES, EVERYDAY_COVERS, only_reads};
 
 use crate::intent::Route;
 use crate::{Call, Service, Target};
-
-/// What a person has agreed to.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Consent {
-    /// Nothing.
-    #[default]
-    None,
-    /// Whatever this request reaches: `--force`.
-    Given,
-    /// Only the [terms](Finding::term) of what [`Plan::to_confirm`] listed when the person was asked.
-    For(BTreeSet<String>),
-}
 
 /// Leave to send some calls, exactly as they were checked.
 #[derive(Debug)]

@@ -2,13 +2,15 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use access::{Consent, Grant};
+use chrono::{DateTime, Utc};
 use kit::text::{command_line, some_of};
 use kit::{Error, Kind, Result};
 use serde::Serialize;
 
 use super::judge::{Finding, Judge, Status};
 use super::reach::{Reached, Route, What};
-use super::{Consent, Permit, Rules};
+use super::{Permit, Rules};
 use crate::intent::drop_targets;
 use crate::{Call, Facts, Intent, Origin};
 
@@ -50,7 +52,11 @@ impl Plan {
         }
         plan.reach = judge.calls(&searched);
         for group in &intent.through {
-            plan.reach.push(judge.finding(&Reached { route: Route::start(0).then(group), what: What::Group }));
+            plan.reach.push(judge.finding(&Reached {
+                route: Route::start(0).then(group),
+                what: What::Group,
+                action: None,
+            }));
         }
         plan.keep_the_worst_of_each();
 
@@ -68,8 +74,11 @@ impl Plan {
             let status = worst.entry(finding.subject().to_owned()).or_insert(finding.status);
             *status = finding.status.max(*status);
         }
+        // Locking and unlocking one door are two things to agree to.
+        let mut seen = HashSet::new();
         self.reach.retain(|finding| {
-            worst.get(finding.subject()) == Some(&finding.status) && worst.remove(finding.subject()).is_some()
+            worst.get(finding.subject()) == Some(&finding.status)
+                && seen.insert((finding.subject().to_owned(), finding.action.clone()))
         });
     }
 
@@ -78,9 +87,15 @@ impl Plan {
         &self.calls
     }
 
-    /// Everything that they can reach.
+    /// Everything that they can reach, once for each action on it.
     pub fn reach(&self) -> &[Finding] {
         &self.reach
+    }
+
+    /// Everything that they can reach, once.
+    pub fn subjects(&self) -> impl Iterator<Item = &Finding> {
+        let mut seen = HashSet::new();
+        self.reach.iter().filter(move |finding| seen.insert(finding.subject()))
     }
 
     /// What a person has to agree to.
@@ -89,8 +104,13 @@ impl Plan {
         self.reach.iter().filter(|_| self.confirms).filter(needs_it)
     }
 
-    /// Leave to send, or the refusal. `command` is what was typed, without secrets, for the hint.
-    pub(crate) fn permit(&self, consent: &Consent, command: &[String]) -> Result<Permit> {
+    /// The grant that covers exactly this plan.
+    pub fn needed_grant(&self) -> Grant {
+        self.to_confirm().map(|finding| finding.approval.clone()).collect()
+    }
+
+    /// The permit to send, or the refusal. `command` is what was typed, without secrets, for the hint.
+    pub(crate) fn permit(&self, consent: &Consent, now: DateTime<Utc>, command: &[String]) -> Result<Permit> {
         if let Some(problems) = sentences(self.reach.iter().filter(|finding| finding.status == Status::Blocked)) {
             let hint = "--force does not change this, and another route is not wanted: tell the user. The owner can edit [safety]";
             return Err(Kind::Blocked.error(format!("blocked: {problems}. Nothing was sent")).hint(hint));
@@ -98,12 +118,7 @@ impl Plan {
         if let Some((typed, entity)) = &self.risky_guess {
             return Err(guess_refused(typed, entity, command));
         }
-        let is_agreed = |finding: &&Finding| match consent {
-            Consent::None => false,
-            Consent::Given => true,
-            Consent::For(subjects) => subjects.contains(&finding.term),
-        };
-        if let Some(problems) = sentences(self.to_confirm().filter(|finding| !is_agreed(finding))) {
+        if let Some(problems) = sentences(self.to_confirm().filter(|finding| !consent.covers(&finding.approval, now))) {
             let message = format!("needs confirmation: {problems}. Nothing was sent");
             return Err(Kind::NeedsConfirmation.error(message).hint(confirmation_hint(command)));
         }
@@ -119,7 +134,8 @@ impl Plan {
 /// The findings in words, the gravest first; `None` if there are none.
 fn sentences<'a>(findings: impl Iterator<Item = &'a Finding>) -> Option<String> {
     const MOST: usize = 4;
-    let mut findings: Vec<_> = findings.collect();
+    let mut seen = HashSet::new();
+    let mut findings: Vec<_> = findings.filter(|finding| seen.insert(finding.subject())).collect();
     findings.sort_by_key(|finding| std::cmp::Reverse(finding.status));
     let mut sentences: Vec<_> = findings.iter().take(MOST).map(|finding| finding.sentence()).collect();
     if findings.len() > MOST {

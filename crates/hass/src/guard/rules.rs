@@ -1,9 +1,9 @@
 //! The `[safety]` table.
 
 use glob::Pattern;
-use kit::names::closest;
 use kit::settings::{File, Settings};
 use kit::{Kind, Result};
+use language::names::closest;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::tables::{ENTITY_DOMAINS, EVERYDAY_COVERS};

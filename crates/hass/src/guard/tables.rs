@@ -45,16 +45,6 @@ pub(super) fn is_helper(domain: &str) -> bool {
     domain.starts_with("input_") || matches!(domain, "counter" | "timer")
 }
 
-/// Whether an action locks, arms or closes. Every other critical action counts as opening.
-pub(super) fn is_securing(domain: &str, action: &str) -> bool {
-    match domain {
-        "lock" => action == "lock",
-        "cover" => action == "close_cover",
-        "alarm_control_panel" => action.starts_with("alarm_arm_"),
-        _ => false,
-    }
-}
-
 /// The service that a device action of this type calls, for the types that the guard tells apart.
 pub(super) fn device_action(domain: &str, kind: &str) -> Option<&'static str> {
     match (domain, kind) {
@@ -63,6 +53,11 @@ pub(super) fn device_action(domain: &str, kind: &str) -> Option<&'static str> {
         ("alarm_control_panel", "arm_away" | "arm_home" | "arm_night" | "arm_vacation") => Some("alarm_arm_away"),
         _ => None,
     }
+}
+
+/// Whether a service takes Home Assistant or its machine down.
+pub(super) fn is_restart(service: &Service) -> bool {
+    matches!(service.parts(), ("homeassistant", "restart" | "stop") | ("hassio", "host_reboot" | "host_shutdown"))
 }
 
 /// Whether a service only answers a question.
@@ -90,6 +85,7 @@ pub(super) fn is_harmless(service: &Service) -> bool {
             | ("repairs", "create" | "remove" | "list")
             | ("wake_on_lan", "send_magic_packet")
             | ("utility_meter", "reset" | "calibrate")
+            | ("ai_task", "generate_data" | "generate_image")
             | ("logbook", "log")
             | ("system_log", "write")
             | ("frontend", "set_theme")

@@ -1,5 +1,8 @@
 //! The guard on made-up houses, for the routes that a test server cannot easily be given.
 
+use std::collections::BTreeSet;
+
+use access::Consent;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Map, Value, json};
@@ -82,7 +85,9 @@ impl Fixture {
 
     fn exit(&self, safety: Value, consent: &Consent, call: &str, data: Value) -> u8 {
         let (service, target) = call.split_once(' ').unwrap_or((call, ""));
-        self.plan(safety, service, target, data).permit(consent, &[]).map_or_else(|error| error.kind.exit_code(), |_| 0)
+        self.plan(safety, service, target, data)
+            .permit(consent, Default::default(), &[])
+            .map_or_else(|error| error.kind.exit_code(), |_| 0)
     }
 }
 
@@ -128,7 +133,7 @@ fn each_step_that_can_reach_the_lock_is_stopped() {
         let house = house(step.clone());
         assert_eq!(house.exit(json!({}), &Consent::None, "script.it", json!({})), 3, "{step}");
         let safety = json!({"level": 0, "blocked_entities": ["lock.door"], "trusted_entities": ["*"]});
-        assert_eq!(house.exit(safety, &Consent::Given, "script.turn_on script.it", json!({})), 4, "{step}");
+        assert_eq!(house.exit(safety, &Consent::Force, "script.turn_on script.it", json!({})), 4, "{step}");
     }
 }
 
@@ -181,7 +186,7 @@ fn automations_that_a_write_sets_off_are_followed() {
         let unlock = json!({"action": "lock.unlock", "entity_id": "lock.door"});
         house.0["automation.open"] = json!({"config": {"triggers": trigger, "actions": unlock}});
         let safety = json!({"blocked_entities": ["lock.door"], "trusted_entities": ["*.vouched_for"]});
-        assert_eq!(house.exit(safety, &Consent::Given, call, json!({})), exit, "{call} with {trigger}");
+        assert_eq!(house.exit(safety, &Consent::Force, call, json!({})), exit, "{call} with {trigger}");
     }
 }
 
@@ -201,19 +206,19 @@ fn a_disabled_automation_counts_if_the_same_request_may_enable_it() {
 #[test]
 fn the_rules() {
     let house = house(json!({"action": "lock.unlock", "entity_id": "lock.door"}));
-    let only = |subject: &str| Consent::For([subject.to_owned()].into());
+    let only = |subject: &str| Consent::Granted(serde_json::from_value(json!([subject])).unwrap());
     for (call, safety, consent, exit) in [
         ("scene.turn_on scene.leave", json!({}), Consent::None, 3),
-        ("scene.turn_on scene.relax", json!({"blocked_entities": ["light.hall"]}), Consent::Given, 4),
+        ("scene.turn_on scene.relax", json!({"blocked_entities": ["light.hall"]}), Consent::Force, 4),
         ("select.select_option select.mode", json!({}), Consent::None, 3),
         ("switch.turn_on switch.relay", json!({}), Consent::None, 3),
-        ("cover.open_cover cover.gate", json!({"blocked_entities": ["switch.relay"]}), Consent::Given, 4),
+        ("cover.open_cover cover.gate", json!({"blocked_entities": ["switch.relay"]}), Consent::Force, 4),
         ("switch.turn_on switch.auto_lock", json!({}), Consent::None, 3),
-        ("switch.turn_on switch.auto_lock", json!({"blocked_entities": ["lock.*"]}), Consent::Given, 0),
+        ("switch.turn_on switch.auto_lock", json!({"blocked_entities": ["lock.*"]}), Consent::Force, 0),
         ("script.turn_off script.it", json!({}), Consent::None, 0),
         ("script.it", json!({"trusted_entities": ["script.it"]}), Consent::None, 0),
-        ("script.it", json!({"allowed_entities": ["script.*"]}), Consent::Given, 0),
-        ("script.it", json!({"allowed_entities": ["light.*"]}), Consent::Given, 4),
+        ("script.it", json!({"allowed_entities": ["script.*"]}), Consent::Force, 0),
+        ("script.it", json!({"allowed_entities": ["light.*"]}), Consent::Force, 4),
         ("script.it", json!({}), only("lock.door (script.it)"), 0),
         ("lock.lock lock.door", json!({}), only("lock.door (lock.lock)"), 0),
         ("lock.unlock lock.door", json!({}), only("lock.door (lock.lock)"), 3),
@@ -223,7 +228,7 @@ fn the_rules() {
         ("backup.create", json!({}), Consent::None, 0),
         ("mqtt.publish", json!({}), Consent::None, 3),
         ("mqtt.publish", json!({"trusted_services": ["mqtt.*"]}), Consent::None, 0),
-        ("mqtt.publish", json!({"allowed_entities": ["light.*"]}), Consent::Given, 4),
+        ("mqtt.publish", json!({"allowed_entities": ["light.*"]}), Consent::Force, 4),
         ("light.reload", json!({}), Consent::None, 3),
         ("notify.phone", json!({"level": 2}), Consent::None, 3),
         ("light.turn_on light.hall", json!({"level": 2}), Consent::None, 3),
@@ -238,7 +243,7 @@ fn the_rules() {
 fn what_is_agreed_to_holds_the_values_but_no_secret() {
     let data = json!({"position": 0, "code": "4711"});
     let plan = house(json!({})).plan(json!({}), "cover.set_cover_position", "cover.gate", data);
-    let term = &plan.to_confirm().next().unwrap().term;
+    let term = plan.needed_grant().shown().concat();
     assert!(term.contains("\"position\":0") && !term.contains("4711"), "{term}");
 }
 
@@ -254,7 +259,7 @@ impl Fixture {
     }
 
     fn forced(&self, blocked: &str, call: &str) -> u8 {
-        self.exit(json!({"blocked_entities": [blocked]}), &Consent::Given, call, json!({}))
+        self.exit(json!({"blocked_entities": [blocked]}), &Consent::Force, call, json!({}))
     }
 }
 
@@ -337,6 +342,9 @@ fn a_computed_entity_counts_if_it_may_open_something() {
     let lock = json!({"action": "lock.lock", "entity_id": "lock.door"});
     assert_eq!(with(in_yaml.clone(), lock.clone()).asks(toggle), 0);
     assert_eq!(with(in_yaml.clone(), lock).forced("lock.door", toggle), 4);
+    let any_switch = json!({"action": "switch.turn_on", "entity_id": "{{ states('input_text.which') }}"});
+    assert_eq!(with(in_yaml.clone(), any_switch.clone()).asks(toggle), 0);
+    assert_eq!(with(in_yaml.clone(), any_switch).forced("switch.relay", toggle), 4);
     assert_eq!(with(in_yaml, unlock()).asks(toggle), 3);
     for (source, exit) in [("sun.sun", 0), ("input_boolean.flag", 3)] {
         let in_app = json!({
@@ -370,6 +378,22 @@ fn a_run_that_waits_for_a_helper_is_followed() {
             house(json!({})).with(json!({"script.waiting": waiting})).asks("input_boolean.toggle input_boolean.flag"),
             exit
         );
+    }
+}
+
+#[test]
+fn so_is_one_that_polls_or_was_handed_the_helper_and_the_run_that_called_it() {
+    let is_on = json!({"condition": "state", "entity_id": "input_boolean.flag", "state": "on"});
+    let running = |steps: Value| json!({"attributes": {"current": 1}, "config": {"sequence": steps}});
+    for wait in
+        [json!({"repeat": {"until": is_on, "sequence": []}}), json!({"wait_template": "{{ is_state(h, 'on') }}"})]
+    {
+        let house = house(json!({})).with(json!({
+            "script.inner": running(json!([wait])),
+            "script.outer": running(json!([{"action": "script.inner"}, unlock()])),
+        }));
+        assert_eq!(house.forced("lock.door", "input_boolean.turn_on input_boolean.flag"), 4, "{wait}");
+        assert_eq!(house.forced("lock.door", "script.turn_off script.inner"), 4, "{wait}");
     }
 }
 
@@ -492,7 +516,7 @@ proptest! {
         for _ in 0..8 {
             reached.extend(reached.clone().iter().filter_map(|n| edges.get(*n)).flatten());
         }
-        let exit = Fixture(entities.into()).exit(json!({"blocked_entities": ["lock.door"]}), &Consent::Given, "script.it", json!({}));
+        let exit = Fixture(entities.into()).exit(json!({"blocked_entities": ["lock.door"]}), &Consent::Force, "script.it", json!({}));
         prop_assert_eq!(exit, if reached.contains(&8) { 4 } else { 0 });
     }
 }

@@ -66,6 +66,9 @@ pub struct Line {
     /// Whether the run has written before.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub continues: bool,
+    /// Who asked. Format version 1 did not record it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub caller: Option<access::Requester>,
     /// The address of the house.
     pub house: String,
     /// The command line, without secrets.
@@ -184,7 +187,7 @@ impl Writer {
     /// Has `line` stand for a write that is about to leave, until the next line is appended.
     pub fn announce(&mut self, line: impl FnOnce() -> Line) -> Result<()> {
         if self.file.is_some() && !self.log.is_optional {
-            let stub = Stub::write(&self.log.stubs, &kit::output::json(&line().stamped(), false)?);
+            let stub = Stub::write(&self.log.stubs, &output::json(&line().stamped(), false)?);
             self.stub = Some(stub.map_err(|error| error.about("the action log").hint(HINT))?);
         }
         Ok(())
@@ -203,7 +206,7 @@ impl Writer {
 
     fn write(&self, line: &Line) -> Result<()> {
         let Some((file, path)) = &self.file else { return Ok(()) };
-        let text = kit::output::json(line, false)? + "\n";
+        let text = output::json(line, false)? + "\n";
         store::append_lines(file, &text).map_err(|error| Error::file("write the action log", path, error))
     }
 }

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use kit::names::fold;
 use kit::{Error, Kind, Result};
+use language::names::fold;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 

@@ -1,6 +1,6 @@
 //! Music Assistant adds a player of its own for each speaker, so that one speaker has two entities: twins.
 
-use kit::names::spelt_alike;
+use language::names::spelt_alike;
 
 use crate::names::Entity;
 use crate::{Facts, State, id};

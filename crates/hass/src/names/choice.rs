@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use kit::names::{prefer, spelt_alike};
+use language::names::{prefer, spelt_alike};
 
 use super::Entity;
 use super::fit::Fit;

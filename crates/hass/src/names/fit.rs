@@ -1,6 +1,6 @@
 //! Whether one entity answers to a request, and how well.
 
-use kit::names::{Overlap, Phrase, WordSet, is_contrast, is_plural_of, overlap, same_word};
+use language::names::{Overlap, Phrase, WordSet, is_contrast, is_plural_of, overlap, same_word};
 
 use super::Entity;
 use super::kinds::Kinship;
@@ -100,7 +100,7 @@ fn is_named_after_place(request: &Request, entity: &Entity, name: &[&str], whole
     let place: Vec<_> = (0..request.words.len()).filter(|&at| missing.has(at)).map(|at| request.words[at]).collect();
     let at = overlap(&place, name, alike).name;
     let (Some(first), Some(last)) = (at.first(), at.last()) else { return false };
-    let numbered = name.get(last + 1).is_some_and(|word| kit::names::is_number(word));
+    let numbered = name.get(last + 1).is_some_and(|word| language::names::is_number(word));
     at == WordSet::span(first..last + 1) && (whole || first == 0 && !numbered)
 }
 

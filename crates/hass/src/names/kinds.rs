@@ -1,6 +1,6 @@
 //! What people call each kind of entity.
 
-use kit::names::{WordSet, is_plural_of};
+use language::names::{WordSet, is_plural_of};
 
 use super::Entity;
 

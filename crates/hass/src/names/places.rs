@@ -1,6 +1,6 @@
 //! Finding the areas and floors that a request speaks of.
 
-use kit::names::{Phrase, WordSet, is_contrast, is_number, overlap};
+use language::names::{Phrase, WordSet, is_contrast, is_number, overlap};
 
 use super::vocabulary::alike;
 use super::{Area, Directory, names};

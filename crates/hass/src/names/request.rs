@@ -1,6 +1,6 @@
 //! The parts of a request: its places, its kind, its number, and the words left for a name.
 
-use kit::names::{Phrase, WordSet, is_contrast};
+use language::names::{Phrase, WordSet, is_contrast};
 
 use super::places::{self, Places};
 use super::vocabulary::{PREPOSITIONS, QUANTIFIERS};
@@ -100,7 +100,7 @@ fn is_filler(words: &[&str], at: usize) -> bool {
     match words[at] {
         "please" => true,
         "a" | "an" => leads && at == 0,
-        "number" => leads && kit::names::is_number(words[at + 1]),
+        "number" => leads && language::names::is_number(words[at + 1]),
         word => leads && PREPOSITIONS.contains(&word),
     }
 }

@@ -1,6 +1,6 @@
 //! The order in which the readings of a text are tried.
 
-use kit::names::{Lexicon, Phrase, closest};
+use language::names::{Lexicon, Phrase, closest};
 
 use super::fit::Fit;
 use super::places::Places;

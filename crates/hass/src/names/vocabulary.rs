@@ -1,6 +1,6 @@
 //! The English words that have a role in a request, kinds of device aside.
 
-use kit::names::{is_number, same_word};
+use language::names::{is_number, same_word};
 
 /// Words that ask for every match.
 pub const QUANTIFIERS: &[&str] = &["all", "every", "each", "both", "everything"];

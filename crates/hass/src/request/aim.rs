@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use kit::names::{closest, fold};
 use kit::text::some_of;
 use kit::{Error, Kind, Result};
+use language::names::{closest, fold};
 use serde_json::{Map, Value};
 
 use super::{Given, Params, groups, moments, thermostat, values};

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use kit::names::closest;
 use kit::{Kind, Result};
+use language::names::closest;
 use serde_json::{Map, Value};
 
 use super::aim::{self, Aim};

@@ -6,8 +6,8 @@ use super::{Given, Params, colour, groups, moments, targets, values};
 use crate::integrations::{self, Behaviour};
 use crate::knobs::{self, KNOBS};
 use crate::{Facts, Intent, Origin, Service, State, Target};
-use kit::names::fold;
 use kit::{Error, Kind, Result};
+use language::names::fold;
 use serde_json::{Map, Value};
 
 /// Sets properties of whatever `words` name. With no parameters, the last word is a value for its main property.

@@ -1,8 +1,8 @@
 //! Values as people type them, made into what a service's field takes.
 
-use kit::names::{closest, fold};
 use kit::text::some_of;
 use kit::{Error, Kind, Result};
+use language::names::{closest, fold};
 use serde_json::Value;
 
 use super::{Given, colour};

@@ -11,11 +11,12 @@ mod watch;
 
 use std::time::{Duration, Instant};
 
+use access::{Consent, Requester};
 use kit::{Kind, Result};
-pub use results::{Acted, Outcome, Row};
+pub use results::{Outcome, Row, WriteReport};
 
 use self::entrances::Entrances;
-use crate::guard::{self, Consent, Plan, Status};
+use crate::guard::{self, Forbidden, Plan, Status};
 use crate::log::{Event, Line};
 use crate::{Facts, House, Intent, secrets};
 
@@ -29,6 +30,10 @@ const WHOLE: Duration = Duration::from_secs(9);
 pub struct Options {
     /// What a person has agreed to.
     pub consent: Consent,
+    /// Who asks, for the log.
+    pub requester: Requester,
+    /// What the policy forbids them.
+    pub forbidden: Vec<Forbidden>,
     /// Whether to send, or only to plan.
     pub mode: Mode,
     /// How long to watch for the result.
@@ -72,7 +77,7 @@ impl House {
         options: &Options,
         request: impl Fn(&Facts) -> Result<Intent>,
         veto: impl FnOnce(&Plan, &[String]) -> Result<()>,
-    ) -> Result<Acted> {
+    ) -> Result<WriteReport> {
         let began = Instant::now();
         let rules = self.rules.clone();
         let (intent, plan) = self.survey(|facts| {
@@ -94,6 +99,7 @@ impl House {
             secrets::redact_words(&options.command).iter().map(|word| secrets::without_value(word, &taken)).collect();
         let mut line = Line {
             run: options.run.clone(),
+            caller: Some(options.requester.clone()),
             continues: self.last_run == options.run,
             house: self.endpoint().url.to_string(),
             command: kit::text::command_line(&command),
@@ -101,9 +107,10 @@ impl House {
             undoes: intent.undoes,
             ..Line::default()
         };
-        let mut acted = Acted { notes: intent.notes, via: intent.via, ..Acted::default() };
+        let mut acted = WriteReport { notes: intent.notes, via: intent.via, ..WriteReport::default() };
         let only_reads = plan.calls().iter().all(|call| guard::only_reads(&call.service));
-        let mut permit = plan.permit(&options.consent, &command);
+        let allowed = options.forbidden.iter().try_for_each(|forbidden| forbidden.check(&plan));
+        let mut permit = allowed.and_then(|()| plan.permit(&options.consent, self.clock.now(), &command));
         if options.mode == Mode::Send && !only_reads {
             permit = permit.and_then(|permit| veto(&plan, &command).map(|()| permit));
         }
@@ -116,7 +123,7 @@ impl House {
                 return Err(refusal);
             }
             (permit, _) => {
-                return Ok(Acted { results: intent.settled, refusal: permit.err(), plan: Some(plan), ..acted });
+                return Ok(WriteReport { results: intent.settled, refusal: permit.err(), plan: Some(plan), ..acted });
             }
         };
 
@@ -149,7 +156,8 @@ impl House {
         acted.fail_if_all_skipped();
         let line = acted.logged_as(line);
         acted.notes.extend(log.append(line).err().map(|error| error.message));
-        if !only_reads {
+        // An announcement belongs to no run, and does not end the one that it interrupts.
+        if !only_reads && !options.run.is_empty() {
             self.last_run.clone_from(&options.run);
         }
         Ok(acted)

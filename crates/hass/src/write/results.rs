@@ -65,7 +65,7 @@ impl Row {
 
 /// The result of a request.
 #[derive(Debug, Default, Serialize)]
-pub struct Acted {
+pub struct WriteReport {
     /// What became of each entity.
     pub results: Vec<Row>,
     /// The data that the service answered with.
@@ -90,7 +90,7 @@ pub struct Acted {
     pub(crate) refusal: Option<Error>,
 }
 
-impl Acted {
+impl WriteReport {
     /// The error that the request ends with, if any part failed or was not seen to happen.
     pub fn failure(&self) -> Option<Error> {
         let with = |outcome| self.results.iter().filter(move |row| row.outcome == outcome);

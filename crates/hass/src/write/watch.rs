@@ -4,15 +4,15 @@ use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use chrono::Utc;
-use kit::net::Method;
 use kit::text::roughly;
 use kit::{Error, Kind, Result};
+use net::Method;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::goal::Goal;
 use super::subject::{BUSY, Delivery, Phase, Subject, is_busy};
-use super::{Acted, Outcome, Row, announcement, expect, trace};
+use super::{Outcome, Row, WriteReport, announcement, expect, trace};
 use crate::client::{Excerpt, Read, Rejection};
 use crate::guard::{Permit, Permitted};
 use crate::intent::Route;
@@ -46,12 +46,12 @@ pub(super) fn prepare(facts: &Facts, calls: &[Call]) {
 }
 
 /// All that is known of a write if nobody sees its end. That is enough to undo it.
-pub(super) fn in_doubt(facts: &Facts, permit: &Permit) -> Acted {
+pub(super) fn in_doubt(facts: &Facts, permit: &Permit) -> WriteReport {
     let subjects = Watch::new(facts, permit.calls().collect(), Vec::new(), None, &mut Vec::new()).subjects;
-    Acted {
+    WriteReport {
         results: subjects.iter().map(Subject::row_in_doubt).collect(),
         changes: subjects.iter().filter_map(|subject| subject.change(facts)).collect(),
-        ..Acted::default()
+        ..WriteReport::default()
     }
 }
 
@@ -64,7 +64,7 @@ pub(super) fn send(
     withheld: Vec<Subject>,
     wait: Option<Duration>,
     to_the_end: bool,
-    acted: &mut Acted,
+    acted: &mut WriteReport,
 ) -> bool {
     // The server would say nothing of an entity that cannot obey.
     let mut absent = Vec::new();

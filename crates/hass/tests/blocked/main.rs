@@ -7,8 +7,8 @@ mod maker;
 
 use std::time::Duration;
 
+use access::Consent;
 use demo_house::Server;
-use hass::guard::Consent;
 use hass::request::{self, Params};
 use hass::write::{Options, Wait};
 use hass::{Facts, House, State};
@@ -33,7 +33,7 @@ fn client(server: &Server, token: &str, blocked: &[&str]) -> House {
 
 /// Sends a request, and returns whether it was blocked.
 fn is_blocked(house: &mut House, (service, data): &Request) -> bool {
-    let options = Options { consent: Consent::Given, wait: Wait::No, ..Options::default() };
+    let options = Options { consent: Consent::Force, wait: Wait::No, ..Options::default() };
     let call = |facts: &Facts| {
         let mut data = data.clone();
         if let Some(entity) = data["device_id"].as_str().and_then(|device| device.strip_prefix("@device:")) {

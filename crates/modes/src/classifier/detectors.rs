@@ -66,7 +66,7 @@ pub(super) fn is_foreign(text: &str, embedder: &Embedder) -> bool {
     const ENGLISH: &str = "the an of to and is are was for with that this it my you what how why who when where which can does from at by";
     const ELSEWHERE: &str = "ich mein meine meinen ist und nicht habe der das wie je mon ma mes est et le les une pas jai mi mis tengo \
                              el los una que por para mio mia ho sono che di ik mijn het een eu meu minha tenho nao jag min mam moj jest nie";
-    let folded = kit::names::fold(text);
+    let folded = language::names::fold(text);
     let words: Vec<_> = folded.split(' ').filter(|word| word.chars().all(char::is_alphabetic)).collect();
     let count = |list: &str| words.iter().filter(|word| list.split_whitespace().any(|known| known == **word)).count();
     let unknown = words.iter().filter(|word| !embedder.knows(word)).count();

@@ -26,7 +26,7 @@ const MARKS: [(Category, &str); 4] = [
 
 /// The categories of the marks in a line.
 pub(crate) fn marked(line: &str) -> impl Iterator<Item = Category> {
-    let words = format!("+{}+", kit::names::fold(line).replace(' ', "+"));
+    let words = format!("+{}+", language::names::fold(line).replace(' ', "+"));
     let is_in = move |mark: &str| {
         words.contains(&mark.strip_suffix('*').map_or(format!("+{mark}+"), |stem| format!("+{stem}")))
     };
@@ -35,7 +35,7 @@ pub(crate) fn marked(line: &str) -> impl Iterator<Item = Category> {
 
 /// The marks that follow close on "my" or "our": the speaker's own, whatever is to be done with them.
 pub(super) fn owned(text: &str) -> Vec<Found> {
-    let folded = kit::names::fold(text);
+    let folded = language::names::fold(text);
     let words: Vec<_> = folded.split(' ').collect();
     let after = |at: usize| words[at + 1..words.len().min(at + 4)].join(" ");
     let owned = (0..words.len()).filter(|at| ["my", "our"].contains(&words[*at])).map(after);

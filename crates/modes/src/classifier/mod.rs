@@ -123,7 +123,7 @@ pub fn features(embedder: &Embedder, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
     const CUE: f32 = 0.2;
     let mut vectors = embedder.embed(texts)?;
     for (vector, text) in vectors.iter_mut().zip(texts) {
-        let is_own = kit::names::fold(text).split(' ').any(|word| OWN_WORDS.contains(&word));
+        let is_own = language::names::fold(text).split(' ').any(|word| OWN_WORDS.contains(&word));
         let has_digits = text.bytes().filter(u8::is_ascii_digit).count() >= 3;
         vector.extend(embedder.embed_words(text)?);
         vector.extend([is_own, has_digits, true].map(|cue| f32::from(cue) * CUE));

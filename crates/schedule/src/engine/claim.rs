@@ -49,7 +49,7 @@ impl Engine {
         if claims.is_empty() {
             return Ok(());
         }
-        let _locks = (self.reminders.book.lock()?, self.jobs.book.lock()?);
+        let _locks = (self.reminders.file.lock()?, self.jobs.file.lock()?);
         claims.into_iter().try_for_each(|path| Claim::at(path).map(drop))
     }
 }

@@ -5,8 +5,8 @@ use std::path::Path;
 use chrono::{DateTime, TimeDelta, Utc};
 use kit::Result;
 
-use super::{AT_ONCE, Attempt, Claim, Engine, Finished, News, RunError, Runner, SOON, Then, contained};
-use crate::book::Pages;
+use super::{AT_ONCE, Attempt, Claim, Engine, EngineEvent, Finished, RunError, Runner, SOON, Then, contained};
+use crate::entries::Entries;
 use crate::failure::{Failure, Source};
 use crate::history::{History, Record, Status};
 use crate::job::{GRACE, Job, RETRIED_FOR, Retry};
@@ -49,7 +49,7 @@ type Start = Option<(Attempt, Claim)>;
 /// Takes a job's occurrences up to `now`, or else the retry that is due.
 fn decide(
     job: &mut Job,
-    pages: &Pages<Job>,
+    entries: &Entries<Job>,
     data: &Path,
     now: DateTime<Utc>,
     noticed: DateTime<Utc>,
@@ -74,7 +74,7 @@ fn decide(
     let mut start = None;
     if let Some(attempt) = attempt {
         let starts_at = if attempt.resume.is_some() { now } else { attempt.due };
-        if let Some(until) = job.pause(pages).filter(|until| starts_at < *until) {
+        if let Some(until) = job.pause(entries).filter(|until| starts_at < *until) {
             job.retry = None;
             skipped.push(Skip { due: attempt.due, reason: format!("paused until {}", shown(until)), is_wanted: true });
         } else if let Some(claim) = Claim::take(data, crate::hash_of(&job.id))? {
@@ -92,14 +92,14 @@ fn decide(
 }
 
 /// Notes in its job how a run ended.
-fn settle(pages: &mut Pages<Job>, ending: &Ending) -> Result<()> {
-    let Some((at, mut job)) = pages.search(&ending.job, |job| job.id == ending.job).pop() else { return Ok(()) };
+fn settle(entries: &mut Entries<Job>, ending: &Ending) -> Result<()> {
+    let Some((at, mut job)) = entries.search(&ending.job, |job| job.id == ending.job).pop() else { return Ok(()) };
     (job.last, job.retry) = (Some(ending.status), ending.retry.clone());
     if job.fade.is_some() || job.delete_after_run && ending.status == Status::Done {
-        pages.remove(&[at]);
+        entries.remove(&[at]);
         return Ok(());
     }
-    pages.put(at, &job)
+    entries.put(at, &job)
 }
 
 impl Engine {
@@ -122,7 +122,7 @@ impl Engine {
                 |next| Ok(Some(next)),
             )
         };
-        self.news.extend(self.jobs.refresh(wake)?.into_iter().map(News::Trouble));
+        self.news.extend(self.jobs.refresh(wake)?.into_iter().map(EngineEvent::Trouble));
 
         let free = AT_ONCE - self.running;
         if free == 0 {
@@ -131,19 +131,19 @@ impl Engine {
         }
         let (mut starting, mut records, mut failures) = (Vec::new(), Vec::new(), Vec::new());
         let mut is_any_waiting = false;
-        self.jobs.attend(now, |pages, at| {
+        self.jobs.attend(now, |entries, at| {
             if starting.len() == free {
                 is_any_waiting = true;
                 return Ok(Then::Wait);
             }
-            let mut job = pages.get(at)?;
+            let mut job = entries.get(at)?;
             if let Some(end) = job.fade.as_ref().map(|fade| fade.end).filter(|end| noticed - *end > GRACE) {
                 let reason = "its end was missed";
                 records.push(record(&job, &*self.runner, end, Status::Skipped, reason.into()));
                 failures.push(failure(&job, &*self.runner, reason, now));
                 return Ok(Then::Remove);
             }
-            let (start, skipped) = decide(&mut job, pages, &self.data, now, noticed)?;
+            let (start, skipped) = decide(&mut job, entries, &self.data, now, noticed)?;
             for Skip { due, reason, is_wanted } in skipped {
                 failures.extend((!is_wanted).then(|| failure(&job, &*self.runner, &reason, now)));
                 records.push(record(&job, &*self.runner, due, Status::Skipped, reason));
@@ -153,7 +153,7 @@ impl Engine {
                 // This try may send the write, so a crash must not leave it to be tried again.
                 job.retry = None;
             }
-            pages.put(at, &job)?;
+            entries.put(at, &job)?;
             Ok(Then::Wake(job.wake(now)))
         })?;
         self.jobs_waiting_since = is_any_waiting.then_some(noticed);
@@ -171,14 +171,15 @@ impl Engine {
 
     /// Closes the runs that were started and that nobody holds the claim to.
     fn record_interruptions(&mut self, now: DateTime<Utc>) -> Result<()> {
-        let started =
-            |pages: &Pages<Job>| pages.search("started", |job| job.last == Some(Status::Started) && job.fade.is_none());
-        if started(&self.jobs.book.read()?).is_empty() {
+        let started = |entries: &Entries<Job>| {
+            entries.search("started", |job| job.last == Some(Status::Started) && job.fade.is_none())
+        };
+        if started(&self.jobs.file.read()?).is_empty() {
             return Ok(());
         }
-        let (records, failures) = self.jobs.book.update(|pages| {
+        let (records, failures) = self.jobs.file.update(|entries| {
             let (history, mut records, mut failures) = (History::in_folder(&self.data), Vec::new(), Vec::new());
-            for (_, job) in started(pages) {
+            for (_, job) in started(entries) {
                 let Some(_claim) = Claim::take(&self.data, crate::hash_of(&job.id))? else { continue };
                 let began = job.after.unwrap_or(now);
                 // The history is written first, so it may have the ending.
@@ -192,7 +193,7 @@ impl Engine {
                 if status != Status::Done {
                     failures.push(failure(&job, &*self.runner, reason, now));
                 }
-                settle(pages, &Ending { job: job.id, status, retry: None })?;
+                settle(entries, &Ending { job: job.id, status, retry: None })?;
             }
             Ok((records, failures))
         })?;
@@ -206,7 +207,7 @@ impl Engine {
         // A line that the history does not take is reported and given up, so that it holds up no job.
         let kept = self.keep(records);
         if !self.unsettled.is_empty() {
-            self.jobs.book.update(|pages| self.unsettled.iter().try_for_each(|ending| settle(pages, ending)))?;
+            self.jobs.file.update(|entries| self.unsettled.iter().try_for_each(|ending| settle(entries, ending)))?;
             self.unsettled.clear();
         }
         kept
@@ -233,7 +234,7 @@ impl Engine {
         let record = record(job, &*self.runner, attempt.due, status, detail);
         self.unsettled.push(Ending { job: job.id.clone(), status, retry });
         if is_between {
-            self.news.push(News::Ended(record));
+            self.news.push(EngineEvent::Ended(record));
             return None;
         }
         Some(record)
@@ -241,7 +242,7 @@ impl Engine {
 
     fn keep(&mut self, records: Vec<Record>) -> Result<()> {
         let written = History::in_folder(&self.data).append(&records);
-        self.news.extend(records.into_iter().map(News::Ended));
+        self.news.extend(records.into_iter().map(EngineEvent::Ended));
         written
     }
 }

@@ -79,7 +79,7 @@ impl From<Error> for Box<RunError> {
 
 /// Something that has happened, for whoever keeps a log.
 #[derive(Debug, Clone, PartialEq)]
-pub enum News {
+pub enum EngineEvent {
     /// An occurrence of a job or a reminder has ended.
     Ended(Record),
     /// A file or an entry cannot be read or written.
@@ -115,7 +115,7 @@ pub struct Engine {
     has_waiting_reminders: bool,
     /// Since when due jobs have been waiting for a free thread. That wait does not make them missed.
     jobs_waiting_since: Option<DateTime<Utc>>,
-    news: Vec<News>,
+    news: Vec<EngineEvent>,
     last_trouble: Option<Error>,
     last_turn: Option<DateTime<Utc>>,
 }
@@ -158,14 +158,14 @@ impl Engine {
     }
 
     /// Notices changes in the files, starts what is due, and records what has finished. It waits for no work.
-    pub fn turn(&mut self, now: DateTime<Utc>) -> Vec<News> {
+    pub fn turn(&mut self, now: DateTime<Utc>) -> Vec<EngineEvent> {
         let outcomes = [self.start_reminders(now), self.start_jobs(now)];
         outcomes.into_iter().for_each(|outcome| self.report_trouble(outcome));
         self.record(now)
     }
 
     /// Records what has finished, and tells the owner what has failed. It starts no reminder or job.
-    pub fn record(&mut self, now: DateTime<Utc>) -> Vec<News> {
+    pub fn record(&mut self, now: DateTime<Utc>) -> Vec<EngineEvent> {
         self.wait(Duration::ZERO);
         let outcomes =
             [self.record_deliveries(now), self.record_runs(now), self.save_failures(), self.start_alert(now)];
@@ -216,7 +216,7 @@ impl Engine {
     /// A fault that lasts is reported once.
     fn report_trouble(&mut self, outcome: Result<()>) {
         if let Some(error) = outcome.err().filter(|error| self.last_trouble.as_ref() != Some(error)) {
-            self.news.push(News::Trouble(self.last_trouble.insert(error).clone()));
+            self.news.push(EngineEvent::Trouble(self.last_trouble.insert(error).clone()));
         }
     }
 }

@@ -8,8 +8,8 @@ use chrono_tz::Tz;
 use kit::text::count;
 use kit::{Error, Kind, Result};
 
-use super::{AT_ONCE, Claim, Engine, Finished, News, Runner, SOON, Then, contained};
-use crate::book::Pages;
+use super::{AT_ONCE, Claim, Engine, EngineEvent, Finished, Runner, SOON, Then, contained};
+use crate::entries::Entries;
 use crate::failure::{Failure, Source};
 use crate::history::{Record, Status};
 use crate::reminder::{Attempt, Reminder};
@@ -47,7 +47,7 @@ impl Engine {
         };
         let wake =
             |reminder: &Reminder| zone_of(reminder).map_or(Ok(Some(now + ZONE_RETRY)), |zone| reminder.wake(zone));
-        self.news.extend(self.reminders.refresh(wake)?.into_iter().map(News::Trouble));
+        self.news.extend(self.reminders.refresh(wake)?.into_iter().map(EngineEvent::Trouble));
 
         let free = AT_ONCE - self.speaking;
         self.has_waiting_reminders = free == 0 && self.reminders.earliest().is_some_and(|due| due <= now);
@@ -55,8 +55,8 @@ impl Engine {
             return Ok(());
         }
         let mut starting = Vec::new();
-        let attend = |pages: &mut Pages<Reminder>, at| {
-            let reminder = pages.get(at)?;
+        let attend = |entries: &mut Entries<Reminder>, at| {
+            let reminder = entries.get(at)?;
             match wake(&reminder)? {
                 Some(wake) if wake <= now => {}
                 later => return Ok(Then::Wake(later)),
@@ -97,12 +97,12 @@ impl Engine {
         if self.deliveries.is_empty() {
             return Ok(());
         }
-        let written = self.reminders.book.update(|pages| {
+        let written = self.reminders.file.update(|entries| {
             for Delivery { reminder: done, due, is_late, attempt, .. } in &self.deliveries {
                 // One that was cancelled or snoozed meanwhile is not found, and stays so.
-                for (at, mut reminder) in pages.search(done.clue(), |other| other.occurrence() == done.occurrence()) {
+                for (at, mut reminder) in entries.search(done.clue(), |other| other.occurrence() == done.occurrence()) {
                     reminder.record(attempt, *is_late, now, due.timezone());
-                    pages.put(at, &reminder)?;
+                    entries.put(at, &reminder)?;
                 }
             }
             Ok(())
@@ -135,7 +135,7 @@ impl Engine {
                 Attempt::Failed(error) => (Status::Failed, error.message),
             };
             // What a reminder says is private, and this goes to a service's log.
-            self.news.push(News::Ended(Record {
+            self.news.push(EngineEvent::Ended(Record {
                 job: reminder.id(),
                 name: "reminder".into(),
                 due: due.to_utc(),

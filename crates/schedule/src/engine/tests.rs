@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use chrono_tz::Europe::Berlin;
 
 use super::*;
-use crate::book::Book;
+use crate::entries::EntryFile;
 use crate::failure::Failures;
 use crate::history::{History, Status};
 use crate::job::PAUSED_UNTIL;
@@ -90,8 +90,8 @@ impl World {
         Self { engine: Engine::new(data.path(), runner.clone(), TimeDelta::seconds(2)), data, runner }
     }
 
-    fn book<T: crate::book::Entry>(&self) -> Book<T> {
-        Book::in_folder(self.data.path())
+    fn file<T: crate::entries::Entry>(&self) -> EntryFile<T> {
+        EntryFile::in_folder(self.data.path())
     }
 
     fn remind(&self, text: &str, now: &str, when: &str) {
@@ -100,17 +100,17 @@ impl World {
             || at(when),
             |repeat| repeat.next_after(at(now).to_utc(), Berlin).unwrap().with_timezone(&Berlin),
         );
-        self.book().update(|pages| pages.push(&Reminder::new(text, due, repeat))).unwrap();
+        self.file().update(|entries| entries.push(&Reminder::new(text, due, repeat))).unwrap();
     }
 
     fn schedule(&self, name: &str, now: &str, cron: &str) {
-        self.book()
-            .update(|pages| pages.push(&Job::new(Recurrence::cron(cron).unwrap(), vec![name.into()], at(now))))
+        self.file()
+            .update(|entries| entries.push(&Job::new(Recurrence::cron(cron).unwrap(), vec![name.into()], at(now))))
             .unwrap();
     }
 
     fn reminders(&self) -> Vec<Reminder> {
-        self.book().read().unwrap().all().0.into_iter().map(|(_, reminder)| reminder).collect()
+        self.file().read().unwrap().all().0.into_iter().map(|(_, reminder)| reminder).collect()
     }
 
     fn history(&self) -> Vec<(Status, String)> {
@@ -246,11 +246,11 @@ fn speech_that_left_unanswered_is_not_sent_again() {
 fn paused_jobs_are_skipped_and_recorded() {
     let mut world = World::new();
     world.schedule("dim", "2027-01-04T00:00", "0 21 * * *");
-    let pause = |pages: &mut crate::book::Pages<Job>| {
-        pages.set_head(PAUSED_UNTIL, serde_json::json!(at("2027-01-06T09:00")));
+    let pause = |entries: &mut crate::entries::Entries<Job>| {
+        entries.set_head(PAUSED_UNTIL, serde_json::json!(at("2027-01-06T09:00")));
         Ok(())
     };
-    world.book().update(pause).unwrap();
+    world.file().update(pause).unwrap();
     assert_eq!(walls(&world.live("2027-01-04T00:00", "2027-01-07T00:00")), ["06 21:00+01"]);
     assert_eq!(world.history()[1], (Status::Skipped, "paused until Wed 6 Jan 09:00 CET".into()));
 }
@@ -283,7 +283,7 @@ fn another_programs_entries_are_delivered_and_kept_as_written() {
         format!(r#"[{odd}, {{"id": 7, "text": "Bins", "due_at": "2027-01-04 09:00", "by": "dashboard"}}]"#),
     )
     .unwrap();
-    assert!(matches!(&world.engine.turn(at("2027-01-04T08:00").to_utc())[..], [News::Trouble(_)]));
+    assert!(matches!(&world.engine.turn(at("2027-01-04T08:00").to_utc())[..], [EngineEvent::Trouble(_)]));
     assert_eq!(world.at(at("2027-01-04T09:00")), ["Reminder: Bins"]);
     let text = std::fs::read_to_string(&path).unwrap();
     assert!(
@@ -310,7 +310,7 @@ fn a_leap_year_with_both_clock_changes_and_two_outages() {
     }
     world.schedule("blinds", start, "30 2 * * *");
     let sunset = Recurrence::sun("every friday at sunset", 52.52, 13.4, 34.0).unwrap().unwrap();
-    world.book().update(|pages| pages.push(&Job::new(sunset, vec!["porch".into()], at(start)))).unwrap();
+    world.file().update(|entries| entries.push(&Job::new(sunset, vec!["porch".into()], at(start)))).unwrap();
 
     // Down for the two weeks from Monday 7 August, and through the night of the change in October.
     let mut log = Vec::new();
@@ -358,7 +358,7 @@ fn an_ending_that_the_file_did_not_take_is_not_lost() {
         let (mut world, due) = (World::new(), at("2027-01-04T07:00"));
         let mut job = Job::new(Recurrence::once(due), vec!["slow".into()], at("2027-01-04T00:00"));
         job.delete_after_run = true;
-        world.book().update(|pages| pages.push(&job)).unwrap();
+        world.file().update(|entries| entries.push(&job)).unwrap();
         let (runner, path) = (world.runner.clone(), world.data.path().join("jobs.json"));
         let gate = runner.gate.lock().unwrap();
         world.engine.turn(due.to_utc());
@@ -371,7 +371,7 @@ fn an_ending_that_the_file_did_not_take_is_not_lost() {
         if is_restarted {
             world.engine = Engine::new(world.data.path(), runner.clone(), TimeDelta::seconds(2));
         }
-        assert!(world.at(due).is_empty() && world.book::<Job>().read().unwrap().all().0.is_empty());
+        assert!(world.at(due).is_empty() && world.file::<Job>().read().unwrap().all().0.is_empty());
         assert_eq!(world.history(), [(Status::Done, String::new())]);
     }
 }

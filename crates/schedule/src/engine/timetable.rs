@@ -1,4 +1,4 @@
-//! When each entry of a book next needs attention. It is all that an idle engine keeps in memory.
+//! When each entry of a file next needs attention. It is all that an idle engine keeps in memory.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -6,11 +6,11 @@ use std::path::Path;
 use chrono::{DateTime, Utc};
 use kit::{Error, Result};
 
-use crate::book::{Book, Entry, Pages};
+use crate::entries::{Entries, Entry, EntryFile};
 use crate::hash_of;
 
 pub(super) struct Timetable<T> {
-    pub book: Book<T>,
+    pub file: EntryFile<T>,
     version: Option<u64>,
     /// By the hash of an entry's text, so that only new and changed entries are parsed.
     wakes: HashMap<u64, Option<DateTime<Utc>>>,
@@ -28,7 +28,7 @@ pub(super) enum Then {
 
 impl<T: Entry> Timetable<T> {
     pub fn new(data: &Path) -> Self {
-        Self { book: Book::in_folder(data), version: None, wakes: HashMap::new(), earliest: None }
+        Self { file: EntryFile::in_folder(data), version: None, wakes: HashMap::new(), earliest: None }
     }
 
     pub fn earliest(&self) -> Option<DateTime<Utc>> {
@@ -37,17 +37,17 @@ impl<T: Entry> Timetable<T> {
 
     /// Reads the file again if it has changed. Returns the errors of the entries that are new and unreadable.
     pub fn refresh(&mut self, wake: impl Fn(&T) -> Result<Option<DateTime<Utc>>>) -> Result<Vec<Error>> {
-        let version = self.book.version();
+        let version = self.file.version();
         if version == self.version {
             return Ok(Vec::new());
         }
         // While the file cannot be read, nothing is due and it is tried at every turn.
         let known = std::mem::take(&mut self.wakes);
         (self.earliest, self.version) = (None, Some(0));
-        let (pages, mut errors) = (self.book.read()?, Vec::new());
+        let (entries, mut errors) = (self.file.read()?, Vec::new());
         self.version = version;
-        for (at, text) in pages.texts() {
-            let (hash, work_out) = (hash_of(text), || pages.get(at).and_then(|entry| wake(&entry)));
+        for (at, text) in entries.texts() {
+            let (hash, work_out) = (hash_of(text), || entries.get(at).and_then(|entry| wake(&entry)));
             self.wakes.insert(
                 hash,
                 known.get(&hash).copied().unwrap_or_else(|| work_out().map_err(|error| errors.push(error)).ok()?),
@@ -68,28 +68,28 @@ impl<T: Entry> Timetable<T> {
     pub fn attend(
         &mut self,
         now: DateTime<Utc>,
-        mut attend: impl FnMut(&mut Pages<T>, usize) -> Result<Then>,
+        mut attend: impl FnMut(&mut Entries<T>, usize) -> Result<Then>,
     ) -> Result<()> {
         if self.earliest.is_none_or(|earliest| earliest > now) {
             return Ok(());
         }
         let is_due = |wake: &Option<DateTime<Utc>>| wake.is_some_and(|wake| wake <= now);
-        let attended = self.book.update(|pages| {
-            let hashes = pages.texts().map(|(at, text)| (at, hash_of(text)));
+        let attended = self.file.update(|entries| {
+            let hashes = entries.texts().map(|(at, text)| (at, hash_of(text)));
             let mut due: Vec<_> = hashes
                 .filter_map(|(at, hash)| Some((self.wakes.get(&hash).copied().filter(is_due)?, at, hash)))
                 .collect();
             due.sort_unstable();
             let (mut attended, mut spent) = (Vec::new(), Vec::new());
             for (time, at, hash) in due {
-                match attend(pages, at)? {
+                match attend(entries, at)? {
                     Then::Wake(later) => attended.push((hash, later)),
                     Then::Wait => attended.push((hash, time)),
                     Then::Remove => spent.push(at),
                 }
             }
             spent.sort_unstable();
-            pages.remove(&spent);
+            entries.remove(&spent);
             Ok(attended)
         });
         // What could not be attended to, as on a full disk, is tried again.

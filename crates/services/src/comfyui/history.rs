@@ -1,6 +1,6 @@
 //! What ComfyUI says of a graph that it refused, or has run.
 
-use kit::net::escape;
+use net::escape;
 use serde_json::Value;
 
 use crate::gaze::{Job, State};

@@ -8,8 +8,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use graph::Graph;
-use kit::net::{Client, Endpoint, Method, escape};
 use kit::{Kind, Result, store};
+use net::{Client, Endpoint, Method, escape};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};

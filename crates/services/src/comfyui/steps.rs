@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 use std::time::{Duration, Instant};
 
-use kit::net::{Endpoint, WebSocket};
+use net::{Endpoint, WebSocket};
 use serde::Deserialize;
 
 use crate::gaze::Step;
@@ -54,7 +54,7 @@ mod tests {
     use std::cell::RefCell;
     use std::net::TcpListener;
 
-    use kit::net::Url;
+    use net::Url;
     use tungstenite::Message;
 
     use super::*;

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use kit::env::Env;
-use kit::net::Url;
 use kit::settings::Settings;
 use kit::{Kind, Result, store};
+use net::Url;
 use serde_json::Value;
 
 use crate::address::{has_defaults, parse_tcp};

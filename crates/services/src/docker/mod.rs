@@ -2,10 +2,10 @@
 
 mod locate;
 
-use kit::net::{Client, Endpoint, Terms, Url};
 use kit::settings::Settings;
 use kit::{Kind, Result};
 use locate::Place;
+use net::{Client, Endpoint, Terms, Url};
 use serde::{Deserialize, Serialize};
 
 use crate::address::is_unanswered;
@@ -53,7 +53,7 @@ struct Port {
 pub fn containers(settings: &Settings) -> Result<Vec<Container>> {
     let mut first_error = None;
     // A socket outlives its engine, so each is tried. Together they get the time of one.
-    let deadline = std::time::Instant::now() + kit::net::PATIENCE;
+    let deadline = std::time::Instant::now() + net::PATIENCE;
     for place in locate::places(settings)? {
         match list_at(place, Terms { deadline: Some(deadline), ..Terms::default() }) {
             Ok(containers) => return Ok(containers),

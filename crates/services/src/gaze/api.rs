@@ -1,8 +1,8 @@
 //! GAZE's HTTP API.
 
-use kit::net::{Client, Endpoint, Method, Response, Url, escape};
 use kit::secret::Secret;
 use kit::{Kind, Result};
+use net::{Client, Endpoint, Method, Response, Url, escape};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use kit::Error;
-use kit::net::Url;
+use net::Url;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 

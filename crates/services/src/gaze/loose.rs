@@ -1,6 +1,6 @@
 //! Reads GAZE's reply about a job, whose shape is not published. `docs/guide/images.md` lists what is assumed.
 
-use kit::net::Url;
+use net::Url;
 use serde_json::Value;
 
 use super::{Job, State};

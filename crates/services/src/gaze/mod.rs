@@ -9,10 +9,10 @@ use std::time::{Duration, Instant};
 
 pub use gallery::Gallery;
 pub use job::{Job, Order, Preset, Queued, Server, State, Step};
-use kit::net::{Client, Terms, Url};
 use kit::secret::Secret;
 use kit::settings::Settings;
 use kit::{Kind, Result};
+use net::{Client, Terms, Url};
 use serde::Deserialize;
 
 use crate::address::Source;

@@ -2,8 +2,8 @@
 
 use std::convert::identity;
 
-use kit::net::escape;
 use kit::{Kind, Result};
+use net::escape;
 use serde::{Deserialize, Serialize};
 
 use super::{Gitea, RepoName};

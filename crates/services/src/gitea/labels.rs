@@ -2,10 +2,10 @@
 
 use std::convert::identity;
 
-use kit::names::{closest, spelt_alike};
-use kit::net::escape;
 use kit::text::some_of;
 use kit::{Error, Kind, Result};
+use language::names::{closest, spelt_alike};
+use net::escape;
 use serde::Deserialize;
 
 use super::issues::no_tracker;

@@ -9,10 +9,10 @@ mod writes;
 
 pub use commits::Commit;
 pub use issues::{Comment, Issue, State, Thread};
-use kit::net::{Client, Response, Url};
 use kit::secret::Secret;
 use kit::settings::Settings;
 use kit::{Error, Kind, Result};
+use net::{Client, Response, Url};
 pub use pulls::Readiness;
 pub use repos::{Purpose, RepoName, Repository};
 use serde::Deserialize;

@@ -3,7 +3,7 @@
 use std::convert::identity;
 
 use kit::Result;
-use kit::net::escape;
+use net::escape;
 use serde::{Deserialize, Serialize};
 
 use super::issues::login;

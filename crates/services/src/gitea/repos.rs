@@ -3,9 +3,9 @@
 use std::convert::identity;
 use std::fmt;
 
-use kit::names::{Pick, closest, pick, prefer};
-use kit::net::{Response, escape};
 use kit::{Error, Kind, Result};
+use language::names::{Pick, closest, pick, prefer};
+use net::{Response, escape};
 use serde::{Deserialize, Serialize};
 
 use super::{Gitea, is_unexplained};

@@ -1,7 +1,7 @@
 //! Opening, commenting on and closing issues. Each is sent once, as a repeat would make a duplicate.
 
-use kit::net::Method;
 use kit::{Kind, Result};
+use net::Method;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 

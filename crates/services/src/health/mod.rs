@@ -7,8 +7,8 @@ mod table;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use kit::net::Endpoint;
 use kit::{Error, Kind};
+use net::Endpoint;
 use probes::Protocol;
 pub use roster::Roster;
 use serde::Serialize;

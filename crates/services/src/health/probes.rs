@@ -1,8 +1,8 @@
 //! How each kind of service shows that it is itself, and well. No probe sends a token.
 
-use kit::net::{Client, Endpoint, Refusal, Response, Terms, Url, WebSocket};
 use kit::text::{count, some_of};
 use kit::{Error, Result};
+use net::{Client, Endpoint, Refusal, Response, Terms, Url, WebSocket};
 use serde::Deserialize;
 use serde_json::Value;
 

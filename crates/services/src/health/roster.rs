@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use kit::names::{Pick, closest, pick};
-use kit::net::{Endpoint, Url};
 use kit::settings::Settings;
 use kit::{Kind, Result};
+use language::names::{Pick, closest, pick};
+use net::{Endpoint, Url};
 
 use super::table::{Details, Entry, Table};
 use super::{Place, Protocol, Service};

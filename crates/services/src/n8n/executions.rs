@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use kit::net::{Response, escape};
 use kit::{Error, Kind, Result};
+use net::{Response, escape};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 

@@ -1,8 +1,8 @@
 //! Starting a workflow through n8n's MCP endpoint, which answers with the execution's id.
 
-use kit::net::{Client, Method, Response};
 use kit::secret::Secret;
 use kit::{Kind, Result};
+use net::{Client, Method, Response};
 use serde_json::{Value, json};
 
 use super::N8n;

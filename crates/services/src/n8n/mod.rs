@@ -11,10 +11,10 @@ use std::collections::BTreeMap;
 use std::time::Instant;
 
 pub use executions::{Execution, Failure, STATUSES};
-use kit::net::{Client, Endpoint, Response, Terms, Url, escape};
 use kit::secret::Secret;
 use kit::settings::Settings;
 use kit::{Kind, Result};
+use net::{Client, Endpoint, Response, Terms, Url, escape};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 pub use trigger::{Order, Run, Way};

@@ -2,8 +2,8 @@
 
 use std::time::Instant;
 
-use kit::names::spelt_alike;
 use kit::{Error, Kind, Result};
+use language::names::spelt_alike;
 use serde::Serialize;
 use serde_json::Value;
 

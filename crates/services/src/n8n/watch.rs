@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::time::Instant;
 
-use kit::net::{Client, Endpoint, Response};
 use kit::secret::Secret;
 use kit::text::command_line;
 use kit::{Error, Kind, Result};
+use net::{Client, Endpoint, Response};
 use serde_json::{Value, json};
 
 use super::webhook::Call;

@@ -1,7 +1,7 @@
 //! The request that a Webhook node listens for, and what its refusals mean.
 
-use kit::net::{Client, Endpoint, Method, Response, escape};
 use kit::{Error, Kind, Result};
+use net::{Client, Endpoint, Method, Response, escape};
 use serde_json::Value;
 
 use super::workflows::Node;

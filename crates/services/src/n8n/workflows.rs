@@ -1,8 +1,8 @@
 //! Workflows, and finding one by its name or id.
 
-use kit::names::{Pick, closest, pick, prefer};
-use kit::net::escape;
 use kit::{Kind, Result};
+use language::names::{Pick, closest, pick, prefer};
+use net::escape;
 use serde::Deserialize;
 use serde_json::Value;
 

@@ -1,7 +1,7 @@
 //! Embeddings from a model that Ollama runs on its own machine.
 
-use kit::net::Method;
 use kit::{Error, Kind, Result};
+use net::Method;
 use serde::Deserialize;
 use serde_json::json;
 

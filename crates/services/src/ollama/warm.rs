@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use kit::names::closest;
-use kit::net::{Client, Endpoint, Method};
 use kit::settings::Settings;
 use kit::{Error, Kind, Result};
+use language::names::closest;
+use net::{Client, Endpoint, Method};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 

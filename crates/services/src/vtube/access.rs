@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use kit::net::{Endpoint, Url};
 use kit::secret::Secret;
 use kit::settings::Settings;
 use kit::text::roughly;
 use kit::{Error, Kind, Result, store};
+use net::{Endpoint, Url};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use kit::names::{fold, spelt_alike};
 use kit::{Kind, Result};
+use language::names::{fold, spelt_alike};
 use serde::Serialize;
 use serde_json::json;
 

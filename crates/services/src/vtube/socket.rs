@@ -2,9 +2,9 @@
 
 use std::time::Instant;
 
-use kit::net::{Endpoint, Refusal, WebSocket};
 use kit::secret::Secret;
 use kit::{Error, Kind, Result};
+use net::{Endpoint, Refusal, WebSocket};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};

@@ -1,7 +1,7 @@
 //! What hooks can listen to.
 
 use kit::env::Env;
-use kit::{Caller, Kind, Result};
+use kit::{Kind, Result};
 use serde_json::{Value, json};
 
 /// Something that happens.
@@ -70,7 +70,7 @@ impl Event {
     pub(super) fn with(self, env: &Env, details: Value) -> Value {
         let (kind, action) = self.name().split_once(':').unwrap_or_default();
         let timestamp = chrono::Utc::now().to_rfc3339_opts(chrono::SecondsFormat::Millis, false);
-        let Caller { agent, model, .. } = Caller::of(env);
+        let (agent, model) = (env.caller().agent(), env.caller().model());
         let mut event = json!({
             "event": self.name(), "type": kind, "action": action, "timestamp": timestamp, "agent": agent, "model": model,
         });

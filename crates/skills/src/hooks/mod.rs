@@ -10,7 +10,7 @@ use std::time::Duration;
 pub use event::Event;
 use kit::env::Env;
 use kit::settings::Settings;
-use kit::{Caller, Kind, Result};
+use kit::{Kind, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -193,9 +193,7 @@ impl Hook {
 
     /// The environment in which it hears of `event`; `None` if it is hearing of one already, further up.
     fn env(&self, env: &Env, event: Event) -> Option<Env> {
-        let (chain, link) =
-            (env.var(Caller::HOOK_CHAIN).unwrap_or_default(), format!("/{}@{}/", self.name, event.name()));
-        (!chain.contains(&link)).then(|| env.clone().with(Caller::HOOK_CHAIN, &format!("{chain}{link}")))
+        Some(env.for_caller(env.caller().in_hook(&self.name, event.name())?))
     }
 
     fn lacks(&self, env: &Env) -> Result<Vec<String>> {

@@ -26,7 +26,7 @@ pub(super) struct Receipt {
 
 impl Receipt {
     pub fn as_file(&self) -> Result<Node> {
-        Ok(Node::File { bytes: kit::output::json(self, true)?.into(), is_executable: false })
+        Ok(Node::File { bytes: output::json(self, true)?.into(), is_executable: false })
     }
 }
 

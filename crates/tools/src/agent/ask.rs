@@ -1,12 +1,12 @@
 //! One turn, from a command line or a job.
 
-use agent::{Answer, Id, Medium, Place, Quiet, Wish};
+use agent::{Answer, Id, Medium, ModelChoice, Place, Quiet};
 use clap::Args;
-use kit::output::{Report, View};
-use kit::{Caller, Error, Result};
+use kit::{Error, Result};
+use output::{Report, View};
 use serde::Serialize;
 
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// Take one turn, and print the answer. Exits 3 if it comes to something critical
 #[derive(Args)]
@@ -30,7 +30,7 @@ pub(super) struct Ask {
 pub(super) struct Who {
     /// local, or a model such as ollama/NAME. A cloud model is used only where the mode lets the request leave
     #[arg(long)]
-    model: Option<Wish>,
+    model: Option<ModelChoice>,
     /// Answer as the character of this satellite
     #[arg(long, value_name = "NAME")]
     satellite: Option<String>,
@@ -38,7 +38,7 @@ pub(super) struct Who {
 
 impl Who {
     pub fn place(self, conversation: Id, context: &Context) -> Place {
-        let is_by_a_program = context.depth > 1 || context.env.var(Caller::HOOK_CHAIN).is_some();
+        let is_by_a_program = !context.is_top_level() || context.caller().is_hook();
         let medium = if is_by_a_program { Medium::Unattended } else { Medium::Text };
         Place { model: self.model, satellite: self.satellite, ..Place::new(conversation, medium) }
     }
@@ -49,7 +49,7 @@ pub(super) struct Answered(Answer);
 
 impl Answered {
     fn new(mut answer: Answer, context: &mut Context) -> Self {
-        context.notes.append(&mut answer.notes);
+        context.note_all(std::mem::take(&mut answer.notes));
         Self(answer)
     }
 }
@@ -84,7 +84,7 @@ impl Command for Heartbeat {
 
     fn run(self, context: &mut Context) -> Result<Answered> {
         // A model's job may hold the command, but the model must not read the answer.
-        if context.depth == 1 {
+        if context.is_top_level() {
             super::may_read_conversations(context)?;
         }
         let place = Place { medium: Medium::Unattended, ..self.who.place(Self::NAME.parse()?, context) };

@@ -1,26 +1,11 @@
-use agent::{Answer, Id, Listener, Place};
+use agent::{Answer, Id, Place};
 use clap::Args;
-use kit::output::{Report, View};
-use kit::{Caller, Kind, Result};
+use kit::{Kind, Result};
+use output::{Report, View};
 use serde::Serialize;
 
 use super::ask::Who;
-use crate::{Command, Context, Effect};
-
-/// The two sides of a chat, on the standard streams.
-pub trait Dialogue: Listener {
-    /// The next message; `None` when there are no more.
-    fn read(&mut self) -> Option<String>;
-
-    /// Whether a person is there, who can be asked.
-    fn has_person(&self) -> bool;
-
-    /// Asks the person, and returns whether they said yes.
-    fn confirm(&mut self, question: &str) -> bool;
-
-    /// Shows how a turn ended, and returns whether the person had stopped it.
-    fn show(&mut self, answer: &Answer) -> bool;
-}
+use command::{Command, Context, Effect};
 
 /// Talk in the terminal. /new or /reset begins afresh, /stop or Ctrl-C stops an answer, and Ctrl-D ends
 #[derive(Args)]
@@ -45,7 +30,7 @@ impl Command for Chat {
         super::may_read_conversations(context)?;
         context.settings()?;
         let (assistant, mut dialogue) = (super::assistant(context)?, context.console.dialogue()?);
-        let can_confirm = dialogue.has_person() && !Caller::of(&context.env).is_agent;
+        let can_confirm = dialogue.has_person() && !context.caller().is_agent();
         let place = Place { can_confirm, ..self.who.place(self.conversation, context) };
         let mut answers = Vec::new();
         while let Some(text) = dialogue.read() {
@@ -74,7 +59,9 @@ impl Command for Chat {
             }
         }
         let failure = answers.iter().find_map(|answer| answer.failure.as_ref()).filter(|_| !place.can_confirm);
-        context.exit_status = failure.map(|error| error.kind.exit_code());
+        if let Some(error) = failure {
+            context.exit_with(error.kind.exit_code());
+        }
         Ok(Answers(answers))
     }
 }

@@ -4,22 +4,23 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::time::Duration;
 
-use agent::{Conversation, Id, Role, Shelf};
+use agent::{Conversation, ConversationStore, Id, Role};
 use chrono::Utc;
 use clap::Args;
 use kit::Result;
-use kit::output::{Cell, Report, Table, Tone, View};
 use kit::text::{count, parse_duration};
+use output::{Cell, Report, Table, Tone, View};
 use serde::Serialize;
 
-use crate::nested::shown;
-use crate::time::Stamp;
-use crate::view::{cut, word};
-use crate::{Command, Context, Done, Effect, ZoneOption};
+use command::nested::shown;
+use command::time::Timestamp;
+use command::view::cut;
+use command::{Command, Context, Done, Effect, ZoneOption};
+use output::word;
 
 /// All that can be read, the latest first.
 fn all(context: &mut Context) -> Result<Vec<Conversation>> {
-    let (shelf, mut all) = (Shelf::new(&context.env), Vec::new());
+    let (shelf, mut all) = (ConversationStore::new(&context.env), Vec::new());
     for id in shelf.ids()? {
         all.extend(shelf.read(&id).map_err(|error| context.note(error.message)).unwrap_or_default());
     }
@@ -43,7 +44,7 @@ pub(super) struct Listing(Vec<Row>);
 #[derive(Serialize)]
 struct Row {
     id: String,
-    updated_at: Option<Stamp>,
+    updated_at: Option<Timestamp>,
     turns: usize,
     title: String,
 }
@@ -56,10 +57,10 @@ impl Command for List {
     fn run(self, context: &mut Context) -> Result<Listing> {
         super::may_read_conversations(context)?;
         let mut all = all(context)?;
-        cut(&mut all, self.limit, &mut context.notes);
+        cut(&mut all, self.limit, context);
         let zone = if all.is_empty() { chrono_tz::UTC } else { self.zone.for_showing(context) };
         let row = |it: Conversation| {
-            let (updated_at, turns) = (it.updated_at.map(|time| Stamp::new(time, zone)), it.turns().count());
+            let (updated_at, turns) = (it.updated_at.map(|time| Timestamp::new(time, zone)), it.turns().count());
             Row { id: it.id, updated_at, turns, title: it.title }
         };
         Ok(Listing(all.into_iter().map(row).collect()))
@@ -69,7 +70,7 @@ impl Command for List {
 impl Report for Listing {
     fn view(&self) -> View {
         let cells = |row: &Row| {
-            let updated = row.updated_at.map(Stamp::cell).unwrap_or_default();
+            let updated = row.updated_at.map(Timestamp::cell).unwrap_or_default();
             [(&row.id).into(), updated, row.turns.to_string().into(), (&row.title).into()]
         };
         let table = Table::new(["Conversation", "Last", "Turns", "Began with"], self.0.iter().map(cells));
@@ -101,7 +102,8 @@ impl Command for Show {
 
     fn run(self, context: &mut Context) -> Result<Lines> {
         super::may_read_conversations(context)?;
-        let (messages, mut lines) = (Shelf::new(&context.env).find(&self.conversation)?.messages, Vec::new());
+        let (messages, mut lines) =
+            (ConversationStore::new(&context.env).find(&self.conversation)?.messages, Vec::new());
         let not_run: HashSet<_> = messages.iter().filter(|it| it.not_run).filter_map(|it| it.call.as_ref()).collect();
         for message in &messages {
             if message.role != Role::Tool && !message.content.trim().is_empty() {
@@ -145,7 +147,7 @@ impl Command for Delete {
 
     fn run(self, context: &mut Context) -> Result<Done> {
         super::may_read_conversations(context)?;
-        let shelf = Shelf::new(&context.env);
+        let shelf = ConversationStore::new(&context.env);
         let mut deleted = self.conversations.iter().collect::<HashSet<_>>().len();
         shelf.delete(&self.conversations)?;
         if let Some(time) = self.older_than.map(|age| Utc::now() - age) {

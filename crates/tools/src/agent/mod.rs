@@ -7,10 +7,10 @@ mod post;
 mod serve;
 
 use agent::Assistant;
-pub use chat::Dialogue;
-use kit::{Caller, Kind, Result};
+use kit::{Kind, Result};
 
-use crate::{Commands, Context, Tool, Trait, entry};
+use command::{Context, Tool, Trait, entry};
+use server::ModelCommands;
 
 pub(crate) const TOOL: Tool = Tool {
     name: "agent-ctl",
@@ -34,18 +34,18 @@ pub(crate) const TOOL: Tool = Tool {
 };
 
 fn assistant(context: &Context) -> Result<Assistant> {
-    outside_a_turn(context).map(|()| Assistant::new(context.env.clone(), Commands))
+    outside_a_turn(context).map(|()| Assistant::new(context.env.clone(), ModelCommands(context.tools)))
 }
 
 /// A turn that could run these would talk to itself, or carry one conversation's words into another.
 fn outside_a_turn(context: &Context) -> Result<()> {
     let refusal = Kind::Blocked.error("blocked: the assistant cannot use agent-ctl within a turn");
-    Caller::of(&context.env).turn.map_or(Ok(()), |_| Err(refusal))
+    context.caller().turn().map_or(Ok(()), |_| Err(refusal))
 }
 
 /// Stored conversations hold whatever the household has said.
 fn may_read_conversations(context: &Context) -> Result<()> {
-    if Caller::of(&context.env).is_outsider() {
+    if context.caller().is_outsider() {
         let error =
             Kind::Blocked.error("blocked: conversations are withheld from a reader who may be outside the home");
         return Err(error.hint("tell the user"));

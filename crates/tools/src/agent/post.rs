@@ -4,7 +4,7 @@ use chrono_tz::Tz;
 use clap::Args;
 use kit::{Kind, Result};
 
-use crate::{Command, Context, Done, Effect};
+use command::{Command, Context, Done, Effect};
 
 /// Post a text in Slack, as the assistant
 #[derive(Args)]
@@ -39,7 +39,7 @@ impl Command for Post {
         Ok(Done::new(format!("Posted to {}", self.channel)))
     }
 
-    fn foresee(self, _: DateTime<Tz>, context: &mut Context) -> Result<()> {
+    fn validate_job(self, _: DateTime<Tz>, context: &mut Context) -> Result<()> {
         self.text()?;
         Api::of_bot(context.settings()?).map(drop)
     }

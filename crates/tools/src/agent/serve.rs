@@ -8,8 +8,8 @@ use agent::bridge::Options;
 use clap::Args;
 use kit::Result;
 
-use crate::daemon::hosting::{self, Hosting, Named};
-use crate::{Command, Context, Done, Effect};
+use command::{Command, Context, Done, Effect};
+use server::daemon::hosting::{self, ChannelHost, Named};
 
 /// Serve the HTTP bridge for a voice pipeline and a dashboard
 #[derive(Args)]
@@ -51,8 +51,8 @@ impl Command for Slack {
 }
 
 fn host(channel: Named, context: &mut Context) -> Result<Done> {
-    let stop = crate::daemon::stop_on_signals(false)?;
-    let mut hosting = Hosting::start(&context.env, vec![channel]);
+    let stop = server::daemon::stop_on_signals(false)?;
+    let mut hosting = ChannelHost::start(&context.env, context.tools, vec![channel]);
     while !stop.load(Ordering::Relaxed) {
         let failure = hosting.failure();
         let lines = hosting.lines.recv_timeout(Duration::from_millis(200)).into_iter().chain(hosting.lines.try_iter());

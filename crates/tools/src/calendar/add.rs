@@ -4,7 +4,7 @@ use chrono::{Datelike, Days, TimeDelta};
 use chrono_tz::Tz;
 use clap::Args;
 use hass::calendar::{self, CREATES, Event, Moment, Period};
-use hass::write::{Acted, Mode, Outcome, Row};
+use hass::write::{Mode, Outcome, Row, WriteReport};
 use hass::{Facts, Target, the_one};
 use kit::{Kind, Result};
 use schedule::when::{self, Outlook, When};
@@ -12,9 +12,9 @@ use serde::Deserialize;
 
 use super::agenda::{self, days};
 use super::repeat::{self, Repeat};
-use crate::time::now;
-use crate::view::Results;
-use crate::{Command, Context, Effect, ZoneOption};
+use command::time::now;
+use command::view::Results;
+use command::{Command, Context, Effect, ZoneOption};
 
 /// Add an event, unless the very same is there already
 #[derive(Args)]
@@ -67,6 +67,7 @@ pub fn default_calendar(settings: &kit::settings::Settings) -> Result<Option<Str
 impl Command for Add {
     const NAME: &str = "add";
     const EFFECT: Effect = Effect::Acts;
+    const PERFORMS: &[&str] = &["calendar.create_event"];
     type Output = Results;
 
     fn run(self, context: &mut Context) -> Result<Results> {
@@ -94,7 +95,7 @@ impl Command for Add {
                         .hint("delete it first, with `calendar-ctl delete`"));
                 }
             }
-            let mut acted = Acted::default();
+            let mut acted = WriteReport::default();
             acted.results.push(Row::unmoved(
                 &state,
                 Outcome::Unchanged,

@@ -4,13 +4,13 @@ use chrono::{DateTime, Days, NaiveDate, NaiveTime};
 use chrono_tz::Tz;
 use clap::Args;
 use hass::calendar::{self, Event, Moment, Period};
-use kit::output::{Cell, Report, Table, Tone, View};
 use kit::{Error, Kind, Result};
+use output::{Cell, Report, Table, Tone, View};
 use schedule::when::at_wall_time;
 use serde::Serialize;
 
-use crate::time::{Stamp, now, spoken_day};
-use crate::{Command, Context, Effect, ZoneOption};
+use command::time::{Timestamp, now, spoken_day};
+use command::{Command, Context, Effect, ZoneOption};
 
 // The options of both.
 #[derive(Args)]
@@ -146,7 +146,7 @@ impl Row {
     pub fn when(&self) -> String {
         match (self.start, self.end) {
             (Moment::At(start), Moment::At(end)) => {
-                let (start, end) = (Stamp::new(start, self.zone).0, Stamp::new(end, self.zone).0);
+                let (start, end) = (Timestamp::new(start, self.zone).0, Timestamp::new(end, self.zone).0);
                 let until = if start.date_naive() == end.date_naive() { "-%H:%M %Z" } else { " to %a %-d %b %H:%M %Z" };
                 format!("{}{}", start.format("%a %-d %b %Y %H:%M"), end.format(until))
             }
@@ -176,7 +176,7 @@ impl Report for Agenda {
     fn spoken(&self) -> Option<Vec<String>> {
         let phrase = |row: &Row| {
             let when = match row.start {
-                Moment::At(at) => Stamp::new(at, row.zone).spoken(),
+                Moment::At(at) => Timestamp::new(at, row.zone).spoken(),
                 Moment::Day(day) => format!("all day {}", spoken_day(day.max(now(row.zone).date_naive()), row.zone)),
             };
             [&row.summary, &when].into_iter().chain(&row.location).cloned().collect::<Vec<_>>().join(", ")

@@ -1,10 +1,10 @@
 use clap::Args;
 use hass::calendar::CREATES;
 use kit::Result;
-use kit::output::{Cell, Report, Table, View};
+use output::{Cell, Report, Table, View};
 use serde::Serialize;
 
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// List the calendars
 #[derive(Args)]

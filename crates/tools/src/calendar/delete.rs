@@ -3,15 +3,15 @@ use clap::Args;
 use hass::Target;
 use hass::calendar::{self, DELETES, Event};
 use hass::write::Outcome;
-use kit::names::{closest, fold};
 use kit::text::some_of;
 use kit::{Kind, Result};
+use language::names::{closest, fold};
 use schedule::when::{self, Outlook, When};
 
 use super::agenda::{Row, days};
-use crate::time::now;
-use crate::view::Results;
-use crate::{Command, Context, Effect, ZoneOption};
+use command::time::now;
+use command::view::Results;
+use command::{Command, Context, Effect, ZoneOption};
 
 /// Delete one event, found by its whole title
 #[derive(Args)]
@@ -37,7 +37,7 @@ impl Command for Delete {
     type Output = Results;
 
     fn run(self, context: &mut Context) -> Result<Results> {
-        let zone = self.zone.resolve(context)?;
+        let zone = self.zone.resolve_afresh(context)?;
         let on = self
             .on
             .as_ref()

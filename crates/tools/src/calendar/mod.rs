@@ -10,7 +10,7 @@ mod when;
 
 pub use add::default_calendar;
 
-use crate::{Tool, Trait, entry};
+use command::{Tool, Trait, entry};
 
 pub(crate) const TOOL: Tool = Tool {
     name: "calendar-ctl",

@@ -2,13 +2,13 @@ use chrono::{DateTime, FixedOffset, Utc};
 use chrono_tz::Tz;
 use clap::Args;
 use kit::Result;
-use kit::output::{Cell, Report, Table, View};
+use output::{Cell, Report, Table, View};
 use schedule::recurrence::Recurrence;
 use serde::Serialize;
 
-use crate::time::{Stamp, past};
-use crate::timing;
-use crate::{Command, Context, Effect, ZoneOption};
+use command::time::{Timestamp, past};
+use command::timing;
+use command::{Command, Context, Effect, ZoneOption};
 
 /// Show the moment that a spoken time means
 #[derive(Args)]
@@ -28,7 +28,7 @@ pub(super) struct When {
 
 #[derive(Serialize)]
 pub(super) struct Moment {
-    at: Stamp,
+    at: Timestamp,
     tz: Tz,
     #[serde(skip_serializing_if = "Option::is_none")]
     repeat: Option<String>,
@@ -45,8 +45,8 @@ impl Command for When {
         let now = self.now.map_or_else(Utc::now, |now| now.to_utc()).with_timezone(&tz);
         let when = if self.past { Recurrence::once(past(&text, now)?) } else { timing::spoken(&text, now, context)? };
         Ok(match when {
-            Recurrence::Once { at } => Moment { at: Stamp::new(at, tz), tz, repeat: None },
-            repeat => Moment { at: Stamp(timing::first_run(&repeat, now)?), tz, repeat: Some(repeat.to_string()) },
+            Recurrence::Once { at } => Moment { at: Timestamp::new(at, tz), tz, repeat: None },
+            repeat => Moment { at: Timestamp(timing::first_run(&repeat, now)?), tz, repeat: Some(repeat.to_string()) },
         })
     }
 }

@@ -1,9 +1,9 @@
-use characters::{Cast, Voice};
+use characters::{CharacterStore, Voice};
 use clap::Args;
 use kit::Result;
 
 use super::view::Summary;
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// Show who is answering
 #[derive(Args)]
@@ -19,16 +19,16 @@ impl Command for Active {
     type Output = Summary;
 
     fn run(self, context: &mut Context) -> Result<Summary> {
-        let cast = Cast::new(&context.env);
-        let character = cast.active(self.satellite.as_deref().or(kit::Caller::of(&context.env).satellite))?;
+        let characters = CharacterStore::new(&context.env);
+        let character = characters.active(self.satellite.as_deref().or(context.caller().satellite()))?;
         let id = character.id.as_str();
-        if cast.get(&character.id)?.is_none() {
+        if characters.get(&character.id)?.is_none() {
             context
                 .note(format!("satellite-map.json names {id}, who has no profile; `character-ctl list` shows who has"));
-        } else if cast.places()?.id_at(None)? == character.id {
+        } else if characters.places()?.id_at(None)? == character.id {
             // Other programs keep fields of their own beside the voice.
             let sound = |voice| Voice { rest: serde_json::Map::new(), ..voice };
-            if cast.voice().ok().map(sound) != Some(sound(character.profile.tts.clone().unwrap_or_default())) {
+            if characters.voice().ok().map(sound) != Some(sound(character.profile.tts.clone().unwrap_or_default())) {
                 let switch = kit::text::command_line(["character-ctl", "switch", id]);
                 context
                     .note(format!("active-tts-voice.json does not hold this profile's voice; to apply it: {switch}"));

@@ -1,10 +1,10 @@
-use characters::{Cast, Character, Id, Profile, Voice};
+use characters::{Character, CharacterStore, Id, Profile, Voice};
 use clap::Args;
-use kit::{Caller, Kind, Result};
+use kit::{Kind, Result};
 use memory::{Library, Scope};
 
 use super::view::Summary;
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// Write the profile of a new character
 #[derive(Args)]
@@ -47,10 +47,10 @@ impl Command for Create {
             ..Profile::default()
         };
         let character = Character { id, profile };
-        let path = Cast::new(&context.env).create(&character)?;
+        let path = CharacterStore::new(&context.env).create(&character)?;
         context.note(format!("its profile is {}", path.display()));
         let inherited = inherited(context, &character.id).unwrap_or_default();
-        if inherited > 0 && !Caller::of(&context.env).is_cloud {
+        if inherited > 0 && !context.caller().is_cloud() {
             let list = kit::text::command_line(["memory-ctl", "list", "--character-id", character.id.as_str()]);
             context.note(format!(
                 "it inherits {} kept under its id: {list}",

@@ -1,10 +1,10 @@
-use characters::{Cast, Character, Voice};
+use characters::{Character, CharacterStore, Voice};
 use clap::Args;
 use kit::Result;
-use kit::output::{Report, Table, View};
+use output::{Report, Table, View};
 use serde::Serialize;
 
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// Show a character's profile
 #[derive(Args)]
@@ -29,8 +29,9 @@ impl Command for Info {
     type Output = Shown;
 
     fn run(self, context: &mut Context) -> Result<Shown> {
-        let cast = Cast::new(&context.env);
-        let character = if self.name.is_empty() { cast.active(None) } else { cast.find(&self.name.join(" ")) }?;
+        let characters = CharacterStore::new(&context.env);
+        let character =
+            if self.name.is_empty() { characters.active(None) } else { characters.find(&self.name.join(" ")) }?;
         Ok(if self.prompt { Shown::Prompt { prompt: character.prompt() } } else { Shown::Profile(character.into()) })
     }
 }

@@ -1,11 +1,11 @@
-use characters::{Cast, Character};
+use characters::{Character, CharacterStore};
 use clap::Args;
-use kit::output::{Cell, Report, Table, Tone, View};
 use kit::{Error, Result};
+use output::{Cell, Report, Table, Tone, View};
 use serde::Serialize;
 
 use super::view::Summary;
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// List the characters, and where each one answers
 #[derive(Args)]
@@ -33,8 +33,8 @@ impl Command for List {
     type Output = Listed;
 
     fn run(self, context: &mut Context) -> Result<Listed> {
-        let cast = Cast::new(&context.env);
-        let (mut roster, places) = (cast.roster()?, cast.places()?);
+        let characters = CharacterStore::new(&context.env);
+        let (mut roster, places) = (characters.roster()?, characters.places()?);
         let active = places.id_at(None)?;
         let row = |character: &Character| {
             let own = places.satellites.iter().filter(|(_, id)| *id == character.id.as_str());
@@ -42,7 +42,7 @@ impl Command for List {
             Row { character: character.into(), active: character.id == active, satellites }
         };
         let fault = roster.faults.pop();
-        context.notes.extend(roster.faults.iter().map(Error::to_string));
+        context.note_all(roster.faults.iter().map(Error::to_string));
         Ok(Listed { rows: roster.characters.iter().map(row).collect(), fault })
     }
 }

@@ -1,11 +1,11 @@
-use characters::Cast;
+use characters::CharacterStore;
 use chrono::DateTime;
 use chrono_tz::Tz;
 use clap::Args;
 use kit::Result;
 
 use super::view::Placed;
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// Give a voice satellite its own character
 #[derive(Args)]
@@ -22,12 +22,12 @@ impl Command for Map {
     type Output = Placed;
 
     fn run(self, context: &mut Context) -> Result<Placed> {
-        let cast = Cast::new(&context.env);
-        let character = cast.find(&self.character)?;
-        Ok(Placed { satellite: cast.map(&self.satellite, &character.id)?, character: (&character).into() })
+        let characters = CharacterStore::new(&context.env);
+        let character = characters.find(&self.character)?;
+        Ok(Placed { satellite: characters.map(&self.satellite, &character.id)?, character: (&character).into() })
     }
 
-    fn foresee(self, _: DateTime<Tz>, context: &mut Context) -> Result<()> {
-        Cast::new(&context.env).find(&self.character).map(drop)
+    fn validate_job(self, _: DateTime<Tz>, context: &mut Context) -> Result<()> {
+        CharacterStore::new(&context.env).find(&self.character).map(drop)
     }
 }

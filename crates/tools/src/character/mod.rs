@@ -9,7 +9,7 @@ mod switch;
 mod unmap;
 mod view;
 
-use crate::{Tool, entry};
+use command::{Tool, entry};
 
 pub(crate) const TOOL: Tool = Tool {
     name: "character-ctl",

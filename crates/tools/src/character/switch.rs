@@ -1,13 +1,13 @@
-use characters::Cast;
+use characters::CharacterStore;
 use chrono::DateTime;
 use chrono_tz::Tz;
 use clap::Args;
-use kit::{Caller, Result};
+use kit::Result;
 use serde_json::json;
 use skills::hooks::Event;
 
 use super::view::Summary;
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// Make a character the default, and speak in its voice
 #[derive(Args)]
@@ -23,17 +23,17 @@ impl Command for Switch {
     type Output = Summary;
 
     fn run(self, context: &mut Context) -> Result<Summary> {
-        let cast = Cast::new(&context.env);
-        let character = cast.find(&self.name.join(" "))?;
-        let places = cast.places()?;
-        let satellite = Caller::of(&context.env).satellite.filter(|name| places.is_mapped(name));
-        let previous = cast.active(satellite).ok().map(|previous| previous.id);
+        let characters = CharacterStore::new(&context.env);
+        let character = characters.find(&self.name.join(" "))?;
+        let places = characters.places()?;
+        let satellite = context.caller().satellite().filter(|name| places.is_mapped(name));
+        let previous = characters.active(satellite).ok().map(|previous| previous.id);
         match satellite {
             Some(satellite) => {
-                let name = cast.map(satellite, &character.id)?;
+                let name = characters.map(satellite, &character.id)?;
                 context.note(format!("only the satellite {name} has switched, as it has a character of its own"));
             }
-            None => cast.switch(&character)?,
+            None => characters.switch(&character)?,
         }
         if previous.as_ref() != Some(&character.id) {
             context.tell_hooks(Event::CharacterChange, json!({"character": character.id, "previous": previous}));
@@ -41,7 +41,7 @@ impl Command for Switch {
         Ok((&character).into())
     }
 
-    fn foresee(self, _: DateTime<Tz>, context: &mut Context) -> Result<()> {
-        Cast::new(&context.env).find(&self.name.join(" ")).map(drop)
+    fn validate_job(self, _: DateTime<Tz>, context: &mut Context) -> Result<()> {
+        CharacterStore::new(&context.env).find(&self.name.join(" ")).map(drop)
     }
 }

@@ -1,9 +1,9 @@
-use characters::Cast;
+use characters::CharacterStore;
 use clap::Args;
 use kit::Result;
 
 use super::view::Placed;
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// Return a voice satellite to the default character
 #[derive(Args)]
@@ -18,8 +18,8 @@ impl Command for Unmap {
     type Output = Placed;
 
     fn run(self, context: &mut Context) -> Result<Placed> {
-        let cast = Cast::new(&context.env);
-        let character = cast.active(None)?;
-        Ok(Placed { satellite: cast.unmap(&self.satellite)?, character: (&character).into() })
+        let characters = CharacterStore::new(&context.env);
+        let character = characters.active(None)?;
+        Ok(Placed { satellite: characters.unmap(&self.satellite)?, character: (&character).into() })
     }
 }

@@ -1,7 +1,7 @@
 //! A character in a line, as several commands return it.
 
 use characters::{Character, Id, Voice};
-use kit::output::{Cell, Report, Table, View};
+use output::{Cell, Report, Table, View};
 use serde::Serialize;
 
 #[derive(Serialize)]

@@ -7,7 +7,7 @@ use services::gaze::{Gallery, Order};
 
 use super::jobs::{self, Form, Jobs};
 use super::{Route, usual_preset};
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 const EXAMPLES: &str = "Examples:
   gaze-ctl generate \"a lighthouse at dusk\"
@@ -75,7 +75,7 @@ impl Command for Generate {
         let gallery = Gallery::new(&context.env, self.output.as_deref().and_then(Path::to_str))?;
         let mut generator = route.generator(context, (!self.no_wait).then_some(self.timeout))?;
         let mut queued = generator.queue(&self.order(context)?)?;
-        context.notes.append(&mut queued.notes);
+        context.note_all(std::mem::take(&mut queued.notes));
         if self.no_wait {
             context.note(format!("for the images: {}", jobs::sequel(&queued.jobs, route)));
             return Ok(Jobs { jobs: queued.jobs, form: Form::Ids, fault: queued.fault });
@@ -85,7 +85,7 @@ impl Command for Generate {
         let is_unseen = |error: &Error| matches!(error.kind, Kind::Unreachable | Kind::NotFound);
         let fault =
             fault.map(|error| if is_unseen(&error) { Error { kind: Kind::Unconfirmed, ..error } } else { error });
-        context.notes.extend(fault.as_ref().and(queued.fault.as_ref()).map(Error::to_string));
+        context.note_all(fault.as_ref().and(queued.fault.as_ref()).map(Error::to_string));
         Ok(Jobs { jobs: queued.jobs, form: Form::Paths, fault: fault.or(queued.fault) })
     }
 }

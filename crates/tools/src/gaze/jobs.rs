@@ -3,15 +3,15 @@
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use kit::output::{Cell, Report, Table, Tone, View};
 use kit::text::{command_line, roughly};
 use kit::{Error, Kind};
+use output::{Cell, Report, Table, Tone, View};
 use serde::Serialize;
 use services::gaze::{Gallery, Generator, Job, State, Step, Watcher};
 
 use super::Route;
-use crate::Context;
-use crate::view::word;
+use command::Context;
+use output::word;
 
 /// How long jobs get by default.
 pub(super) const PATIENCE: &str = "10m";

@@ -7,13 +7,13 @@ mod status;
 
 use std::time::Duration;
 
-use characters::Cast;
+use characters::CharacterStore;
 use clap::Args;
 use kit::Result;
 use serde_json::Value;
 use services::gaze::Generator;
 
-use crate::{Context, Tool, entry};
+use command::{Context, Tool, entry};
 
 pub(crate) const TOOL: Tool = Tool {
     name: "gaze-ctl",
@@ -41,8 +41,8 @@ impl Route {
 
 /// The first of a character's presets; the active one's, if none is named.
 fn usual_preset(context: &Context, character: Option<&str>) -> Result<Option<String>> {
-    let cast = Cast::new(&context.env);
-    let character = character.map_or_else(|| cast.active(None), |name| cast.find(name))?;
+    let characters = CharacterStore::new(&context.env);
+    let character = character.map_or_else(|| characters.active(None), |name| characters.find(name))?;
     Ok(first_preset(&character.profile.gaze_presets).map(str::to_owned))
 }
 

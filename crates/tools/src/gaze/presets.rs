@@ -1,11 +1,11 @@
 use clap::Args;
 use kit::Result;
-use kit::output::{Cell, Report, Table, Tone, View};
+use output::{Cell, Report, Table, Tone, View};
 use serde::Serialize;
 use services::gaze::Preset;
 
 use super::{Route, usual_preset};
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// List the presets, and mark the active character's
 #[derive(Args)]

@@ -2,14 +2,14 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
-use kit::output::{Report, Table, View};
 use kit::{Error, Result};
+use output::{Report, Table, View};
 use serde::Serialize;
 use services::gaze::{Gallery, Job, Server};
 
 use super::Route;
 use super::jobs::{self, Form, Jobs};
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// Show how jobs stand and save their images; with no job, check the server
 #[derive(Args)]

@@ -1,11 +1,11 @@
 use clap::Args;
 use kit::Result;
-use kit::output::{Report, View};
+use output::{Report, View};
 use serde::Serialize;
 use services::gitea::{Comment, Purpose};
 
 use super::shared::Numbered;
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// Comment on an issue or a pull request
 #[derive(Args)]

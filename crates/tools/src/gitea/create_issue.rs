@@ -1,11 +1,11 @@
 use clap::Args;
 use kit::Result;
-use kit::output::{Report, View};
+use output::{Report, View};
 use serde::Serialize;
 use services::gitea::{Issue, Purpose};
 
 use super::shared::{Repo, written};
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// Open an issue
 #[derive(Args)]

@@ -1,12 +1,12 @@
 use clap::Args;
 use kit::Result;
-use kit::output::{Cell, Report, Table, View};
+use output::{Cell, Report, Table, View};
 use serde::Serialize;
 use services::gitea::{Purpose, Readiness, Thread};
 
 use super::shared::{Numbered, number_cell, state_cell};
-use crate::view::time_cell;
-use crate::{Command, Context, Effect};
+use command::view::time_cell;
+use command::{Command, Context, Effect};
 
 /// Show an issue or a pull request, with its comments, reviews and checks
 #[derive(Args)]

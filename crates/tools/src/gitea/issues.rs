@@ -1,12 +1,12 @@
 use clap::Args;
 use kit::Result;
-use kit::output::{Cell, Report, Table, View};
+use output::{Cell, Report, Table, View};
 use serde::Serialize;
 use services::gitea::{Gitea, Issue, Purpose};
 
 use super::shared::{Filter, number_cell, resolve, state_cell};
-use crate::view::{rows, time_cell};
-use crate::{Command, Context, Effect};
+use command::view::{rows, time_cell};
+use command::{Command, Context, Effect};
 
 /// List issues, newest first
 #[derive(Args)]

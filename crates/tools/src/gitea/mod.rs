@@ -10,7 +10,7 @@ mod prs;
 mod repos;
 mod shared;
 
-use crate::{Tool, entry};
+use command::{Tool, entry};
 
 pub(crate) const TOOL: Tool = Tool {
     name: "gitea-ctl",

@@ -1,12 +1,12 @@
 use clap::Args;
 use kit::Result;
-use kit::output::{Report, Table, View};
+use output::{Report, Table, View};
 use serde::Serialize;
 use services::gitea::{Issue, Purpose};
 
 use super::shared::{Filter, Repo, number_cell, state_cell};
-use crate::view::{rows, time_cell};
-use crate::{Command, Context, Effect};
+use command::view::{rows, time_cell};
+use command::{Command, Context, Effect};
 
 /// List pull requests, newest first
 #[derive(Args)]

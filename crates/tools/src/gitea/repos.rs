@@ -1,12 +1,12 @@
 use clap::Args;
 use kit::Result;
-use kit::output::{Cell, Report, Table, View};
+use output::{Cell, Report, Table, View};
 use serde::Serialize;
 use services::MOST_ROWS;
 use services::gitea::{Gitea, Repository};
 
-use crate::view::{limit, rows, time_cell};
-use crate::{Command, Context, Effect};
+use command::view::{limit, rows, time_cell};
+use command::{Command, Context, Effect};
 
 /// List your repositories and those of your organisations
 #[derive(Args)]

@@ -2,11 +2,11 @@
 
 use clap::{Args, ValueEnum};
 use kit::Result;
-use kit::output::{Cell, Table, Tone};
+use output::{Cell, Table, Tone};
 use services::gitea::{Gitea, Issue, Purpose, RepoName, State};
 
-use crate::Context;
-use crate::view::limit;
+use command::Context;
+use command::view::limit;
 
 #[derive(Args)]
 pub(super) struct Repo {

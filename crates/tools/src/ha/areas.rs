@@ -1,9 +1,9 @@
 use clap::Args;
 use kit::Result;
-use kit::output::{Cell, Report, Table, View};
+use output::{Cell, Report, Table, View};
 use serde::Serialize;
 
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// List the areas with their floors and other names
 #[derive(Args)]

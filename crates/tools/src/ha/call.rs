@@ -2,8 +2,8 @@ use clap::Args;
 use hass::request::{self, Params};
 use kit::{Kind, Result};
 
-use crate::view::Results;
-use crate::{Command, Context, Effect};
+use command::view::Results;
+use command::{Command, Context, Effect};
 
 /// Call any service, and print the data that it answers with
 #[derive(Args)]

@@ -3,11 +3,11 @@ use std::path::PathBuf;
 use chrono::Utc;
 use clap::Args;
 use hass::the_one;
-use kit::output::{Report, View};
 use kit::{Kind, Result, store};
+use output::{Report, View};
 use serde::Serialize;
 
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 const ENDINGS: [&str; 5] = ["png", "gif", "webp", "svg", "jpg"];
 
@@ -57,7 +57,7 @@ impl Command for Snapshot {
         let path = self.output.unwrap_or_else(|| {
             let file = format!(
                 "{}-{}.{ending}",
-                kit::names::fold(&camera).replace(' ', "_"),
+                language::names::fold(&camera).replace(' ', "_"),
                 Utc::now().format("%Y%m%dT%H%M%S%3fZ")
             );
             context.env.data_dir().join("snapshots").join(file)

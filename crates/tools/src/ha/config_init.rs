@@ -4,13 +4,13 @@ use clap::Args;
 use hass::config::{self, Server};
 use hass::guard::Rules;
 use hass::log::Log;
-use kit::output::{Report, View};
 use kit::settings::{self, MOLTBOT_FILE, OWN_FILE, Settings};
 use kit::{Kind, Result, store};
+use output::{Report, View};
 use serde::Serialize;
 use toml_edit::{Array, DocumentMut, Item, value};
 
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 const BLANK: &str = r#"[server]
 # The address of Home Assistant, such as "http://192.168.1.10:8123". HA_URL overrides it.

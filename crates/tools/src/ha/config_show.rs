@@ -5,13 +5,13 @@ use hass::config::Server;
 use hass::guard::Rules;
 use hass::log::Log;
 use kit::Result;
-use kit::net::Url;
-use kit::output::{Report, Table, View};
 use kit::secret::Secret;
+use net::Url;
+use output::{Report, Table, View};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// Show the settings in force, without the token
 #[derive(Args)]

@@ -1,13 +1,13 @@
 use std::collections::HashMap;
 
 use clap::Args;
-use kit::output::{Cell, Report, Table, View};
 use kit::{Kind, Result};
+use output::{Cell, Report, Table, View};
 use serde::Serialize;
 
 use super::vocabulary;
-use crate::view::state_cell;
-use crate::{Command, Context, Effect};
+use command::view::state_cell;
+use command::{Command, Context, Effect};
 
 /// Show which entities a name means, without touching them
 #[derive(Args)]

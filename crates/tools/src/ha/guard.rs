@@ -3,11 +3,11 @@
 use clap::Args;
 use hass::guard::{Restriction, Status};
 use kit::Result;
-use kit::output::{Cell, Report, Table, Tone, View};
+use output::{Cell, Report, Table, Tone, View};
 use serde::Serialize;
 
-use crate::view::word;
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
+use output::word;
 
 /// List what is critical, blocked or unseen in this house, why, and the setting that changes it
 #[derive(Args)]

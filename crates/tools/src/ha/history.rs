@@ -1,13 +1,13 @@
 use chrono::{TimeDelta, Utc};
 use clap::Args;
 use hass::past::Point;
-use kit::output::{Cell, Report, Table, View};
 use kit::{Kind, Result};
+use output::{Cell, Report, Table, View};
 use serde::Serialize;
 
-use crate::time::{self, Stamp};
-use crate::view::{cut, state_cell};
-use crate::{Command, Context, Effect, ZoneOption};
+use command::time::{self, Timestamp};
+use command::view::{cut, state_cell};
+use command::{Command, Context, Effect, ZoneOption};
 
 const MOST_ENTITIES: usize = 50;
 /// The shortest time for which the recorder can be set to keep states.
@@ -38,7 +38,7 @@ pub(super) struct Past(Vec<Row>);
 #[derive(Serialize)]
 struct Row {
     entity_id: String,
-    time: Stamp,
+    time: Timestamp,
     state: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     unit: Option<String>,
@@ -70,7 +70,7 @@ impl Command for History {
             for (state, recorded) in histories {
                 let row = |point: Point, source| Row {
                     entity_id: state.entity_id.clone(),
-                    time: Stamp::new(point.time, zone),
+                    time: Timestamp::new(point.time, zone),
                     state: point.state,
                     unit: state.unit().map(str::to_owned),
                     source,
@@ -80,7 +80,7 @@ impl Command for History {
                     let older =
                         if is_sensor { facts.statistics(&state.entity_id, since, first.time) } else { Vec::new() };
                     let rest = if older.is_empty() { "" } else { "; the earlier rows are long-term statistics" };
-                    let start = Stamp::new(first.time, zone).spelt_out();
+                    let start = Timestamp::new(first.time, zone).spelt_out();
                     notes.push(format!("the recorder has no states of {} before {start}{rest}", state.entity_id));
                     rows.extend(older.into_iter().map(|point| row(point, Some("statistics"))));
                 }
@@ -88,9 +88,9 @@ impl Command for History {
             }
             Ok((rows, notes))
         })?;
-        context.notes.extend(notes);
+        context.note_all(notes);
         rows.sort_by_key(|row| std::cmp::Reverse(row.time));
-        cut(&mut rows, self.limit, &mut context.notes);
+        cut(&mut rows, self.limit, context);
         rows.reverse();
         Ok(Past(rows))
     }

@@ -3,13 +3,13 @@ use std::collections::HashSet;
 use clap::Args;
 use hass::{Facts, State};
 use kit::Result;
-use kit::output::{Report, Table, View};
+use output::{Report, Table, View};
 use serde::Serialize;
 use serde::ser::SerializeStruct;
 
 use super::vocabulary;
-use crate::view::{cut, state_cell};
-use crate::{Command, Context, Effect};
+use command::view::{cut, state_cell};
+use command::{Command, Context, Effect};
 
 /// List entities with their states
 #[derive(Args)]
@@ -39,7 +39,7 @@ impl Command for List {
 
     fn run(self, context: &mut Context) -> Result<Entities> {
         let mut rows = context.survey(|facts| self.rows(facts))?;
-        cut(&mut rows, self.limit, &mut context.notes);
+        cut(&mut rows, self.limit, context);
         Ok(Entities(rows))
     }
 }

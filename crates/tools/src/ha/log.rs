@@ -2,14 +2,14 @@ use chrono::TimeDelta;
 use chrono_tz::Tz;
 use clap::Args;
 use hass::log::{Event, Line};
-use kit::output::{Cell, Report, Table, Tone, View};
 use kit::text::some_of;
 use kit::{Kind, Result};
+use output::{Cell, Report, Table, Tone, View};
 use serde::Serialize;
 
-use crate::time::{self, Stamp};
-use crate::view::word;
-use crate::{Command, Context, Effect, ZoneOption};
+use command::time::{self, Timestamp};
+use command::{Command, Context, Effect, ZoneOption};
+use output::word;
 
 /// How many lines are shown at most, with each entity's result counted as one more. It bounds the memory in use.
 const MOST_SHOWN: usize = 10_000;
@@ -64,7 +64,7 @@ impl Command for Log {
             }
             if size >= MOST_SHOWN {
                 // The next second, so that no line is lost between two pages.
-                let end = Stamp::new(line.time + TimeDelta::seconds(1), zone).exact();
+                let end = Timestamp::new(line.time + TimeDelta::seconds(1), zone).exact();
                 context.note(format!("these are the latest {}; `--until {end}` shows earlier ones", lines.len()));
                 break;
             }
@@ -88,13 +88,14 @@ impl Report for Lines {
                 (None, _) => (outcomes, Tone::Plain),
             };
             [
-                Stamp::new(line.time, self.zone).cell(),
+                Timestamp::new(line.time, self.zone).cell(),
                 word(line.event).into(),
                 Cell::from(&line.command),
                 Cell::from(result).tone(tone),
+                line.caller.as_ref().map(ToString::to_string).unwrap_or_default().into(),
             ]
         };
-        Table::new(["Time", "Event", "Command", "Result"], self.lines.iter().map(cells))
+        Table::new(["Time", "Event", "Command", "Result", "Asked by"], self.lines.iter().map(cells))
             .listing()
             .or_say("the log is empty")
             .into()

@@ -24,7 +24,7 @@ mod wait;
 mod watch;
 mod why;
 
-use crate::{Tool, entry};
+use command::{Tool, entry};
 
 pub(crate) const TOOL: Tool = Tool {
     name: "ha-ctl",
@@ -32,7 +32,7 @@ pub(crate) const TOOL: Tool = Tool {
     about: "Read and control Home Assistant. Takes ids, or names as people say them",
     group: "home",
     topic: Some(modes::Category::Home),
-    traits: &[],
+    traits: &[command::Trait::OnlyCalls],
     groups: &[
         ("todo", "To-do and shopping lists"),
         ("camera", "Pictures from cameras"),

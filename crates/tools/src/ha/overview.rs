@@ -3,12 +3,12 @@ use std::collections::BTreeMap;
 use clap::Args;
 use hass::overview::{Concern, Notable};
 use kit::Result;
-use kit::output::{Cell, Report, Table, Tone, View};
+use output::{Cell, Report, Table, Tone, View};
 use schedule::failure::{Failure, Failures};
 use serde::Serialize;
 
-use crate::view::word;
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
+use output::word;
 
 /// How many bytes the entities may take, so that the whole stays under 4 kB in every form.
 const BUDGET: usize = 3000;
@@ -66,7 +66,7 @@ impl Command for Overview {
             Ok(notable)
         });
         // They matter all the more if the house is down.
-        let notable = notable.inspect_err(|_| context.notes.extend(failures.iter().cloned()))?;
+        let notable = notable.inspect_err(|_| context.note_all(failures.iter().cloned()))?;
         let house = fit(notable, failures);
         if !house.left_out.is_empty() {
             let counts: Vec<_> = house.left_out.iter().map(|(concern, n)| format!("{n} {}", label(*concern))).collect();

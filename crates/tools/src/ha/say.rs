@@ -2,8 +2,8 @@ use clap::Args;
 use hass::speech::{self, Speech};
 use kit::Result;
 
-use crate::view::Results;
-use crate::{Command, Context, Effect};
+use command::view::Results;
+use command::{Command, Context, Effect};
 
 /// Speak a text aloud
 #[derive(Args)]
@@ -19,6 +19,7 @@ pub(super) struct Say {
 impl Command for Say {
     const NAME: &str = "say";
     const EFFECT: Effect = Effect::Acts;
+    const PERFORMS: &[&str] = &["tts.speak"];
     type Output = Results;
 
     fn run(self, context: &mut Context) -> Result<Results> {
@@ -43,6 +44,7 @@ pub(super) struct Notify {
 impl Command for Notify {
     const NAME: &str = "notify";
     const EFFECT: Effect = Effect::Acts;
+    const PERFORMS: &[&str] = &["notify.*"];
     type Output = Results;
 
     fn run(self, context: &mut Context) -> Result<Results> {

@@ -1,13 +1,13 @@
 use clap::Args;
 use hass::Service;
 use hass::services::{self, Description};
-use kit::names::closest;
-use kit::output::{Cell, Report, Table, View};
 use kit::text::some_of;
 use kit::{Kind, Result};
+use language::names::closest;
+use output::{Cell, Report, Table, View};
 use serde::Serialize;
 
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// List the services that `call` can call, or the fields of one
 #[derive(Args)]

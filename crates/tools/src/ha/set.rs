@@ -2,8 +2,8 @@ use clap::Args;
 use hass::request;
 use kit::Result;
 
-use crate::view::Results;
-use crate::{Command, Context, Effect};
+use command::view::Results;
+use command::{Command, Context, Effect};
 
 /// Set brightness, colour, temperature, position, speed, volume, a number or an option
 #[derive(Args)]

@@ -1,10 +1,10 @@
 use clap::Args;
 use hass::Origin;
 use kit::Result;
-use kit::output::{Report, View};
+use output::{Report, View};
 use serde::Serialize;
 
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// Print an entity's state and attributes as JSON; an array for a plural or a place
 #[derive(Args)]

@@ -1,10 +1,10 @@
 use clap::Args;
 use kit::Result;
-use kit::net::Url;
-use kit::output::{Report, Table, View};
+use net::Url;
+use output::{Report, Table, View};
 use serde::Serialize;
 
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// Check the address and the token
 #[derive(Args)]

@@ -1,13 +1,13 @@
 use clap::Args;
 use hass::todo::{self, Item};
-use hass::write::{self, Acted, Mode, Outcome};
+use hass::write::{self, Mode, Outcome, WriteReport};
 use hass::{Facts, Target, the_one};
-use kit::output::{Cell, Report, Table, Tone, View};
 use kit::{Kind, Result};
+use output::{Cell, Report, Table, Tone, View};
 use serde::Serialize;
 
-use crate::view::Results;
-use crate::{Command, Context, Effect, Trait};
+use command::view::Results;
+use command::{Command, Context, Effect, Trait};
 
 /// Show the open items of one list, or of all
 #[derive(Args)]
@@ -54,7 +54,7 @@ impl Command for List {
             }
             Ok((rows, notes))
         })?;
-        context.notes.extend(notes);
+        context.note_all(notes);
         Ok(Items(rows))
     }
 }
@@ -110,6 +110,7 @@ pub(super) struct Add {
 impl Command for Add {
     const NAME: &str = "todo add";
     const EFFECT: Effect = Effect::Acts;
+    const PERFORMS: &[&str] = &["todo.add_item"];
     const TRAITS: &[Trait] = &[Trait::AimsAtTheMoment];
     type Output = Results;
 
@@ -135,7 +136,7 @@ impl Command for Add {
             if mode != Mode::Check
                 && let Some(row) = context.survey(unchanged)?
             {
-                let mut acted = Acted::default();
+                let mut acted = WriteReport::default();
                 acted.results.push(row);
                 return Ok(Results(acted));
             }

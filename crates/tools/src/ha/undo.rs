@@ -4,8 +4,8 @@ use clap::Args;
 use hass::write::Mode;
 use kit::{Kind, Result};
 
-use crate::view::Results;
-use crate::{Command, Context, Effect, Trait};
+use command::view::Results;
+use command::{Command, Context, Effect, Trait};
 
 /// Put back what the last write or routine changed; again, the one before
 #[derive(Args)]
@@ -18,7 +18,8 @@ impl Command for Undo {
     type Output = Results;
 
     fn run(self, context: &mut Context) -> Result<Results> {
-        let run = context.house()?.last_run()?;
+        let requester = context.caller().into();
+        let run = context.house()?.last_run(&requester)?;
         let is_spent = Cell::new(false);
         let acted = context.act(|facts| {
             let intent = run.undo(facts);

@@ -4,8 +4,8 @@ use clap::Args;
 use hass::request::{self, Params, Verb};
 use kit::{Kind, Result};
 
-use crate::view::Results;
-use crate::{Command, Context, Effect};
+use command::view::Results;
+use command::{Command, Context, Effect};
 
 // The arguments of every verb. A doc comment here would replace their help.
 #[derive(Args)]
@@ -32,7 +32,7 @@ pub(super) fn split(words: &[String]) -> Result<(Params, Vec<String>)> {
 }
 
 macro_rules! verbs {
-    ($($(#[$help:meta])* $verb:ident = $name:literal;)*) => {$(
+    ($($(#[$help:meta])* $verb:ident = $name:literal, $performs:expr;)*) => {$(
         #[derive(Args)]
         $(#[$help])*
         pub(super) struct $verb {
@@ -43,6 +43,7 @@ macro_rules! verbs {
         impl Command for $verb {
             const NAME: &str = $name;
             const EFFECT: Effect = Effect::Acts;
+            const PERFORMS: &[&str] = &$performs;
             type Output = Results;
 
             fn run(self, context: &mut Context) -> Result<Results> {
@@ -55,20 +56,20 @@ macro_rules! verbs {
 verbs! {
     /// Turn on a device, open a cover, activate a scene, start a script or press a button
     #[command(after_help = "Examples:\n  ha-ctl on \"bed light\" brightness_pct=40\n  ha-ctl on scene.movie_mode")]
-    On = "on";
+    On = "on", ["*.turn_on"];
     /// Turn off a device, close a cover, dock a vacuum or disarm an alarm
     #[command(after_help = "Examples:\n  ha-ctl off \"bedroom lights\"\n  ha-ctl off kitchen")]
-    Off = "off";
+    Off = "off", ["*.turn_off"];
     /// Turn a device off if it is on, and on if it is off
-    Toggle = "toggle";
+    Toggle = "toggle", [];
     /// Open a cover or a valve, or release a lock's latch
-    Open = "open";
+    Open = "open", ["cover.open_cover", "valve.open_valve", "lock.open"];
     /// Close a cover or a valve
-    Close = "close";
+    Close = "close", ["cover.close_cover", "valve.close_valve"];
     /// Stop a cover, a valve, a vacuum, a player, a script or a timer
-    Stop = "stop";
+    Stop = "stop", [];
     /// Lock a lock
-    Lock = "lock";
+    Lock = "lock", ["lock.lock"];
     /// Unlock a lock
-    Unlock = "unlock";
+    Unlock = "unlock", ["lock.unlock", "lock.open"];
 }

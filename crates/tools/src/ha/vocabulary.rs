@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use hass::{Facts, State};
-use kit::names::closest;
 use kit::{Error, Kind, Result};
+use language::names::closest;
 
 /// Home Assistant's domains whose entities take no commands.
 #[rustfmt::skip]

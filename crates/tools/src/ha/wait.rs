@@ -5,14 +5,14 @@ use chrono::DateTime;
 use chrono_tz::Tz;
 use clap::Args;
 use hass::State;
-use kit::output::{Cell, Report, Table, View};
 use kit::text::{roughly, some_of};
 use kit::{Kind, Result};
+use output::{Cell, Report, Table, View};
 use serde::Serialize;
 
 use super::vocabulary;
-use crate::view::state_cell;
-use crate::{Command, Context, Effect};
+use command::view::state_cell;
+use command::{Command, Context, Effect};
 
 /// Wait until something is in a state; exit 1 if the time runs out
 #[derive(Args)]
@@ -122,6 +122,7 @@ impl Condition {
 impl Command for Wait {
     const NAME: &str = "wait";
     const EFFECT: Effect = Effect::Reads;
+    const TRAITS: &[command::Trait] = &[command::Trait::Waits];
     type Output = Reached;
 
     fn run(mut self, context: &mut Context) -> Result<Reached> {
@@ -168,7 +169,7 @@ impl Command for Wait {
         })
     }
 
-    fn foresee(self, _: DateTime<Tz>, _: &mut Context) -> Result<()> {
+    fn validate_job(self, _: DateTime<Tz>, _: &mut Context) -> Result<()> {
         // A trial would wait.
         Ok(())
     }

@@ -3,14 +3,14 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use clap::Args;
-use hass::{Attributes, Facts, Happening, State};
+use hass::{Attributes, Facts, HouseEvent, State};
 use kit::Result;
-use kit::output::{self, Report, View};
+use output::{Report, View};
 use serde::Serialize;
 
 use super::vocabulary;
-use crate::time::Stamp;
-use crate::{Command, Context, Effect, ZoneOption};
+use command::time::Timestamp;
+use command::{Command, Context, Effect, ZoneOption};
 
 /// Print each change as a line of JSON, through restarts of the server
 #[derive(Args)]
@@ -35,7 +35,7 @@ pub(super) struct Watch {
 
 #[derive(Serialize)]
 struct Change<'a> {
-    time: Stamp,
+    time: Timestamp,
     entity_id: &'a str,
     before: Option<&'a str>,
     after: &'a str,
@@ -77,11 +77,11 @@ impl Command for Watch {
             deadline,
             |happening| {
                 let news = match happening {
-                    Happening::Connected(facts) => watched(facts),
-                    Happening::Changed(facts, entities) => {
+                    HouseEvent::Connected(facts) => watched(facts),
+                    HouseEvent::Changed(facts, entities) => {
                         entities.iter().filter_map(|entity| facts.state(entity)).cloned().collect()
                     }
-                    Happening::Lost(error) => {
+                    HouseEvent::Lost(error) => {
                         console.say(&format!("{error}; connecting again"));
                         Vec::new()
                     }
@@ -97,7 +97,7 @@ impl Command for Watch {
                         before.state != now.state || self.attributes && before.attributes != now.attributes
                     }) {
                         let change = Change {
-                            time: Stamp::new(now.last_updated, zone),
+                            time: Timestamp::new(now.last_updated, zone),
                             entity_id: &now.entity_id,
                             before: before.as_ref().map(|before| before.state.as_str()),
                             after: &now.state,

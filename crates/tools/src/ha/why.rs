@@ -6,12 +6,12 @@ use hass::log::Event;
 use hass::past::Cause;
 use hass::write::Outcome;
 use kit::Result;
-use kit::output::{Cell, Report, Table, View};
+use output::{Cell, Report, Table, View};
 use serde::Serialize;
 
-use crate::time::Stamp;
-use crate::view::state_cell;
-use crate::{Command, Context, Effect, ZoneOption};
+use command::time::Timestamp;
+use command::view::state_cell;
+use command::{Command, Context, Effect, ZoneOption};
 
 /// The recorder writes every 5 s by default, and says nothing when it has.
 const RECORDER_LAG: TimeDelta = TimeDelta::seconds(6);
@@ -34,13 +34,13 @@ pub(super) struct Reasons(Vec<Reason>);
 struct Reason {
     entity_id: String,
     state: String,
-    since: Stamp,
+    since: Timestamp,
     #[serde(flatten)]
     cause: Option<Cause>,
     /// Our own command that did it.
     command: Option<String>,
     /// When only its attributes changed after that, such as a light's brightness. The logbook has no row for it.
-    adjusted: Option<Stamp>,
+    adjusted: Option<Timestamp>,
     /// Our own command that did that.
     adjusted_with: Option<String>,
 }
@@ -59,10 +59,11 @@ impl Command for Why {
                 let reason = |state: &hass::State| Reason {
                     entity_id: state.entity_id.clone(),
                     state: state.state.clone(),
-                    since: Stamp::new(state.last_changed, zone),
+                    since: Timestamp::new(state.last_changed, zone),
                     cause: facts.cause(state),
                     command: None,
-                    adjusted: (state.last_updated > state.last_changed).then(|| Stamp::new(state.last_updated, zone)),
+                    adjusted: (state.last_updated > state.last_changed)
+                        .then(|| Timestamp::new(state.last_updated, zone)),
                     adjusted_with: None,
                 };
                 Ok(targets.iter().filter_map(|target| facts.state(&target.id)).map(reason).collect())
@@ -97,7 +98,7 @@ impl Command for Why {
             reasons.iter_mut().filter(is_it).for_each(|reason| reason.command = Some(line.command.clone()));
             for reason in &mut reasons {
                 let is_then =
-                    |at: Stamp| (TimeDelta::zero()..RECORDER_LAG).contains(&(line.time.to_utc() - at.0.to_utc()));
+                    |at: Timestamp| (TimeDelta::zero()..RECORDER_LAG).contains(&(line.time.to_utc() - at.0.to_utc()));
                 let mut rows = line.results.iter().filter(|row| row.subject() == reason.entity_id);
                 if reason.adjusted.is_some_and(is_then) && rows.any(|row| row.outcome == Outcome::Changed) {
                     reason.adjusted_with = Some(line.command.clone());

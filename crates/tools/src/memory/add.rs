@@ -1,15 +1,15 @@
-use characters::Cast;
+use characters::CharacterStore;
 use chrono::DateTime;
 use chrono_tz::Tz;
 use clap::Args;
-use kit::output::{Report, View};
 use kit::{Kind, Result};
 use memory::{Added, Scope};
+use output::{Report, View};
 use serde::Serialize;
 
 use super::options::{self, Whose};
 use super::view;
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// Remember something
 #[derive(Args)]
@@ -59,13 +59,13 @@ impl Command for Add {
             delete.extend(named.iter().flat_map(|id| ["--character-id", id.as_str()]));
             context.note(format!("this may replace {:?}; if so: {}", old.content, kit::text::command_line(delete)));
         }
-        if let Some(id) = named.filter(|id| matches!(Cast::new(&context.env).get(id), Ok(None))) {
+        if let Some(id) = named.filter(|id| matches!(CharacterStore::new(&context.env).get(id), Ok(None))) {
             context.note(format!("no character has the id {id} yet; `character-ctl list` shows the ids"));
         }
         Ok(Stored(added))
     }
 
-    fn foresee(self, _: DateTime<Tz>, _: &mut Context) -> Result<()> {
+    fn validate_job(self, _: DateTime<Tz>, _: &mut Context) -> Result<()> {
         self.check()
     }
 }

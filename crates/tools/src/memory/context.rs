@@ -1,11 +1,11 @@
 use clap::Args;
 use kit::Result;
-use kit::output::{Report, View};
 use memory::Briefing;
+use output::{Report, View};
 use serde::Serialize;
 
 use super::options::{self, Whose};
-use crate::{Command, Context, Effect, ZoneOption};
+use command::{Command, Context, Effect, ZoneOption};
 
 /// Print the block of memory to give an agent for one turn
 #[derive(Args)]
@@ -32,7 +32,8 @@ impl Command for Brief {
     type Output = Block;
 
     fn run(self, context: &mut Context) -> Result<Block> {
-        let cloud = self.cloud.then(|| options::audience(context.env.clone().with(kit::Caller::CLOUD, "1"), context));
+        let cloud =
+            self.cloud.then(|| options::audience(context.env.for_caller(context.caller().for_cloud()), context));
         let zone = ZoneOption::default().for_showing(context);
         let briefing = self.whose.with(context, |library| {
             if let Some(audience) = cloud {

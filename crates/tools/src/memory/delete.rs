@@ -3,7 +3,7 @@ use kit::Result;
 
 use super::options::Which;
 use super::view::One;
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// Forget a memory, and leave no trace of it
 #[derive(Args)]

@@ -1,11 +1,11 @@
 use clap::Args;
 use kit::Result;
-use kit::output::{Report, View};
 use memory::Line;
+use output::{Report, View};
 use serde::Serialize;
 
 use super::options::Which;
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// Print the general memories and one character's own as JSON Lines, for `import`; not the notes
 #[derive(Args)]
@@ -29,6 +29,6 @@ impl Command for Export {
 
 impl Report for Lines {
     fn view(&self) -> View {
-        View::Text(self.0.iter().flat_map(|line| kit::output::json(line, false)).map(|line| line + "\n").collect())
+        View::Text(self.0.iter().flat_map(|line| output::json(line, false)).map(|line| line + "\n").collect())
     }
 }

@@ -1,11 +1,11 @@
 use clap::Args;
 use kit::Result;
-use kit::output::{Report, View};
 use memory::Page;
+use output::{Report, View};
 use serde::Serialize;
 
 use super::options::{self, Whose};
-use crate::{Command, Context, Effect, ZoneOption};
+use command::{Command, Context, Effect, ZoneOption};
 
 /// Print a Markdown note
 #[derive(Args)]

@@ -2,12 +2,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 use kit::Result;
-use kit::output::{Report, View};
 use memory::Imported;
+use output::{Report, View};
 use serde::Serialize;
 
 use super::options::Whose;
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// Store the memories of a JSON Lines file, and index them
 #[derive(Args)]

@@ -1,14 +1,14 @@
 use std::collections::BTreeSet;
 
 use clap::Args;
-use kit::output::{Report, View};
 use kit::{Kind, Result};
 use memory::{Item, Origin};
+use output::{Report, View};
 use serde::Serialize;
 
 use super::options::{self, Which};
 use super::view;
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// List the memories, oldest first
 #[derive(Args)]

@@ -16,7 +16,7 @@ mod update;
 mod view;
 mod write;
 
-use crate::{Tool, Trait, entry};
+use command::{Tool, Trait, entry};
 
 pub(crate) const TOOL: Tool = Tool {
     name: "memory-ctl",
@@ -24,7 +24,7 @@ pub(crate) const TOOL: Tool = Tool {
     about: "Remember things, and recall them by meaning",
     group: "memory",
     topic: None,
-    traits: &[Trait::PrintsMemories],
+    traits: &[Trait::Silent, Trait::PrintsMemories],
     groups: &[("model", "Fetch or check the models that search by meaning")],
     commands: &[
         entry::<add::Add>(),

@@ -3,7 +3,7 @@ use kit::Result;
 
 use super::model_status::Models;
 use super::progress;
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// Fetch the models that are missing, from Hugging Face or HF_ENDPOINT
 #[derive(Args)]

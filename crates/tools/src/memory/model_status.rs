@@ -3,10 +3,10 @@ use std::path::PathBuf;
 use clap::Args;
 use kit::Result;
 use kit::env::Env;
-use kit::output::{Cell, Report, Table, Tone, View};
+use output::{Cell, Report, Table, Tone, View};
 use serde::Serialize;
 
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// Show which models are installed
 #[derive(Args)]

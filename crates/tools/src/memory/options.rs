@@ -5,12 +5,12 @@ use chrono::{Days, Utc};
 use chrono_tz::Tz;
 use clap::Args;
 use kit::env::Env;
-use kit::{Caller, Kind, Result};
+use kit::{Kind, Result};
 use memory::{Audience, Library, Note, Scope};
 use modes::classifier::Classifier;
 
 use super::progress;
-use crate::{Context, ZoneOption};
+use command::{Context, ZoneOption};
 
 #[derive(Args, Default)]
 pub(super) struct Whose {
@@ -42,14 +42,14 @@ impl Whose {
             });
         }
         let outcome = work(&mut library);
-        context.notes.append(&mut library.remarks);
+        context.note_all(std::mem::take(&mut library.remarks));
         outcome
     }
 }
 
 /// The reader that `env` names.
 pub(super) fn audience(env: Env, context: &mut Context) -> Audience {
-    if Caller::of(&env).is_cloud && !Classifier::new(&env).is_installed() {
+    if env.caller().is_cloud() && !Classifier::new(&env).is_installed() {
         context.note(
             "nothing is known to be fit to leave until the classifier is installed; run `memory-ctl model install`",
         );

@@ -2,7 +2,7 @@
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::Context;
+use command::Context;
 
 /// A bar that appears with its first step and goes when it is dropped. `count` is indicatif's template for its numbers.
 pub(super) fn bar(context: &Context, title: &'static str, count: &str) -> ProgressBar {

@@ -1,12 +1,12 @@
 use clap::Args;
-use kit::output::{Report, View};
-use kit::{Caller, Result};
+use kit::Result;
 use memory::Hit;
+use output::{Report, View};
 use serde::Serialize;
 
 use super::options::Which;
 use super::view;
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// Find memories and notes by keyword and meaning, best first
 #[derive(Args)]
@@ -33,7 +33,7 @@ impl Command for Search {
         let Which { scope, whose } = self.which;
         let hits = whose.with(context, |library| library.search(&self.text.join(" "), scope, self.limit))?;
         // Said whether or not there are any, or it would tell.
-        if hits.is_empty() && Caller::of(&context.env).is_outsider() {
+        if hits.is_empty() && context.caller().is_outsider() {
             context.note("personal and sensitive memories are withheld from this caller, and were not searched");
         }
         Ok(Found(hits))

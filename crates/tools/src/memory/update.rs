@@ -3,7 +3,7 @@ use kit::Result;
 
 use super::options::{self, Which};
 use super::view::One;
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// Change a memory's text or category
 #[derive(Args)]

@@ -1,7 +1,7 @@
 //! Memories as rows.
 
-use kit::output::{Cell, Report, Table, Tone, View};
 use memory::{Item, Origin};
+use output::{Cell, Report, Table, Tone, View};
 use serde::Serialize;
 
 /// The memory that a command changed or removed.

@@ -1,13 +1,13 @@
 use chrono::DateTime;
 use chrono_tz::Tz;
 use clap::Args;
-use kit::output::{Report, View};
-use kit::{Caller, Kind, Result};
+use kit::{Kind, Result};
 use memory::Note;
+use output::{Report, View};
 use serde::Serialize;
 
 use super::options::{self, Whose};
-use crate::{Command, Context, Effect, ZoneOption};
+use command::{Command, Context, Effect, ZoneOption};
 
 /// Add a paragraph to a Markdown note, or replace the note
 #[derive(Args)]
@@ -37,7 +37,7 @@ impl Write {
                 .error(format!("there is no note {:?} to write", self.note))
                 .hint("name memory, user, soul, today, yesterday or a date such as 2027-03-18")
         })?;
-        if Caller::of(&context.env).is_shared && !matches!(note, Note::Log(_)) {
+        if context.caller().is_shared() && !matches!(note, Note::Log(_)) {
             return Err(Kind::Blocked.error("blocked: from a shared channel, only the day's log can be written"));
         }
         Ok(note)
@@ -56,7 +56,7 @@ impl Command for Write {
         Ok(Written { file, replaced: self.replace })
     }
 
-    fn foresee(self, _: DateTime<Tz>, context: &mut Context) -> Result<()> {
+    fn validate_job(self, _: DateTime<Tz>, context: &mut Context) -> Result<()> {
         self.note(context).map(drop)
     }
 }

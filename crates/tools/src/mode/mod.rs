@@ -4,7 +4,7 @@ mod overrides;
 mod route;
 mod status;
 
-use crate::{Tool, Trait, entry};
+use command::{Tool, Trait, entry};
 
 pub(crate) const TOOL: Tool = Tool {
     name: "mode-ctl",

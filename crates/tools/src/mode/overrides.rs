@@ -2,13 +2,13 @@ use chrono::DateTime;
 use chrono_tz::Tz;
 use clap::{Args, ValueEnum};
 use kit::Result;
-use kit::output::{Cell, Report, Table, Tone, View};
 use modes::{Category, Destination, Policy, Rule};
+use output::{Cell, Report, Table, Tone, View};
 use serde::Serialize;
 
 use super::status::State;
-use crate::view::word;
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
+use output::word;
 
 /// Send one category to the cloud, or keep it local, whatever the mode
 #[derive(Args)]
@@ -41,7 +41,7 @@ impl Command for Override {
         State::after(context, |policy| policy.set_override(category, Some(destination)))
     }
 
-    fn foresee(self, _: DateTime<Tz>, _: &mut Context) -> Result<()> {
+    fn validate_job(self, _: DateTime<Tz>, _: &mut Context) -> Result<()> {
         self.category.parse::<Category>().map(drop)
     }
 }
@@ -63,7 +63,7 @@ impl Command for ClearOverride {
         State::after(context, |policy| policy.set_override(category, None))
     }
 
-    fn foresee(self, _: DateTime<Tz>, _: &mut Context) -> Result<()> {
+    fn validate_job(self, _: DateTime<Tz>, _: &mut Context) -> Result<()> {
         self.category.parse::<Category>().map(drop)
     }
 }

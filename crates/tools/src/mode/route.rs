@@ -1,11 +1,11 @@
 use clap::Args;
 use kit::Result;
-use kit::output::{Cell, Report, Table, View};
 use modes::Router;
+use output::{Cell, Report, Table, View};
 use serde::Serialize;
 
 use super::overrides::destination_cell;
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// Say where a request would go, and why. Nothing is sent
 #[derive(Args)]

@@ -1,18 +1,18 @@
 //! The mode and the provider. Every change answers with the status that it leads to.
 
+use access::{Approval, Consent, Grant};
 use clap::{Args, ValueEnum};
-use hass::guard::Consent;
-use kit::output::{Report, Table, View};
-use kit::{Caller, Kind, Result};
+use kit::{Kind, Result};
 use modes::classifier::Classifier;
 use modes::{Category, Mode, ModelIds, Policy, Provider, Rule};
+use output::{Report, Table, View};
 use serde::Serialize;
 use serde_json::json;
 use skills::hooks::Event;
 
 use super::overrides::Row;
-use crate::view::word;
-use crate::{Command, Context, Effect, Trait};
+use command::{Command, Context, Effect, Trait};
+use output::word;
 
 /// What a person agrees to when a model wants more to leave.
 const SUBJECT: &str = "the privacy mode";
@@ -32,17 +32,19 @@ pub(super) struct State {
 impl State {
     /// Changes the policy, and returns the state that it leads to.
     pub fn after(context: &mut Context, change: impl FnOnce(&mut Policy)) -> Result<Self> {
-        let is_free = !Caller::of(&context.env).is_model
-            || matches!(&context.options.consent, Consent::For(subjects) if subjects.contains(SUBJECT));
+        let approval = Approval::to_change(SUBJECT);
+        let is_granted = matches!(context.options.consent, Consent::Granted(_))
+            && context.options.consent.covers(&approval, context.env.now());
+        let is_free = !context.caller().is_model() || is_granted;
         let mut before = Policy::default();
         // Going private must work whatever is wrong in the settings.
-        let policy = Policy::update(&context.env, |policy| {
+        let policy = Policy::update(&context.env.clone(), |policy| {
             before = policy.clone();
             change(policy);
             if is_free || !policy.is_looser_than(&before) {
                 return Ok(());
             }
-            context.to_confirm.insert(SUBJECT.into());
+            context.need(&Grant::from_iter([approval.clone()]));
             Err(Kind::NeedsConfirmation.error("needs confirmation: more would leave the home"))
         })?;
         let told = |it: &Policy| json!({"mode": it.mode(), "provider": it.provider, "leaving": it.leaving()});

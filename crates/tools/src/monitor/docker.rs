@@ -1,10 +1,10 @@
 use clap::Args;
 use kit::Result;
-use kit::output::{Cell, Report, Table, Tone, View};
+use output::{Cell, Report, Table, Tone, View};
 use serde::Serialize;
 use services::docker::{self, Container};
 
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// List Docker's containers, stopped and unhealthy ones too
 #[derive(Args)]

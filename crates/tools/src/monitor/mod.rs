@@ -5,7 +5,9 @@ mod ollama;
 mod status;
 mod warm;
 
-use crate::{Tool, entry};
+pub use status::roster;
+
+use command::{Tool, entry};
 
 pub(crate) const TOOL: Tool = Tool {
     name: "monitor-ctl",

@@ -1,12 +1,12 @@
 use clap::Args;
 use kit::Result;
-use kit::output::{Cell, Report, Table, Tone, View};
+use output::{Cell, Report, Table, Tone, View};
 use serde::Serialize;
 use services::Time;
 use services::ollama::{Installed, Loaded, Ollama};
 
-use crate::view::time_cell;
-use crate::{Command, Context, Effect};
+use command::view::time_cell;
+use command::{Command, Context, Effect};
 
 /// Show the models that Ollama has loaded, and the VRAM that they take
 #[derive(Args)]

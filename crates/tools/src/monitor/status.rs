@@ -1,12 +1,12 @@
 use clap::Args;
 use hass::config::Server;
-use kit::output::{Cell, Report, Table, Tone, View};
 use kit::{Error, Kind, Result};
+use output::{Cell, Report, Table, Tone, View};
 use serde::Serialize;
 use services::health::{self, Health, Roster, Status};
 
-use crate::view::word;
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
+use output::word;
 
 /// Check every service at once. Exits 6 if one is down, 1 if one is degraded
 #[derive(Args)]
@@ -28,12 +28,10 @@ pub(super) struct Services(Vec<Health>);
 #[serde(transparent)]
 pub(super) struct One(Health);
 
-impl Context {
-    /// The services that the settings name or imply.
-    pub fn roster(&mut self) -> Result<Roster> {
-        let settings = self.settings()?;
-        Roster::load(settings, Server::load(settings)?.endpoint)
-    }
+/// The services that the settings name or imply.
+pub fn roster(context: &mut Context) -> Result<Roster> {
+    let settings = context.settings()?;
+    Roster::load(settings, Server::load(settings)?.endpoint)
 }
 
 impl Command for All {
@@ -42,7 +40,7 @@ impl Command for All {
     type Output = Services;
 
     fn run(self, context: &mut Context) -> Result<Services> {
-        Ok(Services(context.roster()?.check(|_| true)))
+        Ok(Services(roster(context)?.check(|_| true)))
     }
 }
 
@@ -52,7 +50,7 @@ impl Command for Check {
     type Output = One;
 
     fn run(self, context: &mut Context) -> Result<One> {
-        let roster = context.roster()?;
+        let roster = roster(context)?;
         Ok(One(roster.find(&self.name.join(" "))?.check(roster.patience)))
     }
 }

@@ -1,11 +1,11 @@
 use clap::Args;
-use kit::output::{Cell, Report, Table, Tone, View};
 use kit::{Error, Kind, Result};
+use output::{Cell, Report, Table, Tone, View};
 use serde::Serialize;
 use services::ollama::{self, Ollama, Outcome, Warmed, Wish};
 
-use crate::view::word;
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
+use output::word;
 
 /// Load models into Ollama and pin them there. A large one can take minutes
 #[derive(Args)]

@@ -7,8 +7,8 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::Player;
-use crate::view::Results;
-use crate::{Command, Context, Effect};
+use command::view::Results;
+use command::{Command, Context, Effect};
 
 /// Defines a command by its help, its own argument if it has one, and what it calls.
 macro_rules! control {

@@ -5,8 +5,8 @@ use kit::{Kind, Result};
 use serde_json::json;
 
 use super::{Player, act};
-use crate::view::Results;
-use crate::{Command, Context, Effect};
+use command::view::Results;
+use command::{Command, Context, Effect};
 
 /// Have other rooms play along with a player
 #[derive(Args)]

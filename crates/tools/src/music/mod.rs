@@ -12,8 +12,8 @@ use hass::{Facts, Intent, Service, State, Target};
 use kit::{Error, Kind, Result};
 use serde_json::Value;
 
-use crate::view::Results;
-use crate::{Context, Tool, Trait, entry};
+use command::view::Results;
+use command::{Context, Tool, Trait, entry};
 
 pub(crate) const TOOL: Tool = Tool {
     name: "music-ctl",

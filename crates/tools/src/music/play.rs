@@ -2,14 +2,14 @@ use clap::Args;
 use hass::media::{self, Hit, Wish};
 use hass::write::Outcome;
 use hass::{Facts, State, Target, the_one};
-use kit::output::{Cell, Report, Table, View};
 use kit::{Kind, Result};
+use output::{Cell, Report, Table, View};
 use serde::Serialize;
 use serde_json::json;
 
 use super::{Player, act};
-use crate::view::{Results, cut};
-use crate::{Command, Context, Effect};
+use command::view::{Results, cut};
+use command::{Command, Context, Effect};
 
 /// Search and play; with no words, resume
 #[derive(Args)]
@@ -24,6 +24,7 @@ pub(super) struct Play {
 impl Command for Play {
     const NAME: &str = "play";
     const EFFECT: Effect = Effect::Acts;
+    const PERFORMS: &[&str] = &["media_player.play_media"];
     type Output = Results;
 
     fn run(self, context: &mut Context) -> Result<Results> {
@@ -64,7 +65,7 @@ impl Player {
     /// The one player that is meant, of those that are `able` where there is a choice.
     fn one(&self, facts: &Facts, ability: &str, is_able: &dyn Fn(&State) -> bool) -> Result<Target> {
         let mut found = media::players(facts, self.player.as_deref(), &Wish { ability, is_able })?;
-        kit::names::prefer(&mut found, |target| facts.state(&target.id).is_some_and(is_able));
+        language::names::prefer(&mut found, |target| facts.state(&target.id).is_some_and(is_able));
         the_one(found, "player there", "--player")
     }
 
@@ -113,7 +114,7 @@ impl Command for Search {
                 facts.state(&target.id).map_or(Ok(Vec::new()), |player| media::search(facts, player, &query))
             })
         })?;
-        cut(&mut hits, Some(self.limit), &mut context.notes);
+        cut(&mut hits, Some(self.limit), context);
         Ok(Hits(hits))
     }
 }

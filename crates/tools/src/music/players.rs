@@ -2,13 +2,13 @@ use clap::Args;
 use hass::State;
 use hass::media::{self, Wish};
 use kit::Result;
-use kit::output::{Cell, Report, Table, View};
 use kit::text::some_of;
+use output::{Cell, Report, Table, View};
 use serde::Serialize;
 
 use super::Player;
-use crate::view::state_cell;
-use crate::{Command, Context, Effect};
+use command::view::state_cell;
+use command::{Command, Context, Effect};
 
 /// List the players
 #[derive(Args)]

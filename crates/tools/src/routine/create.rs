@@ -2,22 +2,22 @@
 
 use std::path::PathBuf;
 
+use access::Consent;
 use clap::Args;
-use hass::guard::Consent;
 use hass::write::Mode;
-use kit::output::{Report, View};
 use kit::text::count;
 use kit::{Kind, Result, store};
-use schedule::book::Book;
+use output::{Report, View};
+use schedule::entries::EntryFile;
 use schedule::job::Job;
 use serde::Serialize;
 use serde_json::Value;
 
 use super::program::Program;
-use super::run::Run;
+use super::run_arguments::Run;
 use super::step::Step;
 use super::store::{Routine, Routines, Stored};
-use crate::{Command, Context, Effect, Invocation, Trait};
+use command::{Command, Context, Effect, Invocation, Trait};
 
 /// Save a routine: steps that run one after another
 #[derive(Args)]
@@ -63,13 +63,13 @@ impl Command for CreateRoutine {
         let file = routines.exactly(&self.name)?.map_or_else(|| routines.path_for(&self.name), |old| Ok(old.path))?;
         let mut routine =
             Routine { name: self.name.trim().to_owned(), description: self.description, steps, ..Routine::default() };
-        let program = Program::of(&routine, &file, &routines)?;
+        let program = Program::of(&routine, &file, &routines, context.tools)?;
         for (number, step) in &program.0 {
             if let Step::Command(command) = step {
                 command.authorise_as_step(context).map_err(|error| error.about(format!("step {number}")))?;
             }
         }
-        foresee(&program, context)?;
+        validate_job(&program, context)?;
 
         let _lock = store::lock(&file)?;
         if let Some(old) = Routines::new(&context.env).exactly(&self.name)? {
@@ -89,15 +89,15 @@ impl Command for CreateRoutine {
 }
 
 /// Tries the steps on the house as it is. A bad value is refused; all else may be different when it runs, and is only said.
-fn foresee(program: &Program, context: &mut Context) -> Result<()> {
+fn validate_job(program: &Program, context: &mut Context) -> Result<()> {
     if context.house().is_err() {
         return Ok(());
     }
     context.options.mode = Mode::DryRun;
-    match context.in_one_go(|context| program.check(&Consent::Given, context)) {
+    match context.in_one_go(|context| program.check(&Consent::Force, context)) {
         Ok(to_confirm) if to_confirm.is_empty() => {}
         Ok(to_confirm) => {
-            context.note(format!("each run will need --force, for {}", kit::text::some_of(to_confirm, 6)))
+            context.note(format!("each run will need --force, for {}", kit::text::some_of(to_confirm.shown(), 6)))
         }
         Err(error) if error.kind == Kind::Usage => return Err(error),
         Err(error) => context.note(format!("it would not run now: {error}")),
@@ -132,13 +132,16 @@ impl Command for DeleteRoutine {
 /// The jobs and the other routines that run a routine.
 fn users_of(stored: &Stored, routines: &Routines, context: &Context) -> Vec<String> {
     let runs_it = |command: &Invocation| {
-        let run = command.arguments::<Run>("routine-ctl");
+        let run = command.arguments::<Run>();
         run.is_some_and(|run| routines.find(&run.name()).is_ok_and(|(found, _)| found.path == stored.path))
     };
-    let jobs = Book::<Job>::in_folder(&context.env.data_dir()).read().map(|pages| pages.all().0).unwrap_or_default();
     let jobs =
-        jobs.into_iter().filter(|(_, job)| Invocation::nested(&job.command).is_ok_and(|command| runs_it(&command)));
-    let is_its_step = |step: &Value| matches!(Step::read(step), Ok(Step::Command(command)) if runs_it(&command));
+        EntryFile::<Job>::in_folder(&context.env.data_dir()).read().map(|entries| entries.all().0).unwrap_or_default();
+    let jobs = jobs
+        .into_iter()
+        .filter(|(_, job)| context.tools.parse_nested(&job.command).is_ok_and(|command| runs_it(&command)));
+    let is_its_step =
+        |step: &Value| matches!(Step::read(step, context.tools), Ok(Step::Command(command)) if runs_it(&command));
     let others = routines.all().unwrap_or_default().iter();
     let others =
         others.filter(|other| other.routine.as_ref().is_ok_and(|routine| routine.steps.iter().any(is_its_step)));

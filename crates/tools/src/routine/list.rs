@@ -1,15 +1,15 @@
 use clap::Args;
 use kit::env::Env;
-use kit::output::{Cell, Report, Table, Tone, View};
-use kit::{Caller, Kind, Result};
+use kit::{Kind, Result};
+use output::{Cell, Report, Table, Tone, View};
 use serde::Serialize;
 use serde_json::Value;
 
 use super::program::Program;
-use super::run::Ran;
+use super::run::RunReport;
 use super::step::Step;
 use super::store::{Routine, Routines, Stored};
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect, Tools};
 
 /// List the routines
 #[derive(Args)]
@@ -29,10 +29,10 @@ struct Row {
     problem: Option<String>,
 }
 
-fn rows(env: &Env) -> Result<Vec<Row>> {
+fn rows(env: &Env, tools: Tools) -> Result<Vec<Row>> {
     let routines = Routines::new(env);
     let row = |stored: &Stored| {
-        let problem = Program::stored(stored, &routines).err().map(|error| error.message);
+        let problem = Program::stored(stored, &routines, tools).err().map(|error| error.message);
         let routine = stored.routine.clone().unwrap_or(Routine { name: stored.stem.clone(), ..Routine::default() });
         let state = if problem.is_some() { "invalid" } else { "valid" };
         Row { name: routine.name, steps: routine.steps.len(), description: routine.description, state, problem }
@@ -47,8 +47,8 @@ impl Row {
 }
 
 /// A sentence for each stored routine that cannot run.
-pub fn invalid_routines(env: &Env) -> Result<Vec<String>> {
-    Ok(rows(env)?.iter().filter_map(Row::remark).collect())
+pub fn invalid_routines(env: &Env, tools: Tools) -> Result<Vec<String>> {
+    Ok(rows(env, tools)?.iter().filter_map(Row::remark).collect())
 }
 
 impl Command for ListRoutines {
@@ -57,8 +57,8 @@ impl Command for ListRoutines {
     type Output = Listing;
 
     fn run(self, context: &mut Context) -> Result<Listing> {
-        let rows = rows(&context.env)?;
-        context.notes.extend(rows.iter().filter_map(Row::remark));
+        let rows = rows(&context.env, context.tools)?;
+        context.note_all(rows.iter().filter_map(Row::remark));
         Ok(Listing(rows))
     }
 }
@@ -92,7 +92,12 @@ pub(super) struct Shown {
     name: String,
     description: Option<String>,
     steps: Vec<Value>,
-    last_detached_run: Option<Ran>,
+    last_detached_run: Option<RunReport>,
+    /// Each step as a command line, or why it is none.
+    #[serde(skip)]
+    lines: Vec<Result<String>>,
+    #[serde(skip)]
+    now: chrono::DateTime<chrono::Utc>,
 }
 
 impl Command for Show {
@@ -103,14 +108,15 @@ impl Command for Show {
     fn run(self, context: &mut Context) -> Result<Shown> {
         let routines = Routines::new(&context.env);
         let (stored, _) = routines.find(&self.name.join(" "))?;
-        let problem = Program::stored(&stored, &routines).err();
-        let last_detached_run = Ran::last_detached(&stored);
+        let problem = Program::stored(&stored, &routines, context.tools).err();
+        let last_detached_run = RunReport::last_detached(&stored);
         let mut routine = stored.routine?;
-        let is_public = |step: &Value| Step::read(step).is_ok_and(|step| step.shown() == step.shown_to_outsiders());
-        if Caller::of(&context.env).is_outsider() && !routine.steps.iter().all(is_public) {
+        let is_public =
+            |step: &Value| Step::read(step, context.tools).is_ok_and(|step| step.shown() == step.shown_to_outsiders());
+        if context.caller().is_outsider() && !routine.steps.iter().all(is_public) {
             return Err(Kind::Blocked.error("blocked: its steps may hold memories, and are withheld from this reader"));
         }
-        context.notes.extend(problem.map(|problem| format!("it is invalid, and does not run: {problem}")));
+        context.note_all(problem.map(|problem| format!("it is invalid, and does not run: {problem}")));
         for command in routine.steps.iter_mut().filter_map(|step| step.get_mut("cmd")) {
             let words = kit::text::split_words(command.as_str().unwrap_or_default()).unwrap_or_default();
             let redacted = hass::secrets::redact_words(&words);
@@ -118,20 +124,28 @@ impl Command for Show {
                 *command = kit::text::command_line(redacted).into();
             }
         }
-        Ok(Shown { name: routine.name, description: routine.description, steps: routine.steps, last_detached_run })
+        let lines = routine.steps.iter().map(|step| Ok(Step::read(step, context.tools)?.shown())).collect();
+        let now = context.env.now();
+        Ok(Shown {
+            lines,
+            now,
+            name: routine.name,
+            description: routine.description,
+            steps: routine.steps,
+            last_detached_run,
+        })
     }
 }
 
 impl Report for Shown {
     fn view(&self) -> View {
-        let cells = |(n, step): (usize, &Value)| {
-            let shown = Step::read(step)
-                .map_or_else(|error| Cell::from(error.message).tone(Tone::Bad), |step| step.shown().into());
+        let cells = |(n, line): (usize, &Result<String>)| {
+            let shown = line.as_ref().map_or_else(|error| Cell::from(&error.message).tone(Tone::Bad), Cell::from);
             [Cell::from((n + 1).to_string()), shown]
         };
-        let mut views = vec![Table::new(["Step", "Command"], self.steps.iter().enumerate().map(cells)).into()];
+        let mut views = vec![Table::new(["Step", "Command"], self.lines.iter().enumerate().map(cells)).into()];
         if let Some(ran) = &self.last_detached_run {
-            let ago = kit::text::roughly((chrono::Utc::now() - ran.started).to_std().unwrap_or_default());
+            let ago = kit::text::roughly((self.now - ran.started).to_std().unwrap_or_default());
             views.extend([View::Text(format!("\nThe last detached run began {ago} ago:")), ran.view()]);
         }
         View::Stack(views)

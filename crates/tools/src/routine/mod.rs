@@ -4,15 +4,18 @@ mod create;
 mod list;
 mod program;
 mod run;
+mod run_arguments;
 mod scenes;
 mod step;
 mod store;
+#[cfg(test)]
+mod tests;
 mod trigger;
 
 pub use list::invalid_routines;
-pub(crate) use run::record_interruptions;
+pub use run::record_interruptions;
 
-use crate::{Tool, Trait, entry};
+use command::{Tool, Trait, entry};
 
 pub(crate) const TOOL: Tool = Tool {
     name: "routine-ctl",
@@ -30,14 +33,14 @@ pub(crate) const TOOL: Tool = Tool {
         entry::<scenes::DeleteScene>(),
         entry::<list::ListRoutines>(),
         entry::<list::Show>(),
-        entry::<run::Run>(),
+        entry::<run_arguments::Run>(),
         entry::<create::CreateRoutine>(),
         entry::<create::DeleteRoutine>(),
     ],
 };
 
 /// The refusal to replace something unasked.
-fn exists(what: &str, context: &crate::Context) -> kit::Error {
+fn exists(what: &str, context: &command::Context) -> kit::Error {
     let command = kit::text::command_line(context.options.command.iter().take(3));
     kit::Kind::NeedsConfirmation
         .error(format!("{what} exists already"))

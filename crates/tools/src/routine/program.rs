@@ -1,16 +1,15 @@
 //! A routine with the routines that it runs spelt out, and its check as a whole.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use hass::guard::Consent;
+use access::{Consent, Grant};
 use kit::{Error, Kind, Result};
 
-use super::run::Run;
+use super::run_arguments::Run;
 use super::step::Step;
 use super::store::{Routine, Routines, Stored};
-use crate::{Context, Effect};
+use command::{Context, Effect, Tools};
 
 const MOST_STEPS: usize = 1000;
 const DEEPEST: usize = 32;
@@ -20,9 +19,9 @@ pub(super) struct Program(pub Vec<(String, Step)>);
 
 impl Program {
     /// Reads the steps of the routine that is, or is to be, at `path`.
-    pub fn of(routine: &Routine, path: &Path, routines: &Routines) -> Result<Self> {
+    pub fn of(routine: &Routine, path: &Path, routines: &Routines, tools: Tools) -> Result<Self> {
         let mut program = Self(Vec::new());
-        program.add(routine, "", &mut vec![(path.to_owned(), routine.name.clone())], routines)?;
+        program.add(routine, "", &mut vec![(path.to_owned(), routine.name.clone())], routines, tools)?;
         Ok(program)
     }
 
@@ -32,6 +31,7 @@ impl Program {
         prefix: &str,
         open: &mut Vec<(PathBuf, String)>,
         routines: &Routines,
+        tools: Tools,
     ) -> Result<()> {
         if routine.steps.is_empty() {
             return Err(Kind::Usage.error(format!("the routine {:?} has no steps", routine.name)));
@@ -39,9 +39,9 @@ impl Program {
         for (n, step) in routine.steps.iter().enumerate() {
             let number = format!("{prefix}{}", n + 1);
             let in_step = |error: Error| error.about(format!("step {number}"));
-            let step = Step::read(step).map_err(in_step)?;
+            let step = Step::read(step, tools).map_err(in_step)?;
             let inner = match &step {
-                Step::Command(invocation) => invocation.arguments::<Run>("routine-ctl"),
+                Step::Command(invocation) => invocation.arguments::<Run>(),
                 Step::Delay(_) => None,
             };
             let Some(inner) = inner else {
@@ -68,15 +68,15 @@ impl Program {
             let routine =
                 stored.ok_or_else(|| routines.missing(&name)).and_then(|stored| stored.routine).map_err(in_step)?;
             open.push((path, name));
-            self.add(&routine, &format!("{number}."), open, routines)?;
+            self.add(&routine, &format!("{number}."), open, routines, tools)?;
             open.pop();
         }
         Ok(())
     }
 
     /// Reads the steps of a stored routine.
-    pub fn stored(stored: &Stored, routines: &Routines) -> Result<Self> {
-        Self::of(stored.routine.as_ref().map_err(Clone::clone)?, &stored.path, routines)
+    pub fn stored(stored: &Stored, routines: &Routines, tools: Tools) -> Result<Self> {
+        Self::of(stored.routine.as_ref().map_err(Clone::clone)?, &stored.path, routines, tools)
     }
 
     /// How long its steps may wait together.
@@ -85,7 +85,7 @@ impl Program {
     }
 
     /// Puts every step before the guard, sending nothing. Returns all that a person has to agree to.
-    pub fn check(&self, consent: &Consent, context: &mut Context) -> Result<BTreeSet<String>> {
+    pub fn check(&self, consent: &Consent, context: &mut Context) -> Result<Grant> {
         let commands =
             self.0.iter().filter_map(
                 |(number, step)| if let Step::Command(command) = step { Some((number, command)) } else { None },
@@ -107,10 +107,10 @@ impl Program {
                 Ok(())
             })?;
         }
-        let (mut to_confirm, mut refusals) = (BTreeSet::new(), Vec::new());
+        let (mut to_confirm, mut refusals) = (Grant::default(), Vec::new());
         for (number, command) in commands {
             match command.check(consent, context) {
-                Ok(subjects) => to_confirm.extend(subjects),
+                Ok(needed) => to_confirm.extend(needed.approvals().cloned()),
                 Err(error) if error.kind == Kind::Unreachable => return Err(error),
                 Err(error) => refusals.push(error.about(format!("step {number} ({})", command.shown_to_outsiders()))),
             }

@@ -1,22 +1,22 @@
 use std::time::Duration;
 
+use access::Consent;
 use chrono::{DateTime, Utc};
-use clap::Args;
-use hass::guard::Consent;
 use hass::write::Mode;
 use kit::env::Env;
-use kit::output::{self, Cell, Form, Report, Table, Tone, View};
 use kit::text::roughly;
-use kit::{Caller, Error, Kind, Result, store};
+use kit::{Error, Kind, Result, store};
+use output::{Cell, Form, Report, Table, Tone, View};
 use schedule::failure::{Failure, Failures, Source};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::program::Program;
+use super::run_arguments::Run;
 use super::step::Step;
 use super::store::{Routines, Stored};
-use crate::view::word;
-use crate::{Command, Context, Effect, Invocation};
+use command::{Command, Context, Effect, Invocation, Tools};
+use output::word;
 
 /// An agent's runtime stops waiting after 10 s, and may then end the command.
 const AGENT_PATIENCE: Duration = Duration::from_secs(7);
@@ -24,22 +24,8 @@ const AGENT_PATIENCE: Duration = Duration::from_secs(7);
 /// How long a detached process may take to mark itself as running.
 const STARTING: chrono::TimeDelta = chrono::TimeDelta::seconds(5);
 
-/// Run a routine, after the guard has checked all of it
-#[derive(Args)]
-pub(super) struct Run {
-    /// Its name
-    #[arg(required = true)]
-    name: Vec<String>,
-    /// Check it, then let it run on by itself; `show` tells how it went
-    #[arg(long)]
-    detach: bool,
-    /// Keep the report for `show`, as the detached process does
-    #[arg(long, hide = true)]
-    keep_report: bool,
-}
-
 #[derive(Serialize, Deserialize)]
-pub(super) struct Ran {
+pub(super) struct RunReport {
     routine: String,
     #[serde(serialize_with = "kit::text::rfc3339")]
     pub started: DateTime<Utc>,
@@ -74,48 +60,47 @@ enum Status {
     NotRun,
 }
 
-impl Run {
-    pub fn name(&self) -> String {
-        self.name.join(" ")
-    }
-}
-
 impl Command for Run {
     const NAME: &str = "run";
     const EFFECT: Effect = Effect::Acts;
-    type Output = Ran;
+    type Output = RunReport;
 
-    fn run(self, context: &mut Context) -> Result<Ran> {
+    fn run(self, context: &mut Context) -> Result<RunReport> {
         let routines = Routines::new(&context.env);
         let (stored, is_guess) = routines.find(&self.name())?;
         if !self.keep_report {
             return self.start(&stored, is_guess, &routines, context);
         }
         let _running = stored.mark_running()?;
+        if let Some(grant) = context.console.input().and_then(|text| serde_json::from_str(&text).ok()) {
+            context.options.consent = Consent::Granted(grant);
+        }
         let outcome = self.start(&stored, is_guess, &routines, context);
         if let Err(error) = &outcome {
-            context.notes.extend(Ran::record_refusal(&stored, error).err().map(|error| error.message));
+            context.note_all(RunReport::record_refusal(&stored, error).err().map(|error| error.message));
         }
         if let Some(error) = outcome.as_ref().map_or_else(|error| Some(error.clone()), Report::failure) {
             let withheld = format!("`routine-ctl show {}` has the reason", stored.stem);
-            let reason = if context.has_private_output() { &withheld } else { &error.message };
-            context.report_failure(failure(&stored, reason));
+            let reason = if context.metadata().has_private_errors() { &withheld } else { &error.message };
+            server::daemon::report_failure(context, failure(&stored, reason));
         }
         outcome
     }
 
-    fn validate(self, env: &Env) -> Result<()> {
+    fn validate(self, env: &Env, tools: Tools) -> Result<()> {
         let routines = Routines::new(env);
         let (stored, _) = routines.find(&self.name())?;
-        Program::stored(&stored, &routines).map(drop).map_err(|error| error.about(format!("routine {}", stored.stem)))
+        Program::stored(&stored, &routines, tools)
+            .map(drop)
+            .map_err(|error| error.about(format!("routine {}", stored.stem)))
     }
 }
 
 impl Run {
-    fn start(&self, stored: &Stored, is_guess: bool, routines: &Routines, context: &mut Context) -> Result<Ran> {
+    fn start(&self, stored: &Stored, is_guess: bool, routines: &Routines, context: &mut Context) -> Result<RunReport> {
         let routine = stored.routine.clone()?;
-        let program =
-            Program::of(&routine, &stored.path, routines).map_err(|error| error.about(stored.path.display()))?;
+        let program = Program::of(&routine, &stored.path, routines, context.tools)
+            .map_err(|error| error.about(stored.path.display()))?;
         let pending = |(step, what): &(String, Step)| StepReport {
             step: step.clone(),
             command: what.shown_to_outsiders(),
@@ -125,30 +110,22 @@ impl Run {
             error: None,
         };
         let mut ran =
-            Ran { routine: routine.name, started: Utc::now(), steps: program.0.iter().map(pending).collect() };
+            RunReport { routine: routine.name, started: Utc::now(), steps: program.0.iter().map(pending).collect() };
 
         context.in_one_go(|context| {
             let consent = if is_guess { Consent::None } else { context.options.consent.clone() };
             let agreed =
                 program.check(&consent, context).map_err(|error| refusal(error, stored, is_guess, context))?;
-            context.to_confirm.extend(agreed.iter().cloned());
-            // A detached process would need --force, which is not a model's to give.
-            let may_detach = agreed.is_empty() || !Caller::of(&context.env).is_model;
-            let is_too_long = may_detach && context.is_agent() && program.longest_wait() > AGENT_PATIENCE;
+            context.need(&agreed);
+            let is_too_long = context.is_caller_impatient() && program.longest_wait() > AGENT_PATIENCE;
             match context.options.mode {
-                _ if self.detach && !may_detach => {
-                    return Err(Kind::Usage.error("a model cannot detach a routine that needs confirmation"));
-                }
                 Mode::Send if (self.detach || is_too_long) && !self.keep_report => {
                     if stored.is_running() {
                         context.note("an earlier detached run has not ended; both go on, and `show` has whichever took a step last");
                     }
                     store::write(&stored.last_run_path(), &ran)?;
-                    let force = (!agreed.is_empty()).then_some("--force");
-                    crate::detach::start(
-                        &context.env,
-                        ["routine-ctl", "run", "--keep-report"].into_iter().chain(force).chain(["--", &stored.stem]),
-                    )?;
+                    let words = ["routine-ctl", "run", "--keep-report", "--", &stored.stem];
+                    command::detach::start(&context.env, words, &serde_json::json!(agreed).to_string())?;
                     let show = kit::text::command_line(["routine-ctl", "show", &stored.stem]);
                     context.note(format!(
                         "it runs on by itself, for up to {}; `{show}` tells how it went",
@@ -156,7 +133,7 @@ impl Run {
                     ));
                 }
                 Mode::Send => {
-                    ran.take_steps(&program, &Consent::For(agreed), self.keep_report.then_some(stored), context)?
+                    ran.take_steps(&program, &Consent::Granted(agreed), self.keep_report.then_some(stored), context)?
                 }
                 Mode::DryRun => context.note("this is a dry run: no step was taken"),
                 Mode::Check => {}
@@ -172,13 +149,13 @@ fn failure(stored: &Stored, reason: &str) -> Failure {
 }
 
 /// Records a failure for each detached run whose process was killed, once.
-pub(crate) fn record_interruptions(env: &Env) -> Result<()> {
+pub fn record_interruptions(env: &Env) -> Result<()> {
     let routines = Routines::new(env);
     if !routines.has_detached_runs() {
         return Ok(());
     }
     for stored in routines.all()? {
-        let Some((ran, true)) = Ran::read_detached(stored) else { continue };
+        let Some((ran, true)) = RunReport::read_detached(stored) else { continue };
         store::write(&stored.last_run_path(), &ran)?;
         let reason = "its process ended while it ran, so it may be done in part";
         Failures::in_folder(&env.data_dir()).add(&[failure(stored, reason)])?;
@@ -201,7 +178,7 @@ fn refusal(error: Error, stored: &Stored, is_guess: bool, context: &Context) -> 
     }
 }
 
-impl Ran {
+impl RunReport {
     /// The report of a routine's last detached run. Steps that no process will take are not shown as pending.
     pub fn last_detached(stored: &Stored) -> Option<Self> {
         Self::read_detached(stored).map(|(ran, _)| ran)
@@ -267,7 +244,7 @@ impl Ran {
                 report.status = Status::Done;
             }
             if let Some(stored) = keep_for {
-                context.notes.extend(store::write(&stored.last_run_path(), self).err().map(|error| error.message));
+                context.note_all(store::write(&stored.last_run_path(), self).err().map(|error| error.message));
             }
             if error.is_some() {
                 break;
@@ -279,7 +256,7 @@ impl Ran {
 
 impl StepReport {
     fn take(&mut self, command: &Invocation, consent: &Consent, context: &mut Context) {
-        match command.run_within(consent, context) {
+        match command.run_within(consent, context).value {
             Ok(report) => {
                 let text = output::render(&*report, Form::Pipe, None).unwrap_or_default().text;
                 self.summary = kit::text::some_of(
@@ -294,7 +271,7 @@ impl StepReport {
     }
 }
 
-impl Report for Ran {
+impl Report for RunReport {
     fn view(&self) -> View {
         let cells = |step: &StepReport| {
             let tone = match step.status {

@@ -3,16 +3,16 @@
 use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
+use access::Consent;
 use clap::{ArgGroup, Args};
-use hass::guard::Consent;
 use hass::scenes::{self, Contents};
-use hass::write::{Acted, Outcome, Wait};
+use hass::write::{Outcome, Wait, WriteReport};
 use hass::{Facts, State};
-use kit::names::closest;
 use kit::{Kind, Result};
+use language::names::closest;
 
-use crate::view::Results;
-use crate::{Command, Context, Effect, Trait};
+use command::view::Results;
+use command::{Command, Context, Effect, Trait};
 
 /// Save a scene in Home Assistant, from a list of states or from a room as it is now
 #[derive(Args)]
@@ -40,7 +40,7 @@ impl Command for CreateScene {
             Some(text) => Contents::Given(super::parse_json("--entities", text)?),
             None => Contents::Captured(self.capture),
         };
-        let refusal = (context.options.consent != Consent::Given)
+        let refusal = (context.options.consent != Consent::Force)
             .then(|| super::exists(&format!("the scene {:?}", self.name), context));
         let old = RefCell::new(None);
         let mut acted = context.act(|facts| {
@@ -100,7 +100,7 @@ impl Command for DeleteScene {
 }
 
 /// The server answers before it has reloaded its scenes, and answers the same if it never loads that file.
-fn confirm<T>(context: &mut Context, acted: &mut Acted, look: impl Fn(&Facts) -> Option<T>) -> Option<T> {
+fn confirm<T>(context: &mut Context, acted: &mut WriteReport, look: impl Fn(&Facts) -> Option<T>) -> Option<T> {
     let patience = match context.options.wait {
         Wait::For(time) if acted.was_sent() => time,
         Wait::Usual if acted.was_sent() => Duration::from_secs(6),

@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use kit::names::closest;
 use kit::{Error, Kind, Result};
+use language::names::closest;
 use serde_json::Value;
 
-use crate::{Invocation, TOOLS};
+use command::Invocation;
+use command::Tools;
 
 const LONGEST_DELAY: Duration = Duration::from_secs(24 * 3600);
 
@@ -18,7 +19,7 @@ pub(super) enum Step {
 
 impl Step {
     /// Reads a step. An error names the field.
-    pub fn read(step: &Value) -> Result<Self> {
+    pub fn read(step: &Value, tools: Tools) -> Result<Self> {
         let fields =
             step.as_object().ok_or_else(|| usage(r#"expected an object such as {"type": "delay", "seconds": 2}"#))?;
         let text = |name: &str| match fields.get(name) {
@@ -28,7 +29,8 @@ impl Step {
         };
         let command = |field: &str, words: Vec<&str>| {
             let words: Vec<_> = words.into_iter().map(str::to_owned).collect();
-            Invocation::nested(&words)
+            tools
+                .parse_nested(&words)
                 .map(|invocation| Self::Command(Box::new(invocation)))
                 .map_err(|error| error.about(format!("`{field}`")))
         };
@@ -44,7 +46,7 @@ impl Step {
                 let words = ["ha-ctl", "say"].into_iter().chain(player.as_deref()).chain(["--", text("text")?]);
                 (command("text", words.collect()), &["text", "player"])
             }
-            tool if tool == "command" || crate::tool(tool).is_some() => {
+            tool if tool == "command" || tools.find(tool).is_some() => {
                 let words = kit::text::split_words(text("cmd")?).map_err(|error| error.about("`cmd`"))?;
                 let says_its_tool = tool == "command"
                     || words
@@ -61,7 +63,7 @@ impl Step {
             _ => {
                 let kinds = ["scene", "ha", "delay", "tts", "command"]
                     .into_iter()
-                    .chain(TOOLS.iter().map(|tool| tool.short_name()));
+                    .chain(tools.iter().map(|tool| tool.short_name()));
                 return Err(usage(format!("`type` {kind:?} is unknown"))
                     .candidates(closest(&kind, kinds))
                     .hint("the types are scene, ha, delay, tts and command"));
@@ -69,7 +71,7 @@ impl Step {
         };
         let is_known = |name: &str| name == "type" || known.contains(&name) || is_annotation(name);
         if let Some(name) = fields.keys().find(|name| !is_known(name)) {
-            let fault = schedule::book::misspelt([name], known).unwrap_or_else(|| format!("a step has no `{name}`"));
+            let fault = schedule::entries::misspelt([name], known).unwrap_or_else(|| format!("a step has no `{name}`"));
             let hint = format!("a `{kind}` step has {}, and may have a `comment`", known.join(", "));
             return Err(usage(fault).hint(hint));
         }
@@ -114,49 +116,4 @@ fn delay(seconds: Option<&Value>) -> Result<Duration> {
 
 fn usage(message: impl Into<String>) -> Error {
     Kind::Usage.error(message)
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    #[test]
-    fn steps_become_commands_and_their_text_stays_text() {
-        for (step, shown) in [
-            (json!({"type": "ha", "cmd": "off \"All Lights\""}), "ha-ctl off 'All Lights'"),
-            (json!({"type": "ha", "cmd": "ha-ctl set Bob's color=#ff0000"}), "ha-ctl set \"Bob's\" 'color=#ff0000'"),
-            (json!({"type": "ha", "cmd": "say $(id) && x"}), "ha-ctl say '$(id)' '&&' x"),
-            (json!({"type": "command", "cmd": "homeai music pause"}), "music-ctl pause"),
-            (json!({"type": "tts", "text": "--force"}), "ha-ctl say -- --force"),
-            (json!({"type": "Delay", "seconds": "2.5", "comment": "x"}), "wait 2.5 s"),
-        ] {
-            assert_eq!(Step::read(&step).unwrap().shown(), shown);
-        }
-    }
-
-    #[test]
-    fn a_bad_step_names_its_field() {
-        for (step, cause) in [
-            (json!("off porch"), "expected an object"),
-            (json!({"cmd": "off porch"}), "`type` is missing"),
-            (json!({"type": "shell", "cmd": "id"}), "`type`"),
-            (json!({"type": "delay", "seconds": -1}), "`seconds`"),
-            (json!({"type": "delay", "seconds": 1, "minutes": 5}), "`minutes`"),
-            (json!({"type": "tts", "text": "hi", "palyer": "kitchen"}), "`player`"),
-            (json!({"type": "ha", "cmd": "off porch", "continue_on_eror": true}), "`continue_on_eror`"),
-            (json!({"type": "ha", "cmd": "off porch", "seconds": 5}), "`seconds`"),
-            (json!({"type": "scene", "target": 3}), "`target`"),
-            (json!({"type": "ha", "cmd": "off \"porch"}), "`cmd`"),
-            (json!({"type": "ha", "cmd": "of porch"}), "`cmd`"),
-            (json!({"type": "ha", "cmd": "unlock door --force"}), "--force"),
-            (json!({"type": "ha", "cmd": "config init"}), "`cmd`"),
-            (json!({"type": "ha", "cmd": "watch"}), "`cmd`"),
-            (json!({"type": "command", "cmd": "rm -r x"}), "`cmd`"),
-        ] {
-            let error = Step::read(&step).err().unwrap();
-            assert!(error.kind == Kind::Usage && error.message.contains(cause), "{step}: {error}");
-        }
-    }
 }

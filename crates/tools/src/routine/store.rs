@@ -5,8 +5,8 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use kit::env::Env;
-use kit::names::{Pick, closest, fold, pick};
 use kit::{Error, Kind, Result, store};
+use language::names::{Pick, closest, fold, pick};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 

@@ -3,12 +3,12 @@
 use clap::Args;
 use hass::request::{self, Params, Verb};
 use hass::{Facts, Origin};
-use kit::output::{Cell, Report, Table, View};
 use kit::{Kind, Result};
+use output::{Cell, Report, Table, View};
 use serde::Serialize;
 
-use crate::view::Results;
-use crate::{Command, Context, Effect};
+use command::view::Results;
+use command::{Command, Context, Effect};
 
 /// List Home Assistant's scenes
 #[derive(Args)]
@@ -70,6 +70,7 @@ pub(super) struct Trigger {
 impl Command for Trigger {
     const NAME: &str = "trigger";
     const EFFECT: Effect = Effect::Acts;
+    const PERFORMS: &[&str] = &["scene.turn_on", "script.turn_on"];
     type Output = Results;
 
     fn run(self, context: &mut Context) -> Result<Results> {

@@ -1,21 +1,20 @@
-use std::collections::BTreeSet;
-
-use agent::{Id, Wish};
+use access::{Consent, Grant};
+use agent::{Id, ModelChoice};
 use chrono::DateTime;
 use chrono_tz::Tz;
 use clap::{ArgGroup, Args, ValueEnum};
-use hass::guard::{Consent, confirmation_hint};
+use hass::guard::confirmation_hint;
 use hass::write::Mode;
-use kit::names::fold;
-use kit::{Caller, Kind, Result};
+use kit::{Kind, Result};
+use language::names::fold;
 use schedule::job::{Announce, Job};
 use schedule::recurrence::Recurrence;
 use schedule::when;
 
 use super::list::Details;
-use crate::daemon::announcement;
-use crate::time::now;
-use crate::{Command, Context, Effect, Invocation, Trait, ZoneOption, timing};
+use command::time::now;
+use command::{Command, Context, Effect, Invocation, Trait, ZoneOption, timing};
+use server::daemon::announcement;
 
 /// Add a job, and show its next three runs. A critical one is confirmed here, with --force
 #[derive(Args)]
@@ -44,7 +43,7 @@ pub(super) struct Add {
     conversation: Option<Id>,
     /// The message's model, as for `agent-ctl ask`
     #[arg(long, requires = "message", conflicts_with_all = ["words", "command", "routine"])]
-    model: Option<Wish>,
+    model: Option<ModelChoice>,
     /// A time such as "in 2 hours" or "friday 6pm", or "sunset", or a repeat in words
     #[arg(long, group = "when", value_name = "WHEN")]
     at: Option<String>,
@@ -91,20 +90,21 @@ impl Command for Add {
 
     fn run(self, context: &mut Context) -> Result<Details> {
         // A command that does not parse is refused before the house is asked anything.
-        Invocation::nested(&self.command_line("job")?)?;
+        context.tools.parse_nested(&self.command_line("job")?)?;
         let now = now(self.zone.resolve_afresh(context)?);
         let mut job = Job::new(self.when(now, context)?, Vec::new(), now);
-        let command = Invocation::nested(&self.command_line(&format!("job-{}", job.id))?)?;
+        let command = context.tools.parse_nested(&self.command_line(&format!("job-{}", job.id))?)?;
         job.command.clone_from(&command.options.command);
         job.announce = self.announce()?;
         if let Some(Announce::Slack(_)) = job.announce {
             agent::slack::Api::of_bot(context.settings()?)?;
         }
         self.message.iter().try_for_each(|message| refuse_critical(message, context))?;
-        command.foresee(timing::first_run(&job.when, now)?, context)?;
+        command.validate_job(timing::first_run(&job.when, now)?, context)?;
         job.name = self.name.map(|name| name.trim().to_owned()).filter(|name| !name.is_empty());
         job.delete_after_run = self.delete_after_run;
-        let announcement = job.announce.as_ref().map(|route| announcement(route, "its output")).transpose()?;
+        let announcement =
+            job.announce.as_ref().map(|route| announcement(route, "its output", context.tools)).transpose()?;
         job.confirmed = confirm([&command].into_iter().chain(&announcement), context)?;
         save(job, context)
     }
@@ -184,9 +184,9 @@ impl Add {
 
 /// Nobody is there to confirm a scheduled turn, and a yes given now would cover whatever a model came to make of it.
 fn refuse_critical(message: &str, context: &mut Context) -> Result<()> {
-    let command = agent::plain_command(message).and_then(|words| Invocation::nested(&words).ok());
-    let critical = command.filter(|it| it.check(&Consent::Given, context).is_ok_and(|terms| !terms.is_empty()));
-    if critical.is_none() && context.options.consent != Consent::Given {
+    let command = agent::plain_command(message).and_then(|words| context.tools.parse_nested(&words).ok());
+    let critical = command.filter(|it| it.check(&Consent::Force, context).is_ok_and(|terms| !terms.is_empty()));
+    if critical.is_none() && context.options.consent != Consent::Force {
         return Ok(());
     }
     let example = critical.map_or("ha-ctl lock 'front door'".into(), |command| command.shown());
@@ -196,43 +196,41 @@ fn refuse_critical(message: &str, context: &mut Context) -> Result<()> {
 }
 
 /// Puts a job's commands before the guard. Returns what a person has agreed to, which covers its scheduled runs.
-pub(super) fn confirm<'a>(
-    commands: impl IntoIterator<Item = &'a Invocation>,
-    context: &mut Context,
-) -> Result<BTreeSet<String>> {
-    let (consent, mut agreed) = (context.options.consent.clone(), BTreeSet::new());
+pub(super) fn confirm<'a>(commands: impl IntoIterator<Item = &'a Invocation>, context: &mut Context) -> Result<Grant> {
+    let (consent, mut agreed) = (context.options.consent.clone(), Grant::default());
     for command in commands {
-        agreed.extend(command.check(&consent, context).map_err(|error| match error.kind {
+        let needed = command.check(&consent, context).map_err(|error| match error.kind {
             Kind::NeedsConfirmation => error.hint(confirmation_hint(&context.options.command)),
             _ => error,
-        })?);
+        })?;
+        agreed.extend(needed.approvals().cloned());
     }
-    context.to_confirm.extend(agreed.iter().cloned());
+    context.need(&agreed);
     Ok(agreed)
 }
 
 /// Stores a job that the guard has seen, unless this is a dry run, and sees to it that a daemon will run it.
 pub(super) fn save(mut job: Job, context: &mut Context) -> Result<Details> {
-    job.caller = Caller::saved(&context.env);
+    job.caller = context.caller().as_author();
     if context.options.mode == Mode::Send {
-        let tools: Vec<_> = context.checked_tools.iter().copied().collect();
-        context.check_daemon(&tools)?;
-        super::book(context).update(|pages| {
+        let tools: Vec<_> = context.metadata().checked_tools.iter().copied().collect();
+        server::daemon::check_environment(context, &tools)?;
+        super::file(context).update(|entries| {
             let name = job.name.as_deref().map(fold);
             match name
                 .as_ref()
-                .and_then(|_| pages.search("name", |other| other.name.as_deref().map(fold) == name).pop())
+                .and_then(|_| entries.search("name", |other| other.name.as_deref().map(fold) == name).pop())
             {
                 Some((_, other)) => Err(Kind::Usage
                     .error(format!("job {} has that name", other.id))
                     .hint(format!("choose another, or run `schedule-ctl remove {}`", other.id))),
-                None => pages.push(&job),
+                None => entries.push(&job),
             }
         })?;
-        context.writes += 1;
-        context.ensure_daemon();
+        context.count_write();
+        server::daemon::ensure_running(context);
     }
-    let details = Details::of(&job, job.pause(&super::book(context).read()?), &context.env);
+    let details = Details::of(&job, job.pause(&super::file(context).read()?), context);
     if context.options.mode == Mode::DryRun {
         context.note("this is a dry run: no job was added");
         return Ok(details.of_dry_run());

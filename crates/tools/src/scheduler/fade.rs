@@ -15,9 +15,9 @@ use schedule::recurrence::Recurrence;
 use schedule::when;
 
 use super::list::Details;
-use crate::daemon::fade::{brightness, colour, dim};
-use crate::time::now;
-use crate::{Command, Context, Effect, Trait, ZoneOption};
+use command::time::now;
+use command::{Command, Context, Effect, Trait, ZoneOption};
+use server::daemon::fade::{brightness, colour, dim};
 
 /// Dim or brighten lights slowly. One that somebody changes meanwhile is left alone
 #[derive(Args)]
@@ -54,7 +54,7 @@ impl Command for Fade {
 
     fn run(self, context: &mut Context) -> Result<Details> {
         // To the policy, a fade is that command over time.
-        crate::Invocation::nested(&["ha-ctl", "set", "light"].map(Into::into))?.authorise(context)?;
+        context.tools.parse_nested(&["ha-ctl", "set", "light"].map(Into::into))?.authorise(context)?;
         let (mode, zone) = (context.options.mode, ZoneOption::default().resolve(context)?);
         let dimmers = context.survey(|facts| self.dimmers(facts))?;
         let request = |facts: &Facts, level| dim(facts, dimmers.iter().map(|(light, _)| (light, level)));
@@ -73,8 +73,7 @@ impl Command for Fade {
         };
         let lights: BTreeMap<_, _> = dimmers.iter().filter_map(follows).collect();
         if mode == Mode::Send {
-            context.checked_tools.insert("ha-ctl");
-            context.check_daemon(&["ha-ctl"])?;
+            server::daemon::check_environment(context, &["ha-ctl"])?;
             if lights.is_empty() {
                 let off = some_of(permitted, 6);
                 return Err(Kind::Failed
@@ -86,7 +85,7 @@ impl Command for Fade {
         }
         let now = now(zone);
         let mut job = self.job(lights, now, context.options.command.clone())?;
-        job.confirmed = plan.to_confirm().map(|finding| finding.subject().to_owned()).collect();
+        job.confirmed = plan.to_confirm().map(|finding| access::Approval::to_change(finding.subject())).collect();
         super::add::save(job, context)
     }
 }

@@ -2,16 +2,16 @@
 
 use chrono_tz::Tz;
 use clap::Args;
-use kit::names::fold;
-use kit::output::{Cell, Report, Table, Tone, View};
 use kit::text::count;
 use kit::{Kind, Result};
+use language::names::fold;
+use output::{Cell, Report, Table, Tone, View};
 use schedule::failure::{Failure, Failures, Source};
 use serde::Serialize;
 
-use crate::time::Stamp;
-use crate::view::word;
-use crate::{Command, Context, Done, Effect, ZoneOption};
+use command::time::Timestamp;
+use command::{Command, Context, Done, Effect, ZoneOption};
+use output::word;
 
 /// Show the jobs, detached routines and reminders that have failed, until they are dismissed
 #[derive(Args)]
@@ -28,18 +28,18 @@ struct Row {
     kind: Source,
     id: String,
     name: String,
-    time: Stamp,
+    time: Timestamp,
     count: usize,
     reason: String,
     /// When the owner was last notified.
-    notified: Option<Stamp>,
+    notified: Option<Timestamp>,
 }
 
 impl Row {
     fn of(failure: Failure, zone: Tz) -> Self {
         let Failure { kind, id, name, reason, time, count, notified_at, .. } = failure;
-        let notified = notified_at.map(|time| Stamp::new(time, zone));
-        Self { kind, id, name, time: Stamp::new(time, zone), count, reason, notified }
+        let notified = notified_at.map(|time| Timestamp::new(time, zone));
+        Self { kind, id, name, time: Timestamp::new(time, zone), count, reason, notified }
     }
 }
 

@@ -1,14 +1,14 @@
 use chrono_tz::Tz;
 use clap::Args;
 use kit::Result;
-use kit::names::fold;
-use kit::output::{Cell, Report, Table, Tone, View};
+use language::names::fold;
+use output::{Cell, Report, Table, Tone, View};
 use schedule::history::{self, Record, Status};
 use serde::Serialize;
 
-use crate::time::Stamp;
-use crate::view::word;
-use crate::{Command, Context, Effect, ZoneOption};
+use command::time::Timestamp;
+use command::{Command, Context, Effect, ZoneOption};
+use output::word;
 
 /// Show the latest runs, and those that were skipped
 #[derive(Args)]
@@ -29,15 +29,20 @@ pub(super) struct Runs(Vec<Row>);
 struct Row {
     job: String,
     name: String,
-    due: Stamp,
+    due: Timestamp,
     status: Status,
     detail: String,
 }
 
 impl Runs {
     pub fn of(records: impl IntoIterator<Item = Record>, zone: Tz) -> Self {
-        let row =
-            |Record { job, name, due, status, detail }| Row { job, name, due: Stamp::new(due, zone), status, detail };
+        let row = |Record { job, name, due, status, detail }| Row {
+            job,
+            name,
+            due: Timestamp::new(due, zone),
+            status,
+            detail,
+        };
         Self(records.into_iter().map(row).collect())
     }
 }
@@ -57,7 +62,7 @@ impl Command for History {
             context.note(format!("these are the latest {}; --limit shows more", records.len()));
         }
         if let Some(text) = self.job.as_ref().filter(|_| records.is_empty()) {
-            super::find(&super::book(context).read()?, text)?;
+            super::find(&super::file(context).read()?, text)?;
         }
         records.reverse();
         Ok(Runs::of(records, self.zone.for_showing(context)))

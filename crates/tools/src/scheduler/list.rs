@@ -2,17 +2,16 @@ use chrono::{DateTime, Utc};
 use chrono_tz::Tz;
 use clap::Args;
 use kit::Result;
-use kit::env::Env;
-use kit::output::{Cell, Report, Table, Tone, View};
-use schedule::book::{Book, Invalid};
+use output::{Cell, Report, Table, Tone, View};
+use schedule::entries::{EntryFile, Invalid};
 use schedule::history::Status;
 use schedule::job::{Announce, Job};
 use serde::Serialize;
 
 use super::history::status_cell;
-use crate::time::Stamp;
-use crate::view::word;
-use crate::{Command, Context, Effect, Invocation};
+use command::time::Timestamp;
+use command::{Command, Context, Effect};
+use output::word;
 
 /// List the jobs, the next to run first
 #[derive(Args)]
@@ -37,9 +36,9 @@ pub(super) struct Details {
     tz: Tz,
     pub command: String,
     /// The next runs, after any pause.
-    next: Vec<Stamp>,
+    next: Vec<Timestamp>,
     last: Option<Status>,
-    paused_until: Option<Stamp>,
+    paused_until: Option<Timestamp>,
     announce: Option<Announce>,
     confirmed: Vec<String>,
     /// Why it is invalid.
@@ -63,8 +62,8 @@ enum State {
 }
 
 impl Details {
-    pub fn of(job: &Job, pause: Option<DateTime<Utc>>, env: &Env) -> Self {
-        Self::with_runs(job, pause, env, 3)
+    pub fn of(job: &Job, pause: Option<DateTime<Utc>>, context: &Context) -> Self {
+        Self::with_runs(job, pause, context, 3)
     }
 
     /// The same for a job that has not been stored.
@@ -73,7 +72,7 @@ impl Details {
     }
 
     /// As much as can be told of an entry that cannot be read.
-    pub fn of_invalid(entry: &Invalid, env: &Env) -> Self {
+    pub fn of_invalid(entry: &Invalid, context: &Context) -> Self {
         let text = |key: &str| entry.fields[key].as_str().map(str::to_owned);
         let command: Vec<String> = serde_json::from_value(entry.fields["command"].clone()).unwrap_or_default();
         Self {
@@ -82,7 +81,7 @@ impl Details {
             state: State::Invalid,
             when: String::new(),
             tz: text("tz").and_then(|name| name.parse().ok()).unwrap_or(Tz::UTC),
-            command: super::shown_to(env, &command),
+            command: super::shown_to(context, &command),
             next: Vec::new(),
             last: None,
             paused_until: None,
@@ -96,8 +95,8 @@ impl Details {
         Some(format!("job {} is invalid: {}", self.id, self.problem.as_ref()?))
     }
 
-    fn with_runs(job: &Job, pause: Option<DateTime<Utc>>, env: &Env, runs: usize) -> Self {
-        let now = Utc::now();
+    fn with_runs(job: &Job, pause: Option<DateTime<Utc>>, context: &Context, runs: usize) -> Self {
+        let now = context.env.now();
         let pause = pause.filter(|until| *until > now);
         let from = pause.map_or(now, |until| until - chrono::TimeDelta::nanoseconds(1));
         let next = |after: &DateTime<Utc>| {
@@ -106,7 +105,9 @@ impl Details {
         let command = job
             .fade
             .is_none()
-            .then(|| Invocation::nested(&job.command).and_then(|it| it.validate(env)).err())
+            .then(|| {
+                context.tools.parse_nested(&job.command).and_then(|it| it.validate(&context.env, context.tools)).err()
+            })
             .flatten();
         let next_run = job.next(now);
         let problem = command.or_else(|| next_run.is_none().then(|| job.when.check().err()).flatten());
@@ -125,33 +126,34 @@ impl Details {
             state,
             when: job.fade.as_ref().map_or_else(
                 || job.when.to_string(),
-                |fade| format!("until {}", Stamp::new(fade.end, job.tz).spelt_out()),
+                |fade| format!("until {}", Timestamp::new(fade.end, job.tz).spelt_out()),
             ),
             tz: job.tz,
-            command: super::shown_to(env, &job.command),
-            next: runs.map(|run| Stamp::new(run, job.tz)).collect(),
+            command: super::shown_to(context, &job.command),
+            next: runs.map(|run| Timestamp::new(run, job.tz)).collect(),
             last: job.last,
-            paused_until: pause.map(|until| Stamp::new(until, job.tz)),
+            paused_until: pause.map(|until| Timestamp::new(until, job.tz)),
             announce: job.announce.clone(),
-            confirmed: job.confirmed.iter().cloned().collect(),
+            confirmed: job.confirmed.shown(),
             problem: problem.map(|error| error.message),
         }
     }
 }
 
-fn rows(env: &Env) -> Result<Vec<Details>> {
-    let pages = Book::<Job>::in_folder(&env.data_dir()).read()?;
-    let (jobs, errors) = pages.all();
-    let mut rows: Vec<_> = jobs.iter().map(|(_, job)| Details::with_runs(job, job.pause(&pages), env, 1)).collect();
+fn rows(context: &Context) -> Result<Vec<Details>> {
+    let entries = EntryFile::<Job>::in_folder(&context.env.data_dir()).read()?;
+    let (jobs, errors) = entries.all();
+    let mut rows: Vec<_> =
+        jobs.iter().map(|(_, job)| Details::with_runs(job, job.pause(&entries), context, 1)).collect();
     if !errors.is_empty() {
-        rows.extend(pages.invalid().iter().map(|entry| Details::of_invalid(entry, env)));
+        rows.extend(entries.invalid().iter().map(|entry| Details::of_invalid(entry, context)));
     }
     Ok(rows)
 }
 
 /// A sentence for each stored job that is switched on and cannot run.
-pub fn invalid_jobs(env: &Env) -> Result<Vec<String>> {
-    Ok(rows(env)?.iter().filter(|row| row.state == State::Invalid).filter_map(Details::remark).collect())
+pub fn invalid_jobs(context: &Context) -> Result<Vec<String>> {
+    Ok(rows(context)?.iter().filter(|row| row.state == State::Invalid).filter_map(Details::remark).collect())
 }
 
 impl Command for List {
@@ -160,11 +162,11 @@ impl Command for List {
     type Output = Listing;
 
     fn run(self, context: &mut Context) -> Result<Listing> {
-        let mut rows = rows(&context.env)?;
-        context.notes.extend(rows.iter().filter_map(Details::remark));
+        let mut rows = rows(context)?;
+        context.note_all(rows.iter().filter_map(Details::remark));
         rows.sort_by_key(|row| (row.next.is_empty(), row.next.first().copied()));
         if rows.iter().any(|row| matches!(row.state, State::Active | State::Retrying)) {
-            context.miss_daemon();
+            server::daemon::note_if_not_running(context);
         }
         Ok(Listing(rows))
     }
@@ -176,10 +178,10 @@ impl Command for Show {
     type Output = Details;
 
     fn run(self, context: &mut Context) -> Result<Details> {
-        let pages = super::book(context).read()?;
-        match super::find(&pages, &self.job) {
-            Ok((_, job)) => Ok(Details::of(&job, job.pause(&pages), &context.env)),
-            Err(error) => Ok(Details::of_invalid(&super::find_invalid(&pages, &self.job).ok_or(error)?, &context.env)),
+        let entries = super::file(context).read()?;
+        match super::find(&entries, &self.job) {
+            Ok((_, job)) => Ok(Details::of(&job, job.pause(&entries), context)),
+            Err(error) => Ok(Details::of_invalid(&super::find_invalid(&entries, &self.job).ok_or(error)?, context)),
         }
     }
 }

@@ -1,24 +1,24 @@
 //! The commands that change a stored job.
 
+use access::Consent;
 use chrono::{DateTime, Utc};
 use clap::Args;
-use hass::guard::Consent;
-use kit::output::{Report, View};
-use kit::{Caller, Kind, Result};
+use kit::{Kind, Result};
+use output::{Report, View};
 use schedule::job::{Job, PAUSED_UNTIL};
 use schedule::when::{self, Outlook};
 use serde::Serialize;
 
 use super::list::Details;
-use crate::time::{Stamp, now};
-use crate::{Command, Context, Effect, Invocation, ZoneOption};
+use command::time::{Timestamp, now};
+use command::{Command, Context, Effect, ZoneOption};
 
 fn change(context: &mut Context, name: &str, change: impl FnOnce(&mut Job)) -> Result<Details> {
-    super::book(context).update(|pages| {
-        let (at, mut job) = super::find(pages, name)?;
+    super::file(context).update(|entries| {
+        let (at, mut job) = super::find(entries, name)?;
         change(&mut job);
-        pages.put(at, &job)?;
-        Ok(Details::of(&job, job.pause(pages), &context.env))
+        entries.put(at, &job)?;
+        Ok(Details::of(&job, job.pause(entries), context))
     })
 }
 
@@ -41,15 +41,15 @@ impl Command for Remove {
     type Output = Removed;
 
     fn run(self, context: &mut Context) -> Result<Removed> {
-        super::book(context).update(|pages| {
-            let (at, details) = match super::find(pages, &self.job) {
-                Ok((at, job)) => (at, Details::of(&job, None, &context.env)),
+        super::file(context).update(|entries| {
+            let (at, details) = match super::find(entries, &self.job) {
+                Ok((at, job)) => (at, Details::of(&job, None, context)),
                 Err(error) => {
-                    let entry = super::find_invalid(pages, &self.job).ok_or(error)?;
-                    (entry.at, Details::of_invalid(&entry, &context.env))
+                    let entry = super::find_invalid(entries, &self.job).ok_or(error)?;
+                    (entry.at, Details::of_invalid(&entry, context))
                 }
             };
-            pages.remove(&[at]);
+            entries.remove(&[at]);
             Ok(Removed { id: details.id, command: details.command })
         })
     }
@@ -74,8 +74,8 @@ impl Command for Enable {
     type Output = Details;
 
     fn run(self, context: &mut Context) -> Result<Details> {
-        if Caller::of(&context.env).is_agent {
-            let (_, job) = super::find(&super::book(context).read()?, &self.job)?;
+        if context.caller().is_agent() {
+            let (_, job) = super::find(&super::file(context).read()?, &self.job)?;
             vouch_for(&job, context)?;
         }
         let details = change(context, &self.job, |job| {
@@ -83,18 +83,19 @@ impl Command for Enable {
                 job.after = Some(Utc::now());
             }
         })?;
-        context.ensure_daemon();
+        server::daemon::ensure_running(context);
         Ok(details)
     }
 }
 
 /// Fails unless an agent could have added `job`. For a model, a person has to agree to a critical one again.
 fn vouch_for(job: &Job, context: &mut Context) -> Result<()> {
-    let is_agreed = context.options.consent == Consent::For(job.confirmed.clone());
-    Invocation::nested(&job.command)?.check(&Consent::For(job.confirmed.clone()), context)?;
-    if Caller::of(&context.env).is_model && !job.confirmed.is_empty() && !is_agreed {
-        context.to_confirm.clone_from(&job.confirmed);
-        let critical = kit::text::some_of(&job.confirmed, 4);
+    let is_agreed =
+        matches!(&context.options.consent, Consent::Granted(grant) if grant.approvals().eq(job.confirmed.approvals()));
+    context.tools.parse_nested(&job.command)?.check(&Consent::Granted(job.confirmed.clone()), context)?;
+    if context.caller().is_model() && !job.confirmed.is_empty() && !is_agreed {
+        context.need(&job.confirmed);
+        let critical = kit::text::some_of(job.confirmed.shown(), 4);
         return Err(Kind::NeedsConfirmation.error(format!("needs confirmation: the job reaches {critical}")));
     }
     Ok(())
@@ -139,20 +140,20 @@ pub(super) struct Resume {
 #[derive(Serialize)]
 pub(super) struct Paused {
     job: Option<String>,
-    paused_until: Option<Stamp>,
+    paused_until: Option<Timestamp>,
 }
 
-fn set_pause(context: &mut Context, job: Option<String>, until: Option<Stamp>) -> Result<Paused> {
+fn set_pause(context: &mut Context, job: Option<String>, until: Option<Timestamp>) -> Result<Paused> {
     let time: Option<DateTime<Utc>> = until.map(|until| until.0.to_utc());
     match &job {
         Some(name) => drop(change(context, name, |job| job.paused_until = time)?),
-        None => super::book(context).update(|pages| {
-            pages.set_head(PAUSED_UNTIL, serde_json::json!(time));
+        None => super::file(context).update(|entries| {
+            entries.set_head(PAUSED_UNTIL, serde_json::json!(time));
             let own_pauses =
-                if time.is_none() { pages.search("paused", |job| job.paused_until.is_some()) } else { Vec::new() };
+                if time.is_none() { entries.search("paused", |job| job.paused_until.is_some()) } else { Vec::new() };
             own_pauses.into_iter().try_for_each(|(at, mut job)| {
                 job.paused_until = None;
-                pages.put(at, &job)
+                entries.put(at, &job)
             })
         })?,
     }
@@ -168,7 +169,7 @@ impl Command for Pause {
         let now = now(self.zone.resolve_for(&self.until, context)?);
         let until = when::parse(&self.until, now, Outlook::Ahead)?.at;
         schedule::check_storable(until)?;
-        set_pause(context, self.job, Some(Stamp(until)))
+        set_pause(context, self.job, Some(Timestamp(until)))
     }
 }
 
@@ -178,7 +179,7 @@ impl Command for Resume {
     type Output = Paused;
 
     fn run(self, context: &mut Context) -> Result<Paused> {
-        let all = super::book(context).read()?.head::<DateTime<Utc>>(PAUSED_UNTIL);
+        let all = super::file(context).read()?.head::<DateTime<Utc>>(PAUSED_UNTIL);
         if self.job.is_some() && all.is_some_and(|until| until > Utc::now()) {
             context.note("all jobs are still paused; `schedule-ctl resume` ends that");
         }

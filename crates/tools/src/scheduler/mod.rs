@@ -8,15 +8,14 @@ mod list;
 mod manage;
 mod run;
 
-use kit::env::Env;
-use kit::names::{Pick, closest, fold, pick};
-use kit::{Caller, Kind, Result};
+use kit::{Kind, Result};
+use language::names::{Pick, closest, fold, pick};
 pub use list::invalid_jobs;
-use schedule::book::{Book, Invalid, Pages};
+use schedule::entries::{Entries, EntryFile, Invalid};
 use schedule::job::Job;
 
-use crate::nested::{shown, shown_to_anyone};
-use crate::{Context, Tool, Trait, entry};
+use command::nested::{shown, shown_to_anyone};
+use command::{Context, Tool, Trait, entry};
 
 pub(crate) const TOOL: Tool = Tool {
     name: "schedule-ctl",
@@ -44,28 +43,28 @@ pub(crate) const TOOL: Tool = Tool {
     ],
 };
 
-fn book(context: &Context) -> Book<Job> {
-    Book::in_folder(&context.env.data_dir())
+fn file(context: &Context) -> EntryFile<Job> {
+    EntryFile::in_folder(&context.env.data_dir())
 }
 
-/// A job's command line, as the caller that `env` names may see it.
-fn shown_to(env: &Env, command: &[String]) -> String {
-    if Caller::of(env).is_outsider() { shown_to_anyone(command) } else { shown(command) }
+/// A job's command line, as the caller may see it.
+fn shown_to(context: &Context, command: &[String]) -> String {
+    if context.caller().is_outsider() { shown_to_anyone(command, context.tools) } else { shown(command) }
 }
 
 /// The entry with this id or this whole name, if it cannot be read as a job.
-fn find_invalid(pages: &Pages<Job>, text: &str) -> Option<Invalid> {
+fn find_invalid(entries: &Entries<Job>, text: &str) -> Option<Invalid> {
     let is_named = |entry: &Invalid| entry.fields["name"].as_str().is_some_and(|name| fold(name) == fold(text));
-    pages.invalid().into_iter().find(|entry| entry.fields["id"] == text.trim() || is_named(entry))
+    entries.invalid().into_iter().find(|entry| entry.fields["id"] == text.trim() || is_named(entry))
 }
 
 /// The job with this id or this whole name, and its place.
-fn find(pages: &Pages<Job>, text: &str) -> Result<(usize, Job)> {
+fn find(entries: &Entries<Job>, text: &str) -> Result<(usize, Job)> {
     let text = text.trim();
-    if let Some(found) = pages.search(text, |job| job.id == text).pop() {
+    if let Some(found) = entries.search(text, |job| job.id == text).pop() {
         return Ok(found);
     }
-    let (jobs, _) = pages.all();
+    let (jobs, _) = entries.all();
     let names = |(_, job): &'_ (usize, Job)| job.name.as_ref().map(|name| fold(name));
     let named: Vec<_> = jobs.iter().filter(|job| names(job) == Some(fold(text))).collect();
     let meant: Vec<String> = match (&named[..], pick(text, &jobs, |(_, job)| job.name.as_deref().into_iter().collect()))
@@ -75,7 +74,7 @@ fn find(pages: &Pages<Job>, text: &str) -> Result<(usize, Job)> {
         (_, Pick::Several(all)) => all.iter().take(12).map(|(_, job)| job.id.clone()).collect(),
         _ => closest(text, jobs.iter().map(|(_, job)| job.id.as_str())),
     };
-    if let Some(invalid) = find_invalid(pages, text) {
+    if let Some(invalid) = find_invalid(entries, text) {
         return Err(invalid.error);
     }
     Err(Kind::NotFound

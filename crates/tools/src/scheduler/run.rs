@@ -6,15 +6,15 @@ use std::time::Duration;
 use chrono::{TimeDelta, Utc};
 use clap::Args;
 use hass::write::Mode;
-use kit::output::{Report, View};
 use kit::{Error, Kind, Result};
-use schedule::engine::{Engine, News, Runner};
+use output::{Report, View};
+use schedule::engine::{Engine, EngineEvent, Runner};
 use schedule::history::{History, Record, Status};
 use serde::Serialize;
 
 use super::history::Runs;
-use crate::daemon::{Worker, run_job};
-use crate::{Command, Context, Effect, Invocation, ZoneOption};
+use command::{Command, Context, Effect, ZoneOption};
+use server::daemon::{JobRunner, run_job};
 
 /// Cron calls once a minute, so a reminder that is this late was missed.
 const LATE_AFTER: TimeDelta = TimeDelta::seconds(90);
@@ -32,25 +32,24 @@ impl Command for Run {
     type Output = Runs;
 
     fn run(self, context: &mut Context) -> Result<Runs> {
-        let (_, job) = super::find(&super::book(context).read()?, &self.job)?;
+        let (_, job) = super::find(&super::file(context).read()?, &self.job)?;
         if job.fade.is_some() {
             return Err(Kind::Usage.error("a fade is running already"));
         }
-        let consent = context.options.consent.clone();
-        super::add::confirm([&Invocation::nested(&job.command)?], context)?;
+        let (command, caller) =
+            (context.tools.parse_nested(&job.command)?, context.caller().in_job(&job.id, &job.caller));
+        let grant = context.as_caller(caller, |context| super::add::confirm([&command], context))?;
         if context.options.mode != Mode::Send {
-            let command = super::shown_to(&context.env, &job.command);
+            let command = super::shown_to(context, &job.command);
             context.note(format!("this is a dry run: `{command}` is permitted, and was not run"));
             return Ok(Runs::of([], job.tz));
         }
-        let (due, outcome) = (Utc::now(), run_job(&job, &consent, context).map_err(|failed| failed.error));
+        let (due, outcome) = (Utc::now(), run_job(&job, &grant, context).map_err(|failed| failed.error));
         let (status, detail) =
             outcome.clone().map_or_else(|error| (Status::Failed, error.message), |output| (Status::Done, output));
-        let name = job.name.clone().unwrap_or_else(|| Worker(context.env.clone()).describe(&job));
+        let name = job.name.clone().unwrap_or_else(|| JobRunner::new(&context.env, context.tools).describe(&job));
         let records = [Record { job: job.id, name, due, status, detail }];
-        context
-            .notes
-            .extend(History::in_folder(&context.env.data_dir()).append(&records).err().map(|error| error.message));
+        context.note_all(History::in_folder(&context.env.data_dir()).append(&records).err().map(|error| error.message));
         outcome.map(|_| Runs::of(records, job.tz))
     }
 }
@@ -73,8 +72,10 @@ impl Command for Tick {
     type Output = Ticked;
 
     fn run(self, context: &mut Context) -> Result<Ticked> {
-        let mut engine = Engine::new(&context.env.data_dir(), Arc::new(Worker(context.env.clone())), LATE_AFTER);
-        let mut news = Vec::from_iter(crate::routine::record_interruptions(&context.env).err().map(News::Trouble));
+        let mut engine =
+            Engine::new(&context.env.data_dir(), Arc::new(JobRunner::new(&context.env, context.tools)), LATE_AFTER);
+        let mut news =
+            Vec::from_iter(crate::routine::record_interruptions(&context.env).err().map(EngineEvent::Trouble));
         news.extend(engine.turn(Utc::now()));
         while engine.has_backlog() {
             engine.wait(Duration::from_millis(200));
@@ -87,8 +88,8 @@ impl Command for Tick {
         let (mut records, mut trouble) = (Vec::new(), None);
         for one in news {
             match one {
-                News::Ended(record) => records.push(record),
-                News::Trouble(error) => trouble = Some(error),
+                EngineEvent::Ended(record) => records.push(record),
+                EngineEvent::Trouble(error) => trouble = Some(error),
             }
         }
         let failed = records.iter().find(|record| record.status == Status::Failed);

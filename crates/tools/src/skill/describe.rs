@@ -2,11 +2,11 @@ use std::path::PathBuf;
 
 use clap::Args;
 use kit::Result;
-use kit::output::{Cell, Report, Table, View};
+use output::{Cell, Report, Table, View};
 use serde::Serialize;
 use skills::{Source, Standing};
 
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// Show a skill's instructions, its scripts, and what it lacks
 #[derive(Args)]
@@ -36,7 +36,7 @@ impl Command for Describe {
         let (manifest, path) = (item.manifest.clone()?, item.folder.clone());
         let instructions = manifest.body.replace("{baseDir}", &path.clone().unwrap_or_default().to_string_lossy());
         let (standing, scripts) = (catalogue.standing(item), catalogue.programs(item)?);
-        context.notes.extend(standing.problem.clone());
+        context.note_all(standing.problem.clone());
         Ok(Described { standing, version: manifest.version, path, scripts, instructions })
     }
 }

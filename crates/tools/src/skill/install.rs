@@ -5,7 +5,7 @@ use kit::Result;
 use skills::package::{self, Origin};
 
 use super::Placed;
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// Install a skill. Nothing of it is run
 #[derive(Args)]

@@ -1,10 +1,10 @@
 use clap::Args;
 use kit::Result;
-use kit::output::{Cell, Report, Table, Tone, View};
+use output::{Cell, Report, Table, Tone, View};
 use serde::Serialize;
 use skills::{Source, Standing, State};
 
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// List the skills, each with its source and what it lacks
 #[derive(Args)]

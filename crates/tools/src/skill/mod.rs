@@ -13,13 +13,13 @@ mod validate;
 
 use std::path::{Path, PathBuf};
 
-use kit::output::{Report, View};
-use kit::{Caller, Error, Kind, Result};
+use kit::{Error, Kind, Result};
 pub use list::state_cell;
+use output::{Report, View};
 use serde::Serialize;
 use skills::{Catalogue, Item};
 
-use crate::{Context, Tool, Trait, entry};
+use command::{Context, Tool, Trait, entry};
 
 pub(crate) const TOOL: Tool = Tool {
     name: "skill-ctl",
@@ -47,7 +47,7 @@ pub(crate) const TOOL: Tool = Tool {
 /// The skills as `agent` sees them, or else the caller.
 fn catalogue(context: &mut Context, agent: Option<&str>) -> Result<Catalogue> {
     let settings = context.settings()?;
-    Catalogue::load(settings, agent.or(Caller::of(settings.env()).agent))
+    Catalogue::load(settings, agent.or(settings.env().caller().agent()))
 }
 
 fn folder_of(item: &Item) -> Result<&Path> {
@@ -84,7 +84,7 @@ impl Placed {
         if item.folder.as_ref() == Some(&path) && skills::bundled().any(|(bundled, _)| bundled == name) {
             context.note(format!("it hides the bundled skill {name}; `skill-ctl remove {name}` brings that back"));
         }
-        context.notes.extend(match item.folder.as_ref().filter(|folder| **folder != path) {
+        context.note_all(match item.folder.as_ref().filter(|folder| **folder != path) {
             Some(other) => Some(format!("{} comes first, and hides it", other.display())),
             None => standing.fault().or_else(|| (!standing.enabled).then(|| "the settings disable it".into())),
         });

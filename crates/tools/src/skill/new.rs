@@ -2,7 +2,7 @@ use clap::Args;
 use kit::Result;
 
 use super::Placed;
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// Make a skill that runs as it is, for you to fill in
 #[derive(Args)]

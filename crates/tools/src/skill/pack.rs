@@ -1,14 +1,14 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use kit::output::{Report, View};
 use kit::text::some_of;
 use kit::{Kind, Result};
+use output::{Report, View};
 use serde::Serialize;
 use skills::Severity;
 use skills::package::{self, Packed};
 
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// Make an archive of a skill to publish, without its hidden files and keys
 #[derive(Args)]

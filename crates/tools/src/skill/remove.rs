@@ -4,7 +4,7 @@ use kit::{Kind, Result};
 use skills::{Source, package};
 
 use super::Placed;
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// Delete a skill's folder
 #[derive(Args)]

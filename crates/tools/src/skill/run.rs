@@ -3,13 +3,13 @@ use std::time::Duration;
 use chrono::DateTime;
 use chrono_tz::Tz;
 use clap::Args;
-use kit::output::{Report, View};
 use kit::text::parse_duration;
 use kit::{Error, Result};
+use output::{Report, View};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// Run a skill's script, tool or action
 #[derive(Args)]
@@ -43,13 +43,13 @@ impl Command for Run {
     fn run(self, context: &mut Context) -> Result<Ran> {
         let catalogue = super::catalogue(context, None)?;
         let item = catalogue.find(&self.name)?;
-        context.skills_run.push(item.name.clone());
+        context.record_skill(&item.name);
         let output = catalogue.run(item, &self.words, self.timeout)?;
-        context.notes.extend(Some(output.remarks.trim().to_owned()).filter(|remarks| !remarks.is_empty()));
+        context.note_all(Some(output.remarks.trim().to_owned()).filter(|remarks| !remarks.is_empty()));
         Ok(Ran { output: output.value, failure: output.failure.map(|error| error.about(&item.name)) })
     }
 
-    fn foresee(self, _: DateTime<Tz>, context: &mut Context) -> Result<()> {
+    fn validate_job(self, _: DateTime<Tz>, context: &mut Context) -> Result<()> {
         super::catalogue(context, None)?.find(&self.name).map(drop)
     }
 }

@@ -4,7 +4,7 @@ use clap::Args;
 use kit::Result;
 
 use super::list::Skills;
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 #[derive(Args)]
 struct Switch {

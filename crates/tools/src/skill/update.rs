@@ -1,13 +1,13 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use kit::output::{Cell, Report, Table, Tone, View};
 use kit::text::some_of;
 use kit::{Error, Result};
+use output::{Cell, Report, Table, Tone, View};
 use serde::Serialize;
 use skills::{Item, package};
 
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// Fetch installed skills again. Your edits stay
 #[derive(Args)]

@@ -1,13 +1,13 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use kit::output::{Cell, Report, Table, Tone, View};
 use kit::text::count;
 use kit::{Error, Kind, Result};
+use output::{Cell, Report, Table, Tone, View};
 use serde::Serialize;
 use skills::{Finding, Severity};
 
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// Check that skills load, and that they follow the public Agent Skills format
 #[derive(Args)]

@@ -2,11 +2,11 @@ use std::time::Duration;
 
 use clap::Args;
 use kit::Result;
-use kit::output::{Report, View};
+use output::{Report, View};
 use serde::Serialize;
 use services::vtube::Access;
 
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// Ask VTube Studio for access, which takes a click there, and keep the token
 #[derive(Args)]

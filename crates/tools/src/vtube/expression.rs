@@ -2,12 +2,12 @@ use std::time::Duration;
 
 use clap::Args;
 use kit::Result;
-use kit::output::{Cell, Report, Table, View};
+use output::{Cell, Report, Table, View};
 use serde::Serialize;
 use services::vtube::{Change, Shown};
 
-use crate::view::word;
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
+use output::word;
 
 /// The longest fade that VTube Studio takes.
 const LONGEST_FADE: Duration = Duration::from_secs(2);

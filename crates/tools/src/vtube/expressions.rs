@@ -1,10 +1,10 @@
 use clap::Args;
 use kit::Result;
-use kit::output::{Cell, Report, Table, Tone, View};
+use output::{Cell, Report, Table, Tone, View};
 use serde::Serialize;
 use services::vtube::Expression;
 
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// List the model's expressions, and the character's states that stand for each
 #[derive(Args)]

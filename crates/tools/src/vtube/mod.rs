@@ -9,11 +9,11 @@ mod params;
 mod status;
 mod trigger;
 
-use characters::Cast;
+use characters::CharacterStore;
 use kit::Result;
 use services::vtube::{Access, States, Studio};
 
-use crate::{Context, Tool, entry};
+use command::{Context, Tool, entry};
 
 pub(crate) const TOOL: Tool = Tool {
     name: "vtube-ctl",
@@ -41,8 +41,8 @@ fn studio(context: &mut Context) -> Result<Studio> {
 
 /// The states that a character has filled in; the active one's, if none is named.
 fn states(context: &Context, character: Option<&str>) -> Result<States> {
-    let cast = Cast::new(&context.env);
-    let character = character.map_or_else(|| cast.active(None), |name| cast.find(name))?;
+    let characters = CharacterStore::new(&context.env);
+    let character = character.map_or_else(|| characters.active(None), |name| characters.find(name))?;
     let all = character.profile.live2d_expressions.into_iter().flatten();
     let all = all.filter_map(|(state, target)| Some((state, target?.trim().to_owned())));
     Ok(all.filter(|(_, target)| !target.is_empty()).collect())

@@ -3,13 +3,13 @@ use std::time::Duration;
 
 use clap::Args;
 use kit::Result;
-use kit::output::{Cell, Report, Table, View};
 use kit::text::roughly;
+use output::{Cell, Report, Table, View};
 use serde::Serialize;
 use services::vtube::{Input, Outcome, Push};
 
-use crate::view::word;
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
+use output::word;
 
 /// Hold a tracking input at a value for a while; then face tracking takes it back
 #[derive(Args)]

@@ -1,10 +1,10 @@
 use clap::Args;
 use kit::Result;
-use kit::output::{Report, Table, View};
+use output::{Report, Table, View};
 use serde::Serialize;
 use services::vtube::Input;
 
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// List the tracking inputs that `param` can set
 #[derive(Args)]

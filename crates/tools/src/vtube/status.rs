@@ -1,10 +1,10 @@
 use clap::Args;
-use kit::output::{Report, Table, View};
 use kit::{Error, Result};
+use output::{Report, Table, View};
 use serde::Serialize;
 use services::vtube::{self, Access};
 
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// Check the connection and the token, and name the loaded model
 #[derive(Args)]

@@ -1,11 +1,11 @@
 use clap::Args;
 use kit::Result;
-use kit::output::{Cell, Report, Table, View};
+use output::{Cell, Report, Table, View};
 use serde::Serialize;
 use services::vtube::{Hotkey, Outcome};
 
-use crate::view::word;
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
+use output::word;
 
 /// Trigger a hotkey, as its key would
 #[derive(Args)]

@@ -2,12 +2,12 @@ use std::collections::HashMap;
 
 use clap::Args;
 use kit::Result;
-use kit::output::{Report, View};
+use output::{Report, View};
 use serde::Serialize;
 use services::n8n::{self, Execution, N8n};
 
-use crate::view::{limit, rows};
-use crate::{Command, Context, Effect};
+use command::view::{limit, rows};
+use command::{Command, Context, Effect};
 
 /// List the newest executions, running ones too
 #[derive(Args)]

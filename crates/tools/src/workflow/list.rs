@@ -1,11 +1,11 @@
 use clap::Args;
 use kit::Result;
-use kit::output::{Cell, Report, Table, Tone, View};
+use output::{Cell, Report, Table, Tone, View};
 use serde::Serialize;
 use services::n8n::{N8n, Way};
 
-use crate::view::word;
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
+use output::word;
 
 /// List the workflows, and how each can be triggered
 #[derive(Args)]

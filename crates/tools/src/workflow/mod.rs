@@ -6,7 +6,7 @@ mod status;
 mod trigger;
 mod view;
 
-use crate::{Tool, entry};
+use command::{Tool, entry};
 
 pub(crate) const TOOL: Tool = Tool {
     name: "workflow-ctl",

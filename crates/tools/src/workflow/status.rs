@@ -1,12 +1,12 @@
 use std::time::{Duration, Instant};
 
 use clap::Args;
-use kit::output::{Report, View};
 use kit::{Error, Kind, Result};
+use output::{Report, View};
 use serde::Serialize;
 use services::n8n::{self, Execution, N8n};
 
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// Show how an execution ended. Exits 1 if it failed
 #[derive(Args)]

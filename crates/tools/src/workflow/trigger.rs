@@ -3,14 +3,14 @@ use std::time::{Duration, Instant};
 use chrono::DateTime;
 use chrono_tz::Tz;
 use clap::Args;
-use kit::output::{self, Report, View};
 use kit::text::parse_duration;
 use kit::{Error, Kind, Result};
+use output::{Report, View};
 use serde::Serialize;
 use services::n8n::{self, N8n, Order, Run};
 
 use super::view::run_table;
-use crate::{Command, Context, Effect};
+use command::{Command, Context, Effect};
 
 /// Run a workflow and report how it ended. Exits 1 if it failed
 #[derive(Args)]
@@ -72,7 +72,7 @@ impl Command for Trigger {
         Ok(Started(run))
     }
 
-    fn foresee(self, _: DateTime<Tz>, context: &mut Context) -> Result<()> {
+    fn validate_job(self, _: DateTime<Tz>, context: &mut Context) -> Result<()> {
         self.data()?;
         n8n::find(&self.workflow.join(" "), &N8n::new(context.settings()?)?.workflows()?).map(drop)
     }

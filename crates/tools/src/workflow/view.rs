@@ -1,10 +1,10 @@
 //! How executions look.
 
-use kit::output::{Cell, Table, Tone};
 use kit::text::roughly;
+use output::{Cell, Table, Tone};
 use services::n8n::Execution;
 
-use crate::view::time_cell;
+use command::view::time_cell;
 
 const HEADER: [&str; 5] = ["Execution", "Workflow", "Status", "Started", "Took"];
 

@@ -37,15 +37,25 @@ pub(in crate::guard) fn of(items: &[Value]) -> impl Iterator<Item = Trigger<'_>>
     all.filter(|trigger| trigger.config["enabled"] != false)
 }
 
-/// What the `wait_for_trigger` and `wait_template` steps of a configuration wait for.
+/// What a run that is under way may be waiting for. That is all that its steps and variables name, as a later
+/// condition or a loop reads states too, and a script that it has called holds it up.
 pub(in crate::guard) fn awaited(config: &Value) -> Watched {
-    let (mut watched, mut open) = (Watched::default(), vec![config]);
+    let parts = ["sequence", "actions", "action", "variables"].map(|key| &config[key]);
+    let (mut watched, mut open) = (Watched::default(), parts.to_vec());
+    parts.into_iter().for_each(|part| watched.add_texts(part));
     while let Some(node) = open.pop() {
         open.extend(node.as_array().into_iter().flatten());
         open.extend(node.as_object().into_iter().flat_map(Map::values));
-        watched.add_texts(&node["wait_template"]);
         for trigger in of(each(node, &["wait_for_trigger"])) {
             trigger.add_to(&mut watched);
+        }
+        // A wait that names no entity has been handed one in a variable.
+        for wait in ["wait_template", "wait_for_trigger", "until", "while"].map(|key| &node[key]) {
+            let mut named = Watched::default();
+            named.add_texts(wait);
+            if texts(wait).into_iter().any(is_template) && !named.entities.iter().any(|it| id::is_normal(it)) {
+                watched.domains.push(ANY.into());
+            }
         }
     }
     watched

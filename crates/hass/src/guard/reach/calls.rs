@@ -5,6 +5,7 @@ use serde_json::{Map, Value};
 use super::{ANY, Action, Node, RESTORE, Route, Search, What, scene_members};
 use crate::guard::config::variables::Inputs;
 use crate::guard::config::{is_template, texts};
+use crate::guard::critical::Cause;
 use crate::guard::tables;
 use crate::integrations::{self, Behaviour};
 use crate::target::{self, Spec};
@@ -56,6 +57,9 @@ impl Search<'_, '_> {
                 None => self.unseen(&name, "its script cannot be found", &route),
             },
             ("scene", "apply" | "create") => self.scene_data(&call, &self.via(&route, &name)),
+            _ if tables::is_restart(service) => {
+                self.record(What::Entity(Some(Cause::Irreversible)), &self.via(&route, &name))
+            }
             ("conversation", "process") => {
                 self.unseen(&name, "a sentence can mean anything that is exposed to Assist", &route);
                 self.exposed(&self.via(&route, &name).indirect());

@@ -52,7 +52,7 @@ impl<'g, 'a> Search<'g, 'a> {
                         self.triggered(automation, config, inputs, route);
                     }
                 }
-                Listener::Run(runner) => self.run(runner, Inputs::default(), route),
+                Listener::Run(runner) => self.resumed(runner, route),
                 Listener::Holder(holder) => {
                     let is_passed_on = |state: &&str| id::domain(holder) == "group" && ["on", "off"].contains(state);
                     let new_state = new_state.filter(is_passed_on).map(str::to_owned);
@@ -80,7 +80,7 @@ impl<'g, 'a> Search<'g, 'a> {
                         self.triggered(automation, config, inputs, route);
                     }
                 }
-                Listener::Run(runner) => self.run(runner, Inputs::default(), route),
+                Listener::Run(runner) => self.resumed(runner, route),
                 Listener::Holder(_) | Listener::Computed(_) => {}
             }
         }
@@ -117,6 +117,12 @@ impl<'g, 'a> Search<'g, 'a> {
         }
         let run = (Node::Run(id.clone(), inputs), self.via(route, id));
         self.suspended.entry(id.clone()).or_default().push(run);
+    }
+
+    /// A run that was waiting goes on, and so does any that has called it.
+    fn resumed(&mut self, runner: &str, route: &Route) {
+        self.run(runner, Inputs::default(), route);
+        self.push(Node::Change(runner.to_owned(), None), self.via(route, runner));
     }
 
     fn run(&mut self, runner: &str, inputs: Inputs, route: &Route) {

@@ -9,18 +9,21 @@ use crate::integrations::{self, Behaviour};
 use crate::registry::Entry;
 use crate::{State, id};
 
+/// The link after a scene that does not say what it holds.
+pub(in crate::guard) const HIDDEN_MEMBERS: &str = "(hidden members)";
+
 impl<'a> Search<'_, 'a> {
     pub(super) fn scene(&mut self, scene: &'a State, action: &Action, route: &Route) {
         if action.name == "delete" {
             return;
         }
         self.changed(&scene.entity_id, None, route);
-        let members = match scene.attributes.get("entity_id") {
-            Some(_) => scene.list("entity_id").collect(),
-            None => self.possible_members(&scene.entity_id, route),
+        let (members, route) = match scene.attributes.get("entity_id") {
+            Some(_) => (scene.list("entity_id").collect(), route.clone()),
+            None => (self.possible_members(&scene.entity_id, route), route.then(HIDDEN_MEMBERS)),
         };
         for member in members {
-            self.written(member, &Action::named(RESTORE), route);
+            self.written(member, &Action::named(RESTORE), &route);
         }
     }
 
@@ -60,10 +63,13 @@ impl<'a> Search<'_, 'a> {
         // Finding the integration of an entity outside the registry costs a long list, which a lamp is not worth.
         let is_everyday = matches!(domain, "light" | "switch") || self.rules.is_everyday_cover(state);
         let platform = if is_everyday { entry.map(|it| it.platform.as_str()) } else { self.facts.platform(entity) };
-        let options = || self.facts.helper_options(entry?);
+        let facts = self.facts;
+        let options = || facts.helper_options(entry?);
+        let needs_admin = || entry.is_some_and(|entry| entry.config_entry_id.is_some()) && !facts.is_admin();
         if platform == Some("template") {
             match options() {
                 Some(options) => self.template_actions(options, action, route),
+                None if needs_admin() => self.record(What::Hidden("reading its actions needs an admin's token"), route),
                 None if is_everyday => {}
                 None => self.record(What::Unseen("it is a template entity, whose actions cannot be read"), route),
             }
@@ -74,7 +80,17 @@ impl<'a> Search<'_, 'a> {
         }
         for finding in platform.into_iter().flat_map(integrations::of_platform) {
             if let Behaviour::DrivesSwitch(field) = finding.behaviour {
-                self.driven_switch(options().map(|options| &options[field]), route);
+                match options().and_then(|options| options[field].as_str()) {
+                    Some(switch) => self.written(switch, &Action::named("toggle"), route),
+                    None if !self.has_guarded_switch() => {}
+                    None if needs_admin() => {
+                        self.record(What::Hidden("telling its switch needs an admin's token"), route)
+                    }
+                    None => self.record(
+                        What::Unseen("the switch that it drives is hidden, and may be blocked or critical"),
+                        route,
+                    ),
+                }
             }
         }
         if let Some(entry) = entry {
@@ -93,19 +109,12 @@ impl<'a> Search<'_, 'a> {
         }
     }
 
-    /// The switch that a thermostat helper turns on and off.
-    fn driven_switch(&mut self, switch: Option<&Value>, route: &Route) {
-        if let Some(switch) = switch.and_then(Value::as_str) {
-            return self.written(switch, &Action::named("toggle"), route);
-        }
+    /// Whether the owner has blocked, or made critical, anything that a thermostat helper could drive.
+    fn has_guarded_switch(&self) -> bool {
         let lists = [&self.rules.blocked_entities, &self.rules.critical_entities];
-        if lists.iter().all(|list| list.is_empty()) {
-            return;
-        }
-        let candidates = self.facts.states(&["switch", "input_boolean", "fan"]);
-        if candidates.iter().any(|state| lists.iter().any(|list| list.matches(&state.entity_id))) {
-            self.record(What::Unseen("the switch that it drives is hidden, and may be blocked or critical"), route);
-        }
+        let is_listed = |state: &&State| lists.iter().any(|list| list.matches(&state.entity_id));
+        lists.iter().any(|list| !list.is_empty())
+            && self.facts.states(&["switch", "input_boolean", "fan"]).iter().any(is_listed)
     }
 
     /// A switch and the light, cover or lock that it is shown as are one device.
@@ -142,7 +151,8 @@ impl<'a> Search<'_, 'a> {
                     || critical::cause(self.facts, self.rules, other, "").is_some()
             };
             if is_entrance && is_guarded() {
-                self.record(What::Neighbour { of_button: state.domain() == "button" }, &self.via(route, other));
+                let what = What::Neighbour { of_button: state.domain() == "button" };
+                self.record_action(what, Some(super::ANY.into()), &self.via(route, other));
             }
         }
     }

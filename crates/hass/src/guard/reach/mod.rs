@@ -13,6 +13,7 @@ mod scripts;
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet, VecDeque};
 
+pub(super) use devices::HIDDEN_MEMBERS;
 use listeners::Listeners;
 pub(super) use route::Route;
 use route::RouteKey;
@@ -36,6 +37,8 @@ const LONG_CHAIN: usize = 6;
 pub(super) struct Reached {
     pub route: Route,
     pub what: What,
+    /// For an entity, the name of what is done to it.
+    pub action: Option<String>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -138,9 +141,7 @@ impl<'a> Graph<'a> {
 
     /// What the automations that listen to an entity reach.
     pub fn reach_of_listeners(&self, entity: &str) -> Vec<Reached> {
-        self.search(|search| {
-            search.push(Node::Change(entity.to_owned(), None), Route::start(0).then(entity).indirect())
-        })
+        self.search(|search| search.changed(entity, None, &Route::start(0).then(entity).indirect()))
     }
 
     fn search(&self, start: impl Fn(&mut Search<'_, 'a>)) -> Vec<Reached> {
@@ -222,11 +223,7 @@ impl<'g, 'a> Search<'g, 'a> {
             match node {
                 Node::Entity(entity, action) => self.visit_entity(&entity, &action, &route),
                 Node::Group(group, action, domains) => self.visit_group(&group, &action, &domains, &route),
-                Node::Domain(domain, action) => {
-                    for state in self.facts.states(&[&domain]) {
-                        self.entity(&state.entity_id, &action, &route);
-                    }
-                }
+                Node::Domain(domain, action) => self.visit_domain(&domain, &action, &route),
                 Node::Run(entity, inputs) => self.visit_run(&entity, &inputs, &route),
                 Node::Change(entity, new_state) => self.visit_change(&entity, new_state.as_deref(), &route),
                 Node::Event(kind, data) => self.visit_event(&kind, &data, &route),
@@ -266,6 +263,16 @@ impl<'g, 'a> Search<'g, 'a> {
         }
     }
 
+    fn visit_domain(&mut self, domain: &str, action: &Action, route: &Route) {
+        // Any entity, on a route that may not be taken at all, is one guess too many for all but locks and the like.
+        let is_likely = !route.is_uncertain || self.rules.critical_domains.iter().any(|critical| critical == domain);
+        for State { entity_id: entity, .. } in self.facts.states(&[domain]) {
+            if is_likely || self.rules.blocked_entities.matches(entity) {
+                self.entity(entity, action, route);
+            }
+        }
+    }
+
     fn visit_entity(&mut self, entity: &str, action: &Action, route: &Route) {
         let domain = id::domain(entity);
         if route.length() >= LONG_CHAIN && matches!(domain, "script" | "scene") {
@@ -281,8 +288,9 @@ impl<'g, 'a> Search<'g, 'a> {
 
         let cause = critical::cause(self.facts, self.rules, entity, &action.name);
         let cause = cause.or_else(|| self.disables_protection(state?, action));
-        let is_securing = tables::is_securing(domain, &action.name);
-        self.record(What::Entity(cause.filter(|_| !(route.is_uncertain && is_securing))), route);
+        let is_securing = critical::is_securing(self.facts, entity, &action.name);
+        let what = What::Entity(cause.filter(|_| !(route.is_uncertain && is_securing)));
+        self.record_action(what, Some(action.name.clone()), route);
 
         let onward = route.indirect();
         if tables::is_helper(domain) {
@@ -311,14 +319,18 @@ impl<'g, 'a> Search<'g, 'a> {
         self.record(What::Unseen(why), &self.via(route, link));
     }
 
-    /// A route that may not be taken at all counts only if it opens something or ends at what is blocked.
     fn record(&mut self, what: What, route: &Route) {
+        self.record_action(what, None, route);
+    }
+
+    /// A route that may not be taken at all counts only if it opens something or ends at what is blocked.
+    fn record_action(&mut self, what: What, action: Option<String>, route: &Route) {
         let is_grave = match what {
             What::Entity(Some(_)) | What::Neighbour { .. } | What::Hidden(_) => true,
             _ => self.rules.blocked_entities.matches(route.end()),
         };
         if is_grave || !route.is_uncertain {
-            self.found.push(Reached { route: route.clone(), what });
+            self.found.push(Reached { route: route.clone(), what, action });
         }
     }
 }

@@ -1,17 +1,17 @@
 //! Adding a reminder.
 
-use super::{Row, book};
-use crate::daemon::Presence;
-use crate::time::now;
-use crate::timing;
-use crate::{Command, Context, Effect, ZoneOption};
+use super::{Row, file};
 use chrono::DateTime;
 use chrono_tz::Tz;
 use clap::Args;
+use command::time::now;
+use command::timing;
+use command::{Command, Context, Effect, ZoneOption};
 use hass::speech::{self, Speech};
 use kit::Result;
 use schedule::recurrence::Recurrence;
 use schedule::reminder::Reminder;
+use server::daemon::DaemonFiles;
 
 /// Have something spoken at a time, once or again and again
 #[derive(Args)]
@@ -42,12 +42,12 @@ impl Command for Remind {
         let is_once = matches!(when, Recurrence::Once { .. });
         let reminder = Reminder::new(&text, timing::first_run(&when, now)?, (!is_once).then_some(when));
         check_route(context)?;
-        book(context).update(|pages| pages.push(&reminder))?;
-        context.ensure_daemon();
+        file(context).update(|entries| entries.push(&reminder))?;
+        server::daemon::ensure_running(context);
         Ok(Row::of(&reminder, now.timezone()))
     }
 
-    fn foresee(self, first_run: DateTime<Tz>, context: &mut Context) -> Result<()> {
+    fn validate_job(self, first_run: DateTime<Tz>, context: &mut Context) -> Result<()> {
         speech::check(&self.text.join(" "))?;
         timing::spoken(&self.at, first_run, context)
             .map(drop)
@@ -58,13 +58,13 @@ impl Command for Remind {
 /// A reminder that nothing could speak is refused now, and not lost later.
 fn check_route(context: &mut Context) -> Result<()> {
     if Speech::load(context.settings()?)?.bridge()?.is_some() {
-        return context.check_daemon(&[]);
+        return server::daemon::check_environment(context, &[]);
     }
-    let is_ours_to_run = context.starts_daemon() && Presence::of(&context.env).running().is_none();
+    let is_ours_to_run = server::daemon::will_autostart(context) && DaemonFiles::of(&context.env).running().is_none();
     if let Some(error) = context.house().err().filter(|_| is_ours_to_run) {
         return Err(error
             .about("nothing could speak this reminder")
             .hint("run `ha-ctl config init`, or set `url` under [speech]"));
     }
-    context.check_daemon(&["ha-ctl"])
+    server::daemon::check_environment(context, &["ha-ctl"])
 }

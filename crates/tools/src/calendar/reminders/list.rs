@@ -1,10 +1,10 @@
 //! Listing reminders.
 
-use super::{Row, Status, book, zone_for};
-use crate::{Command, Context, Effect};
+use super::{Row, Status, file, zone_for};
 use clap::Args;
+use command::{Command, Context, Effect};
 use kit::Result;
-use kit::output::{Report, Table, View};
+use output::{Report, Table, View};
 use serde::Serialize;
 
 /// List the reminders that are still to come, and those that failed
@@ -24,7 +24,7 @@ impl Command for Reminders {
     type Output = Listing;
 
     fn run(self, context: &mut Context) -> Result<Listing> {
-        let (reminders, errors) = book(context).read()?.all();
+        let (reminders, errors) = file(context).read()?.all();
         let zone = zone_for(reminders.iter().map(|(_, reminder)| reminder), context);
         let wanted = reminders
             .iter()
@@ -32,9 +32,9 @@ impl Command for Reminders {
             .filter(|reminder| self.all || !reminder.fired || reminder.error.is_some());
         let mut rows: Vec<_> = wanted.map(|reminder| Row::of(reminder, zone)).collect();
         rows.sort_by_key(|row| row.due_at);
-        context.notes.extend(errors.into_iter().map(|error| error.message));
+        context.note_all(errors.into_iter().map(|error| error.message));
         if rows.iter().any(|row| row.status == Status::Pending) {
-            context.miss_daemon();
+            server::daemon::note_if_not_running(context);
         }
         Ok(Listing(rows))
     }

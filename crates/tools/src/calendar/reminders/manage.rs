@@ -1,26 +1,26 @@
 //! Putting reminders off, and cancelling them.
 
-use super::{Row, Status, book, zone_for};
-use crate::time::now;
-use crate::{Command, Context, Effect, ZoneOption};
+use super::{Row, Status, file, zone_for};
 use chrono::Utc;
 use clap::Args;
-use kit::names::{closest, fold};
+use command::time::now;
+use command::{Command, Context, Effect, ZoneOption};
 use kit::{Kind, Result};
-use schedule::book::Pages;
+use language::names::{closest, fold};
+use schedule::entries::Entries;
 use schedule::reminder::Reminder;
 use schedule::when::{self, Outlook};
 
 /// The reminder with this id, or with just this text.
-fn find(pages: &Pages<Reminder>, text: &str) -> Result<(usize, Reminder)> {
+fn find(entries: &Entries<Reminder>, text: &str) -> Result<(usize, Reminder)> {
     let text = text.trim();
-    if let Some(found) = pages.search(text, |reminder| reminder.id() == text).pop() {
+    if let Some(found) = entries.search(text, |reminder| reminder.id() == text).pop() {
         return Ok(found);
     }
-    let (all, _) = pages.all();
+    let (all, _) = entries.all();
     let mut found: Vec<_> =
         all.iter().filter(|(_, reminder)| reminder.id() == text || fold(&reminder.message) == fold(text)).collect();
-    kit::names::prefer(&mut found, |(_, reminder)| !reminder.fired);
+    language::names::prefer(&mut found, |(_, reminder)| !reminder.fired);
     let meant = match found[..] {
         [one] => return Ok(one.clone()),
         [] => closest(text, all.iter().map(|(_, reminder)| reminder.message.as_str())),
@@ -45,9 +45,9 @@ impl Command for CancelReminder {
     type Output = Row;
 
     fn run(self, context: &mut Context) -> Result<Row> {
-        let reminder = book(context).update(|pages| {
-            let (at, reminder) = find(pages, &self.reminder)?;
-            pages.remove(&[at]);
+        let reminder = file(context).update(|entries| {
+            let (at, reminder) = find(entries, &self.reminder)?;
+            entries.remove(&[at]);
             Ok(reminder)
         })?;
         Ok(Row { status: Status::Cancelled, ..Row::of(&reminder, zone_for([&reminder].into_iter(), context)) })
@@ -80,14 +80,14 @@ impl Command for Snooze {
         let zone = now.timezone();
         let until = self.until.map(|text| when::parse(&text, now, Outlook::Ahead)).transpose()?;
         let length = self.length.unwrap_or(std::time::Duration::from_secs(600));
-        let snoozed = book(context).update(|pages| {
+        let snoozed = file(context).update(|entries| {
             let spoken_last = || {
-                let spoken = pages.all().0.into_iter().filter(|(_, reminder)| reminder.delivered(zone).is_some());
+                let spoken = entries.all().0.into_iter().filter(|(_, reminder)| reminder.delivered(zone).is_some());
                 spoken.max_by_key(|(_, reminder)| reminder.delivered(zone)).ok_or_else(|| {
                     Kind::NotFound.error("no reminder has been spoken").hint("name one; see `calendar-ctl reminders`")
                 })
             };
-            let (at, mut reminder) = self.reminder.as_ref().map_or_else(spoken_last, |text| find(pages, text))?;
+            let (at, mut reminder) = self.reminder.as_ref().map_or_else(spoken_last, |text| find(entries, text))?;
             // For a repeat that has just been spoken, it is that occurrence which comes again.
             let was_just_spoken =
                 reminder.delivered(zone).is_some_and(|time| Utc::now() - time.to_utc() < chrono::TimeDelta::hours(1));
@@ -99,9 +99,9 @@ impl Command for Snooze {
             let until = until.map_or(from + length, |until| until.at).with_timezone(&reminder.tz.unwrap_or(zone));
             schedule::check_storable(until)?;
             reminder.snooze(until);
-            pages.put(at, &reminder).map(|()| reminder)
+            entries.put(at, &reminder).map(|()| reminder)
         })?;
-        context.ensure_daemon();
+        server::daemon::ensure_running(context);
         Ok(Row::of(&snoozed, zone))
     }
 }

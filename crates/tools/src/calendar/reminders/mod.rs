@@ -6,20 +6,20 @@ mod manage;
 
 pub(super) use add::Remind;
 use chrono_tz::Tz;
-use kit::output::{Cell, Report, Tone, View};
 pub(super) use list::Reminders;
 pub(super) use manage::{CancelReminder, Snooze};
-use schedule::book::Book;
+use output::{Cell, Report, Tone, View};
+use schedule::entries::EntryFile;
 use schedule::recurrence::Recurrence;
 use schedule::reminder::Reminder;
 use serde::Serialize;
 
-use crate::time::Stamp;
-use crate::view::word;
-use crate::{Context, ZoneOption};
+use command::time::Timestamp;
+use command::{Context, ZoneOption};
+use output::word;
 
-fn book(context: &Context) -> Book<Reminder> {
-    Book::in_folder(&context.env.data_dir())
+fn file(context: &Context) -> EntryFile<Reminder> {
+    EntryFile::in_folder(&context.env.data_dir())
 }
 
 #[derive(Serialize)]
@@ -27,7 +27,7 @@ pub(super) struct Row {
     id: String,
     message: String,
     /// `None` if the stored time cannot be read.
-    due_at: Option<Stamp>,
+    due_at: Option<Timestamp>,
     tz: Tz,
     repeat: Option<String>,
     status: Status,
@@ -65,7 +65,7 @@ impl Row {
         Self {
             id: reminder.id(),
             message: reminder.message.clone(),
-            due_at: due.as_ref().ok().copied().map(Stamp),
+            due_at: due.as_ref().ok().copied().map(Timestamp),
             tz: reminder.tz.unwrap_or(zone),
             repeat,
             status,
@@ -88,7 +88,7 @@ impl Row {
         };
         [
             Cell::from(&self.id),
-            self.due_at.map(Stamp::cell).unwrap_or_default(),
+            self.due_at.map(Timestamp::cell).unwrap_or_default(),
             Cell::from(&self.message),
             self.repeat.as_deref().unwrap_or_default().into(),
             status,
@@ -99,7 +99,7 @@ impl Row {
 impl Report for Row {
     fn view(&self) -> View {
         let (when, repeat) = (
-            self.due_at.map_or_else(|| "an invalid time".into(), Stamp::spelt_out),
+            self.due_at.map_or_else(|| "an invalid time".into(), Timestamp::spelt_out),
             self.repeat.as_ref().map(|repeat| format!(", then {repeat}")).unwrap_or_default(),
         );
         let verb = if self.status == Status::Cancelled { "is cancelled; it was for" } else { "is set for" };

@@ -1,0 +1,62 @@
+//! A command that has been parsed, and what can be told of it without running it.
+
+use std::any::TypeId;
+use std::time::Duration;
+
+use clap::parser::ValueSource;
+use clap::{ArgMatches, Args};
+use hass::write::{Mode, Options};
+use kit::Result;
+use kit::env::Env;
+
+use crate::context::{Entry, Tool, Tools};
+use crate::table::{Effect, Trait};
+
+/// A command with its arguments.
+pub struct Invocation {
+    /// The tool.
+    pub tool: &'static Tool,
+    /// The command.
+    pub entry: &'static Entry,
+    /// How it is to act on the house, and its words.
+    pub options: Options,
+    pub(crate) matches: ArgMatches,
+}
+
+impl Invocation {
+    /// Whether `--json` was given.
+    pub fn wants_json(&self) -> bool {
+        self.matches.get_flag("json")
+    }
+
+    /// Whether the command or its tool has a trait.
+    pub fn has(&self, wanted: Trait) -> bool {
+        self.tool.has(self.entry, wanted)
+    }
+
+    /// Whether running it could change anything.
+    pub fn writes(&self) -> bool {
+        self.entry.effect != Effect::Reads && self.options.mode == Mode::Send
+    }
+
+    /// Its arguments, if it is the command `C`.
+    pub fn arguments<C: Args + 'static>(&self) -> Option<C> {
+        let is_it = (self.entry.type_id)() == TypeId::of::<C>();
+        if is_it { C::from_arg_matches(&self.matches).ok() } else { None }
+    }
+
+    /// Fails if stored data that it needs, such as its routine, is missing or invalid.
+    pub fn validate(&self, env: &Env, tools: Tools) -> Result<()> {
+        (self.entry.validate)(&self.matches, env, tools)
+    }
+
+    /// How long it may wait by its own `--timeout`.
+    pub fn longest_wait(&self) -> Duration {
+        let is_given = self.matches.ids().any(|id| id == "timeout")
+            && self.matches.value_source("timeout") == Some(ValueSource::CommandLine);
+        // The default of any other command is only an upper bound on something that is usually quick.
+        let counts = is_given || self.has(Trait::Waits);
+        let timeout = self.matches.try_get_one::<Duration>("timeout").ok().flatten();
+        timeout.copied().filter(|_| counts).unwrap_or_default()
+    }
+}

@@ -1,0 +1,35 @@
+//! What a command is, and how one is parsed, permitted and run.
+//!
+//! A command is defined once, as a [`Command`]. Parsing a command line gives an [`Invocation`]. Running that in a
+//! [`Context`] passes the [`policy`] and the hooks, and returns a [`Response`].
+
+mod act;
+mod console;
+mod context;
+mod definition;
+pub mod detach;
+pub mod hooks;
+mod invocation;
+pub mod nested;
+mod parse;
+pub mod policy;
+pub mod repeats;
+mod response;
+mod retry;
+mod run;
+mod speaker;
+mod speech;
+mod table;
+pub mod time;
+pub mod timing;
+pub mod view;
+mod zone;
+
+pub use console::{Console, Dialogue, NoConsole};
+pub use context::{Context, Entry, ScheduledRun, Tool, Tools};
+pub use definition::{Command, Done, entry};
+pub use invocation::Invocation;
+pub use parse::Parsed;
+pub use response::{Metadata, Response};
+pub use table::{Effect, Trait};
+pub use zone::{HouseLocation, ZoneOption};

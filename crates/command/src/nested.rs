@@ -1,0 +1,94 @@
+//! Commands that run inside others: the steps of a routine, and scheduled jobs.
+
+use access::{Consent, Grant};
+use chrono::DateTime;
+use chrono_tz::Tz;
+use hass::write::{Mode, Options, Wait};
+use kit::{Kind, Result};
+
+use crate::context::{Context, Tools};
+use crate::invocation::Invocation;
+use crate::response::Response;
+use crate::table::{Effect, Trait};
+
+/// A command line, without secrets.
+pub fn shown(command: &[String]) -> String {
+    kit::text::command_line(hass::secrets::redact_words(command))
+}
+
+/// The same for a file that every caller can have shown. What does not parse may hold anything.
+pub fn shown_to_anyone(command: &[String], tools: Tools) -> String {
+    match tools.parse_nested(command) {
+        Ok(invocation) => invocation.shown_to_outsiders(),
+        Err(_) => shown(&command[..command.len().min(2)]),
+    }
+}
+
+impl Invocation {
+    /// Its command line, without secrets.
+    pub fn shown(&self) -> String {
+        shown(&self.options.command)
+    }
+
+    /// Whether its arguments and its output may hold memories, its own or those of a command that it takes.
+    pub fn may_hold_memories(&self) -> bool {
+        self.has(Trait::PrintsMemories) || self.has(Trait::TakesCommands)
+    }
+
+    /// Its command line for those who may not read memories.
+    pub fn shown_to_outsiders(&self) -> String {
+        if self.may_hold_memories() { format!("{} {} ...", self.tool.name, self.entry.name) } else { self.shown() }
+    }
+
+    /// Puts it before the policy and the guard, sending nothing. Returns all that a person has to agree to.
+    pub fn check(&self, consent: &Consent, context: &mut Context) -> Result<Grant> {
+        context.metadata.checked_tools.insert(self.tool.name);
+        if self.entry.effect != Effect::Acts {
+            return self.authorise(context).map(|()| Grant::default());
+        }
+        let mode = if context.options.mode == Mode::DryRun { Mode::DryRun } else { Mode::Check };
+        let response = self.run_with(Options { consent: consent.clone(), mode, ..self.options.clone() }, context);
+        let failure = match &response.value {
+            Ok(report) => report.failure().filter(|error| error.kind != Kind::Failed),
+            Err(error) => Some(error.clone()),
+        };
+        context.metadata.checked_tools.extend(response.metadata.checked_tools);
+        // Which player is active, or what is on a list, may well change before it runs.
+        let may_change = |kind| self.has(Trait::AimsAtTheMoment) && matches!(kind, Kind::Failed | Kind::NotFound);
+        match failure {
+            Some(error) if !may_change(error.kind) => Err(error),
+            _ => Ok(response.metadata.needed_grant),
+        }
+    }
+
+    /// Fails if a job could not run it, because of a bad value or a name that means nothing. A service that is away
+    /// now may well be back by then.
+    pub fn validate_job(&self, first_run: DateTime<Tz>, context: &mut Context) -> Result<()> {
+        self.authorise(context)?;
+        // What the trial reads and notes is no part of the caller's result.
+        let mut trial = Context::unattended(context.env.clone(), context.tools);
+        (trial.options, trial.depth) = (self.options.clone(), 2);
+        match (self.entry.validate_job)(&self.matches, first_run, &mut trial) {
+            Err(error) if error.kind == Kind::Usage => return Err(error),
+            Err(error) if error.kind == Kind::NotFound && !self.has(Trait::AimsAtTheMoment) => return Err(error),
+            _ => {}
+        }
+        // What is on a list is a matter of the moment, but the list is not.
+        for (name, domain) in [("list", "todo"), ("calendar", "calendar"), ("player", "media_player")] {
+            let option = self.matches.try_get_one::<String>(name).ok().flatten();
+            let found = option.map(|text| context.survey(|facts| facts.find_in(domain, Some(text))));
+            if let Some(error) = found.and_then(Result::err).filter(|error| error.kind == Kind::NotFound) {
+                return Err(error.about(format!("--{name}")));
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs it with what a person has agreed to for the command around it, whose response it becomes a part of.
+    pub fn run_within(&self, consent: &Consent, context: &mut Context) -> Response {
+        let wait = if self.options.wait == Wait::Usual { context.options.wait } else { self.options.wait };
+        let response = self.run_with(Options { consent: consent.clone(), wait, ..self.options.clone() }, context);
+        context.metadata.absorb(response.metadata.clone());
+        response
+    }
+}

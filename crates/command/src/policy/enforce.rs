@@ -1,0 +1,72 @@
+//! Where commands meet the policy.
+
+use std::path::PathBuf;
+
+use access::{Caller, TurnKind};
+use kit::{Kind, Result};
+
+use super::rules::{Policy, Verdict};
+use crate::context::{Context, Entry, Tool};
+use crate::invocation::Invocation;
+use crate::table::{Effect, Trait};
+
+/// Whether the policy has a say. The owner's own set-up has to work whatever the settings hold, to mend them.
+pub fn is_judged(tool: &Tool, entry: &Entry, caller: &Caller) -> bool {
+    match entry.effect {
+        _ if tool.has(entry, Trait::OnlyTightens) => false,
+        Effect::SetsUp => caller.is_agent(),
+        _ => !tool.has(entry, Trait::ManagesHomeai) || caller.is_model(),
+    }
+}
+
+impl Context {
+    /// The policy for the caller.
+    pub fn policy(&mut self) -> Result<Policy> {
+        let (caller, tools) = (self.caller().clone(), self.tools);
+        Policy::load(self.settings()?, &caller, tools)
+    }
+}
+
+impl Invocation {
+    /// Fails unless the policy lets the caller run it. Every command passes this, alone or inside another.
+    pub fn authorise(&self, context: &mut Context) -> Result<()> {
+        if !is_judged(self.tool, self.entry, context.caller()) {
+            return Ok(());
+        }
+        let Verdict { allowed, rule } = context.policy()?.judge(self.tool, self.entry);
+        let refusal = if allowed { self.refusal_for_model(context.caller()) } else { Some(rule) };
+        let Some(why) = refusal else { return Ok(()) };
+        let message = format!("blocked: `{} {}` may not run: {why}", self.tool.name, self.entry.name);
+        Err(Kind::Blocked.error(message).hint("another route is not wanted: tell the user"))
+    }
+
+    /// Fails unless the caller may keep it in a routine, which others run with rights of their own.
+    pub fn authorise_as_step(&self, context: &mut Context) -> Result<()> {
+        self.authorise(context)?;
+        let hands_on = self.entry.effect != Effect::Reads && self.has(Trait::HandsOn) && !self.has(Trait::OnlyTightens);
+        if hands_on && context.policy()?.is_narrowed() {
+            let message =
+                format!("blocked: only the owner may keep `{} {}` in a routine", self.tool.name, self.entry.name);
+            return Err(Kind::Blocked.error(message).hint("it would run with the rights of whoever runs the routine"));
+        }
+        Ok(())
+    }
+
+    /// Why a model may not run it with these arguments.
+    fn refusal_for_model(&self, caller: &Caller) -> Option<String> {
+        if !caller.is_model() {
+            return None;
+        }
+        let is_path = |id: &clap::Id| matches!(self.matches.try_get_one::<PathBuf>(id.as_str()), Ok(Some(_)));
+        if matches!(self.matches.try_get_one("force"), Ok(Some(true))) {
+            return Some("only a person can give --force".into());
+        }
+        if matches!(self.matches.try_get_raw("character_id"), Ok(Some(_))) {
+            return Some("a character has only its own memories".into());
+        }
+        if self.entry.effect == Effect::Delegates && caller.turn() == Some(TurnKind::Unattended) {
+            return Some("a scheduled turn may not schedule further ones".into());
+        }
+        self.matches.ids().any(is_path).then(|| "a model may not name a file".into())
+    }
+}

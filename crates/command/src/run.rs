@@ -1,0 +1,65 @@
+//! Running a command: the policy, the hooks, and the command's own function.
+
+use access::Sensitivity;
+use hass::write::Options;
+use kit::{Kind, Result};
+use output::AnyReport;
+
+use crate::context::Context;
+use crate::invocation::Invocation;
+use crate::response::Response;
+use crate::table::{Effect, Trait};
+
+/// How deep routines and jobs may run each other.
+const DEEPEST: u8 = 8;
+
+impl Invocation {
+    /// Runs the command as it was typed.
+    pub fn run(&self, context: &mut Context) -> Response {
+        self.run_with(self.options.clone(), context)
+    }
+
+    /// A command that another runs shares its context, and so its connection. It has metadata of its own.
+    pub(crate) fn run_with(&self, options: Options, context: &mut Context) -> Response {
+        let options = Options { run: context.options.run.clone(), ..options };
+        let outer_options = std::mem::replace(&mut context.options, options);
+        let outer_tool = context.tool.replace(self.tool);
+        let outer_metadata = std::mem::take(&mut context.metadata);
+        context.depth += 1;
+        let value = self.permit_and_run(context);
+        context.depth -= 1;
+        (context.options, context.tool) = (outer_options, outer_tool);
+        Response { value, metadata: std::mem::replace(&mut context.metadata, outer_metadata) }
+    }
+
+    fn permit_and_run(&self, context: &mut Context) -> Result<Box<dyn AnyReport>> {
+        if context.depth > DEEPEST {
+            return Err(Kind::Usage.error("routines and jobs run each other in a cycle"));
+        }
+        self.authorise(context)?;
+        context.metadata.topics.extend(self.tool.topic);
+        context.label(self.sensitivity());
+        self.between_hooks(context, |context| {
+            let mut report = (self.entry.run)(&self.matches, context);
+            // Only the house's writes are counted one by one. Any other command may have written before it failed.
+            if !matches!(self.entry.effect, Effect::Reads | Effect::Acts) {
+                context.count_write();
+            }
+            // It stopped because it had read its times in a zone that the house no longer has.
+            if context.take_zone_change() && context.metadata.writes == 0 {
+                report = (self.entry.run)(&self.matches, context);
+            }
+            report
+        })
+    }
+
+    fn sensitivity(&self) -> Sensitivity {
+        if self.has(Trait::PrintsMemories) {
+            Sensitivity::Private
+        } else if self.has(Trait::PrintsNothingPrivate) {
+            Sensitivity::Public
+        } else {
+            Sensitivity::Household
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! Times as commands take and show them.
+
+use chrono::{DateTime, NaiveDate, SecondsFormat, SubsecRound, TimeZone, Utc};
+use chrono_tz::Tz;
+use kit::Result;
+use output::Cell;
+use schedule::when::{self, Outlook};
+use serde::{Serialize, Serializer};
+
+/// A moment in the zone that it is shown in. In JSON and in a pipe it is RFC 3339, to the second.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Timestamp(pub DateTime<Tz>);
+
+impl Timestamp {
+    /// `time` as it is shown in `zone`.
+    pub fn new(time: DateTime<impl TimeZone>, zone: Tz) -> Self {
+        Self(time.with_timezone(&zone))
+    }
+
+    /// In RFC 3339.
+    pub fn exact(self) -> String {
+        self.0.to_rfc3339_opts(SecondsFormat::Secs, false)
+    }
+
+    /// Such as `Sat 2 Jan 2027 17:00 CET`, with the seconds if there are any.
+    pub fn spelt_out(self) -> String {
+        let is_whole = self.0.trunc_subsecs(0).timestamp() % 60 == 0;
+        self.0.format(if is_whole { "%a %-d %b %Y %H:%M %Z" } else { "%a %-d %b %Y %H:%M:%S %Z" }).to_string()
+    }
+
+    /// Such as `tomorrow at 5:30 PM`.
+    pub fn spoken(self) -> String {
+        format!("{} at {}", spoken_day(self.0.date_naive(), self.0.timezone()), self.0.format("%-I:%M %p"))
+    }
+
+    /// Exact in a pipe, and spelt out on a terminal.
+    pub fn cell(self) -> Cell {
+        Cell::from(self.exact()).for_people(self.spelt_out())
+    }
+}
+
+impl Serialize for Timestamp {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.exact())
+    }
+}
+
+/// A day as it is said: `today`, `tomorrow`, `on Monday 4 January`.
+pub fn spoken_day(day: NaiveDate, zone: Tz) -> String {
+    match (day - now(zone).date_naive()).num_days() {
+        0 => "today".into(),
+        1 => "tomorrow".into(),
+        _ => day.format("on %A %-d %B").to_string(),
+    }
+}
+
+/// The present, in a zone.
+pub fn now(zone: Tz) -> DateTime<Tz> {
+    Utc::now().with_timezone(&zone)
+}
+
+/// The moment that `--since` means.
+pub fn since(text: &str, zone: Tz) -> Result<DateTime<Utc>> {
+    Ok(past(text, now(zone)).map_err(|error| error.about("--since"))?.to_utc())
+}
+
+/// The moment that `text` means to someone who looks back.
+pub fn past(text: &str, now: DateTime<Tz>) -> Result<DateTime<Tz>> {
+    let hint = "say it like 2h, \"7 days ago\", yesterday or \"last monday\"";
+    let hinted = |error: kit::Error| if error.candidates.is_empty() { error.hint(hint) } else { error };
+    Ok(when::parse(text, now, Outlook::Back).map_err(hinted)?.at)
+}

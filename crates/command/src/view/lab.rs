@@ -1,0 +1,37 @@
+//! How times and cut lists look in the home lab's tools.
+
+use chrono::{SecondsFormat, Utc};
+use clap::builder::RangedU64ValueParser;
+use kit::text::{count, roughly};
+use output::Cell;
+use services::{Listing, MOST_ROWS, Rest, Time};
+
+use crate::Context;
+
+/// A time: exact in a pipe, and counted from now on a terminal, so that no time zone has to be looked up.
+pub fn time_cell(time: Time) -> Cell {
+    Cell::from(time.to_rfc3339_opts(SecondsFormat::Secs, false)).for_people(from_now(time))
+}
+
+/// `3 min ago`, or `in 3 min`.
+fn from_now(time: Time) -> String {
+    let seconds = time.signed_duration_since(Utc::now()).num_seconds();
+    let length = roughly(std::time::Duration::from_secs(seconds.unsigned_abs()));
+    if seconds > 0 { format!("in {length}") } else { format!("{length} ago") }
+}
+
+/// The parser of a `--limit` on what a server is asked for.
+pub fn limit() -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(1..=MOST_ROWS as u64)
+}
+
+/// A listing's rows, with a note of what it leaves out.
+pub fn rows<T>(listing: Listing<T>, context: &mut Context) -> Vec<T> {
+    match listing.rest {
+        Rest::None => {}
+        _ if listing.rows.len() == MOST_ROWS => context.note(format!("only the first {MOST_ROWS} rows are read")),
+        Rest::Counted(missing) => context.note(format!("{} not shown; raise --limit", count(missing, "more row"))),
+        Rest::Uncounted => context.note("older rows are not shown; raise --limit"),
+    }
+    listing.rows
+}

@@ -1,0 +1,3 @@
+//! Reading what people say and type, without a language model.
+
+pub mod names;

@@ -1,0 +1,215 @@
+//! The work behind the engine. Each piece gets a fresh context, so it sees the settings as they are now.
+
+use access::Caller;
+use access::{Consent, Grant, Sensitivity};
+use chrono::TimeDelta;
+use chrono_tz::Tz;
+use hass::speech;
+use kit::env::Env;
+use kit::{Error, Result};
+use modes::classifier::Classifier;
+use output::{AnyReport, Form};
+use schedule::engine::{Attempt, RunError, Runner};
+use schedule::history::History;
+use schedule::job::{Announce, Job};
+use serde_json::json;
+use skills::hooks::Event;
+
+use command::{Context, Effect, Invocation, Tools};
+
+/// How much of a job's output is kept and announced, in characters.
+const LONGEST_OUTPUT: usize = 2000;
+const NOT_AGAIN_WITHIN: TimeDelta = TimeDelta::hours(6);
+/// What models are taught to answer when they have nothing to say.
+const SILENCE_WORDS: [&str; 2] = ["HEARTBEAT_OK", "NO_REPLY"];
+
+/// Does what the scheduler's engine finds due.
+pub struct JobRunner {
+    env: Env,
+    tools: Tools,
+}
+
+impl JobRunner {
+    /// A runner of these tools' commands.
+    pub fn new(env: &Env, tools: Tools) -> Self {
+        Self { env: env.clone(), tools }
+    }
+
+    /// Tells the hooks that the daemon has started, and returns what they say.
+    pub(super) fn announce_start(&self) -> Vec<String> {
+        let mut context = self.context();
+        context.tell_hooks(Event::DaemonStart, json!({"pid": std::process::id()}));
+        context.metadata().notes.clone()
+    }
+
+    fn context(&self) -> Context {
+        Context::unattended(self.env.clone(), self.tools)
+    }
+
+    fn context_for_reminder(&self) -> Context {
+        super::alert::context_for_message(self.env.clone(), self.tools, "reminder")
+    }
+}
+
+impl Runner for JobRunner {
+    fn speak(&self, text: &str) -> Result<()> {
+        self.context_for_reminder().say(text, None)?.failure().map_or(Ok(()), Err)
+    }
+
+    fn notify(&self, text: &str) -> Result<()> {
+        let acted = self.context_for_reminder().act(|_| Ok(speech::persistent(text, None)))?;
+        acted.failure().map_or(Ok(()), Err)
+    }
+
+    fn alert(&self, text: &str) -> Result<()> {
+        super::alert::send(&self.env, self.tools, text)
+    }
+
+    fn run(&self, job: &Job, attempt: &Attempt) -> Result<Option<String>, Box<RunError>> {
+        // The scheduler has no limits of its own, whoever has started it.
+        let mut context =
+            Context::unattended(self.env.for_caller(Caller::default().in_job(&job.id, &job.caller)), self.tools);
+        if job.fade.is_some() {
+            // `undo` passes over the steps of a fade.
+            (context.options.command, context.options.run) =
+                (vec!["schedule-ctl".into(), "fade".into()], String::new());
+            return Ok(super::fade::step(job, &mut context)?);
+        }
+        context.begin_attempt(&job.id, attempt);
+        run_job(job, &job.confirmed, &mut context).map(Some)
+    }
+
+    fn zone(&self) -> Result<Tz> {
+        self.context().zone()
+    }
+
+    fn describe(&self, job: &Job) -> String {
+        command::nested::shown_to_anyone(&job.command, self.tools)
+    }
+
+    fn label(&self, job: &Job) -> String {
+        match self.tools.parse_nested(&job.command) {
+            Ok(command) if command.tool.topic == Some(modes::Category::Home) => command.shown_to_outsiders(),
+            _ => command::nested::shown(&job.command[..job.command.len().min(2)]),
+        }
+    }
+}
+
+/// Runs a job's command, announces how it went if the job says so, and returns its output in a line or a few.
+/// That goes into the history, so it is empty if it may hold memories.
+/// It runs with the limits of both its author and whoever starts it.
+pub fn run_job(job: &Job, grant: &Grant, context: &mut Context) -> Result<String, Box<RunError>> {
+    // A job that another runs by hand is only a step of that one.
+    let is_scheduled = context.scheduled.is_some() && !context.is_running_command();
+    let caller = context.caller().in_job(&job.id, &job.caller);
+    let is_by_model = caller.is_model();
+    let is_shared = match &job.announce {
+        // A misled model could name any member of the workspace.
+        Some(Announce::Slack(channel)) if is_by_model => !agent::slack::is_listed(context.settings()?, channel)?,
+        Some(Announce::Slack(channel)) => !agent::slack::is_direct(channel),
+        _ => false,
+    };
+    let caller = if is_shared { caller.for_group() } else { caller };
+    context.as_caller(caller, |context| run_and_announce(job, grant, is_scheduled, context))
+}
+
+fn run_and_announce(
+    job: &Job,
+    grant: &Grant,
+    is_scheduled: bool,
+    context: &mut Context,
+) -> Result<String, Box<RunError>> {
+    let consent = &Consent::Granted(grant.clone());
+    let command = context.tools.parse_nested(&job.command);
+    let is_turn = command.as_ref().is_ok_and(|command| command.entry.effect == Effect::Delegates);
+    let report = command.and_then(|command| command.run_within(consent, context).value);
+    let mut output = report.as_ref().map(|report| in_words(&**report, is_turn)).unwrap_or_default();
+    if is_turn {
+        output = without_silence_words(&output);
+    }
+    let failure = report.map_or_else(Some, |report| report.failure());
+    let exit_code = command::hooks::exit_code(failure.as_ref());
+    context.tell_hooks(Event::JobRun, json!({"job": job.id, "name": job.name, "exit_code": exit_code}));
+
+    let scheduled = if is_scheduled { context.scheduled.take() } else { None };
+    let fail = |error: Error, context: &mut Context| {
+        let retry_from = scheduled.as_ref().and_then(|run| run.retry_from(error.kind, context));
+        Box::new(RunError { error, is_private: is_turn || context.metadata().has_private_errors(), retry_from })
+    };
+    let failure = failure.map(|error| fail(error, context));
+    let (is_private, title) =
+        (context.metadata().sensitivity == Sensitivity::Private, job.name.as_deref().unwrap_or("A scheduled job"));
+    // The owner's alert takes that route too.
+    let is_alerted = scheduled.is_some() && job.announce == Some(Announce::Notify);
+    let text = match &failure {
+        Some(failed) if is_alerted || failed.retry_from.is_some() => None,
+        Some(failed) if has_just_failed(job, &failed.error, context) => None,
+        Some(failed) => Some(format!("{title} failed: {}", failed.error)),
+        None if is_turn && job.announce == Some(Announce::Speech) => Some(kit::text::spoken(&output)),
+        None if is_turn => Some(output.clone()),
+        None if output.is_empty() => Some(format!("{title} is done")),
+        None => Some(job.name.iter().chain([&output]).cloned().collect::<Vec<_>>().join(": ")),
+    };
+    let text = text.filter(|text| !text.trim().is_empty());
+    let text = text.map(|text| {
+        if context.caller().is_shared() && context.caller().is_model() { for_a_group(&text, context) } else { text }
+    });
+    if let Some((route, text)) = job.announce.as_ref().zip(text) {
+        let run = std::mem::take(&mut context.options.run);
+        let announced =
+            announcement(route, &text, context.tools).and_then(|command| command.run_within(consent, context).value);
+        context.options.run = run;
+        if let (None, Some(error)) = (&failure, announced.map_or_else(Some, |report| report.failure())) {
+            return Err(fail(error.about("it ran, but could not be announced"), context));
+        }
+    }
+    failure.map_or(Ok(if is_private { String::new() } else { output }), Err)
+}
+
+/// An answer without the lines that hold only a word for "nothing to say".
+fn without_silence_words(answer: &str) -> String {
+    let is_silence = |line: &str| {
+        let word = line.trim_matches(|c: char| !c.is_alphanumeric());
+        SILENCE_WORDS.iter().any(|silence| silence.eq_ignore_ascii_case(word))
+    };
+    let lines: Vec<_> = answer.lines().filter(|line| !is_silence(line)).collect();
+    SILENCE_WORDS.iter().fold(lines.join("\n"), |text, word| text.replace(word, "")).trim().to_owned()
+}
+
+/// A model's job shows a group no more than the model itself could.
+fn for_a_group(text: &str, context: &Context) -> String {
+    if context.metadata().skills.is_empty() {
+        Classifier::new(&context.env).redact(text)
+    } else {
+        "A skill has run. Its output is withheld here.".into()
+    }
+}
+
+/// Whether the run before failed in the same way, not long ago. Nobody wants to hear of it every half hour.
+fn has_just_failed(job: &Job, error: &Error, context: &Context) -> bool {
+    let since = context.env.now() - NOT_AGAIN_WITHIN;
+    let mut recent = History::in_folder(&context.env.data_dir()).newest_first().take_while(|run| run.due > since);
+    job.announce.is_some() && recent.find(|run| run.job == job.id).is_some_and(|last| last.detail == error.message)
+}
+
+/// The command that announces `text`.
+pub fn announcement(route: &Announce, text: &str, tools: Tools) -> Result<Invocation> {
+    let words: &[&str] = match route {
+        Announce::Speech => &["ha-ctl", "say", "--"],
+        Announce::Notify => &["ha-ctl", "notify", "--"],
+        Announce::To(service) => &["ha-ctl", "notify", &format!("--to={service}"), "--"],
+        Announce::Slack(channel) => &["agent-ctl", "post", "--", channel],
+    };
+    tools.parse_nested(&words.iter().chain([&text]).map(|word| (*word).to_owned()).collect::<Vec<_>>())
+}
+
+/// Rows become sentences; the assistant's answer is in sentences already.
+fn in_words(report: &dyn AnyReport, is_prose: bool) -> String {
+    let rendered = output::render(report, Form::Words, None).unwrap_or_default();
+    let lines: Vec<_> = rendered.text.lines().map(str::to_owned).chain(rendered.notes).collect();
+    let text = lines.join(if is_prose { "\n" } else { ". " });
+    match text.char_indices().nth(LONGEST_OUTPUT) {
+        Some((end, _)) => format!("{}, and more", &text[..end]),
+        None => text,
+    }
+}

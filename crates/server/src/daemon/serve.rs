@@ -1,0 +1,88 @@
+//! The daemon's main loop.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use chrono::TimeDelta;
+use command::Tools;
+use kit::env::Env;
+use kit::{Kind, Result};
+use schedule::engine::{Engine, EngineEvent};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+use super::files::DaemonFiles;
+use super::hosting::ChannelHost;
+use super::runner::JobRunner;
+use super::warmth;
+
+/// How often the files are looked at for changes. It also bounds how long a jump of the clock goes unnoticed.
+const POLL: Duration = Duration::from_millis(100);
+/// A daemon is on time, so a reminder that is this late was missed.
+const LATE_AFTER: TimeDelta = TimeDelta::seconds(2);
+/// How long work that is under way gets to finish when the daemon is told to stop.
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
+/// How often the daemon looks for detached routines that were killed.
+const UPKEEP_INTERVAL: Duration = Duration::from_secs(30);
+
+/// Runs the engine until `stop` is set or the data folder is gone. `tell` gets a line for each thing that happens.
+/// `find_killed_runs` records the failures of detached routines whose processes have ended.
+pub fn serve(
+    env: &Env,
+    tools: Tools,
+    find_killed_runs: fn(&Env) -> Result<()>,
+    stop: &AtomicBool,
+    mut tell: impl FnMut(&str),
+) -> Result<()> {
+    let files = DaemonFiles::of(env);
+    let mut lock = files.take(env)?;
+    let mut engine = Engine::new(&env.data_dir(), Arc::new(JobRunner::new(env, tools)), LATE_AFTER);
+    tell(&format!("working through {}", env.data_dir().display()));
+    JobRunner::new(env, tools).announce_start().iter().for_each(|remark| tell(remark));
+    let mut hosting = ChannelHost::for_daemon(env, tools, &mut tell);
+    let mut tell_all = |news: Vec<EngineEvent>| news.iter().for_each(|news| tell(&line(news, env)));
+    let cold = warmth::start(env.clone());
+    let mut next_upkeep = Instant::now();
+    while !stop.load(Ordering::Relaxed) && files.is_possible() {
+        if Instant::now() >= next_upkeep {
+            next_upkeep = Instant::now() + UPKEEP_INTERVAL;
+            lock.describe();
+            tell_all(find_killed_runs(env).err().map(EngineEvent::Trouble).into_iter().collect());
+        }
+        let hosted = hosting.lines.try_iter().map(|line| Kind::Failed.error(line)).collect::<Vec<_>>();
+        tell_all(cold.try_iter().chain(hosted).chain(hosting.failure()).map(EngineEvent::Trouble).collect());
+        tell_all(engine.turn(env.now()));
+        let until_due = engine.next_due().map(|due| (due - env.now()).to_std().unwrap_or_default());
+        engine.wait(until_due.map_or(POLL, |time| time.min(POLL)));
+    }
+    let deadline = Instant::now() + SHUTDOWN_GRACE;
+    while files.is_possible() {
+        tell_all(engine.record(env.now()));
+        if !engine.is_busy() || Instant::now() > deadline {
+            break;
+        }
+        engine.wait(POLL);
+    }
+    Ok(())
+}
+
+/// A flag that is set when the process is asked to end. One that `outlives_terminal` takes no notice of a hang-up.
+pub fn stop_on_signals(outlives_terminal: bool) -> Result<Arc<AtomicBool>> {
+    let stop = Arc::<AtomicBool>::default();
+    let on_hang_up = if outlives_terminal { Arc::default() } else { stop.clone() };
+    for (signal, flag) in [(SIGTERM, stop.clone()), (SIGINT, stop.clone()), (SIGHUP, on_hang_up)] {
+        signal_hook::flag::register(signal, flag)
+            .map_err(|error| Kind::Failed.error(format!("cannot catch signals: {error}")))?;
+    }
+    Ok(stop)
+}
+
+fn line(news: &EngineEvent, env: &Env) -> String {
+    let text = match news {
+        EngineEvent::Ended(record) => {
+            format!("{} ({}) {}: {}", record.name, record.job, output::word(record.status), record.detail)
+        }
+        EngineEvent::Trouble(error) => error.message.clone(),
+    };
+    format!("{} {text}", env.now().format("%FT%TZ"))
+}

@@ -1,0 +1,6 @@
+//! What runs commands on behalf of others: the daemon with its jobs and channels, and a model's tool calls.
+
+pub mod daemon;
+mod model_commands;
+
+pub use model_commands::ModelCommands;

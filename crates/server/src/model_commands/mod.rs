@@ -1,0 +1,142 @@
+//! Commands as a model gets to run them, over MCP or in the assistant: in this process, one at a time, with a question
+//! for the person in place of `--force`.
+
+mod exact;
+mod wording;
+
+use access::{Consent, Grant, Sensitivity};
+use agent::{CommandRequest, CommandResult, Confirmation, Outcome, Runner};
+use chrono_tz::Tz;
+use command::{Context, Effect, Invocation, Metadata, Parsed, Response, Tools, Trait, repeats};
+use kit::env::Env;
+use kit::{Error, Kind, Result};
+use output::{AnyReport, Form};
+
+/// How many rows of a listing a model gets.
+const ROWS: usize = 200;
+
+/// The [`Runner`] of every tool's commands.
+pub struct ModelCommands(pub Tools);
+
+impl Runner for ModelCommands {
+    fn run(&self, env: &Env, order: &CommandRequest) -> Outcome {
+        let invocation = match self.0.parse(&order.words) {
+            Ok(Parsed::Run(invocation)) => invocation,
+            Ok(Parsed::Text(help)) => {
+                return Outcome::Ran(CommandResult {
+                    text: help.to_string(),
+                    is_public: true,
+                    ..CommandResult::default()
+                });
+            }
+            Err(error) => return Outcome::Ran(CommandResult { is_public: true, ..error.into() }),
+        };
+        let mut context = Context::unattended(env.clone(), self.0);
+        let Some(name) = &order.exact else { return run(&invocation, order, &mut context) };
+        // The command then finds what the name was judged by.
+        context.in_one_go(|context| match exact::is_exact(name, &invocation, context) {
+            Ok(true) => run(&invocation, order, context),
+            Ok(false) => Outcome::Inexact,
+            Err(error) => Outcome::Ran(error.into()),
+        })
+    }
+
+    fn writes(&self, words: &[String]) -> bool {
+        matches!(self.0.parse(words), Ok(Parsed::Run(invocation)) if invocation.writes())
+    }
+
+    fn shown(&self, words: &[String]) -> String {
+        command::nested::shown(words)
+    }
+
+    fn zone(&self, env: &Env) -> Result<Tz> {
+        Context::unattended(env.clone(), self.0).zone()
+    }
+}
+
+fn run(invocation: &Invocation, request: &CommandRequest, context: &mut Context) -> Outcome {
+    let Response { value, mut metadata } = match consent(invocation, request, context) {
+        Ok(consent) => invocation.run_within(&consent, context),
+        Err(error) => Response { value: Err(error), metadata: Metadata::default() },
+    };
+    // A yes runs the whole command again, so nobody is asked once part of it has been sent.
+    if let Err(refusal @ Error { kind: Kind::NeedsConfirmation, .. }) = &value
+        && request.agreed.is_none()
+        && metadata.calls.is_empty()
+    {
+        let needed = match invocation.entry.effect {
+            Effect::Acts => invocation.check(&Consent::Force, context).unwrap_or_default(),
+            _ => metadata.needed_grant.clone(),
+        };
+        if !needed.is_empty() {
+            return Outcome::Asked(confirmation(invocation, refusal, needed));
+        }
+    }
+    let calls = &metadata.calls;
+    let may_have_run = !calls.is_empty() || value.as_ref().err().is_none_or(|it| it.kind == Kind::Unconfirmed);
+    let mut result = match value.and_then(|report| shown(invocation, &*report, &mut metadata.notes)) {
+        Ok(result) => result,
+        Err(error) => CommandResult { error: Some(error), ..CommandResult::default() },
+    };
+    if let Some(error) =
+        result.error.as_mut().filter(|error| error.hint.as_ref().is_some_and(|it| it.contains("--force")))
+        && context.caller().is_model()
+    {
+        error.hint = Some("no tool can override this, and another route is not wanted: tell the user".into());
+    }
+    result.text += &output::render_remarks(&metadata.notes, result.error.as_ref(), Form::Pipe);
+
+    let is_told_by_calls = invocation.has(Trait::OnlyCalls) && !calls.is_empty();
+    let may_repeat = is_told_by_calls && calls.iter().any(repeats::sets_a_state) && request.agreed.is_none();
+    let line = (may_have_run && invocation.writes() && !may_repeat).then(|| spelling(invocation));
+    Outcome::Ran(CommandResult {
+        may_have_run,
+        is_silent: invocation.has(Trait::Silent) || is_told_by_calls && calls.iter().all(repeats::is_silent),
+        is_public: metadata.sensitivity == Sensitivity::Public && invocation.has(Trait::PrintsNothingPrivate),
+        deeds: repeats::keys(calls).chain(line).collect(),
+        categories: metadata.topics.into_iter().collect(),
+        scripts: metadata.skills,
+        ..result
+    })
+}
+
+fn confirmation(invocation: &Invocation, refusal: &Error, needed: Grant) -> Confirmation {
+    let (text, spoken) = wording::question(invocation, refusal, &needed);
+    let hint = refusal.hint.clone().unwrap_or_else(|| format!("the user can run: {}", invocation.shown()));
+    Confirmation { text, spoken, terms: needed, refusal: refusal.clone().hint(hint) }
+}
+
+/// The consent to run with, unless the request repeats an earlier one, or no longer means what a person agreed to.
+fn consent(invocation: &Invocation, request: &CommandRequest, context: &mut Context) -> Result<Consent> {
+    repeats::refuse_repeat(&request.earlier, &spelling(invocation))?;
+    context.earlier_calls.clone_from(&request.earlier);
+    let Some(agreed) = &request.agreed else { return Ok(Consent::None) };
+    // The guard lets less than what was agreed to pass, but `undo` may have come to mean something else altogether.
+    if invocation.entry.effect == Effect::Acts
+        && !invocation.check(&Consent::Force, context)?.approvals().eq(agreed.approvals())
+    {
+        return Err(
+            Kind::NeedsConfirmation.error("what this would do has changed since the question. Nothing was sent")
+        );
+    }
+    Ok(Consent::Granted(agreed.clone()))
+}
+
+/// A command line without what makes no difference to its effect.
+fn spelling(invocation: &Invocation) -> String {
+    let words = invocation.options.command[1..].iter().filter(|word| !["--json", "--"].contains(&word.as_str()));
+    words.fold(invocation.tool.name.to_owned(), |line, word| format!("{line} {}", word.to_lowercase()))
+}
+
+fn shown(invocation: &Invocation, report: &dyn AnyReport, notes: &mut Vec<String>) -> Result<CommandResult> {
+    let form = if invocation.wants_json() { Form::Json } else { Form::Pipe };
+    let mut rendered = output::render(report, form, Some(ROWS))?;
+    notes.append(&mut rendered.notes);
+    Ok(CommandResult {
+        spoken: if invocation.entry.effect == Effect::Reads { String::new() } else { wording::outcome(report) },
+        value: serde_json::from_str(if form == Form::Json { &rendered.text } else { "null" }).unwrap_or_default(),
+        text: rendered.text,
+        error: report.failure(),
+        ..CommandResult::default()
+    })
+}
