@@ -105,20 +105,26 @@ impl FromIterator<Approval> for Grant {
     }
 }
 
+/// An approval in a file. The text has no place for an action.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum Stored {
+    Text(String),
+    Fields(Approval),
+}
+
 impl Serialize for Grant {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.approvals.serialize(serializer)
+        let write = |approval: &Approval| match approval.action {
+            Some(_) => Stored::Fields(approval.clone()),
+            None => Stored::Text(approval.to_string()),
+        };
+        serializer.collect_seq(self.approvals.iter().map(write))
     }
 }
 
 impl<'de> Deserialize<'de> for Grant {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        #[derive(Deserialize)]
-        #[serde(untagged)]
-        enum Stored {
-            Text(String),
-            Fields(Approval),
-        }
         let read = |stored| match stored {
             Stored::Text(text) => Approval::from_text(&text),
             Stored::Fields(approval) => approval,

@@ -11,10 +11,10 @@ use net::{Endpoint, escape};
 
 use crate::client::Rest;
 use crate::config::Server;
+use crate::facts::prefetch::PrefetchHints;
+use crate::facts::session::Session;
 use crate::guard::Rules;
 use crate::log::Log;
-use crate::roster::Rosters;
-use crate::session::Session;
 use crate::{Facts, State};
 
 /// For how long requests that are made in one go share their facts: about as long as one request takes over Wi-Fi.
@@ -29,7 +29,7 @@ pub struct House {
     pub(crate) log: Log,
     pub(crate) session: Option<Session>,
     rest: OnceCell<Rest>,
-    rosters: Rosters,
+    hints: PrefetchHints,
     is_in_one_go: bool,
     is_token_refused: bool,
     /// The run that has written last.
@@ -42,7 +42,7 @@ impl House {
         let (rules, log) = (Rules::load(settings)?, Log::load(settings)?);
         let (endpoint, token) = Server::load(settings)?.complete()?;
         Ok(Self {
-            rosters: Rosters::new(settings.env().cache_dir(), &endpoint.url),
+            hints: PrefetchHints::new(settings.env().cache_dir(), &endpoint.url),
             endpoint,
             token,
             clock: settings.env().clock(),
@@ -98,9 +98,9 @@ impl House {
             self.session = Some(session);
             return outcome;
         }
-        let mut session = Session::new(&self.endpoint, &self.token, self.rosters.clone());
+        let mut session = Session::new(&self.endpoint, &self.token, self.hints.clone());
         let outcome = session.survey(&reason, deadline);
-        self.is_token_refused = outcome.as_ref().err() == Some(&crate::client::refused_token(&self.endpoint));
+        self.is_token_refused = outcome.as_ref().is_err_and(|error| error.is(kit::Cause::LoginRefused));
         let outcome = outcome?;
         self.session = Some(session);
         outcome

@@ -1,50 +1,32 @@
 //! A Home Assistant client whose writes are guarded and verified.
 //!
-//! Reading is [`House::survey`]. Writing is [`House::act`], which is the only door:
-//! a [`request`] becomes an [`Intent`], the [`guard`] plans its reach and permits it, and
-//! [`write`](mod@write) sends it and watches what happens.
+//! [`House::survey`] reads, and [`House::act`] is the only way to write. The folders follow the steps of a write:
+//! `resolve` turns names into entities, [`request`] makes an [`Intent`], the [`guard`] plans its reach and permits it,
+//! [`write`](mod@write) sends it and watches what happens, and [`log`] records it.
 
-mod attributes;
-pub mod calendar;
 mod client;
 pub mod config;
 mod facts;
-mod follow;
+mod features;
 pub mod guard;
 mod house;
-pub mod id;
 pub mod integrations;
-mod intent;
-mod knobs;
 pub mod log;
-mod lookup;
-pub mod media;
-pub mod names;
-pub mod overview;
-pub mod past;
-pub mod registry;
+mod model;
 pub mod request;
-mod roster;
-pub mod scenes;
-pub mod secrets;
-pub mod services;
-mod session;
-mod snapshot;
-pub mod speech;
-mod state;
-mod states;
-mod target;
-pub mod todo;
-mod undo;
+mod resolve;
 pub mod write;
 
-pub use attributes::Attributes;
 pub use facts::Facts;
-pub use follow::HouseEvent;
+pub use features::follow::HouseEvent;
+pub use features::{calendar, history, media, overview, scenes, speech, todo};
 pub use house::House;
-pub use id::Service;
-pub use intent::{Call, Intent};
-pub use lookup::{Origin, Target, the_one};
-pub use snapshot::Change;
-pub use state::State;
-pub use undo::LastRun;
+pub use model::attributes::Attributes;
+pub use model::id::Service;
+pub use model::snapshot::Change;
+pub use model::state::State;
+pub use model::{id, registry, secrets, services};
+pub use resolve::lookup::{Origin, Target, the_one};
+pub use resolve::names;
+pub use write::intent::{Call, Intent};
+pub use write::undo::LastRun;

@@ -36,8 +36,23 @@ impl Kind {
 
     /// An error of this kind.
     pub fn error(self, message: impl Into<String>) -> Error {
-        Error { kind: self, message: message.into(), hint: None, candidates: Vec::new() }
+        Error { kind: self, message: message.into(), hint: None, candidates: Vec::new(), cause: None }
     }
+}
+
+/// A cause of failure that other code acts on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Cause {
+    /// A service refuses the token or this machine. Trying again may get it banned.
+    LoginRefused,
+    /// A name fits several things.
+    Ambiguous,
+    /// A device lacks the feature.
+    Unsupported,
+    /// The guard's lists forbid it.
+    BlockList,
+    /// The system denies access to a file or a socket.
+    PermissionDenied,
 }
 
 /// A failure, told so that a person or an agent knows what to do next.
@@ -52,6 +67,9 @@ pub struct Error {
     pub hint: Option<String>,
     /// Known names that the user may have meant, each fit to be typed.
     pub candidates: Vec<String>,
+    /// The cause, if other code acts on it. No code reads a message or a hint for that.
+    #[serde(skip)]
+    pub cause: Option<Cause>,
 }
 
 impl Error {
@@ -60,6 +78,18 @@ impl Error {
     pub fn hint(mut self, hint: impl Into<String>) -> Self {
         self.hint = Some(hint.into());
         self
+    }
+
+    /// Records the cause.
+    #[must_use]
+    pub fn caused_by(mut self, cause: Cause) -> Self {
+        self.cause = Some(cause);
+        self
+    }
+
+    /// Whether it has this cause.
+    pub fn is(&self, cause: Cause) -> bool {
+        self.cause == Some(cause)
     }
 
     /// Offers names that the user may have meant.

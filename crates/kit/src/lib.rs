@@ -8,4 +8,4 @@ pub mod settings;
 pub mod store;
 pub mod text;
 
-pub use error::{Error, Kind, Result};
+pub use error::{Cause, Error, Kind, Result};

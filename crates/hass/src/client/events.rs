@@ -4,8 +4,8 @@ use serde::Deserialize;
 use serde_json::Result;
 
 use super::Reader;
-use crate::state::from_seconds;
-use crate::states::States;
+use crate::model::state::from_seconds;
+use crate::model::states::States;
 use crate::{Attributes, State};
 
 /// One event.

@@ -8,7 +8,7 @@ mod rest;
 mod socket;
 
 pub(crate) use events::StateEvent;
-use kit::{Error, Kind};
+use kit::{Cause, Error, Kind};
 use net::Endpoint;
 pub(crate) use query::{Query, Read};
 pub(crate) use reader::{Excerpt, Reader};
@@ -18,15 +18,11 @@ pub(crate) use socket::{Frame, Rejection, Socket};
 use crate::config::{TOKEN_HINT, path_hint};
 
 pub(crate) fn refused_token(endpoint: &Endpoint) -> Error {
-    Kind::Unreachable.error(format!("Home Assistant at {} refused the token", endpoint.url)).hint(TOKEN_HINT)
+    Kind::Unreachable
+        .error(format!("Home Assistant at {} refused the token", endpoint.url))
+        .hint(TOKEN_HINT)
+        .caused_by(Cause::LoginRefused)
 }
-
-/// Whether an error says that the token or this machine is not welcome, so that trying again would do harm.
-pub(crate) fn is_refusal(error: &Error) -> bool {
-    [Some(TOKEN_HINT), Some(BAN_HINT)].contains(&error.hint.as_deref())
-}
-
-const BAN_HINT: &str = "look for its address in ip_bans.yaml";
 
 /// The error for an answer that no Home Assistant would give.
 fn stranger(endpoint: &Endpoint, sign: impl std::fmt::Display) -> Error {
@@ -47,7 +43,10 @@ fn bad_status(endpoint: &Endpoint, status: u16, location: Option<&str>) -> Error
                 .hint(path_hint(&endpoint.url).unwrap_or_else(|| hint.into()))
         }
         401 => refused_token(endpoint),
-        403 => endpoint.unreachable("it forbids this machine (HTTP 403)").hint(BAN_HINT),
+        403 => endpoint
+            .unreachable("it forbids this machine (HTTP 403)")
+            .hint("look for its address in ip_bans.yaml")
+            .caused_by(Cause::LoginRefused),
         502..=504 => {
             endpoint.unreachable(format_args!("HTTP {status}")).hint("it may be restarting; try again shortly")
         }

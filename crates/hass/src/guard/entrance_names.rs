@@ -16,7 +16,7 @@ const OPENERS: &str = "unlock unlatch maglock turoffner tueroeffner tursummer to
 const OPENING: &str = "open opener opening close release strike buzz buzzer buzzin latch lock trigger pulse \
     toggle offnen oeffnen auf summer impuls ouvrir ouverture gache abrir apertura apri openen otworz oppna";
 /// These are sought within the name, as Chinese and Japanese have no spaces.
-const PHRASES: [&str; 6] = ["electric strike", "buzz in", "车库门", "開門", "开门", "大门"];
+const PHRASES: [&str; 5] = ["electric strike", "车库门", "開門", "开门", "大门"];
 const RELAYS: &str = "relay relais rele";
 /// Words that say nothing of what a thing is for.
 const FILLERS: &str = "switch button control controller remote motor output channel ch l left right main side big \

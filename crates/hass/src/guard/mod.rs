@@ -25,7 +25,7 @@ use serde_json::{Value, json};
 pub use tables::is_entity_domain;
 pub(crate) use tables::{ENTRANCES, EVERYDAY_COVERS, only_reads};
 
-use crate::intent::Route;
+use crate::write::intent::Route;
 use crate::{Call, Service, Target};
 
 /// Leave to send some calls, exactly as they were checked.
@@ -45,7 +45,7 @@ impl Permit {
 
     /// Gives up some targets. Less than what was checked is always safe to send.
     pub fn drop_targets(&mut self, unwanted: impl FnMut(&Service, &Target) -> bool) {
-        crate::intent::drop_targets(&mut self.calls, unwanted);
+        crate::write::intent::drop_targets(&mut self.calls, unwanted);
     }
 }
 

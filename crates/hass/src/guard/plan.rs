@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::judge::{Finding, Judge, Status};
 use super::reach::{Reached, Route, What};
 use super::{Permit, Rules};
-use crate::intent::drop_targets;
+use crate::write::intent::drop_targets;
 use crate::{Call, Facts, Intent, Origin};
 
 /// What would be sent, everything that it can reach, and what the rules make of each.
@@ -113,7 +113,10 @@ impl Plan {
     pub(crate) fn permit(&self, consent: &Consent, now: DateTime<Utc>, command: &[String]) -> Result<Permit> {
         if let Some(problems) = sentences(self.reach.iter().filter(|finding| finding.status == Status::Blocked)) {
             let hint = "--force does not change this, and another route is not wanted: tell the user. The owner can edit [safety]";
-            return Err(Kind::Blocked.error(format!("blocked: {problems}. Nothing was sent")).hint(hint));
+            return Err(Kind::Blocked
+                .error(format!("blocked: {problems}. Nothing was sent"))
+                .hint(hint)
+                .caused_by(kit::Cause::BlockList));
         }
         if let Some((typed, entity)) = &self.risky_guess {
             return Err(guess_refused(typed, entity, command));

@@ -6,12 +6,12 @@ use kit::{Kind, Result};
 use language::names::closest;
 use serde_json::{Map, Value};
 
-use super::aim::{self, Aim};
+use super::selection::{self, TargetSelection};
 use super::{Given, Params, groups, values};
 use crate::integrations::{self, Behaviour};
-use crate::lookup::OF_A_PLACE;
+use crate::model::target::{self, Spec};
+use crate::resolve::lookup::OF_A_PLACE;
 use crate::services::Description;
-use crate::target::{self, Spec};
 use crate::{Call, Facts, Intent, Origin, Service, State, Target, guard};
 
 /// The description of the service that `name` names, or an error with the closest ones.
@@ -37,7 +37,7 @@ fn similar_services(name: &str, known: &[String]) -> Vec<String> {
 
 /// A call of the service `name`, with its target among the parameters.
 pub fn call(facts: &Facts, name: &str, params: &Params) -> Result<Intent> {
-    let mut aim = Aim::new(facts);
+    let mut aim = TargetSelection::new(facts);
     let mut rest = params.clone();
     let mut fields = rest.take(target::is_target_field)?;
     // Asking for the named entities along with the services saves a round trip.
@@ -77,7 +77,7 @@ pub fn call(facts: &Facts, name: &str, params: &Params) -> Result<Intent> {
 /// A call of a service on targets that have been found already.
 pub fn call_on(facts: &Facts, service: &Service, targets: Vec<Target>, params: &Params) -> Result<Intent> {
     let (service, description) = describe(facts, &service.to_string())?;
-    let mut aim = Aim::new(facts);
+    let mut aim = TargetSelection::new(facts);
     aim_at_targets(&mut aim, &service, &domains(&service, &description), targets, params)?;
     aim.finish()
 }
@@ -89,7 +89,7 @@ fn domains<'a>(service: &'a Service, description: &'a Description) -> Vec<&'a st
 }
 
 fn aim_at_targets(
-    aim: &mut Aim,
+    aim: &mut TargetSelection,
     service: &Service,
     domains: &[&str],
     targets: Vec<Target>,
@@ -114,9 +114,11 @@ fn aim_at_targets(
             continue;
         }
         let mut params = aim.respell(state.domain(), params)?;
-        for (key, _) in params.iter().filter(|(key, _)| description.field(key).is_none() && !aim::is_undescribed(key)) {
+        for (key, _) in
+            params.iter().filter(|(key, _)| description.field(key).is_none() && !selection::is_undescribed(key))
+        {
             // An integration may take more than it describes, so only a likely slip is stopped here.
-            let error = aim::unknown_field(key, &own.to_string(), &description, "");
+            let error = selection::unknown_field(key, &own.to_string(), &description, "");
             if !error.candidates.is_empty() {
                 return Err(error);
             }
@@ -199,5 +201,6 @@ fn covered(facts: &Facts, spec: &Spec, domains: &[&str]) -> Result<Vec<Target>> 
 fn unsupported(service: &Service, state: &State) -> kit::Error {
     Kind::Usage
         .error(format!("{} does not support {service}", state.entity_id))
+        .caused_by(kit::Cause::Unsupported)
         .hint(format!("ha-ctl services {}", state.domain()))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::aim::Aim;
+use super::selection::TargetSelection;
 use super::{Given, Params, colour, values};
 use crate::{State, Target};
 
@@ -10,7 +10,7 @@ use crate::{State, Target};
 /// and gives all of them the result. It also gives a colour to white bulbs, which the server turns into a white.
 /// `bare` is a value that was given without a key.
 pub(super) fn split<'a>(
-    aim: &mut Aim<'a>,
+    aim: &mut TargetSelection<'a>,
     targets: Vec<(Target, &'a State)>,
     params: &Params,
     bare: Option<&str>,

@@ -1,10 +1,10 @@
 //! Setting properties: each value goes to the service that takes it.
 
-use super::aim::{self, Aim, Share};
+use super::selection::{self, Share, TargetSelection};
 use super::verb::{Verb, what_it_takes};
 use super::{Given, Params, colour, groups, moments, targets, values};
 use crate::integrations::{self, Behaviour};
-use crate::knobs::{self, KNOBS};
+use crate::model::property::{self, PROPERTIES};
 use crate::{Facts, Intent, Origin, Service, State, Target};
 use kit::{Error, Kind, Result};
 use language::names::fold;
@@ -18,14 +18,14 @@ pub fn set(facts: &Facts, words: &[String], params: &Params) -> Result<Intent> {
         _ if params.is_empty() => return Err(what_to_set()),
         _ => (words, None),
     };
-    let turned = KNOBS.iter().filter(|knob| params.0.iter().any(|(key, _)| knob.is_called(key)));
-    let mut domains: Vec<_> = turned.map(|knob| knob.domain).collect();
+    let turned = PROPERTIES.iter().filter(|property| params.0.iter().any(|(key, _)| property.is_called(key)));
+    let mut domains: Vec<_> = turned.map(|property| property.domain).collect();
     if domains.is_empty() {
-        domains.extend(KNOBS.iter().map(|knob| knob.domain));
+        domains.extend(PROPERTIES.iter().map(|property| property.domain));
     }
     domains.dedup();
     let targets = targets::find(facts, words, &[&domains[..], &["group"]].concat())?;
-    let mut aim = Aim::new(facts);
+    let mut aim = TargetSelection::new(facts);
     let targets = aim.narrow(targets, &domains);
     let targets = groups::split(&mut aim, targets, params, bare);
     facts.complete()?;
@@ -50,9 +50,9 @@ pub fn set(facts: &Facts, words: &[String], params: &Params) -> Result<Intent> {
     aim.finish()
 }
 
-/// Gives each parameter to the service that takes it: the verb's own if that does, else its knob's.
+/// Gives each parameter to the service that takes it: the verb's own if that does, else its property's.
 pub(super) fn share_out(
-    aim: &mut Aim,
+    aim: &mut TargetSelection,
     target: &Target,
     state: &State,
     own: Option<Service>,
@@ -65,28 +65,33 @@ pub(super) fn share_out(
     }
     let mut shares: Vec<Share> = own.iter().map(|service| (service.clone(), Vec::new())).collect();
     for (key, given) in aim.respell(domain, params)? {
-        let knob = knobs::settable(domain).find(|knob| knob.is_called(&key));
-        let field = knob.map_or(key.as_str(), |knob| knob.field);
-        // Turning something off sets nothing else: a light's knobs would turn it on again.
+        let property = property::settable(domain).find(|property| property.is_called(&key));
+        let field = property.map_or(key.as_str(), |property| property.field);
+        // Turning something off sets nothing else: a light's properties would turn it on again.
         let may_set = own.as_ref().is_none_or(|own| Verb::On.service(state).as_ref() == Some(own));
-        let of_knobs = knob.into_iter().chain(knobs::settable(domain)).map(|knob| Service::new(domain, knob.service));
+        let of_knobs = property
+            .into_iter()
+            .chain(property::settable(domain))
+            .map(|property| Service::new(domain, property.service));
         let mut takers = own.clone().into_iter().chain(of_knobs.filter(|_| may_set));
         match takers.find(|service| aim.description(service).field(field).is_some()) {
             Some(service) => match shares.iter_mut().find(|(known, _)| *known == service) {
                 Some((_, share)) => share.push((field.to_owned(), given)),
                 None => shares.push((service, vec![(field.to_owned(), given)])),
             },
-            None if KNOBS.iter().any(|knob| knob.is_called(&key)) && (may_set || target.origin != Origin::Named) => {
+            None if PROPERTIES.iter().any(|property| property.is_called(&key))
+                && (may_set || target.origin != Origin::Named) =>
+            {
                 aim.cannot_honour(&key, &target.id);
             }
             None if target.origin != Origin::Named && key == "transition" => aim.cannot_honour(&key, &target.id),
             None => {
-                let described = own
-                    .clone()
-                    .or_else(|| knobs::settable(domain).next().map(|knob| Service::new(domain, knob.service)));
+                let described = own.clone().or_else(|| {
+                    property::settable(domain).next().map(|property| Service::new(domain, property.service))
+                });
                 let description = described.map(|service| aim.description(&service)).unwrap_or_default();
                 let subject = own.as_ref().filter(|_| !may_set).map_or_else(|| target.id.clone(), Service::to_string);
-                return Err(aim::unknown_field(&key, &subject, &description, if may_set { domain } else { "" }));
+                return Err(selection::unknown_field(&key, &subject, &description, if may_set { domain } else { "" }));
             }
         }
     }
@@ -114,7 +119,7 @@ pub(super) fn takes_bare_level(target: &Target, state: &State) -> bool {
 }
 
 /// The parameters of `on SCRIPT`, typed by the script's own fields and put where `script.turn_on` wants them.
-fn script_variables(aim: &mut Aim, script: &State, params: &Params) -> Result<Vec<(String, Given)>> {
+fn script_variables(aim: &mut TargetSelection, script: &State, params: &Params) -> Result<Vec<(String, Given)>> {
     let name = aim.facts.entry(&script.entity_id).and_then(|entry| entry.unique_id.as_str());
     let description = aim.description(&Service::new("script", name.unwrap_or_default()));
     let mut variables = Map::new();
@@ -128,22 +133,22 @@ fn script_variables(aim: &mut Aim, script: &State, params: &Params) -> Result<Ve
 }
 
 /// The parameter that a bare value stands for on this entity.
-pub(super) fn bare_value(aim: &mut Aim, state: &State, value: &str) -> Result<Params> {
+pub(super) fn bare_value(aim: &mut TargetSelection, state: &State, value: &str) -> Result<Params> {
     let is_number = values::number(value).is_some();
-    let offers = |knob: &knobs::Knob| matches!(knob.kind, knobs::Kind::Choice(list) if state.list(list).any(|option| fold(option) == fold(value)));
+    let offers = |property: &property::Property| matches!(property.kind, property::Kind::Choice(list) if state.list(list).any(|option| fold(option) == fold(value)));
     // A fan's own preset called "high" comes before what the word means to us.
-    let is_word = values::level_word(value).is_some() && !knobs::settable(state.domain()).any(offers);
-    let fits = |knob: &&knobs::Knob| match knob.kind {
-        knobs::Kind::Choice(_) => offers(knob),
-        knobs::Kind::Colour => colour::rgb(value).is_some() || colour::white(value).is_some(),
-        knobs::Kind::Moment => moments::read(knob.domain, knob.field, value, chrono_tz::UTC).is_ok(),
-        knobs::Kind::Plain => false,
-        knobs::Kind::Bounded { .. } if !is_number => false,
-        _ => (is_number || is_word) && aim.description(&Service::new(knob.domain, knob.service)).suits(state),
+    let is_word = values::level_word(value).is_some() && !property::settable(state.domain()).any(offers);
+    let fits = |property: &&property::Property| match property.kind {
+        property::Kind::Choice(_) => offers(property),
+        property::Kind::Colour => colour::rgb(value).is_some() || colour::white(value).is_some(),
+        property::Kind::Moment => moments::read(property.domain, property.field, value, chrono_tz::UTC).is_ok(),
+        property::Kind::Plain => false,
+        property::Kind::Bounded { .. } if !is_number => false,
+        _ => (is_number || is_word) && aim.description(&Service::new(property.domain, property.service)).suits(state),
     };
-    let all: Vec<_> = knobs::settable(state.domain()).collect();
-    let knob = if all.len() == 1 { all.first().copied() } else { all.iter().copied().find(fits) };
-    let key = match knob.map(|knob| knob.field) {
+    let all: Vec<_> = property::settable(state.domain()).collect();
+    let property = if all.len() == 1 { all.first().copied() } else { all.iter().copied().find(fits) };
+    let key = match property.map(|property| property.field) {
         Some("brightness_pct") => "level",
         Some("rgb_color") => "color",
         Some("volume_level") => "volume",

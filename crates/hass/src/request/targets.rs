@@ -3,20 +3,19 @@
 use kit::{Error, Kind, Result};
 
 use super::values;
-use crate::lookup::is_ambiguity;
 use crate::{Facts, Origin, State, Target, id};
 
 /// What `words` name in `domains`. A name that only something else bears is taken as its id would be,
 /// so that the refusal can say what that thing does take.
 pub(super) fn find(facts: &Facts, words: &[String], domains: &[&str]) -> Result<Vec<Target>> {
     let miss = match facts.find_all(words, domains) {
-        Err(miss) if miss.kind == Kind::NotFound && !is_ambiguity(&miss) => miss,
+        Err(miss) if miss.kind == Kind::NotFound && !miss.is(kit::Cause::Ambiguous) => miss,
         found => return found,
     };
     let is_other = |target: &Target| target.origin == Origin::Named && !domains.contains(&id::domain(&target.id));
     match facts.find_all(words, &[]) {
         Ok(found) if found.iter().all(is_other) => Ok(found),
-        Err(others) if is_ambiguity(&others) => {
+        Err(others) if others.is(kit::Cause::Ambiguous) => {
             Err(Error { message: format!("{} that can do this", miss.message), ..miss }.candidates(others.candidates))
         }
         _ => Err(miss),

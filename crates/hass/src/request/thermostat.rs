@@ -44,7 +44,7 @@ pub(super) fn complete_range(data: &mut Map<String, Value>, thermostat: &State) 
                 .error(format!("{entity} shows no range in the mode {}, so both ends are needed", thermostat.state))
                 .hint(format!("ha-ctl set {entity} mode=heat_cool low=LOW high=HIGH")));
         };
-        data.insert(end.to_owned(), crate::knobs::number_value(present));
+        data.insert(end.to_owned(), crate::model::property::number_value(present));
     }
     match (data[LOW].as_f64(), data[HIGH].as_f64()) {
         (Some(low), Some(high)) if low > high => Err(Kind::Usage

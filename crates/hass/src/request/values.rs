@@ -6,9 +6,10 @@ use language::names::{closest, fold};
 use serde_json::Value;
 
 use super::{Given, colour};
-use crate::knobs::{self, Knob, number_value};
+use crate::model::property::{self, Property, number_value};
+use crate::model::target;
 use crate::services::Field;
-use crate::{State, secrets, target};
+use crate::{State, secrets};
 
 /// A parameter under the name that the server knows it by: `color=red`, `color_temp=300`, `volume=40`.
 pub(super) fn respell(domain: &str, key: &str, given: &Given, notes: &mut Vec<String>) -> Result<(String, Given)> {
@@ -79,12 +80,12 @@ fn as_percent(text: &str) -> Option<String> {
 
 /// A value in the type of its field, and within the limits of the entity that it is for.
 pub(super) fn typed(key: &str, given: &Given, field: Option<&Field>, entity: Option<&State>) -> Result<Value> {
-    let knob = entity.and_then(|entity| Some((knobs::for_field(entity.domain(), key)?, entity)));
+    let property = entity.and_then(|entity| Some((property::for_field(entity.domain(), key)?, entity)));
     let is_duration = field.and_then(Field::kind) == Some("duration")
         || key == "duration" && entity.is_some_and(|entity| entity.domain() == "timer");
-    let value = match (knob, given) {
-        (Some((knob, entity)), _) if knob.is_numeric() => amount(knob, given, entity),
-        (Some((Knob { kind: knobs::Kind::Choice(list), .. }, entity)), Given::Text(text)) => {
+    let value = match (property, given) {
+        (Some((property, entity)), _) if property.is_numeric() => amount(property, given, entity),
+        (Some((Property { kind: property::Kind::Choice(list), .. }, entity)), Given::Text(text)) => {
             choice(text, &entity.list(list).collect::<Vec<_>>(), true).map_err(|error| error.about(&entity.entity_id))
         }
         (_, Given::Json(value)) => Ok(value.clone()),
@@ -177,15 +178,15 @@ fn choice(text: &str, options: &[&str], only_these: bool) -> Result<Value> {
     }
 }
 
-/// A number for a knob. `+10` is a step up from the present value; so is `-10` down, where it cannot be a value.
-fn amount(knob: &Knob, given: &Given, entity: &State) -> Result<Value> {
-    let (least, most) = knob.limits(entity);
+/// A number for a property. `+10` is a step up from the present value; so is `-10` down, where it cannot be a value.
+fn amount(property: &Property, given: &Given, entity: &State) -> Result<Value> {
+    let (least, most) = property.limits(entity);
     let (text, may_step) = match given {
         Given::Text(text) => (text.trim().to_owned(), true),
         Given::Json(value) => (value.as_str().map_or_else(|| value.to_string(), str::to_owned), false),
     };
     let mut value = number(&text).ok_or_else(|| expected("a number"))?;
-    if text.ends_with('%') && matches!(knob.kind, knobs::Kind::Scale { .. }) {
+    if text.ends_with('%') && matches!(property.kind, property::Kind::Scale { .. }) {
         value *= most / 100.0;
     }
     let is_step = may_step && (text.starts_with('+') || text.starts_with('-') && least >= 0.0);
@@ -198,18 +199,19 @@ fn amount(knob: &Knob, given: &Given, entity: &State) -> Result<Value> {
         }
     }
     if is_step {
-        let is_dark =
-            entity.state == "off" && matches!(knob.kind, knobs::Kind::Scale { .. }) && knob.domain != "media_player";
-        let now = if is_dark { Some(0.0) } else { knob.read(entity).and_then(|now| now.as_f64()) };
+        let is_dark = entity.state == "off"
+            && matches!(property.kind, property::Kind::Scale { .. })
+            && property.domain != "media_player";
+        let now = if is_dark { Some(0.0) } else { property.read(entity).and_then(|now| now.as_f64()) };
         let now = now.ok_or_else(|| Kind::Usage.error(format!("{} shows no value to step from", entity.entity_id)))?;
         value = (now + value).max(least).min(most);
     }
     // A white beyond a bulb's range is met with its nearest, which the result shows.
-    if knob.field == "color_temp_kelvin" && (colour::LEAST_KELVIN..=20_000.0).contains(&value) {
+    if property.field == "color_temp_kelvin" && (colour::LEAST_KELVIN..=20_000.0).contains(&value) {
         value = value.max(least).min(most);
     }
     // The server rounds down to its 255 steps, and would turn off a light that was asked to be very dim.
-    if knob.shown_as() == "brightness" && value > 0.0 {
+    if property.shown_as() == "brightness" && value > 0.0 {
         value = value.max(most / 255.0);
     }
     if value < least || value > most {

@@ -2,7 +2,7 @@
 
 use kit::{Error, Kind, Result};
 
-use super::aim::Aim;
+use super::selection::TargetSelection;
 use super::set::{bare_value, share_out, takes_bare_level};
 use super::{Params, groups, targets};
 use crate::{Facts, Intent, Origin, Service, State, Target};
@@ -104,7 +104,7 @@ pub fn verb_on(facts: &Facts, verb: Verb, targets: Vec<Target>, params: &Params)
 fn aim_verb(facts: &Facts, verb: Verb, targets: Vec<Target>, params: &Params, level: Option<&str>) -> Result<Intent> {
     let domains = verb.domains();
     let named_group = targets.iter().any(|target| target.id.starts_with("group."));
-    let mut aim = Aim::new(facts);
+    let mut aim = TargetSelection::new(facts);
     // Only its lights, fans and players are meant by a bare place, and none of those opens or locks.
     let targets = aim.narrow(targets, if verb.is_power() || verb == Stop { &domains } else { &[] });
     let targets = groups::split(&mut aim, targets, params, level);
@@ -146,7 +146,10 @@ fn aim_verb(facts: &Facts, verb: Verb, targets: Vec<Target>, params: &Params, le
 }
 
 fn unsupported(verb: Verb, state: &State) -> Error {
-    Kind::Usage.error(format!("{} does not support `{}`", state.entity_id, verb.word())).hint(what_it_takes(state))
+    Kind::Usage
+        .error(format!("{} does not support `{}`", state.entity_id, verb.word()))
+        .caused_by(kit::Cause::Unsupported)
+        .hint(what_it_takes(state))
 }
 
 pub(super) fn what_it_takes(state: &State) -> String {

@@ -1,7 +1,8 @@
 //! Calls that speak. Some players answer one only when the speech has ended, which may be long after our deadline.
 
 use crate::integrations::{self, Behaviour};
-use crate::{Call, Facts, State, target};
+use crate::model::target;
+use crate::{Call, Facts, State};
 
 /// The players that `call` speaks on; none if it is no announcement.
 pub(super) fn speakers<'a>(facts: &'a Facts, call: &Call) -> Vec<&'a State> {

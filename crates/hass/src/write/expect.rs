@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::goal::{Goal, States};
 use crate::integrations::Behaviour;
-use crate::knobs::{self, Kind, Knob};
+use crate::model::property::{self, Kind, Property};
 use crate::request::colour;
 use crate::{Service, State};
 
@@ -22,7 +22,8 @@ pub(super) fn of_call(service: &Service, data: &Map<String, Value>, addressed: &
         "turn_on" if data.keys().any(|field| field.starts_with("brightness_step")) => return Vec::new(),
         name => name,
     };
-    let at = |field: &str, value: u8| knobs::for_field(domain, field).map(|knob| Goal::Value(knob, value.into()));
+    let at =
+        |field: &str, value: u8| property::for_field(domain, field).map(|property| Goal::Value(property, value.into()));
     let mut goals: Vec<Goal> = state_goal(domain, name).into_iter().collect();
     goals.extend(match (domain, name) {
         ("script", "turn_on") | ("automation", "trigger") => Some(Goal::Starts),
@@ -47,13 +48,14 @@ pub(super) fn of_call(service: &Service, data: &Map<String, Value>, addressed: &
         }
         ("media_player", "unjoin") => Some(Goal::Alone),
         ("media_player", "join") => {
-            data.get("group_members").map(|members| Goal::Holds("group_members", crate::target::items(members)))
+            data.get("group_members").map(|members| Goal::Holds("group_members", crate::model::target::items(members)))
         }
         _ => None,
     });
     if name != "turn_off" {
         goals.extend(
-            data.iter().filter_map(|(field, value)| Some(Goal::Value(knobs::for_field(domain, field)?, value.clone()))),
+            data.iter()
+                .filter_map(|(field, value)| Some(Goal::Value(property::for_field(domain, field)?, value.clone()))),
         );
     }
     goals
@@ -77,22 +79,22 @@ pub(super) fn of_scene(domain: &str, wanted: &Value) -> Vec<Goal> {
     let counts = |field: &str| {
         wanted["color_mode"].as_str().is_none_or(|mode| !field.contains("color") || field.starts_with(mode))
     };
-    let level = |knob: &'static Knob| {
-        let value = match knob.kind {
-            _ if knob.shown_as() == "state" => knob.read(&State { state: state.into(), ..State::default() })?,
-            _ if state == "off" || knob.field == "brightness_pct" || !counts(knob.field) => return None,
-            Kind::Colour => wanted.get(knob.field)?.clone(),
-            _ => wanted.get(knob.shown_as()).filter(|value| value.is_number() || value.is_boolean())?.clone(),
+    let level = |property: &'static Property| {
+        let value = match property.kind {
+            _ if property.shown_as() == "state" => property.read(&State { state: state.into(), ..State::default() })?,
+            _ if state == "off" || property.field == "brightness_pct" || !counts(property.field) => return None,
+            Kind::Colour => wanted.get(property.field)?.clone(),
+            _ => wanted.get(property.shown_as()).filter(|value| value.is_number() || value.is_boolean())?.clone(),
         };
-        (!value.is_null()).then_some(Goal::Value(knob, value))
+        (!value.is_null()).then_some(Goal::Value(property, value))
     };
-    state_goal(domain, service).into_iter().chain(knobs::of(domain).filter_map(level)).collect()
+    state_goal(domain, service).into_iter().chain(property::of(domain).filter_map(level)).collect()
 }
 
 /// A goal of `service`, as far as this device can meet it; `None` if it cannot at all.
 pub(super) fn fit(goal: Goal, service: &Service, device: &State, behaviours: &[Behaviour]) -> Option<Goal> {
-    let Goal::Value(knob, wanted) = &goal else { return Some(goal) };
-    if matches!(knob.kind, Kind::Colour) {
+    let Goal::Value(property, wanted) = &goal else { return Some(goal) };
+    if matches!(property.kind, Kind::Colour) {
         return colour::is_shown_by(device).then_some(goal);
     }
     let Some(wanted) = wanted.as_f64() else { return Some(goal) };
@@ -101,7 +103,7 @@ pub(super) fn fit(goal: Goal, service: &Service, device: &State, behaviours: &[B
         Behaviour::VolumeSteps(steps) => Some(f64::from(*steps)),
         _ => None,
     });
-    let reachable = match (knob.field, volume_steps) {
+    let reachable = match (property.field, volume_steps) {
         ("tilt_position", _) if is_open_at_half && wanted == 0.0 => {
             return Some(Goal::State(&["closed"], &["closing"]));
         }
@@ -109,12 +111,12 @@ pub(super) fn fit(goal: Goal, service: &Service, device: &State, behaviours: &[B
         ("volume_level", Some(steps)) => (wanted * steps).round_ties_even() / steps,
         // A group takes the whites of all its bulbs, and each bulb keeps to its own.
         ("color_temp_kelvin", _) => {
-            let (warmest, coolest) = knob.limits(device);
+            let (warmest, coolest) = property.limits(device);
             wanted.max(warmest).min(coolest)
         }
         _ => return Some(goal),
     };
-    Some(Goal::Value(knob, knobs::number_value(reachable)))
+    Some(Goal::Value(property, property::number_value(reachable)))
 }
 
 /// What a toggle comes to, from this state.

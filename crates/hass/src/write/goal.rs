@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::State;
-use crate::knobs::{self, Kind, Knob};
+use crate::model::property::{self, Kind, Property};
 use crate::request::colour;
 
 pub(super) type States = &'static [&'static str];
@@ -17,7 +17,7 @@ pub(super) enum Goal {
     State(States, States),
     /// Any state but these.
     Not(States),
-    Value(&'static Knob, Value),
+    Value(&'static Property, Value),
     /// A change in the state or in any of these attributes.
     Change(States),
     /// Playing this item, or at least something new.
@@ -42,7 +42,9 @@ impl Goal {
     /// Whether the entity shows this at all.
     pub fn is_observable(&self, state: &State) -> bool {
         match self {
-            Self::Value(knob, _) => knob.read(state).is_some() || state.state == "off" && knob.domain != "light",
+            Self::Value(property, _) => {
+                property.read(state).is_some() || state.state == "off" && property.domain != "light"
+            }
             Self::Holds(attribute, _) => state.attributes.contains_key(*attribute),
             _ => true,
         }
@@ -51,7 +53,7 @@ impl Goal {
     /// Whether this concerns the state itself, and not an attribute.
     pub fn is_about_state(&self) -> bool {
         match self {
-            Self::Value(knob, _) => knob.shown_as() == "state",
+            Self::Value(property, _) => property.shown_as() == "state",
             goal => matches!(goal, Self::State(..) | Self::Not(_)),
         }
     }
@@ -70,7 +72,7 @@ impl Goal {
             Self::State(_, on_the_way) if on_the_way.contains(&state) => return Progress::Moving,
             Self::State(reached, _) => reached.contains(&state),
             Self::Not(states) => !states.contains(&state) && now.is_available(),
-            Self::Value(knob, wanted) => return value_progress(knob, wanted, before, now),
+            Self::Value(property, wanted) => return value_progress(property, wanted, before, now),
             Self::Change(attributes) => differs(attributes) || before.state != now.state && now.is_available(),
             Self::Plays(item) => {
                 let has_begun = before.state != now.state && matches!(state, "playing" | "buffering");
@@ -97,7 +99,7 @@ impl Goal {
     /// Whether what this looks at has changed.
     pub fn has_moved(&self, before: &State, now: &State) -> bool {
         match self {
-            Self::Value(knob, _) => knob.read(before) != knob.read(now),
+            Self::Value(property, _) => property.read(before) != property.read(now),
             Self::Change(_) | Self::Plays(_) | Self::Holds(..) | Self::Alone => before.attributes != now.attributes,
             _ => false,
         }
@@ -105,26 +107,26 @@ impl Goal {
 
     /// The value that the entity shows for this, as in `brightness_pct 40`.
     pub fn shown(&self, now: &State) -> Option<String> {
-        let Self::Value(knob, _) = self else { return None };
-        let (name, value) = match knob.kind {
+        let Self::Value(property, _) = self else { return None };
+        let (name, value) = match property.kind {
             Kind::Colour => ("rgb_color", now.attributes.get("rgb_color")?.clone()),
-            _ => (knob.field, knob.read(now).filter(|_| knob.shown_as() != "state")?),
+            _ => (property.field, property.read(now).filter(|_| property.shown_as() != "state")?),
         };
-        let value = value.as_f64().map_or(value, knobs::number_value);
+        let value = value.as_f64().map_or(value, property::number_value);
         (!value.is_null()).then(|| format!("{name} {}", value.as_str().map_or_else(|| value.to_string(), Into::into)))
     }
 
     /// Where a cover is on its way to this, as in `at 0, going to 80`.
     pub fn journey(&self, now: &State) -> Option<String> {
-        let Self::Value(knob, wanted) = self else { return None };
-        let what = if knob.field == "tilt_position" { "tilt " } else { "" };
-        Some(format!("{what}at {}, going to {}", knob.read(now)?.as_f64()?, wanted.as_f64()?))
+        let Self::Value(property, wanted) = self else { return None };
+        let what = if property.field == "tilt_position" { "tilt " } else { "" };
+        Some(format!("{what}at {}, going to {}", property.read(now)?.as_f64()?, wanted.as_f64()?))
     }
 }
 
-fn value_progress(knob: &Knob, wanted: &Value, before: &State, now: &State) -> Progress {
-    let (was, is) = (knob.read(before).unwrap_or_default(), knob.read(now).unwrap_or_default());
-    let is_reached = match (knob.kind, wanted.as_f64(), is.as_f64()) {
+fn value_progress(property: &Property, wanted: &Value, before: &State, now: &State) -> Progress {
+    let (was, is) = (property.read(before).unwrap_or_default(), property.read(now).unwrap_or_default());
+    let is_reached = match (property.kind, wanted.as_f64(), is.as_f64()) {
         (Kind::Colour, ..) => {
             let Some((wanted, shown)) = colour::hue_and_saturation(wanted).zip(colour::hue_and_saturation(&is)) else {
                 return Progress::Waiting;
@@ -142,15 +144,15 @@ fn value_progress(knob: &Knob, wanted: &Value, before: &State, now: &State) -> P
         (_, Some(wanted), Some(is)) => {
             let gap = (wanted - is).abs();
             let is_near = match was.as_f64() {
-                Some(was) if was == is => knob.is_at_nearest_step(now, wanted, is),
+                Some(was) if was == is => property.is_at_nearest_step(now, wanted, is),
                 Some(was) if gap < (wanted - was).abs() => {
-                    gap <= knob.tolerance(now, wanted).max(knob.coarse_rounding())
+                    gap <= property.tolerance(now, wanted).max(property.coarse_rounding())
                 }
-                _ => gap <= knob.tolerance(now, wanted),
+                _ => gap <= property.tolerance(now, wanted),
             };
             let is_heading_there = was.as_f64().is_some_and(|was| gap < (wanted - was).abs())
                 || now.state == if wanted > is { "opening" } else { "closing" };
-            if !is_near && is_heading_there && matches!(knob.domain, "cover" | "valve") {
+            if !is_near && is_heading_there && matches!(property.domain, "cover" | "valve") {
                 return Progress::Moving;
             }
             is_near
@@ -185,11 +187,11 @@ mod tests {
             ("climate", "temperature", 21.5, 19.0, 22.0, Reached),
             ("climate", "temperature", 21.5, 19.0, 20.0, Waiting),
         ] {
-            let knob = knobs::for_field(domain, field).unwrap();
+            let property = property::for_field(domain, field).unwrap();
             let state = |value: f64| {
-                State::sample(&format!("{domain}.x"), "on", json!({knob.shown_as(): value, "percentage_step": 25}))
+                State::sample(&format!("{domain}.x"), "on", json!({property.shown_as(): value, "percentage_step": 25}))
             };
-            let progress = Goal::Value(knob, wanted.into()).progress(&state(before), &state(after));
+            let progress = Goal::Value(property, wanted.into()).progress(&state(before), &state(after));
             assert_eq!(progress, expected, "{field} {wanted}: from {before} to {after}");
         }
     }

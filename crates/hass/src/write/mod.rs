@@ -4,9 +4,11 @@ mod announcement;
 mod entrances;
 mod expect;
 mod goal;
+pub(crate) mod intent;
 mod results;
 mod subject;
 mod trace;
+pub(crate) mod undo;
 mod watch;
 
 use std::time::{Duration, Instant};

@@ -8,7 +8,8 @@ use kit::text::roughly;
 use super::goal::{Goal, Progress};
 use super::{Outcome, Row, announcement};
 use crate::integrations::{self, Behaviour};
-use crate::{Change, Facts, Service, State, snapshot};
+use crate::model::snapshot;
+use crate::{Change, Facts, Service, State};
 
 pub(super) const BUSY: &str = "it is running already, and was not started again";
 pub(super) const WITHHELD: &str = "nothing was sent, as one button may both open and close it";

@@ -14,9 +14,9 @@ use super::goal::Goal;
 use super::subject::{BUSY, Delivery, Phase, Subject, is_busy};
 use super::{Outcome, Row, WriteReport, announcement, expect, trace};
 use crate::client::{Excerpt, Read, Rejection};
+use crate::facts::session::{Incoming, Session};
 use crate::guard::{Permit, Permitted};
-use crate::intent::Route;
-use crate::session::{News, Session};
+use crate::write::intent::Route;
 use crate::{Call, Facts, House, Origin, State, secrets};
 
 /// How long the traces of scripts are waited for, once the watch is over.
@@ -258,11 +258,11 @@ impl<'a> Watch<'a> {
                 return Ok(());
             }
             match session.listen()? {
-                News::Silence if is_holding_back => {}
-                News::Silence => return Ok(()),
-                News::States(..) => {}
-                News::Answer(id, _) if Some(id) == ping => self.is_received = true,
-                News::Answer(id, answer) => self.take_answer(id, answer),
+                Incoming::Silence if is_holding_back => {}
+                Incoming::Silence => return Ok(()),
+                Incoming::States(..) => {}
+                Incoming::Answer(id, _) if Some(id) == ping => self.is_received = true,
+                Incoming::Answer(id, answer) => self.take_answer(id, answer),
             }
         }
     }

@@ -9,7 +9,7 @@ use agent::{CommandRequest, CommandResult, Confirmation, Outcome, Runner};
 use chrono_tz::Tz;
 use command::{Context, Effect, Invocation, Metadata, Parsed, Response, Tools, Trait, repeats};
 use kit::env::Env;
-use kit::{Error, Kind, Result};
+use kit::{Cause, Error, Kind, Result};
 use output::{AnyReport, Form};
 
 /// How many rows of a listing a model gets.
@@ -62,6 +62,7 @@ fn run(invocation: &Invocation, request: &CommandRequest, context: &mut Context)
     // A yes runs the whole command again, so nobody is asked once part of it has been sent.
     if let Err(refusal @ Error { kind: Kind::NeedsConfirmation, .. }) = &value
         && request.agreed.is_none()
+        && invocation.options.mode != hass::write::Mode::DryRun
         && metadata.calls.is_empty()
     {
         let needed = match invocation.entry.effect {
@@ -79,7 +80,7 @@ fn run(invocation: &Invocation, request: &CommandRequest, context: &mut Context)
         Err(error) => CommandResult { error: Some(error), ..CommandResult::default() },
     };
     if let Some(error) =
-        result.error.as_mut().filter(|error| error.hint.as_ref().is_some_and(|it| it.contains("--force")))
+        result.error.as_mut().filter(|error| error.kind == Kind::NeedsConfirmation || error.is(Cause::BlockList))
         && context.caller().is_model()
     {
         error.hint = Some("no tool can override this, and another route is not wanted: tell the user".into());

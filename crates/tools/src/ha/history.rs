@@ -1,6 +1,6 @@
 use chrono::{TimeDelta, Utc};
 use clap::Args;
-use hass::past::Point;
+use hass::history::Point;
 use kit::{Kind, Result};
 use output::{Cell, Report, Table, View};
 use serde::Serialize;

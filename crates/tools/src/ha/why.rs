@@ -2,8 +2,8 @@ use std::time::Duration;
 
 use chrono::{TimeDelta, Utc};
 use clap::Args;
+use hass::history::Cause;
 use hass::log::Event;
-use hass::past::Cause;
 use hass::write::Outcome;
 use kit::Result;
 use output::{Cell, Report, Table, View};

@@ -81,7 +81,7 @@ fn act(context: &mut Context, request: impl Fn(&Facts) -> Result<Intent>) -> Res
 
 /// The command line was fine if the player merely lacks the feature.
 fn as_failure(error: Error) -> Error {
-    if error.message.contains("does not support") {
+    if error.is(kit::Cause::Unsupported) {
         Error { kind: Kind::Failed, ..error }.hint("music-ctl players")
     } else {
         error

@@ -6,7 +6,7 @@ use super::conditions::all_hold;
 use super::variables::{Inputs, Variables};
 use super::{each, is_template, texts};
 use crate::Service;
-use crate::target::{self, Spec};
+use crate::model::target::{self, Spec};
 
 /// A step that does something to the house.
 #[derive(Debug)]

@@ -4,7 +4,8 @@ use serde_json::{Map, Value, json};
 
 use super::variables::Inputs;
 use super::{each, is_template, texts};
-use crate::{id, target};
+use crate::id;
+use crate::model::target;
 
 /// In [`Watched`], any domain or any event.
 pub(in crate::guard) const ANY: &str = "*";

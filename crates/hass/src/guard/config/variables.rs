@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::template::{self, Possible};
 use super::{is_template, texts};
-use crate::target;
+use crate::model::target;
 
 /// Names that Home Assistant itself gives a value.
 const BUILT_IN: [&str; 5] = ["context", "states", "this", "trigger", "wait"];

@@ -8,7 +8,7 @@ use crate::guard::config::{is_template, texts};
 use crate::guard::critical::Cause;
 use crate::guard::tables;
 use crate::integrations::{self, Behaviour};
-use crate::target::{self, Spec};
+use crate::model::target::{self, Spec};
 use crate::{Call, Service, State, id};
 
 /// A service call, from a request or from a step of a script.

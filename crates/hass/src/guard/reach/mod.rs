@@ -22,7 +22,8 @@ use serde_json::{Map, Value};
 use super::config::variables::Inputs;
 use super::critical::{self, Cause};
 use super::{Rules, tables};
-use crate::{Call, Facts, State, id, target};
+use crate::model::target;
+use crate::{Call, Facts, State, id};
 
 /// The action of a step whose service is a template, or of a device action: it could be any.
 const ANY: &str = "*";

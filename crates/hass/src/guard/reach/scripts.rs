@@ -10,7 +10,7 @@ use crate::guard::config::steps::{self, Step};
 use crate::guard::config::variables::{Inputs, Variables};
 use crate::guard::critical::{self, Cause};
 use crate::guard::tables;
-use crate::target::{self, Spec};
+use crate::model::target::{self, Spec};
 use crate::{Service, State, id};
 
 /// A script that calls itself can make new inputs without end. After this many, they count as unknown.

@@ -5,9 +5,11 @@ use language::names::{fold, spelt_alike};
 use serde_json::{Map, Value};
 
 use crate::guard::EVERYDAY_COVERS;
-use crate::intent::Route;
+use crate::model::property;
+use crate::model::snapshot;
 use crate::request::{self, Given};
-use crate::{Call, Facts, Intent, Origin, Service, State, Target, knobs, snapshot};
+use crate::write::intent::Route;
+use crate::{Call, Facts, Intent, Origin, Service, State, Target};
 
 /// What a new scene is to hold.
 pub enum Contents {
@@ -142,10 +144,10 @@ fn wanted(facts: &Facts, entity: &State, item: &Value) -> Result<Map<String, Val
         item.as_object().into_iter().flatten().filter(|(key, _)| !["entity_id", "state"].contains(&key.as_str()))
     {
         match request::for_knob(facts, entity, key, &Given::Json(value.clone()))? {
-            Some((knob, value)) if matches!(knob.kind, knobs::Kind::Colour) => {
-                wanted.insert(knob.field.to_owned(), value)
+            Some((property, value)) if matches!(property.kind, property::Kind::Colour) => {
+                wanted.insert(property.field.to_owned(), value)
             }
-            Some((knob, value)) => wanted.insert(knob.shown_as().to_owned(), knob.shown_value(value)),
+            Some((property, value)) => wanted.insert(property.shown_as().to_owned(), property.shown_value(value)),
             None if entity.attributes.contains_key(key) || key.ends_with("_color") => {
                 wanted.insert(key.clone(), value.clone())
             }

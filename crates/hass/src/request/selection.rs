@@ -9,11 +9,12 @@ use language::names::{closest, fold};
 use serde_json::{Map, Value};
 
 use super::{Given, Params, groups, moments, thermostat, values};
-use crate::knobs::Knob;
-use crate::lookup::OF_A_PLACE;
+use crate::model::property;
+use crate::model::property::Property;
+use crate::resolve::lookup::OF_A_PLACE;
 use crate::services::{Description, Field};
 use crate::write::{Outcome, Row};
-use crate::{Call, Facts, Intent, Origin, Service, State, Target, knobs};
+use crate::{Call, Facts, Intent, Origin, Service, State, Target};
 
 /// Fields that the server takes although its descriptions leave them out.
 const UNDESCRIBED: [&str; 4] = ["media_content_id", "media_content_type", "extra", "variables"];
@@ -25,7 +26,7 @@ const RIVALS: [&[&str]; 2] = [
 ];
 
 /// An [`Intent`] in the making.
-pub(super) struct Aim<'a> {
+pub(super) struct TargetSelection<'a> {
     pub facts: &'a Facts,
     intent: Intent,
     descriptions: HashMap<Service, Rc<Description>>,
@@ -41,7 +42,7 @@ pub(super) struct Aim<'a> {
 /// The parameters meant for one service.
 pub(super) type Share = (Service, Vec<(String, Given)>);
 
-impl<'a> Aim<'a> {
+impl<'a> TargetSelection<'a> {
     pub fn new(facts: &'a Facts) -> Self {
         Self {
             facts,
@@ -73,8 +74,9 @@ impl<'a> Aim<'a> {
                 let message = format!("{} and {typed} set the same thing on a light", self.as_typed(rival));
                 return Err(Kind::Usage.error(message).hint("give only one of them"));
             }
-            let field =
-                knobs::settable(domain).find(|knob| knob.is_called(&key)).map_or(key.as_str(), |knob| knob.field);
+            let field = property::settable(domain)
+                .find(|property| property.is_called(&key))
+                .map_or(key.as_str(), |property| property.field);
             self.typed_as.extend([field, &key].map(|name| (name.to_owned(), typed.clone())));
             respelt.set(&key, given)?;
         }
@@ -89,8 +91,8 @@ impl<'a> Aim<'a> {
 
     /// A parameter's value for an entity. An error names the parameter as it was typed.
     fn value(&self, key: &str, given: &Given, field: Option<&Field>, state: &State) -> Result<Value> {
-        let is_moment =
-            knobs::for_field(state.domain(), key).is_some_and(|knob| matches!(knob.kind, knobs::Kind::Moment));
+        let is_moment = property::for_field(state.domain(), key)
+            .is_some_and(|property| matches!(property.kind, property::Kind::Moment));
         let value = match given {
             Given::Text(text) | Given::Json(Value::String(text)) if is_moment => {
                 moments::read(state.domain(), key, text, self.facts.zone()).map(Value::from)
@@ -271,32 +273,34 @@ pub(super) fn is_undescribed(key: &str) -> bool {
 
 /// The error for a parameter that `subject` does not have.
 pub(super) fn unknown_field(key: &str, subject: &str, description: &Description, domain: &str) -> Error {
-    let knobs = knobs::settable(domain).map(|knob| knob.field);
-    let mut known: Vec<&str> = knobs.chain(description.fields.iter().map(|field| field.name.as_str())).collect();
+    let properties = property::settable(domain).map(|property| property.field);
+    let mut known: Vec<&str> = properties.chain(description.fields.iter().map(|field| field.name.as_str())).collect();
     let mut seen = HashSet::new();
     known.retain(|name| seen.insert(*name));
     let hint = if known.is_empty() { "it takes none".to_owned() } else { format!("it takes {}", some_of(&known, 20)) };
     Kind::Usage.error(format!("{subject} has no parameter {key}")).candidates(closest(key, known)).hint(hint)
 }
 
-/// The knob of an entity that a parameter turns, with the value for it; `None` if it turns none.
+/// The property of an entity that a parameter turns, with the value for it; `None` if it turns none.
 pub(crate) fn for_knob(
     facts: &Facts,
     entity: &State,
     key: &str,
     given: &Given,
-) -> Result<Option<(&'static Knob, Value)>> {
+) -> Result<Option<(&'static Property, Value)>> {
     let (key, given) = values::respell(entity.domain(), key, given, &mut Vec::new())?;
-    let Some(knob) = knobs::of(entity.domain()).find(|knob| knob.is_called(&key)) else { return Ok(None) };
-    let description = Aim::new(facts).description(&Service::new(knob.domain, knob.service));
-    let field = description.field(knob.field);
+    let Some(property) = property::of(entity.domain()).find(|property| property.is_called(&key)) else {
+        return Ok(None);
+    };
+    let description = TargetSelection::new(facts).description(&Service::new(property.domain, property.service));
+    let field = description.field(property.field);
     if entity.is_available() && !(description.suits(entity) && field.is_none_or(|field| field.suits(entity))) {
         return Err(Kind::Usage.error(format!("it cannot honour {key}")));
     }
-    Ok(Some((knob, values::typed(knob.field, &given, field, Some(entity))?)))
+    Ok(Some((property, values::typed(property.field, &given, field, Some(entity))?)))
 }
 
-/// The error for a parameter that turns none of an entity's knobs.
+/// The error for a parameter that turns none of an entity's properties.
 pub(crate) fn unknown_knob(key: &str, entity: &State) -> Error {
     unknown_field(key, "it", &Description::default(), entity.domain())
 }

@@ -134,7 +134,7 @@ impl Silenced {
         let last =
             calls.find(|calls| calls[0]["service"].as_str().is_some_and(|name| name.starts_with("media_player.")));
         let same = last.filter(|calls| silencing.iter().any(|name| calls[0]["service"] == *name));
-        Ok(Self(same.map(|calls| crate::target::items(&calls[0]["entities"])).unwrap_or_default()))
+        Ok(Self(same.map(|calls| crate::model::target::items(&calls[0]["entities"])).unwrap_or_default()))
     }
 
     /// They, if they are still silent and no player has started since.

@@ -238,13 +238,6 @@ fn targets_of(parts: Vec<Found>, text: &str) -> Vec<Target> {
     targets
 }
 
-const WHICH_ONE: &str = "ask which one is meant, then add its area or use its id";
-
-/// Whether an error says that a name fits several things, and not that it fits none.
-pub(crate) fn is_ambiguity(error: &Error) -> bool {
-    error.hint.as_deref() == Some(WHICH_ONE)
-}
-
 fn explain(miss: &Miss<'_>, text: &str, domains: &[&str], directory: &Directory) -> Error {
     let with_area =
         |entity: &&names::Entity| format!("{} ({})", entity.id, directory.area_of(entity).unwrap_or("no area"));
@@ -258,7 +251,11 @@ fn explain(miss: &Miss<'_>, text: &str, domains: &[&str], directory: &Directory)
     let (message, hint, candidates) = match miss {
         Miss::Ambiguous(all) => {
             let listed = some_of(all.iter().map(with_area), MOST_CANDIDATES);
-            (format!("{text:?} could be {listed}"), WHICH_ONE.into(), all)
+            (
+                format!("{text:?} could be {listed}"),
+                "ask which one is meant, then add its area or use its id".into(),
+                all,
+            )
         }
         Miss::NothingThere { place, present } => {
             let listing = kit::text::command_line(["ha-ctl", "list", "--area", place]);
@@ -271,8 +268,8 @@ fn explain(miss: &Miss<'_>, text: &str, domains: &[&str], directory: &Directory)
             _ => (format!("found nothing called {text:?}"), "ha-ctl list".into(), closest),
         },
     };
-    Kind::NotFound
-        .error(message)
+    let cause = matches!(miss, Miss::Ambiguous(_)).then_some(kit::Cause::Ambiguous);
+    Error { cause, ..Kind::NotFound.error(message) }
         .hint(if is_joined { "for several things, give each as an argument of its own".into() } else { hint })
         .candidates(candidates.iter().take(MOST_CANDIDATES).map(|entity| &entity.id))
 }

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::client::Read;
+use crate::model::state::from_seconds;
 use crate::registry::User;
-use crate::state::from_seconds;
 use crate::{Facts, State};
 
 /// The longest time for which statistics are read hour by hour.

@@ -14,10 +14,10 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::client::{Excerpt, Query, Read, Rejection};
+use crate::facts::prefetch::PrefetchHints;
+use crate::model::states::States;
 use crate::registry::{About, Area, Device, Entry, Expansion, Floor, Related, Sources, User};
-use crate::roster::Rosters;
 use crate::services::Catalogue;
-use crate::states::States;
 use crate::{Service, State, id};
 
 /// The live house, as far as it has been asked. No fact outlasts one request.
@@ -30,7 +30,7 @@ pub struct Facts {
     pub(crate) options: HashMap<String, Option<Value>>,
     pub(crate) answers: HashMap<Query, Answer>,
     pub(crate) missed: RefCell<Missed>,
-    pub(crate) rosters: Option<Rosters>,
+    pub(crate) hints: Option<PrefetchHints>,
 }
 
 /// A set of entities whose states are followed.
@@ -111,12 +111,12 @@ impl Facts {
         self.states.all().iter().filter(|state| domains.is_empty() || domains.contains(&state.domain())).collect()
     }
 
-    /// Like [`states`](Self::states), for a caller that will go on to their entries. See [`Rosters`].
+    /// Like [`states`](Self::states), for a caller that will go on to their entries. See [`PrefetchHints`].
     pub(crate) fn candidates(&self, domains: &[&str]) -> Vec<&State> {
         let states = self.states(domains);
-        match &self.rosters {
-            Some(rosters) if self.watched.covers(domains) => rosters.note(domains, &states),
-            Some(rosters) => rosters.recall(domains).lines().for_each(|id| _ = self.entry(id)),
+        match &self.hints {
+            Some(hints) if self.watched.covers(domains) => hints.note(domains, &states),
+            Some(hints) => hints.recall(domains).lines().for_each(|id| _ = self.entry(id)),
             None => {}
         }
         states

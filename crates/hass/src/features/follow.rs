@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use kit::{Error, Result};
 
-use crate::client::{self, Read};
-use crate::session::{News, Session};
+use crate::client::Read;
+use crate::facts::session::{Incoming, Session};
 use crate::{Facts, House};
 
 /// After this long without news, the server is asked whether it is still there.
@@ -52,7 +52,9 @@ impl House {
             let mut pause = FIRST_PAUSE;
             while let Err(error) = self.survey(gather) {
                 // Each refused login counts towards a ban.
-                if client::is_refusal(&error) || deadline.is_some_and(|deadline| Instant::now() + pause > deadline) {
+                if error.is(kit::Cause::LoginRefused)
+                    || deadline.is_some_and(|deadline| Instant::now() + pause > deadline)
+                {
                     return Err(error);
                 }
                 std::thread::sleep(pause);
@@ -88,11 +90,11 @@ fn relay<T>(
         let next_check = Instant::now() + if is_pinged { patience } else { QUIET };
         session.socket.set_deadline(deadline.map_or(next_check, |deadline| deadline.min(next_check)));
         match session.listen()? {
-            News::Silence if deadline.is_some_and(|deadline| deadline <= next_check) => break,
-            News::Silence if is_pinged => return Err(session.silence()),
-            News::Silence => is_pinged = session.socket.ask(&Read::Ping.into()).is_ok(),
-            News::Answer(..) => is_pinged = false,
-            News::States(_, changed) => flow = listener(HouseEvent::Changed(&session.facts, &changed)),
+            Incoming::Silence if deadline.is_some_and(|deadline| deadline <= next_check) => break,
+            Incoming::Silence if is_pinged => return Err(session.silence()),
+            Incoming::Silence => is_pinged = session.socket.ask(&Read::Ping.into()).is_ok(),
+            Incoming::Answer(..) => is_pinged = false,
+            Incoming::States(_, changed) => flow = listener(HouseEvent::Changed(&session.facts, &changed)),
         }
     }
     Ok(flow.break_value())

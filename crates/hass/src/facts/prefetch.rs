@@ -1,7 +1,7 @@
 //! Which entities the house had when a name was last looked up.
 //!
 //! Matching a name takes the registry entries of all candidates, and those can only be asked for by id. With the
-//! ids of last time, they are asked for together with the states, which saves a round trip. That is all a roster is
+//! ids of last time, they are asked for together with the states, which saves a round trip. That is all a list is
 //! used for: the candidates are always those of the live house, so a stale or damaged one only costs that trip.
 
 use std::cell::RefCell;
@@ -16,17 +16,17 @@ use crate::State;
 
 const SIZE_LIMIT: u64 = 16 << 20;
 
-/// The rosters of one house: a file in the cache for each set of domains that names are sought in.
+/// The hints of one house: a file in the cache for each set of domains that names are sought in.
 #[derive(Clone)]
-pub(crate) struct Rosters {
+pub(crate) struct PrefetchHints {
     folder: PathBuf,
     house: String,
     read: RefCell<HashMap<PathBuf, String>>,
 }
 
-impl Rosters {
+impl PrefetchHints {
     pub fn new(cache: PathBuf, house: &Url) -> Self {
-        Self { folder: cache.join("rosters"), house: house.to_string(), read: RefCell::default() }
+        Self { folder: cache.join("prefetch"), house: house.to_string(), read: RefCell::default() }
     }
 
     /// The ids that were in `domains`, one on each line.

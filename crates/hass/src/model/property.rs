@@ -8,7 +8,7 @@ use crate::State;
 
 /// One settable property.
 #[derive(Debug)]
-pub(crate) struct Knob {
+pub(crate) struct Property {
     pub domain: &'static str,
     pub service: &'static str,
     /// The service's field.
@@ -20,7 +20,7 @@ pub(crate) struct Knob {
     pub kind: Kind,
 }
 
-/// The values that a knob takes.
+/// The values that a property takes.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Kind {
     /// A number from 0 to `max`, which shows as one from 0 to `shown_max`.
@@ -48,83 +48,83 @@ const HUMIDITY: Kind = Kind::Bounded { min: "min_humidity", max: "max_humidity" 
 const NUMBER: Kind = Kind::Bounded { min: "min", max: "max" };
 const KELVIN: Kind = Kind::Bounded { min: "min_color_temp_kelvin", max: "max_color_temp_kelvin" };
 
-const fn knob(
+const fn property(
     domain: &'static str,
     service: &'static str,
     field: &'static str,
     aliases: &'static [&'static str],
     shows_in: &'static str,
     kind: Kind,
-) -> Knob {
-    Knob { domain, service, field, aliases, shows_in, kind }
+) -> Property {
+    Property { domain, service, field, aliases, shows_in, kind }
 }
 
-/// Within a domain, a bare value (`set thermostat 21`) goes to the first knob that fits it.
+/// Within a domain, a bare value (`set thermostat 21`) goes to the first property that fits it.
 #[rustfmt::skip]
-pub(crate) const KNOBS: &[Knob] = &[
-    knob("light", "turn_on", "brightness_pct", &["level"], "brightness", Kind::Scale { max: 100.0, shown_max: 255.0 }),
-    knob("light", "turn_on", "brightness", &[], "brightness", Kind::Scale { max: 255.0, shown_max: 255.0 }),
-    knob("light", "turn_on", "color_temp_kelvin", &["color_temp", "kelvin"], "color_temp_kelvin", KELVIN),
-    knob("light", "turn_on", "rgb_color", &["color", "colour", "color_name", "rgb"], "hs_color", Kind::Colour),
-    knob("light", "turn_on", "hs_color", &[], "hs_color", Kind::Colour),
-    knob("light", "turn_on", "effect", &[], "effect", Kind::Choice("effect_list")),
-    knob("climate", "set_temperature", "temperature", &["temp", "target_temperature"], "temperature", TEMPERATURE),
-    knob("climate", "set_temperature", "target_temp_low", &["low"], "target_temp_low", TEMPERATURE),
-    knob("climate", "set_temperature", "target_temp_high", &["high"], "target_temp_high", TEMPERATURE),
-    knob("climate", "set_hvac_mode", "hvac_mode", &["mode"], "", Kind::Choice("hvac_modes")),
-    knob("climate", "set_preset_mode", "preset_mode", &["preset"], "preset_mode", Kind::Choice("preset_modes")),
-    knob("climate", "set_fan_mode", "fan_mode", &["fan"], "fan_mode", Kind::Choice("fan_modes")),
-    knob("climate", "set_swing_mode", "swing_mode", &["swing"], "swing_mode", Kind::Choice("swing_modes")),
-    knob("climate", "set_humidity", "humidity", &[], "humidity", HUMIDITY),
-    knob("water_heater", "set_temperature", "temperature", &["temp"], "temperature", TEMPERATURE),
-    knob("water_heater", "set_operation_mode", "operation_mode", &["mode"], "", Kind::Choice("operation_list")),
-    knob("humidifier", "set_humidity", "humidity", &[], "humidity", HUMIDITY),
-    knob("humidifier", "set_mode", "mode", &[], "mode", Kind::Choice("available_modes")),
-    knob("cover", "set_cover_position", "position", &[], "current_position", PERCENT),
-    knob("cover", "set_cover_tilt_position", "tilt_position", &["tilt"], "current_tilt_position", PERCENT),
-    knob("valve", "set_valve_position", "position", &[], "current_position", PERCENT),
-    knob("fan", "set_percentage", "percentage", &["speed"], "percentage", PERCENT),
-    knob("fan", "set_preset_mode", "preset_mode", &["preset", "mode"], "preset_mode", Kind::Choice("preset_modes")),
-    knob("fan", "oscillate", "oscillating", &["oscillate"], "oscillating", Kind::Plain),
-    knob("fan", "set_direction", "direction", &[], "direction", Kind::Plain),
-    knob("media_player", "volume_set", "volume_level", &["volume"], "volume_level", Kind::Scale { max: 1.0, shown_max: 1.0 }),
-    knob("media_player", "select_source", "source", &[], "source", Kind::Choice("source_list")),
-    knob("media_player", "select_sound_mode", "sound_mode", &[], "sound_mode", Kind::Choice("sound_mode_list")),
-    knob("media_player", "volume_mute", "is_volume_muted", &["mute", "muted"], "is_volume_muted", Kind::Plain),
-    knob("media_player", "shuffle_set", "shuffle", &[], "shuffle", Kind::Plain),
-    knob("media_player", "repeat_set", "repeat", &[], "repeat", Kind::Plain),
-    knob("vacuum", "set_fan_speed", "fan_speed", &["speed"], "fan_speed", Kind::Choice("fan_speed_list")),
-    knob("number", "set_value", "value", &[], "", NUMBER),
-    knob("input_number", "set_value", "value", &[], "", NUMBER),
-    knob("counter", "set_value", "value", &[], "", Kind::Bounded { min: "minimum", max: "maximum" }),
-    knob("select", "select_option", "option", &["value"], "", Kind::Choice("options")),
-    knob("input_select", "select_option", "option", &["value"], "", Kind::Choice("options")),
-    knob("text", "set_value", "value", &[], "", Kind::Plain),
-    knob("input_text", "set_value", "value", &[], "", Kind::Plain),
-    knob("time", "set_value", "time", &["value"], "", Kind::Moment),
-    knob("date", "set_value", "date", &["value"], "", Kind::Moment),
-    knob("datetime", "set_value", "datetime", &["value"], "", Kind::Moment),
-    knob("input_datetime", "set_datetime", "datetime", &[], "", Kind::Moment),
-    knob("input_datetime", "set_datetime", "date", &[], "", Kind::Moment),
-    knob("input_datetime", "set_datetime", "time", &[], "", Kind::Moment),
+pub(crate) const PROPERTIES: &[Property] = &[
+    property("light", "turn_on", "brightness_pct", &["level"], "brightness", Kind::Scale { max: 100.0, shown_max: 255.0 }),
+    property("light", "turn_on", "brightness", &[], "brightness", Kind::Scale { max: 255.0, shown_max: 255.0 }),
+    property("light", "turn_on", "color_temp_kelvin", &["color_temp", "kelvin"], "color_temp_kelvin", KELVIN),
+    property("light", "turn_on", "rgb_color", &["color", "colour", "color_name", "rgb"], "hs_color", Kind::Colour),
+    property("light", "turn_on", "hs_color", &[], "hs_color", Kind::Colour),
+    property("light", "turn_on", "effect", &[], "effect", Kind::Choice("effect_list")),
+    property("climate", "set_temperature", "temperature", &["temp", "target_temperature"], "temperature", TEMPERATURE),
+    property("climate", "set_temperature", "target_temp_low", &["low"], "target_temp_low", TEMPERATURE),
+    property("climate", "set_temperature", "target_temp_high", &["high"], "target_temp_high", TEMPERATURE),
+    property("climate", "set_hvac_mode", "hvac_mode", &["mode"], "", Kind::Choice("hvac_modes")),
+    property("climate", "set_preset_mode", "preset_mode", &["preset"], "preset_mode", Kind::Choice("preset_modes")),
+    property("climate", "set_fan_mode", "fan_mode", &["fan"], "fan_mode", Kind::Choice("fan_modes")),
+    property("climate", "set_swing_mode", "swing_mode", &["swing"], "swing_mode", Kind::Choice("swing_modes")),
+    property("climate", "set_humidity", "humidity", &[], "humidity", HUMIDITY),
+    property("water_heater", "set_temperature", "temperature", &["temp"], "temperature", TEMPERATURE),
+    property("water_heater", "set_operation_mode", "operation_mode", &["mode"], "", Kind::Choice("operation_list")),
+    property("humidifier", "set_humidity", "humidity", &[], "humidity", HUMIDITY),
+    property("humidifier", "set_mode", "mode", &[], "mode", Kind::Choice("available_modes")),
+    property("cover", "set_cover_position", "position", &[], "current_position", PERCENT),
+    property("cover", "set_cover_tilt_position", "tilt_position", &["tilt"], "current_tilt_position", PERCENT),
+    property("valve", "set_valve_position", "position", &[], "current_position", PERCENT),
+    property("fan", "set_percentage", "percentage", &["speed"], "percentage", PERCENT),
+    property("fan", "set_preset_mode", "preset_mode", &["preset", "mode"], "preset_mode", Kind::Choice("preset_modes")),
+    property("fan", "oscillate", "oscillating", &["oscillate"], "oscillating", Kind::Plain),
+    property("fan", "set_direction", "direction", &[], "direction", Kind::Plain),
+    property("media_player", "volume_set", "volume_level", &["volume"], "volume_level", Kind::Scale { max: 1.0, shown_max: 1.0 }),
+    property("media_player", "select_source", "source", &[], "source", Kind::Choice("source_list")),
+    property("media_player", "select_sound_mode", "sound_mode", &[], "sound_mode", Kind::Choice("sound_mode_list")),
+    property("media_player", "volume_mute", "is_volume_muted", &["mute", "muted"], "is_volume_muted", Kind::Plain),
+    property("media_player", "shuffle_set", "shuffle", &[], "shuffle", Kind::Plain),
+    property("media_player", "repeat_set", "repeat", &[], "repeat", Kind::Plain),
+    property("vacuum", "set_fan_speed", "fan_speed", &["speed"], "fan_speed", Kind::Choice("fan_speed_list")),
+    property("number", "set_value", "value", &[], "", NUMBER),
+    property("input_number", "set_value", "value", &[], "", NUMBER),
+    property("counter", "set_value", "value", &[], "", Kind::Bounded { min: "minimum", max: "maximum" }),
+    property("select", "select_option", "option", &["value"], "", Kind::Choice("options")),
+    property("input_select", "select_option", "option", &["value"], "", Kind::Choice("options")),
+    property("text", "set_value", "value", &[], "", Kind::Plain),
+    property("input_text", "set_value", "value", &[], "", Kind::Plain),
+    property("time", "set_value", "time", &["value"], "", Kind::Moment),
+    property("date", "set_value", "date", &["value"], "", Kind::Moment),
+    property("datetime", "set_value", "datetime", &["value"], "", Kind::Moment),
+    property("input_datetime", "set_datetime", "datetime", &[], "", Kind::Moment),
+    property("input_datetime", "set_datetime", "date", &[], "", Kind::Moment),
+    property("input_datetime", "set_datetime", "time", &[], "", Kind::Moment),
 ];
 
-/// The knobs of a domain.
-pub(crate) fn settable(domain: &str) -> impl Iterator<Item = &'static Knob> {
-    KNOBS.iter().filter(move |knob| knob.domain == domain)
+/// The properties of a domain.
+pub(crate) fn settable(domain: &str) -> impl Iterator<Item = &'static Property> {
+    PROPERTIES.iter().filter(move |property| property.domain == domain)
 }
 
-/// The knobs of a domain that a scene can turn too, and so `undo`.
-pub(crate) fn of(domain: &str) -> impl Iterator<Item = &'static Knob> {
-    settable(domain).filter(|knob| !matches!(knob.domain, "time" | "date" | "datetime"))
+/// The properties of a domain that a scene can turn too, and so `undo`.
+pub(crate) fn of(domain: &str) -> impl Iterator<Item = &'static Property> {
+    settable(domain).filter(|property| !matches!(property.domain, "time" | "date" | "datetime"))
 }
 
-/// The knob that a field of a domain's services turns.
-pub(crate) fn for_field(domain: &str, field: &str) -> Option<&'static Knob> {
-    settable(domain).find(|knob| knob.field == field)
+/// The property that a field of a domain's services turns.
+pub(crate) fn for_field(domain: &str, field: &str) -> Option<&'static Property> {
+    settable(domain).find(|property| property.field == field)
 }
 
-impl Knob {
+impl Property {
     pub fn is_called(&self, name: &str) -> bool {
         self.field == name || self.aliases.contains(&name)
     }

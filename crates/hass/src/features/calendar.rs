@@ -9,7 +9,7 @@ use net::escape;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use crate::intent::Route;
+use crate::write::intent::Route;
 use crate::{Call, Facts, House, Intent, Service, Target};
 
 /// The feature bit of a calendar that takes new events.

@@ -5,7 +5,7 @@ use kit::secret::REDACTED;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::attributes::Headline;
+use crate::model::attributes::Headline;
 use crate::{Attributes, id};
 
 /// What an entity reports.

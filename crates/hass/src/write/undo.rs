@@ -8,7 +8,7 @@ use kit::{Kind, Result};
 use serde_json::{Map, Value};
 
 use crate::log::{Event, Line};
-use crate::snapshot::{self, Change, Snapshot};
+use crate::model::snapshot::{self, Change, Snapshot};
 use crate::write::{Outcome, Row};
 use crate::{Call, Facts, House, Intent, Origin, Service, State, Target};
 

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{State, knobs};
+use crate::State;
+use crate::model::property;
 
 /// A state and its settable attributes, in the form that scenes take.
 pub type Snapshot = Map<String, Value>;
@@ -17,14 +18,14 @@ pub struct Change {
     pub after: Snapshot,
 }
 
-/// Domains that a scene can set although they have no knobs.
+/// Domains that a scene can set although they have no properties.
 const SWITCHED: [&str; 6] = ["switch", "input_boolean", "lock", "automation", "remote", "alarm_control_panel"];
 
 /// The snapshot of an entity; `None` if there is nothing to bring back.
 pub(crate) fn of(state: &State) -> Option<Snapshot> {
     let domain = state.domain();
     let is_at_rest = !["unavailable", "unknown", "jammed", "triggered"].contains(&state.state.as_str());
-    if !is_at_rest || state.holds_password() || !SWITCHED.contains(&domain) && knobs::of(domain).next().is_none() {
+    if !is_at_rest || state.holds_password() || !SWITCHED.contains(&domain) && property::of(domain).next().is_none() {
         return None;
     }
     let colour = state
@@ -32,7 +33,7 @@ pub(crate) fn of(state: &State) -> Option<Snapshot> {
         .map(|mode| if mode == "color_temp" { "color_temp_kelvin".into() } else { format!("{mode}_color") });
     let names: Vec<&str> = match domain {
         "light" => ["brightness", "effect", "color_mode"].into_iter().chain(colour.as_deref()).collect(),
-        _ => knobs::of(domain).map(knobs::Knob::shown_as).collect(),
+        _ => property::of(domain).map(property::Property::shown_as).collect(),
     };
     let is_kept = |(name, value): &(&String, &Value)| !value.is_null() && names.contains(&name.as_str());
     let kept = state.attributes.iter().filter(is_kept).map(|(name, value)| (name.clone(), value.clone()));

@@ -11,8 +11,8 @@ use serde_json::json;
 
 use crate::Facts;
 use crate::client::{Excerpt, Frame, Query, Read, Rejection, Rest, Socket};
+use crate::facts::prefetch::PrefetchHints;
 use crate::facts::{Missed, Scope};
-use crate::roster::Rosters;
 
 /// How many queries go at once. The server hangs up on a client with 4,096 answers waiting, or 1,024 for long.
 const MOST_QUERIES: usize = 1000;
@@ -32,7 +32,7 @@ pub(crate) struct Session {
 }
 
 /// What came from the server.
-pub(crate) enum News {
+pub(crate) enum Incoming {
     /// The answer to the command with this id.
     Answer(u64, Result<Excerpt, Rejection>),
     /// The subscription with this id has news of these entities.
@@ -49,10 +49,10 @@ enum Awaited {
 }
 
 impl Session {
-    pub fn new(endpoint: &Endpoint, token: &Secret, rosters: Rosters) -> Self {
+    pub fn new(endpoint: &Endpoint, token: &Secret, hints: PrefetchHints) -> Self {
         Self {
             socket: Socket::new(endpoint, token),
-            facts: Facts { rosters: Some(rosters), ..Facts::default() },
+            facts: Facts { hints: Some(hints), ..Facts::default() },
             gathered: Instant::now(),
             endpoint: endpoint.clone(),
             token: token.clone(),
@@ -62,8 +62,7 @@ impl Session {
 
     /// Forgets all facts.
     pub fn forget(&mut self) -> Result<()> {
-        (self.facts, self.gathered) =
-            (Facts { rosters: self.facts.rosters.take(), ..Facts::default() }, Instant::now());
+        (self.facts, self.gathered) = (Facts { hints: self.facts.hints.take(), ..Facts::default() }, Instant::now());
         let unsubscribe = |id| self.socket.ask(&Read::UnsubscribeEvents.with(json!({"subscription": id}))).map(drop);
         std::mem::take(&mut self.subscriptions).into_iter().try_for_each(unsubscribe)
     }
@@ -95,11 +94,11 @@ impl Session {
 
         while !awaited.is_empty() {
             match self.listen()? {
-                News::Silence => return Err(self.silence()),
-                News::States(id, _) => drop(awaited.remove(&id)),
+                Incoming::Silence => return Err(self.silence()),
+                Incoming::States(id, _) => drop(awaited.remove(&id)),
                 // A subscription is first confirmed; its states follow as an event.
-                News::Answer(id, Ok(_)) if self.subscriptions.contains(&id) => {}
-                News::Answer(id, answer) => match (awaited.remove(&id), answer) {
+                Incoming::Answer(id, Ok(_)) if self.subscriptions.contains(&id) => {}
+                Incoming::Answer(id, answer) => match (awaited.remove(&id), answer) {
                     (Some(Awaited::Answer(query)), answer) => drop(self.facts.answers.insert(query, answer.into())),
                     (Some(_), Err(rejection)) => return Err(rejection.error()),
                     (Some(Awaited::Entries(ids)), Ok(raw)) => {
@@ -150,13 +149,13 @@ impl Session {
     }
 
     /// Waits for the next answer or change of state, until the socket's deadline.
-    pub fn listen(&mut self) -> Result<News> {
+    pub fn listen(&mut self) -> Result<Incoming> {
         loop {
             match self.socket.next()? {
-                None => return Ok(News::Silence),
-                Some(Frame::Answer(id, answer)) => return Ok(News::Answer(id, answer)),
+                None => return Ok(Incoming::Silence),
+                Some(Frame::Answer(id, answer)) => return Ok(Incoming::Answer(id, answer)),
                 Some(Frame::Event(id, event)) if self.subscriptions.contains(&id) => {
-                    return Ok(News::States(id, event.apply(&mut self.facts.states)));
+                    return Ok(Incoming::States(id, event.apply(&mut self.facts.states)));
                 }
                 Some(Frame::Event(..)) => {}
             }

@@ -1,0 +1,10 @@
+//! What particular commands need of the house: calendars, lists, media, speech and the past.
+
+pub mod calendar;
+pub(crate) mod follow;
+pub mod history;
+pub mod media;
+pub mod overview;
+pub mod scenes;
+pub mod speech;
+pub mod todo;

@@ -1,0 +1,12 @@
+//! Home Assistant's own data: ids, states, registries and services.
+
+pub(crate) mod attributes;
+pub mod id;
+pub(crate) mod property;
+pub mod registry;
+pub mod secrets;
+pub mod services;
+pub(crate) mod snapshot;
+pub(crate) mod state;
+pub(crate) mod states;
+pub(crate) mod target;
