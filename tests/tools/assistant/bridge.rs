@@ -150,7 +150,10 @@ fn a_yes_is_void_from_another_satellite_and_once_the_command_means_something_els
     assert_eq!(home.sent(), [""; 0]);
 
     home.set("HOMEAI_AGENT", "assistant").ok(&format!("{UNLOCK} --force"));
-    assert_eq!(bridge.say("a", "undo that"), "Shall I change front door, which may open it? Yes or no?");
+    assert_eq!(
+        bridge.say("a", "undo that"),
+        "Shall I change front door, which may open it, with state locked? Yes or no?"
+    );
     home.ok("ha-ctl on light.bed_light");
     home.sent();
     bridge.say("a", "yes");

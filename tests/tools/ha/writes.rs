@@ -21,9 +21,9 @@ fn the_bedroom_lights_are_seen_to_go_off() {
 fn a_name_is_matched_against_the_live_house_whatever_the_cache_holds() {
     let home = Home::new();
     home.ok("ha-ctl toggle porch");
-    let roster = kit::store::list(&home.path(".cache/homeai/rosters")).unwrap().remove(0);
+    let hints = kit::store::list(&home.path(".cache/homeai/prefetch")).unwrap().remove(0);
     for stale in [&b"light.bedroom_lamp\nlight.gone"[..], b"\xff{ no id\n\n"] {
-        std::fs::write(&roster, stale).unwrap();
+        std::fs::write(&hints, stale).unwrap();
         home.refused("ha-ctl toggle lamp", 5).says("light.office_lamp");
     }
 }

@@ -49,6 +49,9 @@ fn aloud(approval: &Approval) -> String {
 fn values_aloud(approval: &Approval) -> Vec<String> {
     let data: serde_json::Map<_, _> =
         approval.data.as_deref().and_then(|it| serde_json::from_str(it).ok()).unwrap_or_default();
+    // A scene holds values for each of its entities.
+    let in_scene = data.get("entities").and_then(|entities| entities[&approval.subject].as_object());
+    let data = in_scene.unwrap_or(&data);
     let said = |(name, value): (&String, &serde_json::Value)| {
         let words = format!("{name} {value}").replace(['_', '"', '{', '}', '[', ']', ':'], " ");
         words.split_whitespace().collect::<Vec<_>>().join(" ")
