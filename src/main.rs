@@ -1,8 +1,13 @@
 //! The one binary behind every tool: the name that it is called by decides which it is.
 
+mod commands;
 mod dialogue;
-mod own;
+mod mcp;
+mod programs;
+mod setup;
 mod terminal;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -50,6 +55,6 @@ fn parse(words: &[String]) -> Result<Parsed> {
     }
     match words.split_first().and_then(|(name, words)| Some((tools::TOOLS.find(name)?, name, words))) {
         Some((tool, name, words)) => tool.parse(name, words),
-        None => own::TOOL.parse_with(called_as, words, own::definition),
+        None => programs::TOOL.parse_with(called_as, words, programs::definition),
     }
 }

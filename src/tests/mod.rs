@@ -16,13 +16,13 @@ fn every_command() -> Vec<(String, clap::Command)> {
         command.get_subcommands().for_each(|below| walk(format!("{title} {}", below.get_name()), below, all));
     }
     let mut all = Vec::new();
-    super::programs().for_each(|program| walk(program.name.to_owned(), &program.definition(), &mut all));
+    crate::programs::programs().for_each(|program| walk(program.name.to_owned(), &program.definition(), &mut all));
     all
 }
 
 #[test]
 fn every_command_and_argument_has_help() {
-    super::definition().debug_assert();
+    crate::programs::definition().debug_assert();
     let is_blank = |help: Option<&clap::builder::StyledStr>| help.is_none_or(|help| help.to_string().trim().is_empty());
     for (title, command) in every_command() {
         assert!(!is_blank(command.get_about()), "`{title}` has no help");

@@ -11,16 +11,16 @@ use serde::Serialize;
 /// Print a completion script, for a shell that does not find the installed ones
 #[derive(Args)]
 #[command(after_help = "Examples:\n  homeai completions zsh ha-ctl")]
-pub(super) struct Completions {
+pub struct Completions {
     /// The shell that is to read it
     shell: Shell,
     /// The program to complete
-    #[arg(default_value = super::TOOL.name, value_parser = PossibleValuesParser::new(super::names()))]
+    #[arg(default_value = crate::programs::TOOL.name, value_parser = PossibleValuesParser::new(crate::programs::names()))]
     tool: String,
 }
 
 #[derive(Serialize)]
-pub(super) struct Script {
+pub struct Script {
     script: String,
 }
 
@@ -30,7 +30,7 @@ impl Command for Completions {
     type Output = Script;
 
     fn run(self, _: &mut Context) -> Result<Script> {
-        let program = tools::TOOLS.find(&self.tool).unwrap_or(&super::TOOL);
+        let program = tools::TOOLS.find(&self.tool).unwrap_or(&crate::programs::TOOL);
         Ok(Script { script: script(self.shell, program, &self.tool) })
     }
 }
@@ -42,11 +42,11 @@ impl Report for Script {
 }
 
 /// The script that completes `program` when it is typed as `name`.
-pub(super) fn script(shell: Shell, program: &Tool, name: &str) -> String {
+pub fn script(shell: Shell, program: &Tool, name: &str) -> String {
     // clap_complete's bash script spells a hyphen in the program's name in two ways, and then
     // completes nothing after the first word. So the real name goes only where it is registered.
     let spelling = if shell == Shell::Bash { name.replace('-', "_") } else { name.to_owned() };
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut super::definition_of(program), &spelling, &mut script);
+    clap_complete::generate(shell, &mut crate::programs::definition_of(program), &spelling, &mut script);
     String::from_utf8_lossy(&script).replace(&format!(" {spelling}\n"), &format!(" {name}\n"))
 }

@@ -12,7 +12,7 @@ use server::daemon::{self, DaemonFiles, Service};
 
 /// Deliver reminders and run jobs, in the foreground
 #[derive(Args)]
-pub(super) struct Daemon {
+pub struct Daemon {
     /// Started by a command that added a job: outlive its terminal, and do not bring back a folder that is gone
     #[arg(long, hide = true)]
     autostarted: bool,
@@ -36,7 +36,7 @@ impl Command for Daemon {
 
 /// Have the system keep the daemon running, and save the variables that it needs to the settings file
 #[derive(Args)]
-pub(super) struct Install {}
+pub struct Install {}
 
 impl Command for Install {
     const NAME: &str = "daemon install";
@@ -44,7 +44,7 @@ impl Command for Install {
     type Output = Done;
 
     fn run(self, context: &mut Context) -> Result<Done> {
-        if context.env.var(super::demo::VARIABLE).is_some() {
+        if context.env.var(crate::setup::demo::VARIABLE).is_some() {
             return Err(Kind::Usage
                 .error("the demo installs nothing")
                 .hint("its daemon starts by itself, and ends with it"));
@@ -59,7 +59,7 @@ impl Command for Install {
         }
         let service = Service::of(&context.env);
         let started_by_hand = DaemonFiles::of(&context.env).running().filter(|_| !service.is_installed());
-        service.install(&super::binary()?)?;
+        service.install(&crate::programs::binary()?)?;
         // The service takes over as soon as that one has gone.
         if started_by_hand.is_some() {
             DaemonFiles::of(&context.env).stop()?;
@@ -73,7 +73,7 @@ impl Command for Install {
 
 /// Stop the daemon, and take it out of the system's services. Reminders and jobs stay
 #[derive(Args)]
-pub(super) struct Uninstall {}
+pub struct Uninstall {}
 
 impl Command for Uninstall {
     const NAME: &str = "daemon uninstall";
@@ -94,7 +94,7 @@ impl Command for Uninstall {
 
 /// Stop the running daemon. An installed service starts it again
 #[derive(Args)]
-pub(super) struct Stop {}
+pub struct Stop {}
 
 impl Command for Stop {
     const NAME: &str = "daemon stop";
@@ -112,10 +112,10 @@ impl Command for Stop {
 
 /// Show whether the daemon is running; exit 1 if it is not
 #[derive(Args)]
-pub(super) struct Status {}
+pub struct Status {}
 
 #[derive(Serialize)]
-pub(super) struct State {
+pub struct State {
     running: bool,
     pid: Option<i32>,
     since: Option<DateTime<Utc>>,

@@ -16,7 +16,7 @@ use signal_hook::iterator::Signals;
 use tempfile::TempDir;
 
 use super::Run;
-use crate::own;
+use crate::programs;
 
 /// How the variables begin that lead to the user's own settings, data or servers.
 const PRIVATE_PREFIXES: &[&str] = &[
@@ -50,13 +50,13 @@ pub(super) struct Sandbox {
 
 impl Sandbox {
     pub fn start(house: House) -> Result<Self> {
-        let binary = own::binary()?;
+        let binary = programs::binary()?;
         let start = || {
             let signals = Signals::new([SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
             let home = tempfile::Builder::new().prefix("homeai-demo-").tempdir()?;
             let bin = home.path().join(BIN);
             fs::create_dir_all(&bin)?;
-            own::names().try_for_each(|name| symlink(&binary, bin.join(name)))?;
+            programs::names().try_for_each(|name| symlink(&binary, bin.join(name)))?;
             io::Result::Ok(Self { server: Server::start(house)?, home, signals, stopped_by: None })
         };
         start().map_err(|error| Kind::Failed.error(format!("cannot start the demo house: {error}")))

@@ -40,7 +40,7 @@ pub fn wanted(runtime: &Runtime, now: &Value, context: &mut Context) -> Result<W
         entry(&["enabled"], true.into()),
         // Without this the plugin shows as loaded, and its routing and its gate are dropped.
         entry(&["hooks", "allowConversationAccess"], true.into()),
-        entry(&["config", "program"], crate::own::binary()?.to_string_lossy().into()),
+        entry(&["config", "program"], crate::programs::binary()?.to_string_lossy().into()),
     ];
     if now["plugins"]["allow"].as_array().is_some_and(|allowed| !allowed.is_empty()) {
         settings.push(Setting::member(&["plugins", "allow"], ID));

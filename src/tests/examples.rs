@@ -4,7 +4,7 @@ use std::fs;
 
 use glob::{Pattern, glob};
 
-use crate::own;
+use crate::programs;
 
 /// The languages of fenced blocks that hold command lines.
 const SHELLS: &[&str] = &["", "bash", "console", "cron", "crontab", "sh", "shell", "zsh"];
@@ -97,9 +97,9 @@ fn parse(words: &[String]) -> Option<Result<(), String>> {
     let call = &words[words.iter().take_while(is_leader).count()..];
     let program = call.first()?.rsplit('/').next()?;
     if call.starts_with(&["cargo".into(), "run".into()]) {
-        return parse(&[&[own::TOOL.name.to_owned()], after_dashes()?].concat());
+        return parse(&[&[programs::TOOL.name.to_owned()], after_dashes()?].concat());
     }
-    if !own::names().any(|name| name == program) {
+    if !programs::names().any(|name| name == program) {
         return program.ends_with("-ctl").then(|| Err("there is no such tool".into()));
     }
     let inner = after_dashes().filter(|_| call.get(1).is_some_and(|word| word == "demo")).and_then(parse);

@@ -22,7 +22,7 @@ const MEMORY_BUDGET: usize = 4000;
 
 /// For a runtime's plugin: read a request on stdin, and print its model, character and memories
 #[derive(Args)]
-pub(super) struct PrepareTurn {
+pub struct PrepareTurn {
     /// The conversation. Once it has had a local turn, all later ones are local
     #[arg(long, value_name = "ID", value_parser = NonEmptyStringValueParser::new())]
     conversation: String,
@@ -35,7 +35,7 @@ pub(super) struct PrepareTurn {
 }
 
 #[derive(Serialize)]
-pub(super) struct Turn {
+pub struct Turn {
     destination: Destination,
     provider: String,
     model: String,

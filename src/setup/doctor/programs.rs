@@ -6,16 +6,16 @@ use command::Context;
 use kit::Result;
 
 use super::{Check, Status};
-use crate::own::install::{Copies, STORE};
-use crate::own::search_path::{SearchPath, is_same_file};
-use crate::own::{self, TOOL};
+use crate::programs::{self, TOOL};
+use crate::setup::install::{Copies, STORE};
+use crate::setup::search_path::{SearchPath, is_same_file};
 
 const NAME: &str = "programs";
 
 pub(super) fn on_path(context: &mut Context) -> Result<Vec<Check>> {
-    let (path, mut ours) = (SearchPath::of(&context.env), Copies::of(own::binary()?));
+    let (path, mut ours) = (SearchPath::of(&context.env), Copies::of(programs::binary()?));
     let (mut checks, mut missing) = (Vec::new(), Vec::new());
-    for name in own::names() {
+    for name in programs::names() {
         match (path.program(name), path.broken_link(name)) {
             (Some(program), _) if ours.include(&program) => {}
             (Some(program), _) => checks.extend(impostor(&program)),
@@ -33,7 +33,7 @@ pub(super) fn on_path(context: &mut Context) -> Result<Vec<Check>> {
         checks.push(check.remedy("run `homeai install`, which says what to add to PATH"));
     }
     if checks.is_empty() {
-        checks.push(Status::Ok.of(NAME, format!("on PATH: {}", own::names().collect::<Vec<_>>().join(", "))));
+        checks.push(Status::Ok.of(NAME, format!("on PATH: {}", programs::names().collect::<Vec<_>>().join(", "))));
     }
     Ok(checks)
 }

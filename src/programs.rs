@@ -1,23 +1,13 @@
-//! homeai's own commands.
-
-mod completions;
-mod connect;
-mod daemon;
-mod demo;
-mod doctor;
-mod hooks;
-mod install;
-mod mcp;
-mod policy;
-mod search_path;
-#[cfg(test)]
-mod tests;
-mod turn;
+//! The table of homeai's own commands, and the list of all programs that the binary serves as.
 
 use std::path::PathBuf;
 
 use command::{Tool, entry};
 use kit::{Kind, Result};
+
+use crate::commands::{completions, daemon, hooks, policy, turn};
+use crate::mcp;
+use crate::setup::{connect, demo, doctor, install};
 
 pub const TOOL: Tool = Tool {
     name: "homeai",
@@ -61,22 +51,22 @@ pub fn definition() -> clap::Command {
 }
 
 /// homeai and every tool.
-fn programs() -> impl Iterator<Item = &'static Tool> {
+pub fn programs() -> impl Iterator<Item = &'static Tool> {
     [&TOOL].into_iter().chain(tools::TOOLS.iter())
 }
 
 /// All that can be typed after the name of one of the [`programs`].
-fn definition_of(program: &Tool) -> clap::Command {
+pub fn definition_of(program: &Tool) -> clap::Command {
     if program.name == TOOL.name { definition() } else { program.definition() }
 }
 
 /// Every name that the binary is installed under.
-fn names() -> impl Iterator<Item = &'static str> {
+pub fn names() -> impl Iterator<Item = &'static str> {
     programs().flat_map(Tool::names)
 }
 
 /// The file of the running binary.
-fn binary() -> Result<PathBuf> {
+pub fn binary() -> Result<PathBuf> {
     let path = std::env::current_exe().and_then(std::fs::canonicalize);
     path.map_err(|error| Kind::Failed.error(format!("cannot find homeai's own file: {error}")))
 }

@@ -16,7 +16,7 @@ use serde::Serialize;
 use services::ollama::Ollama;
 
 /// Set for everything that runs inside the demo.
-pub(super) const VARIABLE: &str = "HOMEAI_DEMO";
+pub const VARIABLE: &str = "HOMEAI_DEMO";
 
 /// Try the tools on a built-in house, apart from your own settings, data and servers
 #[derive(Args)]
@@ -25,7 +25,7 @@ pub(super) const VARIABLE: &str = "HOMEAI_DEMO";
   homeai demo --shell
   homeai demo -- ha-ctl off \"bedroom lights\"
   homeai demo -- agent-ctl chat")]
-pub(super) struct Demo {
+pub struct Demo {
     /// Serve the house in this JSON file instead
     #[arg(long, value_name = "FILE")]
     house: Option<PathBuf>,
@@ -39,7 +39,7 @@ pub(super) struct Demo {
 
 /// The commands that were run. Each has shown its own output.
 #[derive(Serialize)]
-pub(super) struct Runs(Vec<Run>);
+pub struct Runs(Vec<Run>);
 
 #[derive(Serialize)]
 struct Run {

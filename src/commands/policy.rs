@@ -15,7 +15,7 @@ use serde::Serialize;
 #[command(
     after_help = "Examples:\n  homeai policy explain ha-ctl unlock --agent kids\n  homeai policy explain group:memory"
 )]
-pub(super) struct Explain {
+pub struct Explain {
     /// A command line, a tool or a group
     #[arg(required = true)]
     command: Vec<String>,
@@ -28,7 +28,7 @@ pub(super) struct Explain {
 }
 
 #[derive(Serialize)]
-pub(super) struct Verdicts(Vec<Row>);
+pub struct Verdicts(Vec<Row>);
 
 #[derive(Serialize)]
 struct Row {

@@ -8,14 +8,15 @@ use clap_mangen::Man;
 use kit::{Kind, Result};
 
 use super::prefix::Content;
-use crate::own::{self, completions};
+use crate::commands::completions;
+use crate::programs;
 
 type Files = BTreeMap<PathBuf, Content>;
 
 /// Every such file, by its place under the prefix.
 pub(super) fn all() -> Result<Files> {
     let mut files = Files::new();
-    for program in own::programs() {
+    for program in programs::programs() {
         for name in program.names() {
             for (shell, path) in [
                 (Shell::Bash, format!("share/bash-completion/completions/{name}")),
@@ -25,12 +26,12 @@ pub(super) fn all() -> Result<Files> {
                 files.insert(path.into(), Content::Text(completions::script(shell, program, name)));
             }
         }
-        let mut command = own::definition_of(program).disable_help_subcommand(true);
+        let mut command = programs::definition_of(program).disable_help_subcommand(true);
         command.build();
         add_pages(&command, &mut files)?;
         // homeai's page refers to a tool as `homeai-ha`.
         let as_command =
-            tools::TOOLS.find(program.name).map(|tool| format!("{}-{}", own::TOOL.name, tool.short_name()));
+            tools::TOOLS.find(program.name).map(|tool| format!("{}-{}", programs::TOOL.name, tool.short_name()));
         for alias in program.aliases.iter().copied().chain(as_command.as_deref()) {
             add_page(alias, &command, &mut files)?;
         }
@@ -41,8 +42,9 @@ pub(super) fn all() -> Result<Files> {
 /// A page for the command and one for each below it. A tool under `homeai` has its pages by its own name.
 fn add_pages(command: &clap::Command, files: &mut Files) -> Result<()> {
     add_page(command.get_display_name().unwrap_or(command.get_name()), command, files)?;
-    let is_tool =
-        |below: &&clap::Command| command.get_name() == own::TOOL.name && tools::TOOLS.find(below.get_name()).is_some();
+    let is_tool = |below: &&clap::Command| {
+        command.get_name() == programs::TOOL.name && tools::TOOLS.find(below.get_name()).is_some()
+    };
     command.get_subcommands().filter(|below| !is_tool(below)).try_for_each(|below| add_pages(below, files))
 }
 

@@ -9,16 +9,16 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
 use command::{Command, Context, Effect};
-pub(super) use copies::Copies;
+pub use copies::Copies;
 use kit::Result;
 use kit::env::Env;
 use kit::text::{command_line, count};
 use output::{Report, View};
-pub(super) use prefix::STORE;
+pub use prefix::STORE;
 use prefix::{Content, Moved, Prefix};
 use serde::Serialize;
 
-use crate::own::search_path::SearchPath;
+use crate::setup::search_path::SearchPath;
 
 // A doc comment here would replace the commands' help.
 #[derive(Args)]
@@ -32,7 +32,7 @@ impl Place {
     fn prefix(&self, env: &Env) -> Result<PathBuf> {
         match &self.prefix {
             Some(given) => Ok(env.expand(given)),
-            None => Ok(prefix::usual(&super::binary()?, prefix::HOMEBREW.as_ref(), env.home())),
+            None => Ok(prefix::usual(&crate::programs::binary()?, prefix::HOMEBREW.as_ref(), env.home())),
         }
     }
 }
@@ -40,7 +40,7 @@ impl Place {
 /// Install this binary under every tool's name, with completions and man pages
 #[derive(Args)]
 #[command(after_help = "Examples:\n  homeai install\n  homeai install --prefix /usr/local")]
-pub(super) struct Install {
+pub struct Install {
     /// Also fetch the models for memory search, and install the daemon as a service
     #[arg(long)]
     complete: bool,
@@ -49,7 +49,7 @@ pub(super) struct Install {
 }
 
 #[derive(Serialize)]
-pub(super) struct Installed {
+pub struct Installed {
     bin: PathBuf,
     programs: Vec<&'static str>,
     /// Files that were in the way.
@@ -63,15 +63,15 @@ impl Command for Install {
 
     fn run(self, context: &mut Context) -> Result<Installed> {
         let mut files = manuals::all()?;
-        files.extend(super::names().map(|name| (format!("bin/{name}").into(), Content::Program)));
+        files.extend(crate::programs::names().map(|name| (format!("bin/{name}").into(), Content::Program)));
         let mut prefix = Prefix::create(&self.place.prefix(&context.env)?)?;
-        let outcome = prefix.install(&super::binary()?, &files);
+        let outcome = prefix.install(&crate::programs::binary()?, &files);
         context.note_all(std::mem::take(&mut prefix.notes));
         outcome?;
 
         let bin = prefix.root().join("bin");
         context.note_all(path_notes(&SearchPath::of(&context.env), &bin));
-        server::daemon::restart(context, &prefix.root().join(STORE).join(super::TOOL.name));
+        server::daemon::restart(context, &prefix.root().join(STORE).join(crate::programs::TOOL.name));
         if self.complete {
             context.note_all(
                 [["memory-ctl", "model", "install"], ["homeai", "daemon", "install"]]
@@ -79,7 +79,7 @@ impl Command for Install {
                     .filter_map(|words| set_up(&bin, words)),
             );
         }
-        Ok(Installed { bin, programs: super::names().collect(), set_aside: prefix.set_aside })
+        Ok(Installed { bin, programs: crate::programs::names().collect(), set_aside: prefix.set_aside })
     }
 }
 
@@ -97,12 +97,12 @@ fn path_notes(path: &SearchPath, bin: &Path) -> Vec<String> {
         let line = format!("export PATH={folder}:\"$PATH\"");
         return vec![format!("{} is not on PATH. Add this line to your shell's profile:\n{line}", bin.display())];
     }
-    let mut ours = Copies::of(bin.join(super::TOOL.name));
+    let mut ours = Copies::of(bin.join(crate::programs::TOOL.name));
     let shadowed = |name| {
         let first = path.program(name).filter(|first| !ours.include(first))?;
         Some(format!("{} comes first on PATH; rename it, or put {} before it", first.display(), bin.display()))
     };
-    super::names().filter_map(shadowed).collect()
+    crate::programs::names().filter_map(shadowed).collect()
 }
 
 impl Report for Installed {
@@ -114,13 +114,13 @@ impl Report for Installed {
 
 /// Remove what `install` added and put back what it moved. Settings and data stay
 #[derive(Args)]
-pub(super) struct Uninstall {
+pub struct Uninstall {
     #[command(flatten)]
     place: Place,
 }
 
 #[derive(Serialize)]
-pub(super) struct Uninstalled {
+pub struct Uninstalled {
     prefix: PathBuf,
     removed: Vec<PathBuf>,
     restored: Vec<Moved>,

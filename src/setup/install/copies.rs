@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::own::search_path::is_same_file;
+use crate::setup::search_path::is_same_file;
 
 /// The files that are known to hold one build. Each is read once, however many names it has.
 pub struct Copies(Vec<PathBuf>);

@@ -47,10 +47,10 @@ const GROUPS: &[Group] = &[
 
 /// Check the set-up and say how to mend each fault. Exits 1 on a fault, 0 on warnings
 #[derive(Args)]
-pub(super) struct Doctor {}
+pub struct Doctor {}
 
 #[derive(Serialize)]
-pub(super) struct Checks(Vec<Check>);
+pub struct Checks(Vec<Check>);
 
 #[derive(Serialize)]
 struct Check {

@@ -14,7 +14,7 @@ use plan::{Change, Plan};
 use runtime::{Runtime, Wanted};
 use serde::Serialize;
 
-use crate::own::search_path::SearchPath;
+use crate::setup::search_path::SearchPath;
 
 // A doc comment here would replace the commands' help.
 #[derive(Args)]
@@ -43,20 +43,20 @@ impl Which {
 #[command(
     after_help = "Examples:\n  homeai connect openclaw --dry-run\n  homeai connect claude\n  homeai connect ./skills"
 )]
-pub(super) struct Connect {
+pub struct Connect {
     #[command(flatten)]
     which: Which,
 }
 
 /// Take back what `connect` did. What you have edited since stays
 #[derive(Args)]
-pub(super) struct Disconnect {
+pub struct Disconnect {
     #[command(flatten)]
     which: Which,
 }
 
 #[derive(Serialize)]
-pub(super) struct Changes {
+pub struct Changes {
     dry_run: bool,
     changes: Vec<Change>,
     can_read: Vec<&'static str>,

@@ -27,7 +27,7 @@ pub(super) fn parse(context: &mut Context) -> Result<Vec<Check>> {
     Speech::load(settings)?.bridge()?;
     ModelIds::load(settings)?;
     Policy::load(settings, settings.env().caller(), tools::TOOLS)?;
-    settings.get::<crate::own::mcp::Table>("mcp")?;
+    settings.get::<crate::mcp::Table>("mcp")?;
     tools::default_calendar(settings)?;
     server::daemon::check_settings(settings)?;
     let source = settings.files().first().map(|file| file.path().display().to_string());

@@ -1,0 +1,7 @@
+//! The commands of `homeai` that belong to no tool, apart from set-up and MCP.
+
+pub mod completions;
+pub mod daemon;
+pub mod hooks;
+pub mod policy;
+pub mod turn;
