@@ -23,7 +23,7 @@ pub use features::{calendar, history, media, overview, scenes, speech, todo};
 pub use house::House;
 pub use model::attributes::Attributes;
 pub use model::id::Service;
-pub use model::snapshot::Change;
+pub use model::scene_state::Change;
 pub use model::state::State;
 pub use model::{id, registry, secrets, services};
 pub use resolve::lookup::{Origin, Target, the_one};

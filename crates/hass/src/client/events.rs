@@ -1,33 +1,43 @@
 //! The events of `subscribe_entities`: whole states at first, then what changes, all under short keys.
 
-use serde::Deserialize;
-use serde_json::Result;
+use std::collections::HashMap;
 
-use super::Reader;
+use serde::Deserialize;
+
 use crate::model::state::from_seconds;
 use crate::model::states::States;
 use crate::{Attributes, State};
 
 /// One event.
-#[derive(Default)]
+#[derive(Default, Deserialize)]
+#[serde(default)]
 pub(crate) struct StateEvent {
-    added: Vec<State>,
-    changed: Vec<Change>,
+    #[serde(rename = "a")]
+    added: HashMap<String, Fields>,
+    #[serde(rename = "c")]
+    changed: HashMap<String, Diff>,
+    #[serde(rename = "r")]
     removed: Vec<String>,
 }
 
-#[derive(Default)]
-struct Change {
-    entity: String,
-    new: Parts,
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Diff {
+    #[serde(rename = "+")]
+    new: Fields,
+    #[serde(rename = "-")]
     gone: Gone,
 }
 
-#[derive(Default)]
-struct Parts {
+#[derive(Default, Deserialize)]
+struct Fields {
+    #[serde(rename = "s")]
     state: Option<String>,
+    #[serde(rename = "a")]
     attributes: Option<Attributes>,
+    #[serde(rename = "lc")]
     last_changed: Option<f64>,
+    #[serde(rename = "lu")]
     last_updated: Option<f64>,
 }
 
@@ -38,31 +48,21 @@ struct Gone {
 }
 
 impl StateEvent {
-    pub(super) fn read(reader: &mut Reader<'_>) -> Result<Self> {
-        let (mut event, blank) = (Self::default(), State::default());
-        reader.object(|key, reader| match key {
-            "a" => reader.object(|entity, reader| {
-                let mut state = State { entity_id: entity.to_owned(), ..blank.clone() };
-                Parts::read(reader)?.put_into(&mut state);
-                event.added.push(state);
-                Ok(())
-            }),
-            "c" => reader.object(|entity, reader| Change::read(entity, reader).map(|one| event.changed.push(one))),
-            "r" => reader.value().map(|removed| event.removed = removed),
-            _ => reader.skip(),
-        })?;
-        Ok(event)
-    }
-
     /// Brings `states` up to date, and returns the ids of those that were added, changed or removed.
     pub fn apply(self, states: &mut States) -> Vec<String> {
         // An entity is added on its own; many are the first answer of a subscription, and no news.
-        let added = self.added.iter().map(|state| &state.entity_id).filter(|_| self.added.len() == 1);
-        let news = added.chain(self.changed.iter().map(|one| &one.entity)).chain(&self.removed).cloned().collect();
+        let added = self.added.keys().filter(|_| self.added.len() == 1);
+        let news = added.chain(self.changed.keys()).chain(&self.removed).cloned().collect();
         if !self.added.is_empty() {
-            states.add(self.added);
+            let blank = State::default();
+            let whole = |(entity_id, fields): (String, Fields)| {
+                let mut state = State { entity_id, ..blank.clone() };
+                fields.put_into(&mut state);
+                state
+            };
+            states.add(self.added.into_iter().map(whole).collect());
         }
-        for Change { entity, mut new, gone } in self.changed {
+        for (entity, Diff { mut new, gone }) in self.changed {
             let Some(state) = states.get_mut(&entity) else { continue };
             if new.attributes.is_some() || !gone.attributes.is_empty() {
                 let mut all = (*state.attributes).clone();
@@ -79,31 +79,7 @@ impl StateEvent {
     }
 }
 
-impl Change {
-    fn read(entity: &str, reader: &mut Reader<'_>) -> Result<Self> {
-        let mut change = Self { entity: entity.to_owned(), ..Self::default() };
-        reader.object(|key, reader| match key {
-            "+" => Parts::read(reader).map(|new| change.new = new),
-            "-" => reader.value().map(|gone| change.gone = gone),
-            _ => reader.skip(),
-        })?;
-        Ok(change)
-    }
-}
-
-impl Parts {
-    fn read(reader: &mut Reader<'_>) -> Result<Self> {
-        let mut parts = Self::default();
-        reader.object(|key, reader| match key {
-            "s" => reader.value().map(|state| parts.state = state),
-            "a" => Attributes::read(reader).map(|attributes| parts.attributes = Some(attributes)),
-            "lc" => reader.value().map(|time| parts.last_changed = time),
-            "lu" => reader.value().map(|time| parts.last_updated = time),
-            _ => reader.skip(),
-        })?;
-        Ok(parts)
-    }
-
+impl Fields {
     fn put_into(self, state: &mut State) {
         if let Some(value) = self.state {
             state.state = value;

@@ -3,7 +3,6 @@
 mod events;
 mod login;
 mod query;
-mod reader;
 mod rest;
 mod socket;
 
@@ -11,7 +10,6 @@ pub(crate) use events::StateEvent;
 use kit::{Cause, Error, Kind};
 use net::Endpoint;
 pub(crate) use query::{Query, Read};
-pub(crate) use reader::{Excerpt, Reader};
 pub(crate) use rest::Rest;
 pub(crate) use socket::{Frame, Rejection, Socket};
 

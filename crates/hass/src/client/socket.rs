@@ -7,16 +7,16 @@ use kit::secret::Secret;
 use kit::{Error, Kind, Result};
 use net::{Endpoint, WebSocket};
 use serde::Deserialize;
-use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
 
-use super::{Excerpt, Query, Reader, StateEvent, login};
+use super::{Query, StateEvent, login};
 use crate::guard::Permitted;
 
 /// A connection, which is opened when the first answer is needed. The token leaves with the first commands.
 pub(crate) struct Socket {
-    wire: Option<WebSocket>,
+    connection: Option<WebSocket>,
     /// The commands that wait for the connection. They only read.
-    first: Vec<String>,
+    queued: Vec<String>,
     endpoint: Endpoint,
     token: Secret,
     deadline: Instant,
@@ -25,7 +25,7 @@ pub(crate) struct Socket {
 
 /// A message from the server, with the id of the command that it belongs to.
 pub(crate) enum Frame {
-    Answer(u64, Result<Excerpt, Rejection>),
+    Answer(u64, Result<Box<RawValue>, Rejection>),
     Event(u64, StateEvent),
 }
 
@@ -56,45 +56,32 @@ impl Rejection {
     }
 }
 
-#[derive(Default)]
+/// Any message from the server.
+#[derive(Default, Deserialize)]
+#[serde(default)]
 struct Envelope {
+    #[serde(rename = "type")]
     kind: String,
     id: u64,
     success: Option<bool>,
-    result: Option<Excerpt>,
+    result: Option<Box<RawValue>>,
     event: Option<StateEvent>,
     error: Option<Rejection>,
-}
-
-impl Envelope {
-    fn read(message: &Excerpt) -> serde_json::Result<Self> {
-        let mut frame = Self::default();
-        Reader::new(message).object(|key, reader| match key {
-            "type" => reader.value().map(|kind| frame.kind = kind),
-            "id" => reader.value().map(|id| frame.id = id),
-            "success" => reader.value().map(|success| frame.success = success),
-            "result" => reader.with_text().map(|(IgnoredAny, text)| frame.result = Some(text)),
-            "event" => StateEvent::read(reader).map(|event| frame.event = Some(event)),
-            "error" => reader.value().map(|error| frame.error = error),
-            _ => reader.skip(),
-        })?;
-        Ok(frame)
-    }
 }
 
 impl Socket {
     pub fn new(endpoint: &Endpoint, token: &Secret) -> Self {
         let (deadline, endpoint, token) = (endpoint.deadline(), endpoint.clone(), token.clone());
-        Self { wire: None, first: Vec::new(), endpoint, token, deadline, last_id: 0 }
+        Self { connection: None, queued: Vec::new(), endpoint, token, deadline, last_id: 0 }
     }
 
     /// Opens the connection, unless it is open.
     pub fn connect(&mut self) -> Result<&mut WebSocket> {
-        let wire = match self.wire.take() {
-            Some(wire) => wire,
-            None => login::open(&self.endpoint, &self.token, std::mem::take(&mut self.first), self.deadline)?,
+        let connection = match self.connection.take() {
+            Some(connection) => connection,
+            None => login::open(&self.endpoint, &self.token, std::mem::take(&mut self.queued), self.deadline)?,
         };
-        Ok(self.wire.insert(wire))
+        Ok(self.connection.insert(connection))
     }
 
     /// Queues a command that reads, and returns its id.
@@ -111,9 +98,9 @@ impl Socket {
     fn queue(&mut self, object: &str) -> Result<u64> {
         self.last_id += 1;
         let numbered = format!("{{\"id\":{},{}", self.last_id, object.trim_start_matches('{'));
-        match &mut self.wire {
-            Some(wire) => wire.queue(numbered).map_err(|error| self.endpoint.lost(&error))?,
-            None => self.first.push(numbered),
+        match &mut self.connection {
+            Some(connection) => connection.queue(numbered).map_err(|error| self.endpoint.lost(&error))?,
+            None => self.queued.push(numbered),
         }
         Ok(self.last_id)
     }
@@ -126,7 +113,7 @@ impl Socket {
     /// Sets when the waits that follow have to end.
     pub fn set_deadline(&mut self, deadline: Instant) {
         self.deadline = deadline;
-        self.wire.iter_mut().for_each(|wire| wire.set_deadline(deadline));
+        self.connection.iter_mut().for_each(|connection| connection.set_deadline(deadline));
     }
 
     /// Sends what is queued and waits for a frame; `None` once the deadline has passed.
@@ -136,7 +123,7 @@ impl Socket {
                 Err(error) if error.kind() == ErrorKind::TimedOut => return Ok(None),
                 received => received.map_err(|error| self.endpoint.lost(&error))?,
             };
-            let frame = Envelope::read(&Excerpt::whole(text)).map_err(|error| self.garbled(&error))?;
+            let frame: Envelope = serde_json::from_str(&text).map_err(|error| self.garbled(&error))?;
             if let Some(event) = frame.event {
                 return Ok(Some(Frame::Event(frame.id, event)));
             }

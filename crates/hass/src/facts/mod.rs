@@ -3,6 +3,8 @@
 pub(crate) mod prefetch;
 pub(crate) mod session;
 mod snapshot;
+mod view;
 
-pub use snapshot::Facts;
-pub(crate) use snapshot::{Missed, Scope};
+pub(crate) use snapshot::Scope;
+pub use view::Facts;
+pub(crate) use view::Missed;

@@ -8,9 +8,10 @@ use kit::Result;
 use kit::secret::Secret;
 use net::Endpoint;
 use serde_json::json;
+use serde_json::value::RawValue;
 
 use crate::Facts;
-use crate::client::{Excerpt, Frame, Query, Read, Rejection, Rest, Socket};
+use crate::client::{Frame, Query, Read, Rejection, Rest, Socket};
 use crate::facts::prefetch::PrefetchHints;
 use crate::facts::{Missed, Scope};
 
@@ -34,7 +35,7 @@ pub(crate) struct Session {
 /// What came from the server.
 pub(crate) enum Incoming {
     /// The answer to the command with this id.
-    Answer(u64, Result<Excerpt, Rejection>),
+    Answer(u64, Result<Box<RawValue>, Rejection>),
     /// The subscription with this id has news of these entities.
     States(u64, Vec<String>),
     /// Nothing, until the deadline.
@@ -99,12 +100,13 @@ impl Session {
                 // A subscription is first confirmed; its states follow as an event.
                 Incoming::Answer(id, Ok(_)) if self.subscriptions.contains(&id) => {}
                 Incoming::Answer(id, answer) => match (awaited.remove(&id), answer) {
-                    (Some(Awaited::Answer(query)), answer) => drop(self.facts.answers.insert(query, answer.into())),
+                    (Some(Awaited::Answer(query)), answer) => self.facts.snapshot_mut().add_answer(query, answer),
                     (Some(_), Err(rejection)) => return Err(rejection.error()),
                     (Some(Awaited::Entries(ids)), Ok(raw)) => {
                         let mut found: HashMap<_, _> =
                             serde_json::from_str(raw.get()).map_err(|error| self.socket.garbled(&error))?;
                         self.facts
+                            .snapshot_mut()
                             .entries
                             .extend(ids.into_iter().map(|id| found.remove_entry(&id).unwrap_or((id, None))));
                     }
@@ -116,14 +118,14 @@ impl Session {
             let rest = Rest::new(&self.endpoint, &self.token)?;
             for config_entry in missed.options {
                 let options = rest.helper_options(&config_entry)?;
-                self.facts.options.insert(config_entry, options);
+                self.facts.snapshot_mut().options.insert(config_entry, options);
             }
         }
         Ok(())
     }
 
     fn subscribe(&mut self, mut wanted: Scope) -> Result<Vec<u64>> {
-        let watched = &mut self.facts.watched;
+        let watched = &mut self.facts.snapshot_mut().watched;
         let mut filters = Vec::new();
         if wanted.everything {
             watched.everything = true;
@@ -155,7 +157,7 @@ impl Session {
                 None => return Ok(Incoming::Silence),
                 Some(Frame::Answer(id, answer)) => return Ok(Incoming::Answer(id, answer)),
                 Some(Frame::Event(id, event)) if self.subscriptions.contains(&id) => {
-                    return Ok(Incoming::States(id, event.apply(&mut self.facts.states)));
+                    return Ok(Incoming::States(id, event.apply(&mut self.facts.snapshot_mut().states)));
                 }
                 Some(Frame::Event(..)) => {}
             }

@@ -1,66 +1,58 @@
-//! What is known of the house during one request, and what is still to be asked.
-//!
-//! Code that reasons about the house reads [`Facts`] as if everything were there. What is not there
-//! yet reads as empty and is noted. [`House::survey`](crate::House::survey) then asks for all that was
-//! noted in one round trip and runs the code again, until a run misses nothing. Only that run counts.
-//! So the logic stays plain, and it takes as few round trips as its questions depend on one another.
+//! What the server has said about the house. Threads can share it, because reading it changes nothing.
 
 use std::any::Any;
-use std::cell::{OnceCell, RefCell};
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, OnceLock};
 
-use kit::{Error, Kind, Result};
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::Value;
+use serde_json::value::RawValue;
 
-use crate::client::{Excerpt, Query, Read, Rejection};
-use crate::facts::prefetch::PrefetchHints;
+use crate::client::{Query, Rejection};
+use crate::id;
 use crate::model::states::States;
-use crate::registry::{About, Area, Device, Entry, Expansion, Floor, Related, Sources, User};
-use crate::services::Catalogue;
-use crate::{Service, State, id};
+use crate::registry::Entry;
 
-/// The live house, as far as it has been asked. No fact outlasts one request.
-#[derive(Default)]
-pub struct Facts {
-    pub(crate) states: States,
-    pub(crate) watched: Scope,
-    pub(crate) entries: HashMap<String, Option<Entry>>,
+/// The house at one moment, as far as the server has been asked.
+#[derive(Clone, Default)]
+pub(crate) struct Snapshot {
+    pub states: States,
+    /// The entities whose states were subscribed to. One of them that has no state does not exist.
+    pub watched: Scope,
+    /// Registry entries by entity; `None` for an entity outside the registry.
+    pub entries: HashMap<String, Option<Entry>>,
     /// The options of helpers by config entry; `None` for one whose options cannot be read.
-    pub(crate) options: HashMap<String, Option<Value>>,
-    pub(crate) answers: HashMap<Query, Answer>,
-    pub(crate) missed: RefCell<Missed>,
-    pub(crate) hints: Option<PrefetchHints>,
+    pub options: HashMap<String, Option<Value>>,
+    pub answers: HashMap<Query, Arc<Answer>>,
 }
 
-/// A set of entities whose states are followed.
-#[derive(Default)]
+impl Snapshot {
+    pub fn add_answer(&mut self, query: Query, reply: Result<Box<RawValue>, Rejection>) {
+        self.answers.insert(query, Arc::new(Answer { reply, parsed: OnceLock::new() }));
+    }
+}
+
+/// The server's reply to one query. It is parsed once, by the first reader.
+pub(crate) struct Answer {
+    reply: Result<Box<RawValue>, Rejection>,
+    parsed: OnceLock<Box<dyn Any + Send + Sync>>,
+}
+
+impl Answer {
+    /// The reply as a `T`; `None` if it has another shape.
+    pub fn parse<T: DeserializeOwned + Send + Sync + 'static>(&self) -> Result<Option<&T>, &Rejection> {
+        let json = self.reply.as_ref()?;
+        let parsed = self.parsed.get_or_init(|| Box::new(serde_json::from_str::<T>(json.get()).ok()));
+        Ok(parsed.downcast_ref::<Option<T>>().and_then(Option::as_ref))
+    }
+}
+
+/// A set of entities.
+#[derive(Clone, Default)]
 pub(crate) struct Scope {
     pub everything: bool,
     pub domains: HashSet<String>,
     pub ids: HashSet<String>,
-}
-
-/// What one run over the facts did not find.
-#[derive(Default)]
-pub(crate) struct Missed {
-    pub states: Scope,
-    pub entries: BTreeSet<String>,
-    pub options: BTreeSet<String>,
-    pub queries: BTreeSet<Query>,
-    /// An answer that was a refusal or could not be read. It fails the survey: empty would mean "harmless".
-    pub fault: Option<Error>,
-}
-
-pub(crate) struct Answer {
-    raw: Result<Excerpt, Rejection>,
-    parsed: OnceCell<Box<dyn Any>>,
-}
-
-impl From<Result<Excerpt, Rejection>> for Answer {
-    fn from(raw: Result<Excerpt, Rejection>) -> Self {
-        Self { raw, parsed: OnceCell::new() }
-    }
 }
 
 impl Scope {
@@ -78,210 +70,27 @@ impl Scope {
     }
 }
 
-impl Missed {
-    pub fn is_empty(&self) -> bool {
-        self.states.is_empty() && self.entries.is_empty() && self.options.is_empty() && self.queries.is_empty()
-    }
-}
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
 
-impl Facts {
-    /// Ends this run if anything is missing. Call it before drawing conclusions from what is absent
-    /// would ask for more than is needed.
-    pub fn complete(&self) -> Result<()> {
-        if self.missed.borrow().is_empty() { Ok(()) } else { Err(Kind::Failed.error("the survey is not complete")) }
-    }
+    use crate::{Facts, State};
 
-    /// An entity's state; `None` if there is no such entity.
-    pub fn state(&self, entity: &str) -> Option<&State> {
-        // One malformed id, from a script say, would make the server refuse the whole subscription.
-        if !self.watched.holds(entity) && id::is_normal(entity) {
-            self.missed.borrow_mut().states.ids.insert(entity.to_owned());
-        }
-        self.states.get(entity)
-    }
+    #[test]
+    fn a_request_on_another_thread_keeps_its_snapshot_and_its_own_misses() {
+        let mut facts = Facts::default();
+        facts.snapshot_mut().watched.ids.insert("light.hall".into());
+        facts.snapshot_mut().states.add(vec![State::sample("light.hall", "on", json!({}))]);
+        let snapshot = facts.snapshot.clone();
+        facts.snapshot_mut().states.add(vec![State::sample("light.hall", "off", json!({}))]);
 
-    /// The states in some domains, or in all if none is given, in the order of their ids.
-    pub fn states(&self, domains: &[&str]) -> Vec<&State> {
-        if !self.watched.everything {
-            let wanted = &mut self.missed.borrow_mut().states;
-            wanted.everything |= domains.is_empty();
-            let new = domains.iter().filter(|domain| !self.watched.domains.contains(**domain));
-            wanted.domains.extend(new.map(|domain| (*domain).to_owned()));
-        }
-        self.states.all().iter().filter(|state| domains.is_empty() || domains.contains(&state.domain())).collect()
-    }
-
-    /// Like [`states`](Self::states), for a caller that will go on to their entries. See [`PrefetchHints`].
-    pub(crate) fn candidates(&self, domains: &[&str]) -> Vec<&State> {
-        let states = self.states(domains);
-        match &self.hints {
-            Some(hints) if self.watched.covers(domains) => hints.note(domains, &states),
-            Some(hints) => hints.recall(domains).lines().for_each(|id| _ = self.entry(id)),
-            None => {}
-        }
-        states
-    }
-
-    /// An entity's registry entry, if it has one.
-    pub fn entry(&self, entity: &str) -> Option<&Entry> {
-        let entry = self.entries.get(entity);
-        if entry.is_none() && id::is_normal(entity) {
-            self.missed.borrow_mut().entries.insert(entity.to_owned());
-        }
-        entry?.as_ref()
-    }
-
-    /// The entities that are not groups behind `entity`: itself, or its members at any depth.
-    pub fn leaves<'a>(&'a self, entity: &'a str) -> Vec<&'a str> {
-        let (mut leaves, mut seen, mut open) = (Vec::new(), HashSet::new(), vec![entity]);
-        while let Some(next) = open.pop() {
-            if seen.insert(next) {
-                let members = self.state(next).map(State::members).unwrap_or_default();
-                leaves.extend(members.is_empty().then_some(next));
-                open.extend(members.into_iter().rev());
-            }
-        }
-        leaves
-    }
-
-    /// The areas.
-    pub fn areas(&self) -> &[Area] {
-        self.list(Read::Areas)
-    }
-
-    /// The floors.
-    pub fn floors(&self) -> &[Floor] {
-        self.list(Read::Floors)
-    }
-
-    /// The services.
-    pub fn services(&self) -> Option<&Catalogue> {
-        self.ask(Read::GetServices)
-    }
-
-    /// Whose token this is.
-    pub fn user(&self) -> Option<&User> {
-        self.ask(Read::CurrentUser)
-    }
-
-    /// Whether the token is an admin's.
-    pub fn is_admin(&self) -> bool {
-        self.user().is_some_and(|user| user.is_admin)
-    }
-
-    /// The server's own settings.
-    pub fn about(&self) -> Option<&About> {
-        self.ask(Read::GetConfig)
-    }
-
-    /// The house's own time zone.
-    pub(crate) fn zone(&self) -> chrono_tz::Tz {
-        self.about().and_then(|about| about.time_zone.parse().ok()).unwrap_or_default()
-    }
-
-    pub(crate) fn devices(&self) -> &[Device] {
-        self.list(Read::Devices)
-    }
-
-    pub(crate) fn device_of(&self, entry: &Entry) -> Option<&Device> {
-        let id = entry.device_id.as_ref()?;
-        self.devices().iter().find(|device| device.id == *id)
-    }
-
-    /// The options of a helper that was set up in the app, as an object. Only an admin can read them.
-    pub(crate) fn helper_options(&self, entry: &Entry) -> Option<&Value> {
-        let config_entry = entry.config_entry_id.as_ref().filter(|_| self.is_admin())?;
-        let options = self.options.get(config_entry);
-        if options.is_none() {
-            self.missed.borrow_mut().options.insert(config_entry.clone());
-        }
-        options?.as_ref()
-    }
-
-    /// Every registry entry, without aliases. It is large: prefer [`entry`](Self::entry).
-    pub(crate) fn registry(&self) -> &[Entry] {
-        self.list(Read::Registry)
-    }
-
-    /// The integration behind an entity, also for one outside the registry.
-    pub(crate) fn platform(&self, entity: &str) -> Option<&str> {
-        match self.entry(entity) {
-            Some(entry) => Some(&entry.platform),
-            None if self.entries.contains_key(entity) => Some(&self.ask::<Sources>(Read::Sources)?.get(entity)?.domain),
-            None => None,
-        }
-    }
-
-    /// The entities of some integrations.
-    pub(crate) fn provided_by<'a>(&'a self, platforms: &[&str]) -> impl Iterator<Item = &'a str> {
-        let all = self.ask::<Sources>(Read::Sources).into_iter().flatten();
-        all.filter(|(_, source)| platforms.contains(&source.domain.as_str())).map(|(id, _)| id.as_str())
-    }
-
-    /// What the server relates to an item; `None` if it cannot tell.
-    pub(crate) fn related(&self, kind: &str, item: &str) -> Option<&Related> {
-        self.attempt(Read::Related.with(json!({"item_type": kind, "item_id": item})))?.ok()
-    }
-
-    /// The entities that a target of areas, floors, labels and devices covers.
-    pub(crate) fn expand(&self, target: &Value) -> Option<&Expansion> {
-        self.ask(Read::ExtractFromTarget.with(json!({"target": target, "expand_group": false})))
-    }
-
-    /// The configuration of a script or automation; `None` if the token may not read it.
-    pub(crate) fn config(&self, entity: &str) -> Option<&Value> {
-        let read = if id::domain(entity) == "script" { Read::ScriptConfig } else { Read::AutomationConfig };
-        let query = self.is_admin().then(|| read.with(json!({"entity_id": entity})))?;
-        self.attempt::<Value>(query)?.ok()?.get("config").filter(|config| config.is_object())
-    }
-
-    /// What a service that only reads answers for an entity. An error concerns that entity alone.
-    pub(crate) fn response<T: DeserializeOwned + 'static>(
-        &self,
-        service: &Service,
-        entity: &str,
-        data: Value,
-    ) -> Result<Option<&T>> {
-        #[derive(serde::Deserialize)]
-        struct Answer<T> {
-            response: HashMap<String, T>,
-        }
-        if self.state(entity).is_some_and(|state| !state.is_available()) {
-            return Err(Kind::Failed.error(format!("{entity} is unavailable")));
-        }
-        let answer =
-            Query::response(service, entity, data).and_then(|query| self.attempt::<Answer<T>>(query)).transpose();
-        Ok(answer.map_err(|rejection| rejection.error().about(entity))?.and_then(|answer| answer.response.get(entity)))
-    }
-
-    fn list<T: DeserializeOwned + 'static>(&self, read: Read) -> &[T] {
-        self.ask::<Vec<T>>(read).map_or(&[], Vec::as_slice)
-    }
-
-    /// The answer to a query that has to succeed.
-    pub(crate) fn ask<T: DeserializeOwned + 'static>(&self, query: impl Into<Query>) -> Option<&T> {
-        self.attempt(query.into())?.map_err(|rejection| self.fail(rejection.error())).ok()
-    }
-
-    /// The answer to a query that the server may refuse.
-    pub(crate) fn attempt<T: DeserializeOwned + 'static>(&self, query: Query) -> Option<Result<&T, &Rejection>> {
-        let Some(answer) = self.answers.get(&query) else {
-            self.missed.borrow_mut().queries.insert(query);
-            return None;
-        };
-        let raw = match &answer.raw {
-            Ok(raw) => raw,
-            Err(rejection) => return Some(Err(rejection)),
-        };
-        let parsed = answer.parsed.get_or_init(|| Box::new(serde_json::from_str::<T>(raw.get()).ok()));
-        let value = parsed.downcast_ref::<Option<T>>().and_then(Option::as_ref);
-        if value.is_none() {
-            self.fail(Kind::Unreachable.error(format!("Home Assistant's answer to {query} cannot be read")));
-        }
-        value.map(Ok)
-    }
-
-    fn fail(&self, error: Error) {
-        self.missed.borrow_mut().fault.get_or_insert(error);
+        let other = std::thread::spawn(|| {
+            let facts = Facts { snapshot, ..Facts::default() };
+            assert!(facts.state("light.attic").is_none() && facts.complete().is_err());
+            facts.state("light.hall").unwrap().state.clone()
+        });
+        assert_eq!(other.join().unwrap(), "on");
+        assert_eq!(facts.state("light.hall").unwrap().state, "off");
+        assert!(facts.complete().is_ok());
     }
 }

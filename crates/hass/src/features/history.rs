@@ -174,7 +174,6 @@ impl Facts {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::client::Excerpt;
 
     #[test]
     fn statistics_are_means_or_meter_readings_from_before_the_recorded_states() {
@@ -186,7 +185,7 @@ mod tests {
             {"start": 0, "mean": 11.333333}, {"start": 3_600_000, "mean": null, "state": 40.0},
             {"start": 7_200_000}, {"start": 10_800_000, "mean": 12.0},
         ]});
-        facts.answers.insert(query, Ok(Excerpt::whole(rows.to_string())).into());
+        facts.snapshot_mut().add_answer(query, Ok(serde_json::value::to_raw_value(&rows).unwrap()));
         let expected = [(0, "11.333"), (1, "40")].map(|(n, state)| Point { time: hour(n), state: state.into() });
         assert_eq!(facts.statistics("sensor.cellar", hour(0), hour(3)), expected);
     }

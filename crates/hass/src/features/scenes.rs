@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use crate::guard::EVERYDAY_COVERS;
 use crate::model::property;
-use crate::model::snapshot;
+use crate::model::scene_state;
 use crate::request::{self, Given};
 use crate::write::intent::Route;
 use crate::{Call, Facts, Intent, Origin, Service, State, Target};
@@ -79,7 +79,7 @@ fn capture(facts: &Facts, words: &[String]) -> Result<Map<String, Value>> {
     let mut entities = Map::new();
     for target in facts.find_all(words, &[])? {
         for state in facts.leaves(&target.id).into_iter().filter_map(|leaf| facts.state(leaf)) {
-            match snapshot::of(state) {
+            match scene_state::of(state) {
                 Some(snapshot) if target.origin != Origin::Place || sets_the_mood(state) => {
                     entities.insert(state.entity_id.clone(), snapshot.into());
                 }

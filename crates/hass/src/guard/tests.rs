@@ -18,10 +18,10 @@ impl Fixture {
     fn plan(&self, safety: Value, service: &str, target: &str, data: Value) -> Plan {
         let entities = self.0.as_object().unwrap();
         let mut facts = Facts::default();
-        facts.watched.everything = true;
+        facts.snapshot_mut().watched.everything = true;
         for (id, entity) in entities {
             let state = State::sample(id, entity["state"].as_str().unwrap_or("on"), entity["attributes"].clone());
-            facts.states.add(vec![state]);
+            facts.snapshot_mut().states.add(vec![state]);
         }
         let rules = Rules::sample(safety).unwrap();
         loop {
@@ -35,15 +35,18 @@ impl Fixture {
             }
             for id in missed.entries {
                 let entry = entities.contains_key(&id).then(|| serde_json::from_value(self.entry(&id)).unwrap());
-                facts.entries.insert(id, entry);
+                facts.snapshot_mut().entries.insert(id, entry);
             }
             for config_entry in missed.options {
                 let options = entities.values().find(|entity| entity["entry"]["config_entry_id"] == *config_entry);
-                facts.options.insert(config_entry, options.and_then(|entity| entity.get("options")).cloned());
+                facts
+                    .snapshot_mut()
+                    .options
+                    .insert(config_entry, options.and_then(|entity| entity.get("options")).cloned());
             }
             for query in missed.queries {
                 let answer = self.answer(&serde_json::from_str(&query.to_string()).unwrap());
-                facts.answers.insert(query, Ok(crate::client::Excerpt::whole(answer.to_string())).into());
+                facts.snapshot_mut().add_answer(query, Ok(serde_json::value::to_raw_value(&answer).unwrap()));
             }
         }
     }

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use stub::Stub;
 
-use crate::model::snapshot::Change;
+use crate::model::scene_state::Change;
 use crate::write::Row;
 
 const HINT: &str = "nothing was sent; make room, or set another `path` under [logging], or `enabled = false`";

@@ -3,33 +3,31 @@
 //! Parsing them all would cost a listing of a large house more than everything else together.
 //! There is no way to read or print them that does not take the secrets out.
 
-use std::cell::OnceCell;
 use std::ops::Deref;
-use std::rc::Rc;
+use std::sync::{Arc, OnceLock};
 
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use crate::client::{Excerpt, Reader};
 use crate::secrets;
 
 /// Attributes by name.
-#[derive(Debug, Clone, Default)]
-pub struct Attributes(Rc<Inner>);
+#[derive(Clone, Default)]
+pub struct Attributes(Arc<Inner>);
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 struct Inner {
-    raw: Excerpt,
-    headline: Headline,
-    parsed: OnceCell<Box<Map<String, Value>>>,
+    raw: Box<RawValue>,
+    common: CommonAttributes,
+    parsed: OnceLock<Box<Map<String, Value>>>,
 }
 
 /// The few attributes that listing and naming need of every entity.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
-pub(crate) struct Headline {
+pub(crate) struct CommonAttributes {
     #[serde(deserialize_with = "text")]
     pub friendly_name: Option<Box<str>>,
     #[serde(deserialize_with = "text")]
@@ -48,23 +46,19 @@ fn text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Box<str>>, 
 }
 
 impl Attributes {
-    pub(crate) fn read(reader: &mut Reader<'_>) -> serde_json::Result<Self> {
-        let (headline, raw) = reader.with_text()?;
-        Ok(Self(Rc::new(Inner { headline, raw, parsed: OnceCell::new() })))
+    fn of(raw: Box<RawValue>) -> serde_json::Result<Self> {
+        let common = serde_json::from_str(raw.get())?;
+        Ok(Self(Arc::new(Inner { common, raw, parsed: OnceLock::new() })))
     }
 
-    fn of(text: impl AsRef<str> + 'static) -> serde_json::Result<Self> {
-        Self::read(&mut Reader::new(&Excerpt::whole(text)))
-    }
-
-    pub(crate) fn headline(&self) -> &Headline {
-        &self.0.headline
+    pub(crate) fn common(&self) -> &CommonAttributes {
+        &self.0.common
     }
 }
 
 impl From<Map<String, Value>> for Attributes {
     fn from(attributes: Map<String, Value>) -> Self {
-        serde_json::to_string(&attributes).and_then(Self::of).unwrap_or_default()
+        serde_json::value::to_raw_value(&attributes).and_then(Self::of).unwrap_or_default()
     }
 }
 
@@ -80,15 +74,21 @@ impl Deref for Attributes {
     }
 }
 
+impl std::fmt::Debug for Attributes {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        (**self).fmt(f)
+    }
+}
+
 impl PartialEq for Attributes {
     fn eq(&self, other: &Self) -> bool {
-        Rc::ptr_eq(&self.0, &other.0) || **self == **other
+        Arc::ptr_eq(&self.0, &other.0) || **self == **other
     }
 }
 
 impl<'de> Deserialize<'de> for Attributes {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::of(Box::<str>::from(Box::<RawValue>::deserialize(deserializer)?)).map_err(serde::de::Error::custom)
+        Self::of(Box::deserialize(deserializer)?).map_err(serde::de::Error::custom)
     }
 }
 
@@ -96,10 +96,7 @@ impl Serialize for Attributes {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Inner { raw, parsed, .. } = &*self.0;
         let is_fit_as_it_is = parsed.get().is_none() && raw.get().starts_with('{') && !secrets::may_be_in(raw.get());
-        match is_fit_as_it_is.then(|| serde_json::from_str::<&RawValue>(raw.get())) {
-            Some(Ok(raw)) => raw.serialize(serializer),
-            _ => (**self).serialize(serializer),
-        }
+        if is_fit_as_it_is { raw.serialize(serializer) } else { (**self).serialize(serializer) }
     }
 }
 

@@ -5,7 +5,7 @@ use kit::secret::REDACTED;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::model::attributes::Headline;
+use crate::model::attributes::CommonAttributes;
 use crate::{Attributes, id};
 
 /// What an entity reports.
@@ -39,7 +39,7 @@ impl State {
 
     /// What people call it.
     pub fn name(&self) -> &str {
-        self.attributes.headline().friendly_name.as_deref().unwrap_or(&self.entity_id)
+        self.attributes.common().friendly_name.as_deref().unwrap_or(&self.entity_id)
     }
 
     /// An attribute that is text.
@@ -59,12 +59,12 @@ impl State {
 
     /// Its `device_class`.
     pub fn class(&self) -> Option<&str> {
-        self.attributes.headline().device_class.as_deref()
+        self.attributes.common().device_class.as_deref()
     }
 
     /// Its `unit_of_measurement`.
     pub fn unit(&self) -> Option<&str> {
-        self.attributes.headline().unit_of_measurement.as_deref()
+        self.attributes.common().unit_of_measurement.as_deref()
     }
 
     /// Whether it has all of these `supported_features` bits.
@@ -84,9 +84,9 @@ impl State {
 
     /// The members, if this is a group. A device that merely points at others of another kind is none.
     pub fn members(&self) -> Vec<&str> {
-        let named = match self.attributes.headline() {
-            Headline { entity_id: Some(_), .. } => "entity_id",
-            Headline { group_entities: Some(_), .. } => "group_entities",
+        let named = match self.attributes.common() {
+            CommonAttributes { entity_id: Some(_), .. } => "entity_id",
+            CommonAttributes { group_entities: Some(_), .. } => "group_entities",
             _ => return Vec::new(),
         };
         match self.domain() {
@@ -106,7 +106,7 @@ impl State {
 
     /// Whether its value is a password.
     pub fn holds_password(&self) -> bool {
-        self.attributes.headline().mode.as_deref() == Some("password")
+        self.attributes.common().mode.as_deref() == Some("password")
     }
 
     /// Blanks the value of a state that has just arrived, if it is a password.

@@ -19,7 +19,7 @@ pub(super) fn speakers<'a>(facts: &'a Facts, call: &Call) -> Vec<&'a State> {
 
 /// Whether a player that was in the state `before` is speaking, given that the server has the call and has not answered.
 pub(super) fn is_speaking(facts: &Facts, before: &State) -> bool {
-    let Some(now) = facts.states.get(&before.entity_id) else { return false };
+    let Some(now) = facts.snapshot.states.get(&before.entity_id) else { return false };
     let is_audible = matches!(now.state.as_str(), "playing" | "responding");
     // A player that was playing music shows no change.
     let answers_late = integrations::of(facts, &before.entity_id).contains(&Behaviour::AnswersAfterSpeech);

@@ -148,7 +148,7 @@ impl House {
         let to_the_end = matches!(options.wait, Wait::For(_));
         let is_connected = watch::send(self, &mut session, permit, withheld, wait, to_the_end, &mut acted);
         // What the calls may have changed behind our back is asked again.
-        session.facts.answers.retain(|query, _| !query.is_response());
+        session.facts.snapshot_mut().answers.retain(|query, _| !query.is_response());
         let is_foreseeable =
             plan.reach().iter().all(|finding| matches!(finding.status, Status::Free | Status::Critical));
         if is_connected && (is_foreseeable && wait.is_some() || session.forget().is_ok()) {

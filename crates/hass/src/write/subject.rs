@@ -8,7 +8,7 @@ use kit::text::roughly;
 use super::goal::{Goal, Progress};
 use super::{Outcome, Row, announcement};
 use crate::integrations::{self, Behaviour};
-use crate::model::snapshot;
+use crate::model::scene_state;
 use crate::{Change, Facts, Service, State};
 
 pub(super) const BUSY: &str = "it is running already, and was not started again";
@@ -101,7 +101,7 @@ impl Subject {
 
     fn states<'a>(&'a self, facts: &'a Facts) -> Option<(&'a State, &'a State)> {
         let before = self.before.as_ref()?;
-        Some((before, facts.states.get(&before.entity_id).unwrap_or(before)))
+        Some((before, facts.snapshot.states.get(&before.entity_id).unwrap_or(before)))
     }
 
     /// Whether this is a thermostat that does not show its new mode yet. It would take a set point for the old one.
@@ -211,7 +211,7 @@ impl Subject {
     /// The entity before and after, if a scene could put it back.
     pub fn change(&self, facts: &Facts) -> Option<(String, Change)> {
         let (before, now) = self.states(facts).filter(|_| !self.calls.is_empty())?;
-        Some((before.entity_id.clone(), Change { before: snapshot::of(before)?, after: snapshot::of(now)? }))
+        Some((before.entity_id.clone(), Change { before: scene_state::of(before)?, after: scene_state::of(now)? }))
     }
 
     /// If this is a script or automation that was seen to start a run, its state before that.

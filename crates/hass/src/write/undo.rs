@@ -8,7 +8,7 @@ use kit::{Kind, Result};
 use serde_json::{Map, Value};
 
 use crate::log::{Event, Line};
-use crate::model::snapshot::{self, Change, Snapshot};
+use crate::model::scene_state::{self, Change, SceneState};
 use crate::write::{Outcome, Row};
 use crate::{Call, Facts, House, Intent, Origin, Service, State, Target};
 
@@ -77,7 +77,7 @@ impl LastRun {
         let mut entities = Map::new();
         for (entity, effect) in effects {
             let Some(now) = facts.state(entity) else { continue };
-            match snapshot::of(now) {
+            match scene_state::of(now) {
                 Some(current) if current == effect.change.before => {}
                 Some(current) if !effect.is_still_so(now, &current) => {
                     intent.settled.push(Row::unmoved(now, Outcome::Skipped, "it has been changed since"));
@@ -132,12 +132,12 @@ impl LastRun {
 
 impl Effect<'_> {
     /// Whether the entity is as the run left it. One that was still on its way gets time to arrive.
-    fn is_still_so(&self, now: &State, current: &Snapshot) -> bool {
+    fn is_still_so(&self, now: &State, current: &SceneState) -> bool {
         let Change { before, after } = &self.change;
         let grace = match self.outcome {
             Outcome::Moving => TimeDelta::minutes(2),
             Outcome::Unconfirmed | Outcome::Sent if before == after => TimeDelta::seconds(10),
-            _ => return snapshot::resemble(after, current),
+            _ => return scene_state::resemble(after, current),
         };
         now.last_updated <= self.last.time + grace
     }
@@ -161,7 +161,7 @@ fn take_set_point(thermostat: &State, wanted: &mut Value) -> Option<Call> {
 }
 
 /// `wanted` without what is so already: setting a thermostat's preset again would change its temperature.
-fn difference(wanted: &Snapshot, current: &Snapshot) -> Value {
+fn difference(wanted: &SceneState, current: &SceneState) -> Value {
     let goes_together = |name: &str| name == "state" || name.contains("color") || name.starts_with("target_temp");
     let needed = wanted.iter().filter(|(name, value)| goes_together(name) || current.get(*name) != Some(*value));
     needed.map(|(name, value)| (name.clone(), value.clone())).collect::<Map<_, _>>().into()

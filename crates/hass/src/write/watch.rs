@@ -9,11 +9,12 @@ use kit::{Error, Kind, Result};
 use net::Method;
 use serde::Deserialize;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::goal::Goal;
 use super::subject::{BUSY, Delivery, Phase, Subject, is_busy};
 use super::{Outcome, Row, WriteReport, announcement, expect, trace};
-use crate::client::{Excerpt, Read, Rejection};
+use crate::client::{Read, Rejection};
 use crate::facts::session::{Incoming, Session};
 use crate::guard::{Permit, Permitted};
 use crate::write::intent::Route;
@@ -326,7 +327,7 @@ impl<'a> Watch<'a> {
         Ok(())
     }
 
-    fn take_answer(&mut self, id: u64, answer: Result<Excerpt, Rejection>) {
+    fn take_answer(&mut self, id: u64, answer: Result<Box<RawValue>, Rejection>) {
         #[derive(Deserialize)]
         struct Answer {
             response: Option<serde_json::Map<String, Value>>,

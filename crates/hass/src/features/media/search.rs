@@ -170,13 +170,12 @@ fn uri_kind(text: &str) -> Option<&str> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::client::Excerpt;
 
     /// Searches on a player whose own search finds nothing, and which has one favourite in a folder.
     fn search_on_sonos(words: &str) -> Result<Vec<Hit>> {
         let player = State::sample("media_player.snug", "idle", json!({"supported_features": SEARCH | BROWSE}));
         let mut facts = Facts::default();
-        facts.watched.everything = true;
+        facts.snapshot_mut().watched.everything = true;
         loop {
             let found = search(&facts, &player, words);
             let Some(query) = facts.missed.take().queries.pop_first() else { return found };
@@ -186,7 +185,7 @@ mod tests {
                 _ => json!([{"title": "Favorites", "media_content_type": "favorites", "can_expand": true}]),
             };
             let answer = json!({"response": {"media_player.snug": {"children": children}}});
-            facts.answers.insert(query, Ok(Excerpt::whole(answer.to_string())).into());
+            facts.snapshot_mut().add_answer(query, Ok(serde_json::value::to_raw_value(&answer).unwrap()));
         }
     }
 

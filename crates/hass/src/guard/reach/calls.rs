@@ -176,7 +176,7 @@ impl Search<'_, '_> {
     fn exposed(&mut self, route: &Route) {
         for State { entity_id: entity, .. } in self.facts.states(tables::ENTITY_DOMAINS) {
             let setting = self.facts.entry(entity).and_then(|entry| entry.options.conversation.as_ref()?.should_expose);
-            if setting != Some(false) && self.facts.entries.contains_key(entity) {
+            if setting != Some(false) && self.facts.snapshot.entries.contains_key(entity) {
                 self.entity(entity, &Action::named(RESTORE), route);
             }
         }

@@ -7,22 +7,22 @@ use crate::State;
 use crate::model::property;
 
 /// A state and its settable attributes, in the form that scenes take.
-pub type Snapshot = Map<String, Value>;
+pub type SceneState = Map<String, Value>;
 
 /// An entity before and after a write.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Change {
     /// As it was.
-    pub before: Snapshot,
+    pub before: SceneState,
     /// As it was when we stopped watching.
-    pub after: Snapshot,
+    pub after: SceneState,
 }
 
 /// Domains that a scene can set although they have no properties.
 const SWITCHED: [&str; 6] = ["switch", "input_boolean", "lock", "automation", "remote", "alarm_control_panel"];
 
-/// The snapshot of an entity; `None` if there is nothing to bring back.
-pub(crate) fn of(state: &State) -> Option<Snapshot> {
+/// The scene state of an entity; `None` if there is nothing to bring back.
+pub(crate) fn of(state: &State) -> Option<SceneState> {
     let domain = state.domain();
     let is_at_rest = !["unavailable", "unknown", "jammed", "triggered"].contains(&state.state.as_str());
     if !is_at_rest || state.holds_password() || !SWITCHED.contains(&domain) && property::of(domain).next().is_none() {
@@ -40,8 +40,8 @@ pub(crate) fn of(state: &State) -> Option<Snapshot> {
     Some([("state".to_owned(), state.state.as_str().into())].into_iter().chain(kept).collect())
 }
 
-/// Whether two snapshots differ by no more than a device's rounding.
-pub(crate) fn resemble(a: &Snapshot, b: &Snapshot) -> bool {
+/// Whether two scene states differ by no more than a device's rounding.
+pub(crate) fn resemble(a: &SceneState, b: &SceneState) -> bool {
     fn alike(a: &Value, b: &Value) -> bool {
         match (a, b, a.as_f64().zip(b.as_f64())) {
             (.., Some((a, b))) => (a - b).abs() <= a.abs().max(b.abs()) / 100.0,

@@ -1,0 +1,256 @@
+//! What is known of the house during one request, and what is still to be asked.
+//!
+//! Code that reasons about the house reads [`Facts`] as if everything were there. What is not there
+//! yet reads as empty and is noted. [`House::survey`](crate::House::survey) then asks for all that was
+//! noted in one round trip and runs the code again, until a run misses nothing. Only that run counts.
+//! So the logic stays plain, and it takes as few round trips as its questions depend on one another.
+
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
+
+use kit::{Error, Kind, Result};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::client::{Query, Read, Rejection};
+use crate::facts::prefetch::PrefetchHints;
+use crate::facts::snapshot::{Scope, Snapshot};
+use crate::registry::{About, Area, Device, Entry, Expansion, Floor, Related, Sources, User};
+use crate::services::Catalogue;
+use crate::{Service, State, id};
+
+/// One request's view of the house: a snapshot that other threads may share, and what this request missed in it.
+#[derive(Default)]
+pub struct Facts {
+    pub(crate) snapshot: Arc<Snapshot>,
+    pub(crate) missed: RefCell<Missed>,
+    pub(crate) hints: Option<PrefetchHints>,
+}
+
+/// What one run over the facts did not find.
+#[derive(Default)]
+pub(crate) struct Missed {
+    pub states: Scope,
+    pub entries: BTreeSet<String>,
+    pub options: BTreeSet<String>,
+    pub queries: BTreeSet<Query>,
+    /// An answer that was a refusal or could not be read. It fails the survey: empty would mean "harmless".
+    pub fault: Option<Error>,
+}
+
+impl Missed {
+    pub fn is_empty(&self) -> bool {
+        self.states.is_empty() && self.entries.is_empty() && self.options.is_empty() && self.queries.is_empty()
+    }
+}
+
+impl Facts {
+    /// The snapshot, to add news to. If another request shares it, that request keeps the one that it has.
+    pub(crate) fn snapshot_mut(&mut self) -> &mut Snapshot {
+        Arc::make_mut(&mut self.snapshot)
+    }
+
+    /// Ends this run if anything is missing. Call it before drawing a conclusion from something's absence,
+    /// which would otherwise fetch facts that turn out to be needless.
+    pub fn complete(&self) -> Result<()> {
+        if self.missed.borrow().is_empty() { Ok(()) } else { Err(Kind::Failed.error("the survey is not complete")) }
+    }
+
+    /// An entity's state; `None` if there is no such entity.
+    pub fn state(&self, entity: &str) -> Option<&State> {
+        // One malformed id, from a script say, would make the server refuse the whole subscription.
+        if !self.snapshot.watched.holds(entity) && id::is_normal(entity) {
+            self.missed.borrow_mut().states.ids.insert(entity.to_owned());
+        }
+        self.snapshot.states.get(entity)
+    }
+
+    /// The states in some domains, or in all if none is given, in the order of their ids.
+    pub fn states(&self, domains: &[&str]) -> Vec<&State> {
+        if !self.snapshot.watched.everything {
+            let wanted = &mut self.missed.borrow_mut().states;
+            wanted.everything |= domains.is_empty();
+            let new = domains.iter().filter(|domain| !self.snapshot.watched.domains.contains(**domain));
+            wanted.domains.extend(new.map(|domain| (*domain).to_owned()));
+        }
+        self.snapshot.states.in_domains(domains)
+    }
+
+    /// Like [`states`](Self::states), for a caller that will go on to their entries. See [`PrefetchHints`].
+    pub(crate) fn candidates(&self, domains: &[&str]) -> Vec<&State> {
+        let states = self.states(domains);
+        match &self.hints {
+            Some(hints) if self.snapshot.watched.covers(domains) => hints.note(domains, &states),
+            Some(hints) => hints.recall(domains).lines().for_each(|id| _ = self.entry(id)),
+            None => {}
+        }
+        states
+    }
+
+    /// An entity's registry entry, if it has one.
+    pub fn entry(&self, entity: &str) -> Option<&Entry> {
+        let entry = self.snapshot.entries.get(entity);
+        if entry.is_none() && id::is_normal(entity) {
+            self.missed.borrow_mut().entries.insert(entity.to_owned());
+        }
+        entry?.as_ref()
+    }
+
+    /// The entities that are not groups behind `entity`: itself, or its members at any depth.
+    pub fn leaves<'a>(&'a self, entity: &'a str) -> Vec<&'a str> {
+        let (mut leaves, mut seen, mut open) = (Vec::new(), HashSet::new(), vec![entity]);
+        while let Some(next) = open.pop() {
+            if seen.insert(next) {
+                let members = self.state(next).map(State::members).unwrap_or_default();
+                leaves.extend(members.is_empty().then_some(next));
+                open.extend(members.into_iter().rev());
+            }
+        }
+        leaves
+    }
+
+    /// The areas.
+    pub fn areas(&self) -> &[Area] {
+        self.list(Read::Areas)
+    }
+
+    /// The floors.
+    pub fn floors(&self) -> &[Floor] {
+        self.list(Read::Floors)
+    }
+
+    /// The services.
+    pub fn services(&self) -> Option<&Catalogue> {
+        self.ask(Read::GetServices)
+    }
+
+    /// Whose token this is.
+    pub fn user(&self) -> Option<&User> {
+        self.ask(Read::CurrentUser)
+    }
+
+    /// Whether the token is an admin's.
+    pub fn is_admin(&self) -> bool {
+        self.user().is_some_and(|user| user.is_admin)
+    }
+
+    /// The server's own settings.
+    pub fn about(&self) -> Option<&About> {
+        self.ask(Read::GetConfig)
+    }
+
+    /// The house's own time zone.
+    pub(crate) fn zone(&self) -> chrono_tz::Tz {
+        self.about().and_then(|about| about.time_zone.parse().ok()).unwrap_or_default()
+    }
+
+    pub(crate) fn devices(&self) -> &[Device] {
+        self.list(Read::Devices)
+    }
+
+    pub(crate) fn device_of(&self, entry: &Entry) -> Option<&Device> {
+        let id = entry.device_id.as_ref()?;
+        self.devices().iter().find(|device| device.id == *id)
+    }
+
+    /// The options of a helper that was set up in the app, as an object. Only an admin can read them.
+    pub(crate) fn helper_options(&self, entry: &Entry) -> Option<&Value> {
+        let config_entry = entry.config_entry_id.as_ref().filter(|_| self.is_admin())?;
+        let options = self.snapshot.options.get(config_entry);
+        if options.is_none() {
+            self.missed.borrow_mut().options.insert(config_entry.clone());
+        }
+        options?.as_ref()
+    }
+
+    /// Every registry entry, without aliases. It is large: prefer [`entry`](Self::entry).
+    pub(crate) fn registry(&self) -> &[Entry] {
+        self.list(Read::Registry)
+    }
+
+    /// The integration behind an entity, also for one outside the registry.
+    pub(crate) fn platform(&self, entity: &str) -> Option<&str> {
+        match self.entry(entity) {
+            Some(entry) => Some(&entry.platform),
+            None if self.snapshot.entries.contains_key(entity) => {
+                Some(&self.ask::<Sources>(Read::Sources)?.get(entity)?.domain)
+            }
+            None => None,
+        }
+    }
+
+    /// The entities of some integrations.
+    pub(crate) fn provided_by<'a>(&'a self, platforms: &[&str]) -> impl Iterator<Item = &'a str> {
+        let all = self.ask::<Sources>(Read::Sources).into_iter().flatten();
+        all.filter(|(_, source)| platforms.contains(&source.domain.as_str())).map(|(id, _)| id.as_str())
+    }
+
+    /// What the server relates to an item; `None` if it cannot tell.
+    pub(crate) fn related(&self, kind: &str, item: &str) -> Option<&Related> {
+        self.attempt(Read::Related.with(json!({"item_type": kind, "item_id": item})))?.ok()
+    }
+
+    /// The entities that a target of areas, floors, labels and devices covers.
+    pub(crate) fn expand(&self, target: &Value) -> Option<&Expansion> {
+        self.ask(Read::ExtractFromTarget.with(json!({"target": target, "expand_group": false})))
+    }
+
+    /// The configuration of a script or automation; `None` if the token may not read it.
+    pub(crate) fn config(&self, entity: &str) -> Option<&Value> {
+        let read = if id::domain(entity) == "script" { Read::ScriptConfig } else { Read::AutomationConfig };
+        let query = self.is_admin().then(|| read.with(json!({"entity_id": entity})))?;
+        self.attempt::<Value>(query)?.ok()?.get("config").filter(|config| config.is_object())
+    }
+
+    /// What a service that only reads answers for an entity. An error concerns that entity alone.
+    pub(crate) fn response<T: DeserializeOwned + Send + Sync + 'static>(
+        &self,
+        service: &Service,
+        entity: &str,
+        data: Value,
+    ) -> Result<Option<&T>> {
+        #[derive(serde::Deserialize)]
+        struct Answer<T> {
+            response: HashMap<String, T>,
+        }
+        if self.state(entity).is_some_and(|state| !state.is_available()) {
+            return Err(Kind::Failed.error(format!("{entity} is unavailable")));
+        }
+        let answer =
+            Query::response(service, entity, data).and_then(|query| self.attempt::<Answer<T>>(query)).transpose();
+        Ok(answer.map_err(|rejection| rejection.error().about(entity))?.and_then(|answer| answer.response.get(entity)))
+    }
+
+    fn list<T: DeserializeOwned + Send + Sync + 'static>(&self, read: Read) -> &[T] {
+        self.ask::<Vec<T>>(read).map_or(&[], Vec::as_slice)
+    }
+
+    /// The answer to a query that has to succeed.
+    pub(crate) fn ask<T: DeserializeOwned + Send + Sync + 'static>(&self, query: impl Into<Query>) -> Option<&T> {
+        self.attempt(query.into())?.map_err(|rejection| self.fail(rejection.error())).ok()
+    }
+
+    /// The answer to a query that the server may refuse.
+    pub(crate) fn attempt<T: DeserializeOwned + Send + Sync + 'static>(
+        &self,
+        query: Query,
+    ) -> Option<Result<&T, &Rejection>> {
+        let Some(answer) = self.snapshot.answers.get(&query) else {
+            self.missed.borrow_mut().queries.insert(query);
+            return None;
+        };
+        let value = match answer.parse::<T>() {
+            Ok(value) => value,
+            Err(rejection) => return Some(Err(rejection)),
+        };
+        if value.is_none() {
+            self.fail(Kind::Unreachable.error(format!("Home Assistant's answer to {query} cannot be read")));
+        }
+        value.map(Ok)
+    }
+
+    fn fail(&self, error: Error) {
+        self.missed.borrow_mut().fault.get_or_insert(error);
+    }
+}
