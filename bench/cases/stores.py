@@ -22,6 +22,8 @@ PLAIN = [
     "schedule-ctl show porch",
     "schedule-ctl run porch",
     "schedule-ctl history",
+    "schedule-ctl failures",
+    "schedule-ctl dismiss",
     "schedule-ctl tick",
     "character-ctl list",
     "character-ctl info Aria",
