@@ -82,6 +82,12 @@ impl House {
         &self.log
     }
 
+    /// Lets the writes that follow leave even if the log cannot take them. It is for messages to the owner, which a
+    /// full disk must not silence.
+    pub fn make_log_optional(&mut self) {
+        self.log.is_optional = true;
+    }
+
     /// The picture that a camera shows now, with its media type.
     pub fn picture(&self, camera: &str) -> Result<(Vec<u8>, String)> {
         self.rest()?.picture(&format!("/api/camera_proxy/{}", escape(camera)))

@@ -10,7 +10,7 @@ pub(crate) use events::StateEvent;
 use kit::{Cause, Error, Kind};
 use net::Endpoint;
 pub(crate) use query::{Query, Read};
-pub(crate) use rest::Rest;
+pub(crate) use rest::{Definition, Rest};
 pub(crate) use socket::{Frame, Rejection, Socket};
 
 use crate::config::{TOKEN_HINT, path_hint};

@@ -11,6 +11,15 @@ use crate::guard::Permitted;
 /// A REST client. A 401 counts as a failed login even with a good token, so ask an admin's paths only as one.
 pub(crate) struct Rest(Client);
 
+/// A definition that only the REST API shows.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum Definition {
+    /// The options of the helper with this config entry.
+    HelperOptions(String),
+    /// The saved scene with this id.
+    Scene(String),
+}
+
 impl Rest {
     pub fn new(endpoint: &Endpoint, token: &Secret) -> Result<Self> {
         Client::new(endpoint.clone()).with_header("authorization", &format!("Bearer {}", token.expose())).map(Self)
@@ -50,9 +59,18 @@ impl Rest {
         self.get(&scene_path(id))
     }
 
+    /// `None` if the server does not show it.
+    pub fn definition(&self, wanted: &Definition) -> Result<Option<Value>> {
+        match wanted {
+            Definition::HelperOptions(config_entry) => self.helper_options(config_entry),
+            // A house that is configured only in YAML has no such path.
+            Definition::Scene(id) => Ok(self.scene(id).unwrap_or_default()),
+        }
+    }
+
     /// The options of a helper. No API reads them, but the form for changing them is filled in with them.
     /// The form is closed again without being submitted.
-    pub fn helper_options(&self, config_entry: &str) -> Result<Option<Value>> {
+    fn helper_options(&self, config_entry: &str) -> Result<Option<Value>> {
         const FLOWS: &str = "/api/config/config_entries/options/flow";
         let form: Value =
             self.0.send(Method::POST, FLOWS, &json!({"handler": config_entry}))?.json().unwrap_or_default();

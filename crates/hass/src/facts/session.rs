@@ -114,11 +114,11 @@ impl Session {
                 },
             }
         }
-        if !missed.options.is_empty() {
+        if !missed.definitions.is_empty() {
             let rest = Rest::new(&self.endpoint, &self.token)?;
-            for config_entry in missed.options {
-                let options = rest.helper_options(&config_entry)?;
-                self.facts.snapshot_mut().options.insert(config_entry, options);
+            for wanted in missed.definitions {
+                let definition = rest.definition(&wanted)?;
+                self.facts.snapshot_mut().definitions.insert(wanted, definition);
             }
         }
         Ok(())

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::client::{Query, Rejection};
+use crate::client::{Definition, Query, Rejection};
 use crate::id;
 use crate::model::states::States;
 use crate::registry::Entry;
@@ -21,8 +21,8 @@ pub(crate) struct Snapshot {
     pub watched: Scope,
     /// Registry entries by entity; `None` for an entity outside the registry.
     pub entries: HashMap<String, Option<Entry>>,
-    /// The options of helpers by config entry; `None` for one whose options cannot be read.
-    pub options: HashMap<String, Option<Value>>,
+    /// `None` for a definition that cannot be read.
+    pub definitions: HashMap<Definition, Option<Value>>,
     pub answers: HashMap<Query, Arc<Answer>>,
 }
 

@@ -13,9 +13,10 @@ use kit::{Error, Kind, Result};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::client::{Query, Read, Rejection};
+use crate::client::{Definition, Query, Read, Rejection};
 use crate::facts::prefetch::PrefetchHints;
 use crate::facts::snapshot::{Scope, Snapshot};
+use crate::model::target::TargetFields;
 use crate::registry::{About, Area, Device, Entry, Expansion, Floor, Related, Sources, User};
 use crate::services::Catalogue;
 use crate::{Service, State, id};
@@ -33,7 +34,7 @@ pub struct Facts {
 pub(crate) struct Missed {
     pub states: Scope,
     pub entries: BTreeSet<String>,
-    pub options: BTreeSet<String>,
+    pub definitions: BTreeSet<Definition>,
     pub queries: BTreeSet<Query>,
     /// An answer that was a refusal or could not be read. It fails the survey: empty would mean "harmless".
     pub fault: Option<Error>,
@@ -41,7 +42,7 @@ pub(crate) struct Missed {
 
 impl Missed {
     pub fn is_empty(&self) -> bool {
-        self.states.is_empty() && self.entries.is_empty() && self.options.is_empty() && self.queries.is_empty()
+        self.states.is_empty() && self.entries.is_empty() && self.definitions.is_empty() && self.queries.is_empty()
     }
 }
 
@@ -156,12 +157,23 @@ impl Facts {
 
     /// The options of a helper that was set up in the app, as an object. Only an admin can read them.
     pub(crate) fn helper_options(&self, entry: &Entry) -> Option<&Value> {
-        let config_entry = entry.config_entry_id.as_ref().filter(|_| self.is_admin())?;
-        let options = self.snapshot.options.get(config_entry);
-        if options.is_none() {
-            self.missed.borrow_mut().options.insert(config_entry.clone());
+        self.definition(Definition::HelperOptions(entry.config_entry_id.clone()?))
+    }
+
+    /// What a scene that was saved in the app sets, by entity. Only an admin can read it.
+    pub(crate) fn saved_scene(&self, scene: &State) -> Option<&Value> {
+        self.definition(Definition::Scene(scene.text("id")?.to_owned()))?.get("entities")
+    }
+
+    fn definition(&self, wanted: Definition) -> Option<&Value> {
+        if !self.is_admin() {
+            return None;
         }
-        options?.as_ref()
+        let known = self.snapshot.definitions.get(&wanted);
+        if known.is_none() {
+            self.missed.borrow_mut().definitions.insert(wanted);
+        }
+        known?.as_ref()
     }
 
     /// Every registry entry, without aliases. It is large: prefer [`entry`](Self::entry).
@@ -191,9 +203,12 @@ impl Facts {
         self.attempt(Read::Related.with(json!({"item_type": kind, "item_id": item})))?.ok()
     }
 
-    /// The entities that a target of areas, floors, labels and devices covers.
-    pub(crate) fn expand(&self, target: &Value) -> Option<&Expansion> {
-        self.ask(Read::ExtractFromTarget.with(json!({"target": target, "expand_group": false})))
+    /// The entities that the areas, floors, labels and devices of a target cover; `None` if it names none.
+    pub(crate) fn expand(&self, target: &TargetFields) -> Option<&Expansion> {
+        if target.wide.is_empty() {
+            return None;
+        }
+        self.ask(Read::ExtractFromTarget.with(json!({"target": target.wide, "expand_group": false})))
     }
 
     /// The configuration of a script or automation; `None` if the token may not read it.

@@ -9,7 +9,7 @@ use net::escape;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use crate::write::intent::Route;
+use crate::model::call::Transport;
 use crate::{Call, Facts, House, Intent, Service, Target};
 
 /// The feature bit of a calendar that takes new events.
@@ -172,5 +172,7 @@ fn command(
         return Err(Kind::Usage.error(format!("{} is read-only", calendar.id)).hint("calendar-ctl calendars"));
     }
     let data = if let Value::Object(fields) = fields { fields } else { Map::new() };
-    Ok(Call { route: Route::Command(command), ..Call::new(Service::new("calendar", name), data) }.at(calendar).into())
+    Ok(Call { transport: Transport::Command(command), ..Call::new(Service::new("calendar", name), data) }
+        .at(calendar)
+        .into())
 }

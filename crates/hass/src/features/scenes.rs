@@ -5,10 +5,10 @@ use language::names::{fold, spelt_alike};
 use serde_json::{Map, Value};
 
 use crate::guard::EVERYDAY_COVERS;
+use crate::model::call::Transport;
 use crate::model::property;
 use crate::model::scene_state;
 use crate::request::{self, Given};
-use crate::write::intent::Route;
 use crate::{Call, Facts, Intent, Origin, Service, State, Target};
 
 /// What a new scene is to hold.
@@ -48,13 +48,13 @@ pub fn save(facts: &Facts, name: &str, contents: &Contents) -> Result<Intent> {
         None => config_id(name),
     };
     let data = Map::from_iter([("name".to_owned(), name.trim().into()), ("entities".to_owned(), entities.into())]);
-    Ok(Call { route: Route::SaveScene(id), ..Call::new(Service::new("scene", "create"), data) }.into())
+    Ok(Call { transport: Transport::SaveScene(id), ..Call::new(Service::new("scene", "create"), data) }.into())
 }
 
 /// The request that deletes a saved scene.
 pub fn delete(facts: &Facts, scene: &State) -> Result<Intent> {
-    let route = if facts.is_admin() { Route::DeleteScene(saved_id(scene)?) } else { return Err(needs_admin()) };
-    let call = Call { route, ..Call::new(Service::new("scene", "delete"), Map::new()) };
+    let transport = if facts.is_admin() { Transport::DeleteScene(saved_id(scene)?) } else { return Err(needs_admin()) };
+    let call = Call { transport, ..Call::new(Service::new("scene", "delete"), Map::new()) };
     Ok(call.at(&Target::new(&scene.entity_id, Origin::Named)).into())
 }
 

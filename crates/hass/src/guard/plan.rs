@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::judge::{Finding, Judge, Status};
 use super::reach::{Reached, Route, What};
 use super::{Permit, Rules};
-use crate::write::intent::drop_targets;
+use crate::model::call::drop_targets;
 use crate::{Call, Facts, Intent, Origin};
 
 /// What would be sent, everything that it can reach, and what the rules make of each.

@@ -8,7 +8,8 @@ use proptest::test_runner::RngSeed;
 use serde_json::{Map, Value, json};
 
 use super::*;
-use crate::{Facts, Intent, Origin, State};
+use crate::client::Definition;
+use crate::{Call, Facts, Intent, Origin, Service, State, Target};
 
 /// A house as one JSON object: each entity's `state`, `attributes`, registry `entry`, `device`, `config`
 /// and helper `options`.
@@ -37,12 +38,17 @@ impl Fixture {
                 let entry = entities.contains_key(&id).then(|| serde_json::from_value(self.entry(&id)).unwrap());
                 facts.snapshot_mut().entries.insert(id, entry);
             }
-            for config_entry in missed.options {
-                let options = entities.values().find(|entity| entity["entry"]["config_entry_id"] == *config_entry);
-                facts
-                    .snapshot_mut()
-                    .options
-                    .insert(config_entry, options.and_then(|entity| entity.get("options")).cloned());
+            for wanted in missed.definitions {
+                let definition = match &wanted {
+                    Definition::HelperOptions(id) => entities
+                        .values()
+                        .find(|entity| entity["entry"]["config_entry_id"] == **id)
+                        .map(|it| &it["options"]),
+                    Definition::Scene(id) => {
+                        entities.values().find(|entity| entity["attributes"]["id"] == **id).map(|it| &it["config"])
+                    }
+                };
+                facts.snapshot_mut().definitions.insert(wanted, definition.filter(|it| !it.is_null()).cloned());
             }
             for query in missed.queries {
                 let answer = self.answer(&serde_json::from_str(&query.to_string()).unwrap());
@@ -109,6 +115,18 @@ fn house(step: Value) -> Fixture {
         "group.ring": {"attributes": {"entity_id": ["group.ring", "lock.door", "light.hall"]}},
         "script.it": {"config": {"sequence": [step, {"action": "script.it"}]}},
     }))
+}
+
+#[test]
+fn a_grant_for_a_scene_that_locks_does_not_cover_it_once_it_unlocks() {
+    let house = |state: &str| {
+        let attributes = json!({"id": "1", "entity_id": ["lock.door"]});
+        let config = json!({"entities": {"lock.door": {"state": state}}});
+        Fixture(json!({"lock.door": {}, "scene.night": {"attributes": attributes, "config": config}}))
+    };
+    let agreed = Consent::Granted(house("locked").plan(json!({}), "scene.turn_on", "scene.night", json!({})).needed_grant());
+    assert_eq!(house("locked").exit(json!({}), &agreed, "scene.turn_on scene.night", json!({})), 0);
+    assert_eq!(house("unlocked").exit(json!({}), &agreed, "scene.turn_on scene.night", json!({})), 3);
 }
 
 #[test]

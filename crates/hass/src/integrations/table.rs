@@ -1,7 +1,7 @@
 //! The findings, from the source of Home Assistant 2026.11. `docs/reference/devices.md` describes the method.
 
-use super::Behaviour::*;
-use super::{Behaviour, Finding};
+use super::finding::Behaviour::*;
+use super::finding::{Behaviour, Finding};
 
 const fn row(
     platform: &'static str,

@@ -1,21 +1,17 @@
 //! The action log: one line of JSON for every write and every refusal.
 
+mod line;
 mod stub;
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::PathBuf;
 
-use chrono::{DateTime, FixedOffset};
 use kit::settings::Settings;
 use kit::{Error, Kind, Result, store};
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+pub use line::{Event, Line};
+use serde::Deserialize;
 use stub::Stub;
-
-use crate::model::scene_state::Change;
-use crate::write::Row;
 
 const HINT: &str = "nothing was sent; make room, or set another `path` under [logging], or `enabled = false`";
 
@@ -29,7 +25,7 @@ pub struct Log {
     /// The folder of the stubs.
     stubs: PathBuf,
     /// Whether writes are sent even if they cannot be logged.
-    is_optional: bool,
+    pub(crate) is_optional: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -38,55 +34,6 @@ struct Table {
     enabled: Option<bool>,
     path: Option<String>,
     level: Option<String>,
-}
-
-/// What a line records.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Event {
-    /// The guard said no.
-    Refused,
-    /// A person has agreed, and the calls are about to leave.
-    Confirmed,
-    /// The calls have left, and this is what was seen.
-    #[default]
-    Write,
-}
-
-/// One line.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Line {
-    /// When it was written.
-    #[serde(serialize_with = "kit::text::rfc3339")]
-    pub time: DateTime<FixedOffset>,
-    /// What it records.
-    pub event: Event,
-    /// The run that it belongs to: one command, or one routine. Empty for what `undo` passes over.
-    pub run: String,
-    /// Whether the run has written before.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub continues: bool,
-    /// Who asked. Format version 1 did not record it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub caller: Option<access::Requester>,
-    /// The address of the house.
-    pub house: String,
-    /// The command line, without secrets.
-    pub command: String,
-    /// The calls, without secrets.
-    pub calls: Value,
-    /// What became of each entity.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub results: Vec<Row>,
-    /// The refusal or failure.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub error: Option<Error>,
-    /// What `undo` needs.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub changes: BTreeMap<String, Change>,
-    /// The run that this write undoes.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub undoes: Option<String>,
 }
 
 /// The log, open for appending.
@@ -166,14 +113,6 @@ impl Log {
     /// A writer that drops its lines.
     pub(crate) fn nowhere(&self) -> Writer {
         Writer { file: None, log: self.clone(), stub: None }
-    }
-}
-
-impl crate::House {
-    /// Lets the writes that follow leave even if the log cannot take them. It is for messages to the owner, which a
-    /// full disk must not silence.
-    pub fn make_log_optional(&mut self) {
-        self.log.is_optional = true;
     }
 }
 

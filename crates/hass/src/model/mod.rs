@@ -1,7 +1,9 @@
 //! Home Assistant's own data: ids, states, registries and services.
 
 pub(crate) mod attributes;
+pub(crate) mod call;
 pub mod id;
+pub(crate) mod outcome;
 pub(crate) mod property;
 pub mod registry;
 pub(crate) mod scene_state;

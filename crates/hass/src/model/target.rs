@@ -1,6 +1,50 @@
-//! The target fields of a service call, in every spelling that the server takes.
+//! What a service call is aimed at: its entities, and its target fields in every spelling that the server takes.
 
 use serde_json::{Map, Value};
+
+use crate::id;
+
+/// What a bare place means. Never its plugs: one of them is the fridge.
+pub(crate) const OF_A_PLACE: [&str; 3] = ["light", "fan", "media_player"];
+
+/// An entity that a request is aimed at.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Target {
+    /// Its id.
+    pub id: String,
+    /// How it came to be meant.
+    pub origin: Origin,
+    /// The text that was typed, if it took a spelling or sound correction to get here.
+    pub guessed_from: Option<String>,
+}
+
+/// How an entity came to be meant, which decides what happens if it cannot take part.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Origin {
+    /// By its own id or name: it fails the request.
+    Named,
+    /// As one of a plural, an area or a group: it is skipped.
+    Swept,
+    /// By a bare place: it is skipped, and left out if it is critical or blocked.
+    Place,
+}
+
+impl Target {
+    /// A target that needed no guessing.
+    pub fn new(id: &str, origin: Origin) -> Self {
+        Self { id: id.to_owned(), origin, guessed_from: None }
+    }
+
+    /// Whether it is meant at all: of what is in a bare place, only lights, fans and players are.
+    pub fn is_meant(&self) -> bool {
+        self.origin != Origin::Place || OF_A_PLACE.contains(&id::domain(&self.id))
+    }
+
+    /// A member of this target, which is a group.
+    pub(crate) fn member(&self, id: &str) -> Self {
+        Self { id: id.to_owned(), origin: self.origin.max(Origin::Swept), ..self.clone() }
+    }
+}
 
 /// The fields that stand for whatever is in them.
 pub(crate) const WIDE: [&str; 4] = ["area_id", "floor_id", "label_id", "device_id"];
@@ -25,7 +69,7 @@ pub(crate) fn items(value: &Value) -> Vec<String> {
 
 /// The target of a call, taken apart.
 #[derive(Debug, Default)]
-pub(crate) struct Spec {
+pub(crate) struct TargetFields {
     /// `entity_id: all`.
     pub all: bool,
     /// The other items of `entity_id`, as they were written.
@@ -34,7 +78,7 @@ pub(crate) struct Spec {
     pub wide: Map<String, Value>,
 }
 
-impl Spec {
+impl TargetFields {
     /// Adds the target fields among `fields`. What the server would let override, adds here.
     pub fn add(&mut self, fields: &Map<String, Value>) {
         for item in fields.get("entity_id").map(items).unwrap_or_default() {
@@ -60,10 +104,5 @@ impl Spec {
 
     pub fn is_empty(&self) -> bool {
         !self.all && self.entities.is_empty() && self.wide.is_empty()
-    }
-
-    /// What the wide fields cover; `None` if there are none.
-    pub fn expand<'a>(&self, facts: &'a crate::Facts) -> Option<&'a crate::registry::Expansion> {
-        if self.wide.is_empty() { None } else { facts.expand(&self.wide.clone().into()) }
     }
 }

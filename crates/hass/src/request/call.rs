@@ -9,8 +9,8 @@ use serde_json::{Map, Value};
 use super::selection::{self, TargetSelection};
 use super::{Given, Params, groups, values};
 use crate::integrations::{self, Behaviour};
-use crate::model::target::{self, Spec};
-use crate::resolve::lookup::OF_A_PLACE;
+use crate::model::target::OF_A_PLACE;
+use crate::model::target::{self, TargetFields};
 use crate::services::Description;
 use crate::{Call, Facts, Intent, Origin, Service, State, Target, guard};
 
@@ -41,7 +41,7 @@ pub fn call(facts: &Facts, name: &str, params: &Params) -> Result<Intent> {
     let mut rest = params.clone();
     let mut fields = rest.take(target::is_target_field)?;
     // Asking for the named entities along with the services saves a round trip.
-    for id in Spec::of(&fields).entities.iter().filter_map(|text| crate::id::normalise(text)) {
+    for id in TargetFields::of(&fields).entities.iter().filter_map(|text| crate::id::normalise(text)) {
         facts.state(&id);
         guard::ask_ahead(facts, &id);
     }
@@ -139,7 +139,7 @@ fn aim_at_targets(
 
 /// Every entity that the target fields address.
 fn targets(facts: &Facts, service: &Service, fields: &Map<String, Value>, domains: &[&str]) -> Result<Vec<Target>> {
-    let spec = Spec::of(fields);
+    let spec = TargetFields::of(fields);
     if spec.is_empty() || spec.all && domains.is_empty() {
         let wanted = if spec.all { "does not take entity_id=all" } else { "needs a target" };
         return Err(Kind::Usage.error(format!("{service} {wanted}")).hint("add entity_id=..., or area_id=..."));
@@ -148,7 +148,7 @@ fn targets(facts: &Facts, service: &Service, fields: &Map<String, Value>, domain
     if let Some(excluded) = fields.get("exclude") {
         let excluded =
             excluded.as_object().ok_or_else(|| Kind::Usage.error("exclude must be a JSON object of target fields"))?;
-        let excluded = covered(facts, &Spec::of(excluded), domains)?;
+        let excluded = covered(facts, &TargetFields::of(excluded), domains)?;
         let excluded: HashSet<_> = excluded.iter().flat_map(|target| facts.leaves(&target.id)).collect();
         // A group would hand the call on to what is excluded.
         let leaves = |target: &Target| -> Vec<_> {
@@ -166,11 +166,11 @@ fn targets(facts: &Facts, service: &Service, fields: &Map<String, Value>, domain
     Ok(found)
 }
 
-fn covered(facts: &Facts, spec: &Spec, domains: &[&str]) -> Result<Vec<Target>> {
+fn covered(facts: &Facts, spec: &TargetFields, domains: &[&str]) -> Result<Vec<Target>> {
     let by_name = if domains.is_empty() { Vec::new() } else { [domains, &["group"]].concat() };
     let named: Vec<_> = spec.entities.iter().map(|text| facts.find(text, &by_name)).collect();
     let all = if spec.all { facts.states(domains) } else { Vec::new() };
-    let expansion = spec.expand(facts);
+    let expansion = facts.expand(spec);
     let mut found = named.into_iter().collect::<Result<Vec<_>>>()?.concat();
     found.extend(all.iter().map(|state| Target::new(&state.entity_id, Origin::Swept)));
 

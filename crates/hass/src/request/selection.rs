@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 use super::{Given, Params, groups, moments, thermostat, values};
 use crate::model::property;
 use crate::model::property::Property;
-use crate::resolve::lookup::OF_A_PLACE;
+use crate::model::target::OF_A_PLACE;
 use crate::services::{Description, Field};
 use crate::write::{Outcome, Row};
 use crate::{Call, Facts, Intent, Origin, Service, State, Target};

@@ -7,52 +7,10 @@ use kit::{Error, Kind, Result};
 
 use crate::names::{self, Basis, Directory, Found, Miss};
 use crate::registry::Entry;
-use crate::{Facts, State, guard, id};
-
-/// What a bare place means. Never its plugs: one of them is the fridge.
-pub(crate) const OF_A_PLACE: [&str; 3] = ["light", "fan", "media_player"];
+use crate::{Facts, Origin, State, Target, guard, id};
 
 /// How many candidates an error lists.
 const MOST_CANDIDATES: usize = 12;
-
-/// An entity that a request is aimed at.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Target {
-    /// Its id.
-    pub id: String,
-    /// How it came to be meant.
-    pub origin: Origin,
-    /// The text that was typed, if it took a spelling or sound correction to get here.
-    pub guessed_from: Option<String>,
-}
-
-/// How an entity came to be meant, which decides what happens if it cannot take part.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Origin {
-    /// By its own id or name: it fails the request.
-    Named,
-    /// As one of a plural, an area or a group: it is skipped.
-    Swept,
-    /// By a bare place: it is skipped, and left out if it is critical or blocked.
-    Place,
-}
-
-impl Target {
-    /// A target that needed no guessing.
-    pub fn new(id: &str, origin: Origin) -> Self {
-        Self { id: id.to_owned(), origin, guessed_from: None }
-    }
-
-    /// Whether it is meant at all: of what is in a bare place, only lights, fans and players are.
-    pub fn is_meant(&self) -> bool {
-        self.origin != Origin::Place || OF_A_PLACE.contains(&id::domain(&self.id))
-    }
-
-    /// A member of this target, which is a group.
-    pub(crate) fn member(&self, id: &str) -> Self {
-        Self { id: id.to_owned(), origin: self.origin.max(Origin::Swept), ..self.clone() }
-    }
-}
 
 /// The one target among `found`, which are `kind`s. If there are several, `option` says which.
 pub fn the_one(mut found: Vec<Target>, kind: &str, option: &str) -> Result<Target> {

@@ -15,7 +15,9 @@ use std::time::{Duration, Instant};
 
 use access::{Consent, Requester};
 use kit::{Kind, Result};
-pub use results::{Outcome, Row, WriteReport};
+pub use results::WriteReport;
+
+pub use crate::model::outcome::{Outcome, Row};
 
 use self::entrances::Entrances;
 use crate::guard::{self, Forbidden, Plan, Status};

@@ -17,7 +17,7 @@ use super::{Outcome, Row, WriteReport, announcement, expect, trace};
 use crate::client::{Read, Rejection};
 use crate::facts::session::{Incoming, Session};
 use crate::guard::{Permit, Permitted};
-use crate::write::intent::Route;
+use crate::model::call::Transport;
 use crate::{Call, Facts, House, Origin, State, secrets};
 
 /// How long the traces of scripts are waited for, once the watch is over.
@@ -316,11 +316,13 @@ impl<'a> Watch<'a> {
                 id: 0,
                 answer: Some(house.rest().and_then(|rest| rest.send(next, method, scene))),
             };
-            let sent = match (refusal, &next.call().route) {
+            let sent = match (refusal, &next.call().transport) {
                 (Some(refusal), _) => Sent { id: 0, answer: Some(Err(refusal)) },
-                (None, Route::SaveScene(scene)) => by_rest(Method::POST, scene),
-                (None, Route::DeleteScene(scene)) => by_rest(Method::DELETE, scene),
-                (None, Route::Service | Route::Command(_)) => Sent { id: session.socket.send(next)?, answer: None },
+                (None, Transport::SaveScene(scene)) => by_rest(Method::POST, scene),
+                (None, Transport::DeleteScene(scene)) => by_rest(Method::DELETE, scene),
+                (None, Transport::Service | Transport::Command(_)) => {
+                    Sent { id: session.socket.send(next)?, answer: None }
+                }
             };
             self.sent.push(sent);
         }
@@ -342,7 +344,7 @@ impl<'a> Watch<'a> {
         }
         self.sent[n].answer = Some(answer.map(drop).map_err(|rejection| {
             let (mut error, call) = (rejection.error(), self.calls[n].call());
-            if error.kind == Kind::Usage && call.route == Route::Service && !call.service.is_script() {
+            if error.kind == Kind::Usage && call.transport == Transport::Service && !call.service.is_script() {
                 error = error.hint(format!("ha-ctl services {}", call.service));
             }
             // Whatever the server's reason, the row says `failed`, and the exit code has to agree.

@@ -6,6 +6,7 @@ mod twins;
 use chrono::{TimeDelta, Utc};
 use kit::{Kind, Result};
 pub use search::{Hit, can_play, play, search};
+use twins::is_music_assistant;
 pub(crate) use twins::merge_twins;
 pub use twins::twin;
 
@@ -44,10 +45,6 @@ pub fn is_playing(player: &State) -> bool {
 /// Whether free text can be played on a player.
 pub fn can_search(player: &State) -> bool {
     player.supports(PLAY_MEDIA) && (player.supports(SEARCH) || player.supports(BROWSE) || is_music_assistant(player))
-}
-
-fn is_music_assistant(player: &State) -> bool {
-    player.attributes.contains_key("mass_player_type")
 }
 
 /// The players that `name` means; without one, the active player. If several play that could do what is wished, none

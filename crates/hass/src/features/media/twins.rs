@@ -13,12 +13,16 @@ struct Twins {
     music_assistant: usize,
 }
 
+pub(super) fn is_music_assistant(player: &State) -> bool {
+    player.attributes.contains_key("mass_player_type")
+}
+
 fn find(facts: &Facts, entities: &[Entity]) -> Vec<Twins> {
     let players = (0..entities.len()).filter(|at| id::domain(&entities[*at].id) == "media_player");
     let entry = |at: usize| facts.entry(&entities[at].id);
     let (added, natives): (Vec<_>, Vec<_>) = players.partition(|at| {
         entry(*at).is_some_and(|entry| entry.platform == "music_assistant")
-            || facts.state(&entities[*at].id).is_some_and(super::is_music_assistant)
+            || facts.state(&entities[*at].id).is_some_and(is_music_assistant)
     });
     let mut twins = Vec::new();
     for music_assistant in added {
@@ -64,7 +68,7 @@ pub(crate) fn merge_twins(facts: &Facts, entities: &mut [Entity]) {
 /// The other entity of a player's speaker, if it has one that is available.
 pub fn twin<'a>(facts: &'a Facts, player: &str) -> Option<&'a State> {
     // Only a house with Music Assistant pays for reading the registries.
-    if !facts.states(&["media_player"]).into_iter().any(super::is_music_assistant) {
+    if !facts.states(&["media_player"]).into_iter().any(is_music_assistant) {
         return None;
     }
     let entities = facts.directory(&["media_player"]).ok()?.entities;

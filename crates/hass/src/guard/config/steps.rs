@@ -6,7 +6,7 @@ use super::conditions::all_hold;
 use super::variables::{Inputs, Variables};
 use super::{each, is_template, texts};
 use crate::Service;
-use crate::model::target::{self, Spec};
+use crate::model::target::{self, TargetFields};
 
 /// A step that does something to the house.
 #[derive(Debug)]
@@ -33,7 +33,7 @@ pub(in crate::guard) struct Call<'a> {
     pub action: &'a str,
     /// The services that it can be; `None` if a template can make it any.
     pub services: Option<Vec<Service>>,
-    pub target: Spec,
+    pub target: TargetFields,
     /// Whether a template can make the target anything.
     pub target_is_open: bool,
     pub data: Map<String, Value>,

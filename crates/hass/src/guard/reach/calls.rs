@@ -8,7 +8,7 @@ use crate::guard::config::{is_template, texts};
 use crate::guard::critical::Cause;
 use crate::guard::tables;
 use crate::integrations::{self, Behaviour};
-use crate::model::target::{self, Spec};
+use crate::model::target::{self, TargetFields};
 use crate::{Call, Service, State, id};
 
 /// A service call, from a request or from a step of a script.
@@ -112,7 +112,7 @@ impl Search<'_, '_> {
         let option = option.filter(|_| call.service.name == "select_option" && !call.data_is_open).map(Into::into);
         let action = Action { name: call.service.name.clone(), option, inputs: call.inputs };
 
-        let in_data = Spec::of(call.data);
+        let in_data = TargetFields::of(call.data);
         if call.is_aimed_anywhere || call.data_is_open || in_data.all {
             self.every(&domains.iter().map(String::as_str).collect::<Vec<_>>(), &action, route);
         }
@@ -147,8 +147,8 @@ impl Search<'_, '_> {
     }
 
     /// The entities behind the areas, floors, labels and devices of a target.
-    pub(super) fn covered(&self, target: &Spec) -> Vec<String> {
-        target.expand(self.facts).into_iter().flat_map(|expansion| &expansion.referenced_entities).cloned().collect()
+    pub(super) fn covered(&self, target: &TargetFields) -> Vec<String> {
+        self.facts.expand(target).into_iter().flat_map(|expansion| &expansion.referenced_entities).cloned().collect()
     }
 
     /// The targets of a service that may do anything to them.
@@ -168,7 +168,7 @@ impl Search<'_, '_> {
             self.every(tables::ENTITY_DOMAINS, &restore, route);
         }
         for member in members {
-            self.written(&member, &restore, route);
+            self.written(&member, &Action::of_scene(&member, call.data.get("entities")), route);
         }
     }
 
@@ -184,7 +184,7 @@ impl Search<'_, '_> {
 
     /// Whatever the data of an unknown service names.
     pub(super) fn mentioned(&mut self, data: &Map<String, Value>, route: &Route) {
-        let (target, value) = (Spec::of(data), Value::Object(data.clone()));
+        let (target, value) = (TargetFields::of(data), Value::Object(data.clone()));
         let named = texts(&value).into_iter().flat_map(|text| text.split(',')).filter_map(id::normalise);
         let mut entities: Vec<_> = named.chain(self.covered(&target)).collect();
         entities.retain(|entity| self.facts.state(entity).is_some());

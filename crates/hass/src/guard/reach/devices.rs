@@ -23,7 +23,11 @@ impl<'a> Search<'_, 'a> {
             None => (self.possible_members(&scene.entity_id, route), route.then(HIDDEN_MEMBERS)),
         };
         for member in members {
-            self.written(member, &Action::named(RESTORE), &route);
+            // Reading the definition costs a request, which only a lock, an alarm or an entrance is worth.
+            let is_worth_reading = matches!(id::domain(member), "lock" | "alarm_control_panel" | "cover")
+                && critical::cause(self.facts, self.rules, member, RESTORE).is_some();
+            let saved = if is_worth_reading { self.facts.saved_scene(scene) } else { None };
+            self.written(member, &Action::of_scene(member, saved), &route);
         }
     }
 

@@ -6,6 +6,7 @@
 mod calls;
 mod changes;
 mod devices;
+mod indexing;
 mod listeners;
 mod route;
 mod scripts;
@@ -27,7 +28,7 @@ use crate::{Call, Facts, State, id};
 
 /// The action of a step whose service is a template, or of a device action: it could be any.
 const ANY: &str = "*";
-/// The action of a scene on its members.
+/// The action of a scene on a member, where it could go either way.
 const RESTORE: &str = "restore";
 
 /// From this length of a chain on, all scripts and scenes are fetched at once, and not one round trip for each link.
@@ -72,6 +73,24 @@ struct Action {
 impl Action {
     fn named(name: &str) -> Self {
         Self { name: name.to_owned(), option: None, inputs: Inputs::default() }
+    }
+
+    /// What a scene does to one of its members, if `entities` is the scene's definition.
+    fn of_scene(member: &str, entities: Option<&Value>) -> Self {
+        let wanted = entities.map_or(&Value::Null, |entities| &entities[member]);
+        let state = wanted.get("state").unwrap_or(wanted).as_str().unwrap_or_default();
+        let has_position = wanted.get("current_position").is_some_and(|position| *position != 0);
+        Self::named(match (id::domain(member), state) {
+            ("lock", "locked") => "lock",
+            ("lock", "unlocked") => "unlock",
+            ("lock", "open") => "open",
+            ("cover", "closed") if !has_position => "close_cover",
+            ("alarm_control_panel", "disarmed") => "alarm_disarm",
+            ("alarm_control_panel", "armed_away") => "alarm_arm_away",
+            ("alarm_control_panel", "armed_home") => "alarm_arm_home",
+            ("alarm_control_panel", "armed_night") => "alarm_arm_night",
+            _ => RESTORE,
+        })
     }
 
     /// The state that it leaves a helper in, where that is known.

@@ -10,7 +10,7 @@ use crate::guard::config::steps::{self, Step};
 use crate::guard::config::variables::{Inputs, Variables};
 use crate::guard::critical::{self, Cause};
 use crate::guard::tables;
-use crate::model::target::{self, Spec};
+use crate::model::target::{self, TargetFields};
 use crate::{Service, State, id};
 
 /// A script that calls itself can make new inputs without end. After this many, they count as unknown.
@@ -155,7 +155,7 @@ impl Search<'_, '_> {
             .chain(areas.map(|area| &area.floor_id))
             .flatten()
             .collect();
-        let mut target = Spec::default();
+        let mut target = TargetFields::default();
         let places = [&related.area, &related.floor, &related.label, &related.device];
         for (field, ids) in target::WIDE.into_iter().zip(places) {
             let targeted = ids.iter().filter(|id| !explained.contains(id)).cloned().collect();

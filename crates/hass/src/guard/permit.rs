@@ -1,0 +1,51 @@
+//! The proof that the guard has checked some calls. The clients write nothing without it.
+
+use serde_json::{Value, json};
+
+use crate::model::call::Transport;
+use crate::{Call, Service, Target};
+
+/// Permission to send some calls, exactly as they were checked.
+#[derive(Debug)]
+pub(crate) struct Permit {
+    pub(super) calls: Vec<Call>,
+}
+
+/// One call of a [`Permit`].
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Permitted<'a>(&'a Call);
+
+impl Permit {
+    pub fn calls(&self) -> impl Iterator<Item = Permitted<'_>> {
+        self.calls.iter().map(Permitted)
+    }
+
+    /// Gives up some targets. Less than what was checked is always safe to send.
+    pub fn drop_targets(&mut self, unwanted: impl FnMut(&Service, &Target) -> bool) {
+        crate::model::call::drop_targets(&mut self.calls, unwanted);
+    }
+}
+
+impl<'a> Permitted<'a> {
+    pub fn call(self) -> &'a Call {
+        self.0
+    }
+
+    /// The call as a WebSocket command.
+    pub fn command(self) -> Value {
+        let Call { service, data, wants_response, targets, transport, .. } = self.0;
+        if let Transport::Command(kind) = transport {
+            let head = [("type".to_owned(), json!(kind)), ("entity_id".to_owned(), json!(self.0.entities().next()))];
+            return data.clone().into_iter().chain(head).collect();
+        }
+        let mut command =
+            json!({"type": "call_service", "domain": service.domain, "service": service.name, "service_data": data});
+        if !targets.is_empty() {
+            command["target"] = json!({"entity_id": self.0.entities().collect::<Vec<_>>()});
+        }
+        if *wants_response {
+            command["return_response"] = true.into();
+        }
+        command
+    }
+}
