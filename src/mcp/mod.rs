@@ -9,7 +9,7 @@ use command::policy::Pattern;
 use command::{Command, Context, Effect};
 use kit::{Kind, Result};
 use output::{Report, View};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 /// Serve the commands to a model over MCP, on standard input and output
 #[derive(Args)]
@@ -22,11 +22,12 @@ pub(super) struct Mcp {
     agent: Option<String>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(super) struct Table {
-    /// Whether the client's model may read personal and sensitive memories and the notes.
-    pub share_private: bool,
+kit::settings_table! {
+    /// The MCP server. See [MCP](../guide/mcp.md#what-a-model-cannot-do).
+    struct McpSettings in "mcp" {
+        /// Whether the client's model may read personal and sensitive memories and the notes.
+        share_private: bool,
+    }
 }
 
 #[derive(Serialize)]
@@ -38,7 +39,7 @@ impl Command for Mcp {
     type Output = Served;
 
     fn run(self, context: &mut Context) -> Result<Served> {
-        let Table { share_private } = context.settings()?.get("mcp")?;
+        let McpSettings { share_private } = context.settings()?.get()?;
         let caller = context.caller().or_agent(self.agent.as_deref().unwrap_or("mcp")).by_model(None);
         let env = context.env.for_caller(if share_private { caller } else { caller.for_cloud() });
         let failed = |error: &dyn std::error::Error| Kind::Failed.error(format!("the MCP server has failed: {error}"));

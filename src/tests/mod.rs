@@ -2,6 +2,7 @@
 
 mod examples;
 mod reference;
+mod settings_reference;
 
 use std::path::{Path, PathBuf};
 

@@ -29,12 +29,9 @@ pub use provider::ModelChoice;
 pub use runner::{CommandRequest, CommandResult, Confirmation, Exact, Outcome, Runner};
 pub use store::{ConversationStore, Id};
 
-/// Fails if one of the assistant's tables is faulty.
+/// Fails if the values in the `[agent]` table are out of range.
 pub fn check_settings(settings: &kit::settings::Settings) -> kit::Result<()> {
-    config::Config::load(settings)?;
-    settings.get::<bridge::Table>("bridge")?;
-    settings.get::<slack::Table>("slack")?;
-    ["anthropic", "openai"].into_iter().try_for_each(|table| settings.get::<provider::CloudTable>(table).map(drop))
+    config::Config::load(settings).map(drop)
 }
 
 /// Hexadecimal digits that nobody can guess.

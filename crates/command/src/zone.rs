@@ -15,6 +15,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::context::{Context, ZoneCheck};
 
+kit::settings_table! {
+    /// These keys stand at the top of the file, before the first table.
+    struct TopLevelSettings in "" {
+        /// The time zone, such as `"Europe/Berlin"`. The default is [the house's](#the-time-zone).
+        timezone: Option<String>,
+    }
+}
+
 /// How long a command that does not need the house waits for it to confirm the stored zone.
 const CONFIRMATION_TIME: Duration = Duration::from_secs(1);
 
@@ -96,7 +104,7 @@ impl Context {
     /// The zone in force without `--tz`. The house is asked only if its zone is not known yet.
     pub fn zone(&mut self) -> Result<Tz> {
         let settings = self.settings()?;
-        let name = match settings.get::<Option<String>>("timezone")? {
+        let name = match settings.get::<TopLevelSettings>()?.timezone {
             Some(name) => name,
             None if Server::load(settings)?.endpoint.is_some() => {
                 let hint = "give --tz, or set `timezone` at the top of the settings file";

@@ -6,7 +6,6 @@ use kit::secret::Secret;
 use kit::settings::Settings;
 use kit::{Kind, Result, store};
 use net::{Endpoint, PATIENCE, Url};
-use serde::Deserialize;
 
 /// The last place that is looked at for the token, under the home folder.
 pub const TOKEN_FILE: &str = ".homeai/hass_token";
@@ -15,14 +14,23 @@ pub const TOKEN_FILE: &str = ".homeai/hass_token";
 pub const TOKEN_HINT: &str = "make one in Home Assistant under Profile > Security > Long-lived access tokens, \
                               then set HA_TOKEN or run `ha-ctl config init --force`";
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Table {
-    url: Option<String>,
-    token: Option<Secret>,
-    ca_file: Option<String>,
-    #[serde(deserialize_with = "kit::text::duration")]
-    timeout: Option<Duration>,
+kit::settings_table! {
+    /// Where Home Assistant is. See [Reaching the server](#reaching-the-server).
+    struct ServerSettings in "server" {
+        /// The address of Home Assistant, such as `"http://192.168.1.10:8123"`.
+        #[variables("HA_URL")]
+        #[read_by("ha-ctl", "routine-ctl", "music-ctl", "calendar-ctl", "schedule-ctl", "monitor-ctl", "agent-ctl")]
+        url: Option<String>,
+        /// A long-lived access token. If none is set, homeai reads the file `~/.homeai/hass_token`.
+        #[variables("HA_TOKEN", "HASS_TOKEN")]
+        #[read_by("ha-ctl", "routine-ctl", "music-ctl", "calendar-ctl", "schedule-ctl", "monitor-ctl", "agent-ctl")]
+        token: Option<Secret>,
+        /// A private CA, or the server's self-signed certificate.
+        ca_file: Option<String>,
+        /// How long the server has to answer, up to an hour.
+        #[serde(deserialize_with = "kit::text::duration")]
+        timeout: Duration = PATIENCE,
+    }
 }
 
 /// The server settings in force, from the environment and the file.
@@ -37,15 +45,14 @@ pub struct Server {
 impl Server {
     /// Reads and checks the settings.
     pub fn load(settings: &Settings) -> Result<Self> {
-        let table: Table = settings.get("server")?;
-        let patience = match table.timeout {
-            None => PATIENCE,
-            Some(time) if !time.is_zero() && time.as_secs() <= 3600 => time,
-            Some(_) => return Err(Kind::Usage.error("[server] timeout must be between 0 and 3600 seconds")),
-        };
-        let url = settings.text(&["HA_URL"], table.url).map(|url| parse_url(&url)).transpose()?;
+        let table: ServerSettings = settings.get()?;
+        let patience = table.timeout;
+        if patience.is_zero() || patience.as_secs() > 3600 {
+            return Err(Kind::Usage.error("[server] timeout must be between 0 and 3600 seconds"));
+        }
+        let url = table.url.as_deref().map(parse_url).transpose()?;
         let ca_file = table.ca_file.map(|path| settings.env().expand(&path));
-        let token = match settings.secret(&["HA_TOKEN", "HASS_TOKEN"], table.token) {
+        let token = match table.token {
             Some(token) => Some(token),
             None => store::read_text(&settings.env().home().join(TOKEN_FILE), 1 << 20)?.as_deref().map(Secret::new),
         };
@@ -57,7 +64,7 @@ impl Server {
 
     /// Checks the keys of the table, whatever their values.
     pub fn check(settings: &Settings) -> Result<()> {
-        settings.get::<Table>("server").map(drop)
+        settings.get::<ServerSettings>().map(drop)
     }
 
     /// The address and the token, or an error that says how to set the missing one.

@@ -1,16 +1,20 @@
 //! The `[memory]` table of the settings.
 
+use kit::settings::SettingValue;
 use serde::Deserialize;
 
-#[derive(Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Config {
-    /// The folder of `MEMORY.md` and its siblings.
-    pub workspace: Option<String>,
-    /// Further folders of Markdown to search.
-    pub folders: Vec<String>,
-    pub embeddings: Embeddings,
-    pub rerank: bool,
+kit::settings_table! {
+    /// Memories and notes. See [Memory](../guide/memory.md#settings).
+    pub struct Config in "memory" {
+        /// The folder of `MEMORY.md` and its siblings. The default is `workspace/` in the data folder.
+        pub workspace: Option<String>,
+        /// Further folders of Markdown. They are searched and never written.
+        pub folders: Vec<String>,
+        /// The model for search by meaning: `"builtin"`, `"ollama/MODEL"` or `"off"`.
+        pub embeddings: Embeddings = Embeddings::Builtin,
+        /// Whether a second model reorders the best matches.
+        pub rerank: bool = true,
+    }
 }
 
 /// Where vectors come from.
@@ -22,9 +26,17 @@ pub enum Embeddings {
     Off,
 }
 
-impl Default for Config {
-    fn default() -> Self {
-        Self { workspace: None, folders: Vec::new(), embeddings: Embeddings::Builtin, rerank: true }
+impl SettingValue for Embeddings {
+    fn type_name() -> String {
+        "text".into()
+    }
+
+    fn to_toml(&self) -> Option<String> {
+        Some(match self {
+            Self::Builtin => "\"builtin\"".into(),
+            Self::Ollama(model) => format!("\"ollama/{model}\""),
+            Self::Off => "\"off\"".into(),
+        })
     }
 }
 

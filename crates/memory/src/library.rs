@@ -68,7 +68,7 @@ impl Library {
             remarks: Vec::new(),
             on_progress: Box::new(|_, _| {}),
             audience: Audience::Local,
-            config: settings.get("memory")?,
+            config: settings.get()?,
             character: character.map_or_else(|| CharacterStore::new(settings.env()).places()?.id_at(satellite), Ok)?,
             settings: settings.clone(),
         })

@@ -2,33 +2,27 @@
 
 use kit::settings::Settings;
 use kit::{Kind, Result};
-use serde::Deserialize;
 
 use crate::Provider;
 
-/// Which models answer. Providers retire theirs, so these are settings.
-#[derive(Debug, Clone, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct ModelIds {
-    local: String,
-    anthropic: String,
-    openai: String,
-}
-
-impl Default for ModelIds {
-    fn default() -> Self {
-        Self {
-            local: "ollama/qwen3.5:35b-a3b".into(),
-            anthropic: "claude-sonnet-5-6".into(),
-            openai: "gpt-6-luna".into(),
-        }
+kit::settings_table! {
+    /// Which models answer. Providers retire their models, so you may have to change these. See
+    /// [Modes](../guide/modes.md#settings-and-the-file).
+    #[derive(Debug, Clone)]
+    pub struct ModelIds in "models" {
+        /// The model that runs in the home. A tag that ends in `cloud` is refused, because Ollama would forward it.
+        local: String = "ollama/qwen3.5:35b-a3b".into(),
+        /// The model that answers for Anthropic.
+        anthropic: String = "claude-sonnet-5-6".into(),
+        /// The model that answers for OpenAI.
+        openai: String = "gpt-6-luna".into(),
     }
 }
 
 impl ModelIds {
     /// Reads the settings. A local model whose name shows that it is not local is an error.
     pub fn load(settings: &Settings) -> Result<Self> {
-        let ids: Self = settings.get("models")?;
+        let ids: Self = settings.get()?;
         let name = ids.local.trim().strip_prefix("ollama/").unwrap_or_default().to_lowercase();
         if !ids.local.contains('/') {
             let error = Kind::Usage.error(format!("[models] local = {:?} lacks its provider", ids.local));

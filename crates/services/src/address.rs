@@ -1,7 +1,7 @@
 //! Where a service is: at the address that the user set, else at its usual port on this machine.
 
 use kit::env::Env;
-use kit::settings::Settings;
+use kit::settings::{Setting, Settings};
 use kit::{Error, Kind, Result};
 use net::{Client, Endpoint, Response, Url};
 
@@ -17,10 +17,8 @@ pub fn has_defaults(env: &Env) -> bool {
 pub(crate) struct Source {
     /// What errors call the service.
     pub name: &'static str,
-    pub variable: &'static str,
-    pub table: &'static str,
-    /// The key in that table.
-    pub key: &'static str,
+    /// The setting that holds the address.
+    pub setting: &'static Setting,
     pub usual_port: Option<u16>,
     pub parse: fn(&str) -> Result<Url>,
 }
@@ -33,11 +31,10 @@ pub(crate) struct Located {
 }
 
 impl Source {
-    /// `url` and `ca_file` are the keys of the service's table.
-    pub fn locate(&self, settings: &Settings, url: Option<String>, ca_file: Option<String>) -> Result<Located> {
-        let set = settings.text(&[self.variable], url);
+    /// `set` and `ca_file` are the values from the service's table.
+    pub fn locate(&self, settings: &Settings, set: Option<String>, ca_file: Option<String>) -> Result<Located> {
         let url = match &set {
-            Some(text) => Some((self.parse)(text).map_err(|error| self.misspelt(settings.env(), error))?),
+            Some(text) => Some((self.parse)(text).map_err(|error| self.misspelt(settings, error))?),
             None => usual(settings.env(), self.usual_port),
         };
         let ca_file = ca_file.map(|path| settings.env().expand(&path));
@@ -47,7 +44,7 @@ impl Source {
 
     /// How to give the service an address.
     pub fn hint(&self) -> String {
-        format!("set {}, or `{}` under [{}] in the settings file", self.variable, self.key, self.table)
+        self.setting.hint()
     }
 
     /// Says where the address is set, in an error whose only advice is to check it.
@@ -61,9 +58,11 @@ impl Source {
         client.get(path).map_err(|error| self.advise(client.endpoint(), error))
     }
 
-    fn misspelt(&self, env: &Env, error: Error) -> Error {
-        let in_file = || format!("[{}] {}", self.table, self.key);
-        let place = env.var(self.variable).map_or_else(in_file, |_| self.variable.to_owned());
+    fn misspelt(&self, settings: &Settings, error: Error) -> Error {
+        let place = match settings.variable(self.setting) {
+            Some((name, _)) => name.to_owned(),
+            None => format!("[{}] {}", self.setting.table, self.setting.key),
+        };
         let port = self.usual_port.map_or("PORT".into(), |port| port.to_string());
         error.about(place).hint(format!("{}'s address looks like http://HOST:{port}", self.name))
     }

@@ -9,7 +9,7 @@ use kit::{Kind, Result};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::config::{Config, with_variables};
+use crate::config::{SkillsSettings, with_variables};
 use crate::needs::Finder;
 use crate::program::{Output, Programs};
 use crate::shelf::{self, Shelf};
@@ -79,9 +79,9 @@ impl Standing {
 pub struct Catalogue {
     items: Vec<Item>,
     folders: Vec<(Source, PathBuf)>,
-    config: Config,
+    config: SkillsSettings,
     /// The tables of the files that are not in force. What they disable stays disabled.
-    others: Vec<Config>,
+    others: Vec<SkillsSettings>,
     agent: Option<String>,
     env: Env,
     finder: Finder,
@@ -90,8 +90,8 @@ pub struct Catalogue {
 impl Catalogue {
     /// Reads the settings and the folders.
     pub fn load(settings: &Settings, agent: Option<&str>) -> Result<Self> {
-        let (config, env): (Config, _) = (settings.get("skills")?, settings.env().clone());
-        let others = settings.files().iter().skip(1).map(|file| file.get("skills")).collect::<Result<_>>()?;
+        let (config, env): (SkillsSettings, _) = (settings.get()?, settings.env().clone());
+        let others = settings.files().iter().skip(1).map(|file| file.get()).collect::<Result<_>>()?;
         let is_allowed = |name| config.allow_bundled.as_ref().is_none_or(|names| names.iter().any(|it| it == name));
         let bundled = crate::bundled().filter(|(name, _)| is_allowed(*name)).collect();
         let shelf = Shelf { file: SKILL_FILE, folders: config.folders("skills", &env, agent), bundled };
@@ -116,7 +116,7 @@ impl Catalogue {
 
     /// Whether a skill can be used, and what it lacks.
     pub fn standing(&self, item: &Item) -> Standing {
-        let is_enabled = |config: &Config| config.is_enabled(&item.name, self.agent.as_deref());
+        let is_enabled = |config: &SkillsSettings| config.is_enabled(&item.name, self.agent.as_deref());
         let enabled = is_enabled(&self.config) && self.others.iter().all(is_enabled);
         let lacks = item.manifest.as_ref().map_err(Clone::clone).and_then(|manifest| {
             let configured = self.configured(item, manifest)?;

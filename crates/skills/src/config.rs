@@ -7,49 +7,62 @@ use kit::env::Env;
 use kit::secret::Secret;
 use kit::settings::{self, OWN_FILE, Settings};
 use kit::{Kind, Result, store};
-use serde::Deserialize;
 use serde_json::{Map, Value};
 use toml_edit::{Item, Table, TableLike};
 
 use crate::Source;
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Config {
-    workspace: Option<String>,
-    extra_dirs: Vec<String>,
-    pub allow_bundled: Option<Vec<String>>,
-    pub entries: BTreeMap<String, Entry>,
-    agents: BTreeMap<String, Agent>,
+kit::settings_table! {
+    /// Where skills and hooks are found. See [Skills](../guide/skills.md#settings).
+    pub(crate) struct SkillsSettings in "skills" {
+        /// The workspace whose `skills/` and `hooks/` come first. The default is `~/.openclaw/workspace`.
+        workspace: Option<String>,
+        /// Further folders of skills and hooks.
+        extra_dirs: Vec<String>,
+        /// The bundled skills that may be used. The default is all of them.
+        pub allow_bundled: Option<Vec<String>>,
+        /// The settings of each skill, as below.
+        pub entries: BTreeMap<String, SkillSettings>,
+        /// The settings of each agent, as below.
+        agents: BTreeMap<String, AgentSkillSettings>,
+    }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Entry {
-    enabled: Option<bool>,
-    pub api_key: Option<Secret>,
-    pub env: Variables,
-    pub config: Map<String, Value>,
+kit::settings_table! {
+    /// The settings of one skill.
+    pub(crate) struct SkillSettings in "skills.entries.NAME" {
+        /// Whether the skill may be used.
+        enabled: bool = true,
+        /// A key that is passed in the variable that the skill's `primaryEnv` names, or else in `SKILL_API_KEY`.
+        pub api_key: Option<Secret>,
+        /// Variables for the skill's scripts.
+        pub env: Variables,
+        /// Values that are passed as JSON in `HOMEAI_SKILL_CONFIG`.
+        pub config: Map<String, Value>,
+    }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Agent {
-    workspace: Option<String>,
-    enabled: BTreeMap<String, bool>,
+kit::settings_table! {
+    /// These apply when the caller's `HOMEAI_AGENT` is NAME.
+    struct AgentSkillSettings in "skills.agents.NAME" {
+        /// The agent's own workspace.
+        workspace: Option<String>,
+        /// Switches skills on or off for this agent, such as `{ weather = false }`.
+        enabled: BTreeMap<String, bool>,
+    }
 }
 
 /// The variables that the settings give a skill or a hook.
 pub(crate) type Variables = BTreeMap<String, Secret>;
 
-impl Config {
-    fn agent(&self, name: Option<&str>) -> Option<&Agent> {
+impl SkillsSettings {
+    fn agent(&self, name: Option<&str>) -> Option<&AgentSkillSettings> {
         self.agents.iter().find(|(own, _)| name.is_some_and(|name| own.eq_ignore_ascii_case(name))).map(|(_, it)| it)
     }
 
     pub fn is_enabled(&self, skill: &str, agent: Option<&str>) -> bool {
         let for_agent = self.agent(agent).and_then(|agent| agent.enabled.get(skill).copied());
-        for_agent.or_else(|| self.entries.get(skill)?.enabled).unwrap_or(true)
+        for_agent.or_else(|| Some(self.entries.get(skill)?.enabled)).unwrap_or(true)
     }
 
     /// The folders that hold `kind`, `skills` or `hooks`. The first of each source takes new ones.
@@ -87,7 +100,7 @@ pub(crate) fn with_variables<'a>(
 pub fn switch_skill(settings: &Settings, name: &str, agent: Option<&str>, is_on: bool) -> Result<PathBuf> {
     match agent {
         Some(agent) => {
-            let known = settings.get::<Config>("skills")?.agents.into_keys().find(|it| it.eq_ignore_ascii_case(agent));
+            let known = settings.get::<SkillsSettings>()?.agents.into_keys().find(|it| it.eq_ignore_ascii_case(agent));
             switch(settings, &["skills", "agents", known.as_deref().unwrap_or(agent), "enabled"], name, is_on)
         }
         None => switch(settings, &["skills", "entries", name], "enabled", is_on),

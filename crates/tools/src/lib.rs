@@ -21,7 +21,6 @@ mod tests;
 mod vtube;
 mod workflow;
 
-pub use calendar::default_calendar;
 use command::Tools;
 pub use monitor::roster;
 pub use routine::{invalid_routines, record_interruptions};

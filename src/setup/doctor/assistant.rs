@@ -4,7 +4,6 @@ use agent::slack::{Api, Slack};
 use command::Context;
 use kit::Result;
 use modes::ModelIds;
-use serde_json::Value;
 use services::ollama::Ollama;
 
 use super::{Check, Status};
@@ -13,7 +12,7 @@ use super::{Check, Status};
 pub(super) fn model(context: &mut Context) -> Result<Vec<Check>> {
     let settings = context.settings()?;
     agent::check_settings(settings)?;
-    if settings.get::<Value>("models")?["local"].is_null() {
+    if !settings.is_in_file("models", "local") {
         return Ok(Vec::new());
     }
     let ids = ModelIds::load(settings)?;
@@ -28,7 +27,7 @@ pub(super) fn model(context: &mut Context) -> Result<Vec<Check>> {
 
 pub(super) fn slack(context: &mut Context) -> Result<Vec<Check>> {
     let settings = context.settings()?;
-    if settings.get::<Value>("slack")?["users"].is_null() {
+    if !settings.is_in_file("slack", "users") {
         return Ok(Vec::new());
     }
     Slack::new(settings)?;

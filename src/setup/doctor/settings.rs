@@ -16,8 +16,6 @@ use modes::ModelIds;
 use super::{Check, Status};
 
 const MODES: &str = "file modes";
-const SECRET_KEYS: &[&str] =
-    &["token", "api_key", "mcp_token", "bot_token", "app_token", "openclaw_token", "webhook_headers"];
 
 pub(super) fn parse(context: &mut Context) -> Result<Vec<Check>> {
     let settings = context.settings()?;
@@ -27,9 +25,7 @@ pub(super) fn parse(context: &mut Context) -> Result<Vec<Check>> {
     Speech::load(settings)?.bridge()?;
     ModelIds::load(settings)?;
     Policy::load(settings, settings.env().caller(), tools::TOOLS)?;
-    settings.get::<crate::mcp::Table>("mcp")?;
-    tools::default_calendar(settings)?;
-    server::daemon::check_settings(settings)?;
+    settings.validate()?;
     let source = settings.files().first().map(|file| file.path().display().to_string());
     let source = source.unwrap_or_else(|| "no file; the environment and the defaults".into());
     let mut checks = vec![Status::Ok.of("settings", source)];
@@ -44,7 +40,7 @@ pub(super) fn modes(context: &mut Context) -> Result<Vec<Check>> {
     let settings = context.settings()?;
     let mut checks: Vec<_> = mode(&settings.env().home().join(TOKEN_FILE), true).into_iter().collect();
     for file in settings.files() {
-        checks.extend(mode(file.path(), !file.tables_with(SECRET_KEYS).is_empty()));
+        checks.extend(mode(file.path(), file.has_secret()));
     }
     if checks.is_empty() {
         checks.push(Status::Ok.of(MODES, "no other user can read a token or change the settings"));

@@ -61,9 +61,10 @@ fn slips_in_the_settings_are_named() {
         watching(line).run("monitor-ctl status").exits(2).says(words);
     }
     let home = Home::for_lab();
-    for timeout in ["0", "-1", "'soon'", "'1h'", "true"] {
+    let (range, form) = ("timeout = \"3s\"", "such as 5, 90s, 2m or 1h30m in `timeout`");
+    for (timeout, advice) in [("0", range), ("'1h'", range), ("-1", form), ("'soon'", form), ("true", form)] {
         home.configure(&format!("[monitor]\ntimeout = {timeout}"));
-        home.run("monitor-ctl status").exits(2).says("timeout = \"3s\"");
+        home.run("monitor-ctl status").exits(2).says(advice);
     }
 }
 

@@ -14,41 +14,35 @@ use kit::settings::Settings;
 use kit::{Kind, Result};
 use net::Endpoint;
 use routes::Routes;
-use serde::Deserialize;
 
 use crate::provider::{self, Gateway};
 use crate::{Assistant, Channel, Log};
 
 const SHORTEST_TOKEN: usize = 16;
 
-/// The `[bridge]` table.
-#[derive(Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Table {
-    host: IpAddr,
-    port: u16,
-    token: Option<Secret>,
-    origins: Vec<String>,
-    confirm: bool,
-    agent: Option<String>,
-    openclaw: bool,
-    openclaw_url: Option<String>,
-    openclaw_token: Option<Secret>,
-}
-
-impl Default for Table {
-    fn default() -> Self {
-        Self {
-            host: Ipv4Addr::LOCALHOST.into(),
-            port: 8081,
-            token: None,
-            origins: Vec::new(),
-            confirm: true,
-            agent: None,
-            openclaw: false,
-            openclaw_url: None,
-            openclaw_token: None,
-        }
+kit::settings_table! {
+    /// The HTTP bridge for voice satellites and dashboards. See [The bridge](../guide/bridge.md#settings).
+    struct BridgeSettings in "bridge" {
+        /// The address to listen on.
+        host: IpAddr = Ipv4Addr::LOCALHOST.into(),
+        /// The port to listen on.
+        port: u16 = 8081,
+        /// The token that clients must send. Any host but loopback needs one of at least 16 characters.
+        #[variables("HOMEAI_BRIDGE_TOKEN")]
+        token: Option<Secret>,
+        /// The web pages that may call the bridge.
+        origins: Vec<String>,
+        /// Whether a critical action can be confirmed through the bridge.
+        confirm: bool = true,
+        /// The agent whose policy applies.
+        agent: Option<String>,
+        /// Whether OpenClaw takes the turns.
+        openclaw: bool,
+        /// The address of OpenClaw's gateway. The default is `localhost:18789`.
+        openclaw_url: Option<String>,
+        /// The token of OpenClaw's gateway.
+        #[variables("OPENCLAW_GATEWAY_TOKEN")]
+        openclaw_token: Option<Secret>,
     }
 }
 
@@ -75,9 +69,9 @@ pub struct Bridge {
 impl Bridge {
     /// Checks the settings and takes the port.
     pub fn open(settings: &Settings, options: &Options) -> Result<Self> {
-        let table: Table = settings.get("bridge")?;
+        let table: BridgeSettings = settings.get()?;
         let address = SocketAddr::new(options.host.unwrap_or(table.host), options.port.unwrap_or(table.port));
-        let token = settings.secret(&["HOMEAI_BRIDGE_TOKEN"], table.token.clone());
+        let token = table.token.clone();
         if !address.ip().is_loopback() && token.as_ref().is_none_or(|token| token.expose().len() < SHORTEST_TOKEN) {
             return Err(Kind::Usage
                 .error(format!(
@@ -95,7 +89,7 @@ impl Bridge {
     }
 }
 
-fn gateway(settings: &Settings, table: &Table) -> Result<Gateway> {
+fn gateway(settings: &Settings, table: &BridgeSettings) -> Result<Gateway> {
     let env = settings.env();
     // Left to itself, OpenClaw puts USER.md into every prompt, and falls back from a local model to the cloud.
     if !env.expand(env.var("OPENCLAW_STATE_DIR").unwrap_or("~/.openclaw")).join("homeai-plugin").is_dir() {
@@ -103,8 +97,9 @@ fn gateway(settings: &Settings, table: &Table) -> Result<Gateway> {
         return Err(error.hint("homeai connect openclaw"));
     }
     let url = provider::address(settings, "OpenClaw", table.openclaw_url.clone(), "localhost:18789")?;
-    let token = settings
-        .secret(&["OPENCLAW_GATEWAY_TOKEN"], table.openclaw_token.clone())
+    let token = table
+        .openclaw_token
+        .clone()
         .ok_or_else(|| Kind::Usage.error("the token of OpenClaw's gateway is not set").hint(Gateway::TOKEN_HINT))?;
     Ok(Gateway { endpoint: Endpoint::new("OpenClaw", url), token })
 }

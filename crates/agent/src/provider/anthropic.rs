@@ -4,20 +4,41 @@
 //! during which the prompt only grows, and are left out of later turns.
 
 use kit::Result;
-use kit::settings::Settings;
+use kit::secret::Secret;
+use kit::settings::{Settings, SettingsTable};
 use net::Client;
 use serde_json::{Value, json};
 
-use super::{Cloud, Dialect, Ending, LONGEST_ANSWER, Model, Reply, Request, append, parsed, sound_arguments, text_of};
+use super::{
+    Account, Cloud, Dialect, Ending, LONGEST_ANSWER, Model, Reply, Request, append, parsed, sound_arguments, text_of,
+};
 use crate::config::Config;
 use crate::conversation::{Call, Message, Role};
 
+kit::settings_table! {
+    /// Access to Anthropic's models. See [The assistant](../guide/assistant.md#settings).
+    struct AnthropicSettings in "anthropic" {
+        /// The API key.
+        #[variables("ANTHROPIC_API_KEY")]
+        #[read_by("agent-ctl")]
+        api_key: Option<Secret>,
+        /// The address of the API. The default is `https://api.anthropic.com`.
+        #[variables("ANTHROPIC_BASE_URL")]
+        #[read_by("agent-ctl")]
+        url: Option<String>,
+        /// A private CA, or the server's self-signed certificate.
+        ca_file: Option<String>,
+    }
+}
+
 const ANTHROPIC: Cloud = Cloud {
     name: "Anthropic",
-    table: "anthropic",
-    key_variable: "ANTHROPIC_API_KEY",
-    url_variable: "ANTHROPIC_BASE_URL",
+    key_setting: AnthropicSettings::SCHEMA.setting("api_key"),
     usual_url: "https://api.anthropic.com",
+    account: |settings| {
+        let AnthropicSettings { api_key, url, ca_file } = settings.get()?;
+        Ok(Account { api_key, url, ca_file })
+    },
 };
 const VERSION: &str = "2026-10-21";
 /// Where a block keeps its input while that arrives.

@@ -14,11 +14,10 @@ use std::time::Duration;
 
 pub(crate) use exchange::Watch;
 use kit::secret::Secret;
-use kit::settings::Settings;
+use kit::settings::{Setting, Settings};
 use kit::{Error, Kind, Result};
 use net::{Client, Endpoint, Url};
 pub(crate) use openai::Gateway;
-use serde::Deserialize;
 use serde_json::Value;
 
 use crate::config::Config;
@@ -128,15 +127,13 @@ impl Model {
 /// A cloud provider, and where its settings are.
 struct Cloud {
     name: &'static str,
-    table: &'static str,
-    key_variable: &'static str,
-    url_variable: &'static str,
+    key_setting: &'static Setting,
     usual_url: &'static str,
+    account: fn(&Settings) -> Result<Account>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct CloudTable {
+/// What the settings say about a cloud provider.
+struct Account {
     url: Option<String>,
     api_key: Option<Secret>,
     ca_file: Option<String>,
@@ -151,14 +148,14 @@ impl Cloud {
         sign: impl FnOnce(Client, &str) -> Result<Client>,
         dialect: impl Dialect + 'static,
     ) -> Result<Model> {
-        let table: CloudTable = settings.get(self.table)?;
-        let key_hint = format!("set {}, or `api_key` under [{}] in the settings file", self.key_variable, self.table);
-        let key = settings.secret(&[self.key_variable], table.api_key).ok_or_else(|| {
+        let account = (self.account)(settings)?;
+        let key_hint = self.key_setting.hint();
+        let key = account.api_key.ok_or_else(|| {
             let hint = format!("{key_hint}; or run `mode-ctl private`");
             Kind::Usage.error(format!("the mode sends this to {}, and there is no key for it", self.name)).hint(hint)
         })?;
-        let url = address(settings, self.name, settings.text(&[self.url_variable], table.url), self.usual_url)?;
-        let ca_file = table.ca_file.map(|path| settings.env().expand(&path));
+        let url = address(settings, self.name, account.url, self.usual_url)?;
+        let ca_file = account.ca_file.map(|path| settings.env().expand(&path));
         let endpoint = Endpoint { ca_file, patience, ..Endpoint::new(self.name, url.without("/v1")) };
         Ok(Model {
             key_hint,

@@ -2,22 +2,40 @@
 
 use kit::Result;
 use kit::secret::Secret;
-use kit::settings::Settings;
+use kit::settings::{Settings, SettingsTable};
 use net::{Client, Endpoint};
 use serde_json::{Value, json};
 
 use super::responses::Responses;
-use super::{Cloud, Dialect, Ending, LONGEST_ANSWER, Model, Reply, Request, append, sound_arguments, text_of};
+use super::{Account, Cloud, Dialect, Ending, LONGEST_ANSWER, Model, Reply, Request, append, sound_arguments, text_of};
 use crate::config::Config;
 use crate::conversation::{Call, Message};
 use crate::toolbox::Tool;
 
+kit::settings_table! {
+    /// Access to OpenAI's models. See [The assistant](../guide/assistant.md#settings).
+    struct OpenAiSettings in "openai" {
+        /// The API key.
+        #[variables("OPENAI_API_KEY")]
+        #[read_by("agent-ctl")]
+        api_key: Option<Secret>,
+        /// The address of the API. The default is `https://api.openai.com`.
+        #[variables("OPENAI_BASE_URL")]
+        #[read_by("agent-ctl")]
+        url: Option<String>,
+        /// A private CA, or the server's self-signed certificate.
+        ca_file: Option<String>,
+    }
+}
+
 const OPENAI: Cloud = Cloud {
     name: "OpenAI",
-    table: "openai",
-    key_variable: "OPENAI_API_KEY",
-    url_variable: "OPENAI_BASE_URL",
+    key_setting: OpenAiSettings::SCHEMA.setting("api_key"),
     usual_url: "https://api.openai.com",
+    account: |settings| {
+        let OpenAiSettings { api_key, url, ca_file } = settings.get()?;
+        Ok(Account { api_key, url, ca_file })
+    },
 };
 
 /// The fields of a request besides its messages and tools.

@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use kit::secret::Secret;
-use kit::settings::Settings;
+use kit::settings::{Setting, Settings, SettingsTable};
 use kit::{Error, Kind, Result};
 use net::{Client, Endpoint, Method};
 use serde_json::{Value, json};
 
-use super::{Table, markup};
+use super::{SlackSettings, markup};
 use crate::provider;
 
 /// How often a call is made while Slack says that there are too many, and the longest wait between two.
@@ -34,21 +34,21 @@ pub struct Api {
 impl Api {
     /// With the bot's token, which posts.
     pub fn of_bot(settings: &Settings) -> Result<Self> {
-        Self::new(settings, "SLACK_BOT_TOKEN", "bot_token", |table| table.bot_token)
+        Self::new(settings, const { SlackSettings::SCHEMA.setting("bot_token") })
     }
 
     /// With the app's token, which opens sockets.
     pub(super) fn of_app(settings: &Settings) -> Result<Self> {
-        Self::new(settings, "SLACK_APP_TOKEN", "app_token", |table| table.app_token)
+        Self::new(settings, const { SlackSettings::SCHEMA.setting("app_token") })
     }
 
-    fn new(settings: &Settings, variable: &str, key: &str, token: fn(Table) -> Option<Secret>) -> Result<Self> {
-        let mut table: Table = settings.get("slack")?;
-        let (url, ca_file) = (table.url.take(), table.ca_file.take().map(|path| settings.env().expand(&path)));
-        let hint = format!("set {variable}, or `{key}` under [slack] in the settings file");
-        let unset = || Kind::Usage.error(format!("Slack's {} is not set", key.replace('_', " "))).hint(&hint);
-        let token = settings.secret(&[variable], token(table)).ok_or_else(unset)?;
-        let url = provider::address(settings, "Slack", settings.text(&["SLACK_API_URL"], url), "https://slack.com")?;
+    fn new(settings: &Settings, setting: &Setting) -> Result<Self> {
+        let table: SlackSettings = settings.get()?;
+        let ca_file = table.ca_file.map(|path| settings.env().expand(&path));
+        let hint = setting.hint();
+        let unset = || Kind::Usage.error(format!("Slack's {} is not set", setting.key.replace('_', " "))).hint(&hint);
+        let token = settings.text(setting).map(Secret::new).ok_or_else(unset)?;
+        let url = provider::address(settings, "Slack", table.url, "https://slack.com")?;
         let client = Client::new(Endpoint { ca_file, ..Endpoint::new("Slack", url.without("/api")) });
         Ok(Self { client: client.with_header("authorization", &format!("Bearer {}", token.expose()))?, hint })
     }

@@ -8,7 +8,7 @@ use kit::{Kind, Result, store};
 use serde_json::json;
 
 use super::event::{Deed, Event};
-use super::{Api, Table, markup};
+use super::{Api, SlackSettings, markup};
 use crate::plain::COLOURS;
 use crate::{Answer, Assistant, CommandRequest, Id, Log, Medium, Place, Quiet, held};
 
@@ -22,14 +22,14 @@ const FAREWELL: Duration = Duration::from_secs(3);
 pub(super) struct Desk {
     assistant: Arc<Assistant>,
     api: Api,
-    table: Table,
+    table: SlackSettings,
     log: Log,
     /// For each conversation that has a thread at work, what that has still to do.
     queues: Mutex<HashMap<Id, VecDeque<Event>>>,
 }
 
 impl Desk {
-    pub fn new(assistant: Arc<Assistant>, api: Api, table: Table, log: Log) -> Self {
+    pub fn new(assistant: Arc<Assistant>, api: Api, table: SlackSettings, log: Log) -> Self {
         Self { assistant, api, table, log, queues: Mutex::default() }
     }
 

@@ -16,26 +16,37 @@ use kit::env::Env;
 use kit::secret::Secret;
 use kit::settings::Settings;
 use kit::{Error, Kind, Result, store};
-use serde::Deserialize;
 
 use crate::{Assistant, Channel, Log};
 
-/// The `[slack]` table.
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Table {
-    app_token: Option<Secret>,
-    bot_token: Option<Secret>,
-    users: Vec<String>,
-    confirmers: Vec<String>,
-    agent: Option<String>,
-    url: Option<String>,
-    ca_file: Option<String>,
+kit::settings_table! {
+    /// The Slack app. See [Slack](../guide/slack.md#setting-up).
+    struct SlackSettings in "slack" {
+        /// The app-level token, which starts with `xapp-`.
+        #[variables("SLACK_APP_TOKEN")]
+        app_token: Option<Secret>,
+        /// The bot's token, which starts with `xoxb-`.
+        #[variables("SLACK_BOT_TOKEN")]
+        #[read_by("agent-ctl")]
+        bot_token: Option<Secret>,
+        /// The ids of the members whom the assistant answers. Everyone else is ignored.
+        users: Vec<String>,
+        /// Those of `users` who may confirm a critical action.
+        confirmers: Vec<String>,
+        /// The agent whose policy applies.
+        agent: Option<String>,
+        /// The address of Slack's API. The default is `https://slack.com`.
+        #[variables("SLACK_API_URL")]
+        #[read_by("agent-ctl")]
+        url: Option<String>,
+        /// A private CA, or the server's self-signed certificate.
+        ca_file: Option<String>,
+    }
 }
 
 /// The Slack app of the settings.
 pub struct Slack {
-    table: Table,
+    table: SlackSettings,
     app: Api,
     bot: Api,
 }
@@ -54,7 +65,7 @@ pub fn is_direct(channel: &str) -> bool {
 
 /// Whether `member` is one of those whom the assistant serves.
 pub fn is_listed(settings: &Settings, member: &str) -> Result<bool> {
-    Ok(settings.get::<Table>("slack")?.users.iter().any(|user| user.trim() == member))
+    Ok(settings.get::<SlackSettings>()?.users.iter().any(|user| user.trim() == member))
 }
 
 fn is_id(text: &str, kinds: &[char]) -> bool {
@@ -64,7 +75,7 @@ fn is_id(text: &str, kinds: &[char]) -> bool {
 impl Slack {
     /// Checks the settings. Nothing is connected to yet.
     pub fn new(settings: &Settings) -> Result<Self> {
-        let (app, bot, mut table) = (Api::of_app(settings)?, Api::of_bot(settings)?, settings.get::<Table>("slack")?);
+        let (app, bot, mut table) = (Api::of_app(settings)?, Api::of_bot(settings)?, settings.get::<SlackSettings>()?);
         table.users.iter_mut().chain(&mut table.confirmers).for_each(|user| *user = user.trim().to_owned());
         let fault = match (table.users.iter().find(|user| !is_id(user, &['U', 'W'])), &table.users[..]) {
             (_, []) => Some("nobody is listed in `users`".into()),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use access::Caller;
 use hass::guard::Forbidden;
-use kit::settings::Settings;
+use kit::settings::{SettingValue, Settings};
 use kit::{Kind, Result};
 use serde::{Deserialize, Serialize};
 
@@ -28,15 +28,20 @@ pub struct Verdict {
     pub rule: String,
 }
 
-/// `[policy]`, or a table for an agent or a provider within it.
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Table {
-    profile: Option<Profile>,
-    allow: Option<Vec<String>>,
-    deny: Vec<String>,
-    agents: BTreeMap<String, Table>,
-    providers: BTreeMap<String, Table>,
+kit::settings_table! {
+    /// Which commands a caller may run. See [Policy](../guide/policy.md).
+    struct PolicySettings in "policy" {
+        /// A ready-made set of allowed commands: `"full"`, `"household"`, `"read-only"` or `"minimal"`.
+        profile: Option<Profile>,
+        /// The commands that are allowed, in addition to those of the profile.
+        allow: Option<Vec<String>>,
+        /// The commands that are refused, even if they are also allowed.
+        deny: Vec<String>,
+        /// Further rules for one agent, as `[policy.agents.NAME]`. Such a table takes these same keys.
+        agents: BTreeMap<String, PolicySettings>,
+        /// Further rules for one provider or model, as `[policy.providers.NAME]`. Such a table takes these same keys.
+        providers: BTreeMap<String, PolicySettings>,
+    }
 }
 
 /// One table's own rules.
@@ -55,6 +60,12 @@ enum Profile {
     #[serde(alias = "readonly", alias = "read_only")]
     ReadOnly,
     Minimal,
+}
+
+impl SettingValue for Profile {
+    fn type_name() -> String {
+        "text".into()
+    }
 }
 
 impl Profile {
@@ -85,7 +96,7 @@ impl Layer {
     }
 }
 
-impl Table {
+impl PolicySettings {
     /// The names of the agents' tables and of the providers', at any depth.
     fn names(&self, agents: &mut Vec<String>, providers: &mut Vec<String>) {
         agents.extend(self.agents.keys().cloned());
@@ -121,7 +132,7 @@ impl Policy {
     pub fn load(settings: &Settings, caller: &Caller, tools: Tools) -> Result<Self> {
         let mut layers = Vec::new();
         for file in settings.files() {
-            let found = file.get::<Table>("policy")?.layers("policy", caller, tools);
+            let found = file.get::<PolicySettings>()?.layers("policy", caller, tools);
             layers.extend(found.map_err(|problem| Kind::Usage.error(problem).about(file.path().display()))?);
         }
         Ok(Self { layers, is_model: caller.is_model(), tools })
@@ -171,7 +182,7 @@ impl Policy {
 pub fn unknown_names(settings: &Settings, caller: &Caller) -> Result<Vec<String>> {
     let (mut agents, mut providers) = (Vec::new(), Vec::new());
     for file in settings.files() {
-        file.get::<Table>("policy")?.names(&mut agents, &mut providers);
+        file.get::<PolicySettings>()?.names(&mut agents, &mut providers);
     }
     let remark = |(key, name, known): (&str, Option<&str>, Vec<String>)| {
         let name = name?;

@@ -3,7 +3,6 @@
 use kit::settings::Settings;
 use kit::{Kind, Result};
 use net::{Client, Endpoint, Method, Url};
-use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use crate::media::PLAY_MEDIA;
@@ -12,18 +11,19 @@ use crate::{Call, Facts, Intent, Origin, Service, State, Target};
 /// The longest text that is spoken or sent, in bytes.
 pub const LONGEST: usize = 20_000;
 
-/// How speech and notifications leave.
-#[derive(Debug, Clone, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Speech {
-    /// The TTS bridge, which comes before everything else.
-    url: Option<String>,
-    /// A `tts` entity, or an older engine's `tts.NAME_say` service.
-    tts: Option<String>,
-    /// The player for it.
-    player: Option<String>,
-    /// A notify service or entity.
-    notify: Option<String>,
+kit::settings_table! {
+    /// How speech and notifications are delivered. See [Speech](../guide/speech.md#choose-a-route).
+    #[derive(Debug, Clone)]
+    pub struct Speech in "speech" {
+        /// The address of a text-to-speech bridge. If it is set, it is used before every other route.
+        url: Option<String>,
+        /// A `tts` entity, or an older engine's `tts.NAME_say` service.
+        tts: Option<String>,
+        /// The media player that speaks.
+        player: Option<String>,
+        /// A notify service or entity.
+        notify: Option<String>,
+    }
 }
 
 /// The TTS bridge.
@@ -32,8 +32,8 @@ pub struct Bridge(Client);
 impl Speech {
     /// Reads the settings.
     pub fn load(settings: &Settings) -> Result<Self> {
-        let Self { url, tts, player, notify } = settings.get("speech")?;
-        let given = |text| settings.text(&[], text);
+        let Self { url, tts, player, notify } = settings.get()?;
+        let given = |text: Option<String>| text.filter(|text| !text.trim().is_empty());
         Ok(Self { url: given(url), tts: given(tts), player: given(player), notify: given(notify) })
     }
 

@@ -1,7 +1,7 @@
 //! The `[safety]` table.
 
 use glob::Pattern;
-use kit::settings::{File, Settings};
+use kit::settings::{SettingValue, Settings, SettingsFile, SettingsTable};
 use kit::{Kind, Result};
 use language::names::closest;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
@@ -30,33 +30,43 @@ pub struct Rules {
     pub trusted_services: Globs,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Table {
-    level: Option<u8>,
-    critical_domains: Option<Vec<String>>,
-    critical_entities: Globs,
-    everyday_covers: Option<Vec<String>>,
-    blocked_entities: Globs,
-    allowed_entities: Globs,
-    trusted_entities: Globs,
-    trusted_services: Globs,
+kit::settings_table! {
+    /// What needs confirmation, and what is never done. See [The guard](../guide/guard.md#settings).
+    struct SafetySettings in "safety" {
+        /// At 3, whatever is critical or unseen needs confirmation. At 2, every write does. At 1 and 0, nothing does.
+        level: u8 = 3,
+        /// The entities of these domains are critical. The default is `lock`, `alarm_control_panel` and `cover`.
+        critical_domains: Option<Vec<String>>,
+        /// These entities are critical too.
+        critical_entities: Globs,
+        /// Covers of these classes are not critical. The default is `blind`, `shade`, `curtain`, `awning` and
+        /// `shutter`, or none if you set `critical_domains`.
+        everyday_covers: Option<Vec<String>>,
+        /// Nothing may reach these entities, at any level, even with `--force`.
+        blocked_entities: Globs,
+        /// If this is set, only these entities may be addressed, at any level.
+        allowed_entities: Globs,
+        /// These entities, and all that they reach, need no confirmation. The block list still holds.
+        trusted_entities: Globs,
+        /// These services, and all that they reach, need no confirmation. The block list still holds.
+        trusted_services: Globs,
+    }
 }
 
 impl Rules {
     /// Reads and checks the rules. Whatever could make them weaker than their author meant is an error.
     pub fn load(settings: &Settings) -> Result<Self> {
         settings.files().iter().try_for_each(refuse_strays)?;
-        let mut rules = Self::of(settings.get("safety")?)?;
+        let mut rules = Self::of(settings.get()?)?;
         for file in settings.files().iter().skip(1) {
-            let more = file.get::<Table>("safety")?.blocked_entities.0;
+            let more = file.get::<SafetySettings>()?.blocked_entities.0;
             let new: Vec<_> = more.into_iter().filter(|glob| !rules.blocked_entities.0.contains(glob)).collect();
             rules.blocked_entities.0.extend(new);
         }
         Ok(rules)
     }
 
-    fn of(table: Table) -> Result<Self> {
+    fn of(table: SafetySettings) -> Result<Self> {
         let words = |given: Option<Vec<String>>, default: &[&str]| match given {
             Some(given) => given.iter().map(|word| word.trim().to_lowercase()).collect(),
             None => default.iter().map(|word| (*word).to_owned()).collect::<Vec<_>>(),
@@ -64,7 +74,7 @@ impl Rules {
         // Whoever lists the critical domains means all of their entities.
         let everyday: &[&str] = if table.critical_domains.is_some() { &[] } else { EVERYDAY_COVERS };
         let rules = Self {
-            level: table.level.unwrap_or(3),
+            level: table.level,
             critical_domains: words(table.critical_domains, &["lock", "alarm_control_panel", "cover"]),
             critical_entities: table.critical_entities,
             everyday_covers: words(table.everyday_covers, everyday),
@@ -93,13 +103,9 @@ impl Rules {
 }
 
 /// A line that is appended to the file lands in whichever table comes last, and only that table's tool would complain.
-fn refuse_strays(file: &File) -> Result<()> {
-    #[rustfmt::skip]
-    const KEYS: &[&str] = &[
-        "critical_domains", "critical_entities", "everyday_covers", "blocked_entities", "allowed_entities",
-        "trusted_entities", "trusted_services", "level",
-    ];
-    match file.tables_with(KEYS).into_iter().find(|found| !matches!(found, ("safety", _) | ("logging", "level"))) {
+fn refuse_strays(file: &SettingsFile) -> Result<()> {
+    let keys: Vec<_> = SafetySettings::SCHEMA.settings.iter().map(|setting| setting.key).collect();
+    match file.tables_with(&keys).into_iter().find(|found| !matches!(found, ("safety", _) | ("logging", "level"))) {
         Some((table, key)) => Err(Kind::Usage
             .error(format!("{}: `{key}` stands under [{table}], where it guards nothing", file.path().display()))
             .hint("move that line under [safety]")),
@@ -125,6 +131,12 @@ impl Globs {
     /// The patterns.
     pub fn iter(&self) -> impl Iterator<Item = &str> {
         self.0.iter().map(Pattern::as_str)
+    }
+}
+
+impl SettingValue for Globs {
+    fn type_name() -> String {
+        "list of patterns".into()
     }
 }
 
@@ -196,7 +208,7 @@ mod tests {
             Rules::load(&Settings::load(kit::env::Env::at(home.path())).unwrap())
         };
         for text in
-            ["[memory]\nlevel = 2", "[logging]\nlevel = 'INFO'\nblocked_entities = []", "[[monitor.x]]\nlevel = 2"]
+            ["[speech]\nlevel = 2", "[logging]\nlevel = 'INFO'\nblocked_entities = []", "[[server.x]]\nlevel = 2"]
         {
             assert!(load(text).unwrap_err().message.contains("guards nothing"), "{text}");
         }

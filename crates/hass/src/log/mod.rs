@@ -10,7 +10,6 @@ use std::path::PathBuf;
 use kit::settings::Settings;
 use kit::{Error, Kind, Result, store};
 pub use line::{Event, Line};
-use serde::Deserialize;
 use stub::Stub;
 
 const HINT: &str = "nothing was sent; make room, or set another `path` under [logging], or `enabled = false`";
@@ -28,12 +27,16 @@ pub struct Log {
     pub(crate) is_optional: bool,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Table {
-    enabled: Option<bool>,
-    path: Option<String>,
-    level: Option<String>,
+kit::settings_table! {
+    /// The action log, which records every write to the house.
+    struct LoggingSettings in "logging" {
+        /// Whether writes are logged.
+        enabled: bool = true,
+        /// The log file. The default is `actions.log` in the data folder, `~/homeai-data`.
+        path: Option<String>,
+        /// `DEBUG` and `INFO` log every write. `WARNING` and `ERROR` leave out successful writes.
+        level: String = "INFO".into(),
+    }
 }
 
 /// The log, open for appending.
@@ -46,15 +49,15 @@ pub(crate) struct Writer {
 impl Log {
     /// Reads and checks the settings.
     pub fn load(settings: &Settings) -> Result<Self> {
-        let (table, env): (Table, _) = (settings.get("logging")?, settings.env());
-        let only_trouble = match table.level.map(|level| level.to_uppercase()).as_deref() {
-            None | Some("DEBUG" | "INFO") => false,
-            Some("WARNING" | "ERROR") => true,
-            Some(_) => return Err(Kind::Usage.error("[logging] level must be DEBUG, INFO, WARNING or ERROR")),
+        let (table, env): (LoggingSettings, _) = (settings.get()?, settings.env());
+        let only_trouble = match table.level.to_uppercase().as_str() {
+            "DEBUG" | "INFO" => false,
+            "WARNING" | "ERROR" => true,
+            _ => return Err(Kind::Usage.error("[logging] level must be DEBUG, INFO, WARNING or ERROR")),
         };
         let path = table.path.map_or_else(|| env.data_dir().join("actions.log"), |path| env.expand(&path));
         Ok(Self {
-            path: (table.enabled != Some(false)).then_some(path),
+            path: table.enabled.then_some(path),
             only_trouble,
             stubs: env.data_dir().join(".sending"),
             is_optional: false,

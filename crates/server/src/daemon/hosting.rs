@@ -9,7 +9,7 @@ use agent::bridge::{Bridge, Options};
 use agent::slack::Slack;
 use agent::{Assistant, Channel, Log};
 use kit::env::Env;
-use kit::settings::Settings;
+use kit::settings::{SettingValue, Settings};
 use kit::{Error, Kind, Result};
 use serde::Deserialize;
 
@@ -17,16 +17,13 @@ use command::Tools;
 
 use crate::model_commands::ModelCommands;
 
-/// The `[daemon]` table.
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Table {
-    host: Vec<Hosted>,
-}
-
-/// Fails if the `[daemon]` table is faulty.
-pub fn check_settings(settings: &Settings) -> Result<()> {
-    settings.get::<Table>("daemon").map(drop)
+kit::settings_table! {
+    /// The daemon. See [The bridge](../guide/bridge.md#settings).
+    struct DaemonSettings in "daemon" {
+        /// The channels that the daemon serves: `"bridge"`, `"slack"` or both. Restart the daemon after you change
+        /// this.
+        host: Vec<Hosted>,
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -34,6 +31,12 @@ pub fn check_settings(settings: &Settings) -> Result<()> {
 enum Hosted {
     Bridge,
     Slack,
+}
+
+impl SettingValue for Hosted {
+    fn type_name() -> String {
+        "text".into()
+    }
 }
 
 /// A channel with its name.
@@ -50,9 +53,9 @@ pub struct ChannelHost {
 impl ChannelHost {
     /// Starts those that the settings give to the daemon. One that cannot start is only told of, as reminders must go on.
     pub fn for_daemon(env: &Env, tools: Tools, mut tell: impl FnMut(&str)) -> Self {
-        let wanted = Settings::load(env.clone()).and_then(|settings| Ok((settings.get::<Table>("daemon")?, settings)));
+        let wanted = Settings::load(env.clone()).and_then(|settings| Ok((settings.get::<DaemonSettings>()?, settings)));
         let mut channels = Vec::new();
-        if let Ok((Table { host }, settings)) = wanted.inspect_err(|error| tell(&error.message)) {
+        if let Ok((DaemonSettings { host }, settings)) = wanted.inspect_err(|error| tell(&error.message)) {
             for hosted in [Hosted::Bridge, Hosted::Slack].into_iter().filter(|hosted| host.contains(hosted)) {
                 let opened = match hosted {
                     Hosted::Bridge => bridge(&settings, &Options::default()),

@@ -16,7 +16,6 @@ pub use control::{
     check_environment, ensure_running, note_if_not_running, restart, stop_if_running_from, will_autostart,
 };
 pub use files::{DaemonFiles, Running};
-pub use hosting::check_settings;
 pub use needs::save_variables;
 pub use runner::{JobRunner, announcement, run_job};
 pub use serve::{serve, stop_on_signals};

@@ -6,80 +6,36 @@ use std::path::PathBuf;
 use hass::config::Server;
 use kit::env::Env;
 use kit::secret::REDACTED;
-use kit::settings::{self, OWN_FILE, Settings};
+use kit::settings::{self, OWN_FILE, Setting, Settings};
 use kit::{Kind, Result, store};
-use serde_json::Value;
-
-/// A variable that overrides a key of the settings file.
-struct Variable {
-    name: &'static str,
-    table: &'static str,
-    key: &'static str,
-    /// The tools whose jobs read it.
-    tools: &'static [&'static str],
-}
-
-const OF_THE_HOUSE: &[&str] =
-    &["ha-ctl", "routine-ctl", "music-ctl", "calendar-ctl", "schedule-ctl", "monitor-ctl", "agent-ctl"];
-const ASSISTANT: &[&str] = &["agent-ctl"];
-
-/// Of two for one key, the later comes first.
-#[rustfmt::skip]
-const VARIABLES: &[Variable] = &[
-    Variable { name: "HA_URL", table: "server", key: "url", tools: OF_THE_HOUSE },
-    Variable { name: "HASS_TOKEN", table: "server", key: "token", tools: OF_THE_HOUSE },
-    Variable { name: "HA_TOKEN", table: "server", key: "token", tools: OF_THE_HOUSE },
-    Variable { name: "N8N_URL", table: "n8n", key: "url", tools: &["workflow-ctl", "monitor-ctl"] },
-    Variable { name: "N8N_API_KEY", table: "n8n", key: "api_key", tools: &["workflow-ctl"] },
-    Variable { name: "N8N_MCP_TOKEN", table: "n8n", key: "mcp_token", tools: &["workflow-ctl"] },
-    Variable { name: "GITEA_URL", table: "gitea", key: "url", tools: &["gitea-ctl", "monitor-ctl"] },
-    Variable { name: "GITEA_TOKEN", table: "gitea", key: "token", tools: &["gitea-ctl"] },
-    Variable { name: "GAZE_URL", table: "gaze", key: "url", tools: &["gaze-ctl"] },
-    Variable { name: "GAZE_API_KEY", table: "gaze", key: "api_key", tools: &["gaze-ctl"] },
-    Variable { name: "HOMEAI_COMFYUI_URL", table: "gaze", key: "comfyui_url", tools: &["gaze-ctl"] },
-    Variable { name: "HOMEAI_VTUBE_URL", table: "vtube", key: "url", tools: &["vtube-ctl"] },
-    Variable { name: "OLLAMA_HOST", table: "ollama", key: "url", tools: &["monitor-ctl", "memory-ctl", "agent-ctl"] },
-    Variable { name: "ANTHROPIC_BASE_URL", table: "anthropic", key: "url", tools: ASSISTANT },
-    Variable { name: "ANTHROPIC_API_KEY", table: "anthropic", key: "api_key", tools: ASSISTANT },
-    Variable { name: "OPENAI_BASE_URL", table: "openai", key: "url", tools: ASSISTANT },
-    Variable { name: "OPENAI_API_KEY", table: "openai", key: "api_key", tools: ASSISTANT },
-    Variable { name: "SLACK_API_URL", table: "slack", key: "url", tools: ASSISTANT },
-    Variable { name: "SLACK_BOT_TOKEN", table: "slack", key: "bot_token", tools: ASSISTANT },
-    Variable { name: "SLACK_APP_TOKEN", table: "slack", key: "app_token", tools: &[] },
-    Variable { name: "HOMEAI_BRIDGE_TOKEN", table: "bridge", key: "token", tools: &[] },
-    Variable { name: "OPENCLAW_GATEWAY_TOKEN", table: "bridge", key: "openclaw_token", tools: &[] },
-];
 
 /// Variables that name files and folders. A service is given these as they are.
 pub(super) const PATHS: [&str; 4] = ["HA_CTL_CONFIG", "HOMEAI_DATA_DIR", "HOMEAI_MODEL_DIR", "SSL_CERT_FILE"];
 
-impl Variable {
-    fn is_secret(&self) -> bool {
-        !self.key.ends_with("url")
+/// The value of a setting that is in force, with a placeholder for a secret.
+fn in_force(setting: &Setting, settings: &Settings) -> Result<Option<String>> {
+    // The house's token may also come from a file of its own, and its address has several spellings.
+    if setting.table == "server" {
+        let server = Server::load(settings)?;
+        let url = server.endpoint.map(|endpoint| endpoint.url.to_string());
+        return Ok(if setting.is_secret { server.token.map(|_| REDACTED.into()) } else { url });
     }
+    Ok(settings.text(setting).map(|value| redacted(setting, value)))
+}
 
-    /// The value of its key that is in force, from any variable or the file.
-    fn in_force(&self, settings: &Settings) -> Result<Option<String>> {
-        if self.table == "server" {
-            let server = Server::load(settings)?;
-            let url = server.endpoint.map(|endpoint| endpoint.url.to_string());
-            return Ok(if self.is_secret() { server.token.map(|_| REDACTED.into()) } else { url });
-        }
-        let in_file = settings.get::<Value>(self.table)?[self.key].as_str().map(str::to_owned);
-        Ok(settings.text(&[self.name], in_file).map(|value| if self.is_secret() { REDACTED.into() } else { value }))
-    }
+fn redacted(setting: &Setting, value: &str) -> String {
+    if setting.is_secret { REDACTED.into() } else { value.into() }
 }
 
 /// What a daemon may tell of its environment.
 pub(super) fn outline(env: &Env) -> BTreeMap<String, String> {
-    let settings = VARIABLES.iter().filter_map(|variable| {
-        Some((
-            variable.name,
-            if variable.is_secret() { env.var(variable.name).and(Some(REDACTED))? } else { env.var(variable.name)? }
-                .to_owned(),
-        ))
-    });
-    settings.chain(paths(env)).map(|(name, value)| (name.to_owned(), value)).collect()
+    let mut variables: BTreeMap<_, _> = paths(env).map(|(name, path)| (name.to_owned(), path)).collect();
+    for setting in settings::all() {
+        for &name in setting.variables {
+            variables.extend(env.var(name).map(|value| (name.to_owned(), redacted(setting, value))));
+        }
+    }
+    variables
 }
 
 /// Those of [`PATHS`] that are set, made absolute.
@@ -100,10 +56,11 @@ pub(super) fn compare(ours: &Settings, env: Env, tools: &[&str]) -> Result<()> {
     if file(ours) != file(&theirs) {
         return refusal("reads another settings file".into());
     }
-    for variable in VARIABLES.iter().rev().filter(|variable| variable.tools.iter().any(|tool| tools.contains(tool))) {
-        match (variable.in_force(ours)?, variable.in_force(&theirs)?) {
-            (Some(_), None) => return refusal(format!("lacks {}", variable.name)),
-            (Some(ours), Some(theirs)) if ours != theirs => return refusal(format!("has another {}", variable.name)),
+    for setting in settings::all().rev().filter(|setting| setting.read_by.iter().any(|tool| tools.contains(tool))) {
+        let Some(variable) = setting.variables.first() else { continue };
+        match (in_force(setting, ours)?, in_force(setting, &theirs)?) {
+            (Some(_), None) => return refusal(format!("lacks {variable}")),
+            (Some(ours), Some(theirs)) if ours != theirs => return refusal(format!("has another {variable}")),
             _ => {}
         }
     }
@@ -116,11 +73,11 @@ pub fn save_variables(settings: &Settings) -> Result<(PathBuf, Vec<&'static str>
     let path = settings.files().first().map_or_else(|| env.home().join(OWN_FILE), |file| file.path().to_owned());
     let _lock = store::lock(&path)?;
     let (mut document, mut saved) = (settings::document(&path)?, Vec::new());
-    for Variable { name, table, key, .. } in VARIABLES {
+    for setting @ Setting { table, key, .. } in settings::all() {
         let written = document.get(table).and_then(|table| table.get(key)?.as_str());
-        if let Some(value) = env.var(name).filter(|value| Some(*value) != written) {
+        if let Some((name, value)) = settings.variable(setting).filter(|(_, value)| Some(*value) != written) {
             document.entry(table).or_insert_with(toml_edit::table)[key] = toml_edit::value(value);
-            saved.push(*name);
+            saved.push(name);
         }
     }
     if !saved.is_empty() {

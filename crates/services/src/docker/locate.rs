@@ -9,7 +9,7 @@ use net::Url;
 use serde_json::Value;
 
 use crate::address::{has_defaults, parse_tcp};
-use crate::health::Table;
+use crate::health::MonitorSettings;
 
 pub const HINT: &str = "start Docker, or name its socket in DOCKER_HOST or as `docker` under [monitor]";
 
@@ -26,7 +26,7 @@ pub enum Place {
 /// The places to try, in order. One that the user has chosen is the only one.
 pub fn places(settings: &Settings) -> Result<Vec<Place>> {
     let env = settings.env();
-    let set = settings.text(&["DOCKER_HOST"], Table::load(settings)?.docker);
+    let set = settings.get::<MonitorSettings>()?.docker;
     if let Some(host) = set.map_or_else(|| context_host(env), |host| Ok(Some(host)))? {
         return Ok(vec![parse(env, &host)?]);
     }

@@ -10,22 +10,19 @@ use std::time::{Duration, Instant};
 pub use gallery::Gallery;
 pub use job::{Job, Order, Preset, Queued, Server, State, Step};
 use kit::secret::Secret;
-use kit::settings::Settings;
+use kit::settings::{Settings, SettingsTable};
 use kit::{Kind, Result};
 use net::{Client, Terms, Url};
-use serde::Deserialize;
 
 use crate::address::Source;
 use crate::comfyui::ComfyUi;
 use crate::wait::{Pace, cutoff};
 
 const GAZE: Source =
-    Source { name: "GAZE", variable: "GAZE_URL", table: "gaze", key: "url", usual_port: None, parse: api::parse_url };
+    Source { name: "GAZE", setting: GazeSettings::SCHEMA.setting("url"), usual_port: None, parse: api::parse_url };
 pub(crate) const COMFYUI: Source = Source {
     name: "ComfyUI",
-    variable: "HOMEAI_COMFYUI_URL",
-    table: "gaze",
-    key: "comfyui_url",
+    setting: GazeSettings::SCHEMA.setting("comfyui_url"),
     usual_port: Some(8188),
     parse: Url::parse,
 };
@@ -33,14 +30,26 @@ pub(crate) const COMFYUI: Source = Source {
 /// The most images that are fetched for one job.
 const MOST_IMAGES: usize = 1000;
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Table {
-    url: Option<String>,
-    api_key: Option<Secret>,
-    comfyui_url: Option<String>,
-    checkpoint: Option<String>,
-    ca_file: Option<String>,
+kit::settings_table! {
+    /// The servers that make images. See [Images](../guide/images.md#setting-up).
+    struct GazeSettings in "gaze" {
+        /// GAZE's address.
+        #[variables("GAZE_URL")]
+        #[read_by("gaze-ctl")]
+        url: Option<String>,
+        /// GAZE's REST API key.
+        #[variables("GAZE_API_KEY")]
+        #[read_by("gaze-ctl")]
+        api_key: Option<Secret>,
+        /// ComfyUI's address. The default is `localhost:8188`.
+        #[variables("HOMEAI_COMFYUI_URL")]
+        #[read_by("gaze-ctl")]
+        comfyui_url: Option<String>,
+        /// The checkpoint that ComfyUI uses.
+        checkpoint: Option<String>,
+        /// A private CA, or the server's self-signed certificate.
+        ca_file: Option<String>,
+    }
 }
 
 /// What GAZE and ComfyUI both do.
@@ -81,9 +90,9 @@ impl Generator {
         let end = Instant::now() + wait.unwrap_or_default();
         let client =
             |endpoint| Client::on_terms(endpoint, Terms { deadline: wait.map(|_| cutoff(end)), ..Terms::default() });
-        let table: Table = settings.get("gaze")?;
+        let table: GazeSettings = settings.get()?;
         let gaze = GAZE.locate(settings, table.url, table.ca_file.clone())?;
-        let key = settings.secret(&["GAZE_API_KEY"], table.api_key);
+        let key = table.api_key;
         if !direct && (gaze.is_set || key.is_some()) {
             return Ok(Self { backend: Box::new(api::Gaze::new(client(GAZE.require(gaze)?), key)?), end });
         }
@@ -96,10 +105,8 @@ impl Generator {
 
     /// Like [`new`](Self::new), but only a server that the user has set up, and not one at its usual port.
     pub fn if_set_up(settings: &Settings) -> Result<Option<Self>> {
-        let table: Table = settings.get("gaze")?;
-        let texts = [table.url, table.comfyui_url, table.api_key.map(|key| key.expose().to_owned())];
-        let in_file = texts.into_iter().flatten().find(|text| !text.trim().is_empty());
-        let is_set = settings.text(&[GAZE.variable, COMFYUI.variable, "GAZE_API_KEY"], in_file).is_some();
+        let table: GazeSettings = settings.get()?;
+        let is_set = table.url.is_some() || table.comfyui_url.is_some() || table.api_key.is_some();
         is_set.then(|| Self::new(settings, false, None)).transpose()
     }
 

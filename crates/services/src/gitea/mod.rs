@@ -10,12 +10,11 @@ mod writes;
 pub use commits::Commit;
 pub use issues::{Comment, Issue, State, Thread};
 use kit::secret::Secret;
-use kit::settings::Settings;
+use kit::settings::{Settings, SettingsTable};
 use kit::{Error, Kind, Result};
 use net::{Client, Response, Url};
 pub use pulls::Readiness;
 pub use repos::{Purpose, RepoName, Repository};
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use crate::address::{Located, Source};
@@ -23,9 +22,7 @@ use crate::{Listing, MOST_ROWS, Rest, reply};
 
 pub(crate) const SOURCE: Source = Source {
     name: "Gitea",
-    variable: "GITEA_URL",
-    table: "gitea",
-    key: "url",
+    setting: GiteaSettings::SCHEMA.setting("url"),
     usual_port: None,
     parse: |text| Url::parse(text).map(|url| url.without("/api/v1")),
 };
@@ -36,12 +33,20 @@ const TOKEN_HINT: &str = "make one in Gitea under Settings > Applications > Gene
 /// What a server allows by default. One that allows less cuts the page without a word.
 const PAGE_SIZE: usize = 50;
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Table {
-    url: Option<String>,
-    token: Option<Secret>,
-    ca_file: Option<String>,
+kit::settings_table! {
+    /// Gitea. See [Gitea](../guide/gitea.md#setting-up).
+    struct GiteaSettings in "gitea" {
+        /// Gitea's address.
+        #[variables("GITEA_URL")]
+        #[read_by("gitea-ctl", "monitor-ctl")]
+        url: Option<String>,
+        /// An access token.
+        #[variables("GITEA_TOKEN")]
+        #[read_by("gitea-ctl")]
+        token: Option<Secret>,
+        /// A private CA, or the server's self-signed certificate.
+        ca_file: Option<String>,
+    }
 }
 
 /// The Gitea of the settings.
@@ -51,12 +56,12 @@ pub struct Gitea {
 }
 
 pub(crate) fn locate(settings: &Settings) -> Result<Located> {
-    let table: Table = settings.get("gitea")?;
+    let table: GiteaSettings = settings.get()?;
     SOURCE.locate(settings, table.url, table.ca_file)
 }
 
 fn token(settings: &Settings) -> Result<Option<Secret>> {
-    Ok(settings.secret(&["GITEA_TOKEN"], settings.get::<Table>("gitea")?.token))
+    Ok(settings.get::<GiteaSettings>()?.token)
 }
 
 impl Gitea {

@@ -12,7 +12,7 @@ use net::Endpoint;
 use probes::Protocol;
 pub use roster::Roster;
 use serde::Serialize;
-pub(crate) use table::Table;
+pub(crate) use table::MonitorSettings;
 
 use crate::address::is_unanswered;
 

@@ -7,7 +7,7 @@ use kit::{Kind, Result};
 use language::names::{Pick, closest, pick};
 use net::{Endpoint, Url};
 
-use super::table::{Details, Entry, Table};
+use super::table::{Details, Entry, MonitorSettings};
 use super::{Place, Protocol, Service};
 use crate::address::{Located, parse_tcp, usual};
 use crate::{gitea, n8n, ollama};
@@ -40,7 +40,7 @@ pub struct Roster {
 impl Roster {
     /// Reads and checks the settings. `house` is where Home Assistant is.
     pub fn load(settings: &Settings, house: Option<Endpoint>) -> Result<Self> {
-        let table = Table::load(settings)?;
+        let table = settings.get::<MonitorSettings>()?;
         let patience = table.patience()?;
         if table.services.len() > MOST_SERVICES {
             return Err(Kind::Usage.error(format!("[monitor.services] may hold up to {MOST_SERVICES} services")));

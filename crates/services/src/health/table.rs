@@ -3,22 +3,26 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use kit::settings::Settings;
-use kit::text::parse_duration;
 use kit::{Kind, Result};
 use serde::Deserialize;
-use serde_json::Value;
 
-/// Leaves `status` within 3 s when every service hangs.
-const PATIENCE: Duration = Duration::from_millis(2500);
 const MOST_PATIENCE: Duration = Duration::from_secs(600);
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Table {
-    timeout: Option<Value>,
-    pub docker: Option<String>,
-    pub(super) services: BTreeMap<String, Entry>,
+kit::settings_table! {
+    /// What `monitor-ctl` checks. See [Monitoring](../guide/monitor.md).
+    pub(crate) struct MonitorSettings in "monitor" {
+        /// How long each check may take, up to 10 minutes. The default lets `status` end within 3 seconds if every
+        /// service hangs.
+        #[serde(deserialize_with = "kit::text::duration")]
+        timeout: Duration = Duration::from_millis(2500),
+        /// Docker's socket or address. Without it, homeai tries Docker's current context and then the usual sockets.
+        #[variables("DOCKER_HOST")]
+        #[read_by("monitor-ctl")]
+        pub docker: Option<String>,
+        /// Up to 200 services by name. Each is `false`, an address, or a table of `url`, `protocol`, `contains` and
+        /// `ca_file`.
+        pub(super) services: BTreeMap<String, Entry>,
+    }
 }
 
 #[derive(Deserialize)]
@@ -38,16 +42,10 @@ pub(super) struct Details {
     pub ca_file: Option<String>,
 }
 
-impl Table {
-    pub fn load(settings: &Settings) -> Result<Self> {
-        settings.get("monitor")
-    }
-
+impl MonitorSettings {
     /// How long each check may take.
     pub(super) fn patience(&self) -> Result<Duration> {
-        let Some(timeout) = &self.timeout else { return Ok(PATIENCE) };
-        let patience = parse_duration(&crate::plain(timeout)).ok();
-        patience.filter(|patience| !patience.is_zero() && *patience <= MOST_PATIENCE).ok_or_else(|| {
+        Some(self.timeout).filter(|patience| !patience.is_zero() && *patience <= MOST_PATIENCE).ok_or_else(|| {
             Kind::Usage
                 .error("[monitor] timeout must be a time above 0 and up to 10 minutes")
                 .hint("write it as timeout = \"3s\", or in seconds as timeout = 3")

@@ -12,7 +12,7 @@ use std::time::Instant;
 
 pub use executions::{Execution, Failure, STATUSES};
 use kit::secret::Secret;
-use kit::settings::Settings;
+use kit::settings::{SettingValue, Settings, SettingsTable};
 use kit::{Kind, Result};
 use net::{Client, Endpoint, Response, Terms, Url, escape};
 use serde::Deserialize;
@@ -25,9 +25,7 @@ use crate::{Listing, MOST_ROWS, reply, wait};
 
 pub(crate) const SOURCE: Source = Source {
     name: "n8n",
-    variable: "N8N_URL",
-    table: "n8n",
-    key: "url",
+    setting: N8nSettings::SCHEMA.setting("url"),
     usual_port: Some(5678),
     parse: |text| Url::parse(text).map(|url| url.without("/api/v1")),
 };
@@ -42,22 +40,46 @@ const PAGE_SIZE: usize = 100;
 /// Header names with their secret values.
 type Headers = BTreeMap<String, Secret>;
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Table {
-    url: Option<String>,
-    api_key: Option<Secret>,
-    mcp_token: Option<Secret>,
-    ca_file: Option<String>,
-    /// By a workflow's name or id.
-    #[serde(deserialize_with = "header_tables")]
-    webhook_headers: BTreeMap<String, Headers>,
+kit::settings_table! {
+    /// n8n. See [Workflows](../guide/workflows.md#setting-up).
+    struct N8nSettings in "n8n" {
+        /// n8n's address. The default is `localhost:5678`.
+        #[variables("N8N_URL")]
+        #[read_by("workflow-ctl", "monitor-ctl")]
+        url: Option<String>,
+        /// The API key.
+        #[variables("N8N_API_KEY")]
+        #[read_by("workflow-ctl")]
+        api_key: Option<Secret>,
+        /// The token of n8n's instance-level MCP server.
+        #[variables("N8N_MCP_TOKEN")]
+        #[read_by("workflow-ctl")]
+        mcp_token: Option<Secret>,
+        /// A private CA, or the server's self-signed certificate.
+        ca_file: Option<String>,
+        /// Headers for webhooks that need authentication, by the workflow's name or id.
+        webhook_headers: WebhookHeaders,
+    }
 }
 
-/// Serde's own message would quote a secret that stands where a table should.
-fn header_tables<'de, D: serde::Deserializer<'de>>(tables: D) -> Result<BTreeMap<String, Headers>, D::Error> {
-    let expected = "expected \"WORKFLOW\" = { HEADER = \"VALUE\" }";
-    Deserialize::deserialize(tables).map_err(|_| serde::de::Error::custom(expected))
+/// The headers for each workflow, by its name or id.
+#[derive(Default)]
+struct WebhookHeaders(BTreeMap<String, Headers>);
+
+impl<'de> Deserialize<'de> for WebhookHeaders {
+    fn deserialize<D: serde::Deserializer<'de>>(tables: D) -> Result<Self, D::Error> {
+        // Serde's own message would quote a secret that stands where a table should.
+        let expected = "expected \"WORKFLOW\" = { HEADER = \"VALUE\" }";
+        Deserialize::deserialize(tables).map(Self).map_err(|_| serde::de::Error::custom(expected))
+    }
+}
+
+impl SettingValue for WebhookHeaders {
+    const IS_SECRET: bool = true;
+
+    fn type_name() -> String {
+        "table of secrets".into()
+    }
 }
 
 /// The n8n of the settings.
@@ -77,12 +99,12 @@ struct Page<T> {
 }
 
 pub(crate) fn locate(settings: &Settings) -> Result<Located> {
-    let table: Table = settings.get("n8n")?;
+    let table: N8nSettings = settings.get()?;
     SOURCE.locate(settings, table.url, table.ca_file)
 }
 
 fn key(settings: &Settings) -> Result<Option<Secret>> {
-    Ok(settings.secret(&["N8N_API_KEY"], settings.get::<Table>("n8n")?.api_key))
+    Ok(settings.get::<N8nSettings>()?.api_key)
 }
 
 impl N8n {
@@ -95,8 +117,7 @@ impl N8n {
     pub fn new(settings: &Settings) -> Result<Self> {
         let key = key(settings)?.ok_or_else(|| Kind::Usage.error("no API key for n8n is set").hint(KEY_HINT))?;
         let api = Client::new(SOURCE.require(locate(settings)?)?).with_header(KEY_HEADER, key.expose())?;
-        let Table { mcp_token, webhook_headers, .. } = settings.get("n8n")?;
-        let mcp_token = settings.secret(&["N8N_MCP_TOKEN"], mcp_token);
+        let N8nSettings { mcp_token, webhook_headers: WebhookHeaders(webhook_headers), .. } = settings.get()?;
         Ok(Self { api, terms: Terms::default(), key, mcp_token, webhook_headers })
     }
 

@@ -6,7 +6,7 @@ mod warm;
 use chrono::Datelike;
 pub use embed::Embedder;
 use kit::Result;
-use kit::settings::Settings;
+use kit::settings::{Settings, SettingsTable};
 use net::{Client, Endpoint, Url};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -19,19 +19,23 @@ const PORT: u16 = 11434;
 
 pub(crate) const SOURCE: Source = Source {
     name: "Ollama",
-    variable: "OLLAMA_HOST",
-    table: "ollama",
-    key: "url",
+    setting: OllamaSettings::SCHEMA.setting("url"),
     usual_port: Some(PORT),
     parse: parse_host,
 };
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Table {
-    url: Option<String>,
-    ca_file: Option<String>,
-    warm: Vec<warm::Entry>,
+kit::settings_table! {
+    /// Ollama. See [Monitoring](../guide/monitor.md).
+    struct OllamaSettings in "ollama" {
+        /// Ollama's address, in any form that Ollama accepts. The default is `localhost:11434`.
+        #[variables("OLLAMA_HOST")]
+        #[read_by("monitor-ctl", "memory-ctl", "agent-ctl")]
+        url: Option<String>,
+        /// A private CA, or the server's self-signed certificate.
+        ca_file: Option<String>,
+        /// The models to keep loaded. Each is a name, or `{ model = "NAME", num_ctx = 16384 }`.
+        warm: Vec<warm::Entry>,
+    }
 }
 
 /// The Ollama of the settings.
@@ -136,7 +140,7 @@ fn is_same_model(one: &str, other: &str) -> bool {
 }
 
 pub(crate) fn locate(settings: &Settings) -> Result<Located> {
-    let table: Table = settings.get("ollama")?;
+    let table: OllamaSettings = settings.get()?;
     SOURCE.locate(settings, table.url, table.ca_file)
 }
 

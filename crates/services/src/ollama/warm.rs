@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use kit::settings::Settings;
+use kit::settings::{SettingValue, Settings};
 use kit::{Error, Kind, Result};
 use language::names::closest;
 use net::{Client, Endpoint, Method};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Installed, Loaded, Ollama, Table};
+use super::{Installed, Loaded, Ollama, OllamaSettings};
 use crate::reply;
 
 /// Ollama abandons a load when its client hangs up, and a large model on a slow disk takes minutes.
@@ -31,6 +31,12 @@ pub struct Wish {
 pub(super) enum Entry {
     Name(String),
     Wish(Wish),
+}
+
+impl SettingValue for Entry {
+    fn type_name() -> String {
+        "text or table".into()
+    }
 }
 
 /// What became of a [`Wish`].
@@ -79,7 +85,7 @@ impl Wish {
             Entry::Name(model) => Self { model, num_ctx: None },
             Entry::Wish(wish) => wish,
         };
-        Ok(settings.get::<Table>("ollama")?.warm.into_iter().map(wish).collect())
+        Ok(settings.get::<OllamaSettings>()?.warm.into_iter().map(wish).collect())
     }
 
     /// Whether two wishes or lists mean the same model by these names.

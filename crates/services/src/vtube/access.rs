@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use kit::secret::Secret;
-use kit::settings::Settings;
+use kit::settings::{Settings, SettingsTable};
 use kit::text::roughly;
 use kit::{Error, Kind, Result, store};
 use net::{Endpoint, Url};
@@ -19,9 +19,7 @@ use crate::wait;
 
 pub(super) const SOURCE: Source = Source {
     name: "VTube Studio",
-    variable: "HOMEAI_VTUBE_URL",
-    table: "vtube",
-    key: "url",
+    setting: VtubeSettings::SCHEMA.setting("url"),
     usual_port: Some(8001),
     parse: Url::parse,
 };
@@ -32,11 +30,16 @@ const TOKEN_FILE: &str = ".config/homeai/vtube-tokens.json";
 /// A token for each address, so that none is sent to another.
 type Tokens = BTreeMap<String, String>;
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Table {
-    url: Option<String>,
-    ca_file: Option<String>,
+kit::settings_table! {
+    /// VTube Studio. See [VTube Studio](../guide/vtube.md#setting-up).
+    struct VtubeSettings in "vtube" {
+        /// The address of its API. The default is `localhost:8001`.
+        #[variables("HOMEAI_VTUBE_URL")]
+        #[read_by("vtube-ctl")]
+        url: Option<String>,
+        /// A private CA, or the server's self-signed certificate.
+        ca_file: Option<String>,
+    }
 }
 
 /// The VTube Studio of the settings.
@@ -151,7 +154,7 @@ impl Access {
 }
 
 fn locate(settings: &Settings) -> Result<Located> {
-    let table: Table = settings.get(SOURCE.table)?;
+    let table: VtubeSettings = settings.get()?;
     SOURCE.locate(settings, table.url, table.ca_file)
 }
 

@@ -11,16 +11,15 @@ pub use event::Event;
 use kit::env::Env;
 use kit::settings::Settings;
 use kit::{Kind, Result};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::Value;
 
-use crate::config::{self, Config, Variables, with_variables};
+use crate::config::{self, SkillsSettings, Variables, with_variables};
 use crate::needs::Finder;
 use crate::program::Programs;
 use crate::shelf::{self, Shelf};
 use crate::{Item, Output, Standing};
 
-const TIME_LIMIT: Duration = Duration::from_secs(3);
 /// How much of what a hook says is passed on, in characters.
 const LONGEST_REMARK: usize = 500;
 
@@ -31,14 +30,18 @@ const BUNDLED: [(&str, &str); 3] = [
     ("boot-md", include_str!("../../hooks/boot-md/HOOK.md")),
 ];
 
-/// One `[hooks.NAME]` table.
-#[derive(Clone, Default, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Entry {
-    enabled: bool,
-    env: Variables,
-    #[serde(deserialize_with = "kit::text::duration")]
-    timeout: Option<Duration>,
+kit::settings_table! {
+    /// The settings of one hook. See [Hooks](../guide/hooks.md#settings).
+    #[derive(Clone, PartialEq)]
+    struct HookSettings in "hooks.NAME" {
+        /// Whether the hook runs.
+        enabled: bool,
+        /// Variables for the hook's program.
+        env: Variables,
+        /// How long the hook may run.
+        #[serde(deserialize_with = "kit::text::duration")]
+        timeout: Duration = Duration::from_secs(3),
+    }
 }
 
 /// A hook with its settings.
@@ -46,7 +49,7 @@ pub struct Hook {
     name: String,
     /// `None` if it is enabled, but in no folder.
     item: Option<Item>,
-    entry: Entry,
+    entry: HookSettings,
 }
 
 /// A hook, as it is listed.
@@ -68,15 +71,18 @@ pub struct Summary {
 pub struct Hooks(Vec<Hook>);
 
 /// Folders come from the file that enables a hook, and from no variable.
-fn shelved(config: &Config, env: &Env) -> Vec<Item> {
+fn shelved(config: &SkillsSettings, env: &Env) -> Vec<Item> {
     Shelf { file: "HOOK.md", folders: config.folders("hooks", env, None), bundled: BUNDLED.into() }.all()
 }
 
 /// Every hook that is enabled or could be, sorted by name.
 pub fn all(settings: &Settings) -> Result<Vec<Hook>> {
     let Hooks(mut hooks) = Hooks::enabled(settings)?;
-    let entries: BTreeMap<String, Entry> = settings.get("hooks")?;
-    for item in shelved(&settings.get("skills")?, settings.env()) {
+    let entries = match settings.files().first() {
+        Some(file) => file.get_named::<HookSettings>()?,
+        None => BTreeMap::new(),
+    };
+    for item in shelved(&settings.get()?, settings.env()) {
         if hooks.iter().all(|hook| hook.name != item.name) {
             let entry = entries.get(&item.name).cloned().unwrap_or_default();
             hooks.push(Hook { name: item.name.clone(), item: Some(item), entry });
@@ -103,9 +109,9 @@ impl Hooks {
     pub fn enabled(settings: &Settings) -> Result<Self> {
         let mut hooks: Vec<Hook> = Vec::new();
         for file in settings.files() {
-            let mut entries: BTreeMap<String, Entry> = file.get("hooks")?;
+            let mut entries: BTreeMap<String, HookSettings> = file.get_named()?;
             entries.retain(|_, entry| entry.enabled);
-            let items = if entries.is_empty() { Vec::new() } else { shelved(&file.get("skills")?, settings.env()) };
+            let items = if entries.is_empty() { Vec::new() } else { shelved(&file.get()?, settings.env()) };
             for (name, entry) in entries {
                 let hook = Hook { item: items.iter().find(|item| item.name == name).cloned(), name, entry };
                 if hooks.iter().all(|other| other.identity() != hook.identity()) {
@@ -174,7 +180,7 @@ impl Hooks {
 }
 
 impl Hook {
-    fn identity(&self) -> (&str, Option<&PathBuf>, &Entry) {
+    fn identity(&self) -> (&str, Option<&PathBuf>, &HookSettings) {
         (&self.name, self.item.as_ref().and_then(|item| item.folder.as_ref()), &self.entry)
     }
 
@@ -233,7 +239,7 @@ impl Hook {
     }
 
     fn time_limit(&self) -> Duration {
-        self.entry.timeout.unwrap_or(TIME_LIMIT)
+        self.entry.timeout
     }
 
     /// Whether it can be used, and what it listens to. Nothing of it is run.

@@ -8,7 +8,6 @@ use hass::write::{Mode, Outcome, Row, WriteReport};
 use hass::{Facts, Target, the_one};
 use kit::{Kind, Result};
 use schedule::when::{self, Outlook, When};
-use serde::Deserialize;
 
 use super::agenda::{self, days};
 use super::repeat::{self, Repeat};
@@ -53,15 +52,12 @@ pub(super) struct Add {
     zone: ZoneOption,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Table {
-    default: Option<String>,
-}
-
-/// The calendar that the settings name for new events.
-pub fn default_calendar(settings: &kit::settings::Settings) -> Result<Option<String>> {
-    Ok(settings.get::<Table>("calendar")?.default)
+kit::settings_table! {
+    /// Calendars. See [Calendar](../guide/calendar.md#adding).
+    struct CalendarSettings in "calendar" {
+        /// The calendar for new events. Without it, homeai uses the only calendar that takes events.
+        default: Option<String>,
+    }
 }
 
 impl Command for Add {
@@ -73,7 +69,7 @@ impl Command for Add {
     fn run(self, context: &mut Context) -> Result<Results> {
         let zone = self.zone.resolve(context)?;
         let event = self.event(now(zone))?;
-        let name = self.calendar.clone().or(default_calendar(context.settings()?)?);
+        let name = self.calendar.clone().or(context.settings()?.get::<CalendarSettings>()?.default);
         let period = days(event.start.day(), event.start.day(), zone);
         let calendar = context.survey(|facts| writable(facts, name.as_deref()))?;
         let is_there = |facts: &Facts| is_in(facts, &calendar, &event, period);

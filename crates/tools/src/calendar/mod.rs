@@ -8,8 +8,6 @@ mod reminders;
 mod repeat;
 mod when;
 
-pub use add::default_calendar;
-
 use command::{Tool, Trait, entry};
 
 pub(crate) const TOOL: Tool = Tool {
