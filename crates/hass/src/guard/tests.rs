@@ -124,7 +124,8 @@ fn a_grant_for_a_scene_that_locks_does_not_cover_it_once_it_unlocks() {
         let config = json!({"entities": {"lock.door": {"state": state}}});
         Fixture(json!({"lock.door": {}, "scene.night": {"attributes": attributes, "config": config}}))
     };
-    let agreed = Consent::Granted(house("locked").plan(json!({}), "scene.turn_on", "scene.night", json!({})).needed_grant());
+    let agreed =
+        Consent::Granted(house("locked").plan(json!({}), "scene.turn_on", "scene.night", json!({})).needed_grant());
     assert_eq!(house("locked").exit(json!({}), &agreed, "scene.turn_on scene.night", json!({})), 0);
     assert_eq!(house("unlocked").exit(json!({}), &agreed, "scene.turn_on scene.night", json!({})), 3);
 }
