@@ -134,11 +134,11 @@ impl Context {
             Some(house) => house,
             None => House::new(self.settings()?)?,
         };
-        house.set_in_one_go(self.shares_facts);
+        house.set_shares_facts(self.shares_facts);
         Ok((self.house.insert(house), &mut *self.console))
     }
 
-    /// Does `work` as one request to the house. See [`House::set_in_one_go`].
+    /// Does `work` as one request to the house. See [`House::set_shares_facts`].
     pub fn in_one_go<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.shares_facts, true);
         let outcome = work(self);

@@ -17,8 +17,8 @@ use crate::guard::Rules;
 use crate::log::Log;
 use crate::{Facts, State};
 
-/// For how long requests that are made in one go share their facts: about as long as one request takes over Wi-Fi.
-const ONE_GO: Duration = Duration::from_millis(100);
+/// For how long the steps of a routine share their facts. One request takes about this long over Wi-Fi.
+const SHARED_FACTS_AGE: Duration = Duration::from_millis(100);
 
 /// The house, with the rules for acting on it. One WebSocket serves all its requests.
 pub struct House {
@@ -30,7 +30,7 @@ pub struct House {
     pub(crate) session: Option<Session>,
     rest: OnceCell<Rest>,
     hints: PrefetchHints,
-    is_in_one_go: bool,
+    shares_facts: bool,
     is_token_refused: bool,
     /// The run that has written last.
     pub(crate) last_run: String,
@@ -50,7 +50,7 @@ impl House {
             log,
             session: None,
             rest: OnceCell::new(),
-            is_in_one_go: false,
+            shares_facts: false,
             is_token_refused: false,
             last_run: String::new(),
         })
@@ -68,8 +68,8 @@ impl House {
 
     /// Says whether the requests that follow are parts of one, such as the steps of a routine. Those share
     /// the facts that were fetched moments ago, unless a call that cannot be seen into comes between.
-    pub fn set_in_one_go(&mut self, is_in_one_go: bool) {
-        self.is_in_one_go = is_in_one_go;
+    pub fn set_shares_facts(&mut self, shares_facts: bool) {
+        self.shares_facts = shares_facts;
     }
 
     /// Whether the last login was refused. Trying again cannot help then, and may get this machine banned.
@@ -98,13 +98,13 @@ impl House {
         let deadline = self.endpoint.deadline();
         // A connection that lay idle may have been closed, and reading again is safe.
         if let Some(mut session) = self.session.take()
-            && (self.is_in_one_go && session.gathered.elapsed() < ONE_GO || session.forget().is_ok())
+            && (self.shares_facts && session.gathered.elapsed() < SHARED_FACTS_AGE || session.forget().is_ok())
             && let Ok(outcome) = session.survey(&reason, deadline)
         {
             self.session = Some(session);
             return outcome;
         }
-        let mut session = Session::new(&self.endpoint, &self.token, self.hints.clone());
+        let mut session = Session::new(&self.endpoint, &self.token, self.hints.clone(), self.clock);
         let outcome = session.survey(&reason, deadline);
         self.is_token_refused = outcome.as_ref().is_err_and(|error| error.is(kit::Cause::LoginRefused));
         let outcome = outcome?;

@@ -71,7 +71,7 @@ fn a_template_about_the_trigger_is_worked_out() {
         "reset_chime",
         json!({
             "triggers": {"trigger": "state", "entity_id": "input_button.chime"},
-            "actions": {"action": "homeassistant.turn_off", "entity_id": "{{ trigger.entity_id }}"},
+            "actions": {"action": "homeassistant.turn_off", "target": {"entity_id": "{{ trigger.entity_id }}"}},
         }),
     );
     home.ok("ha-ctl on input_button.chime");

@@ -22,7 +22,7 @@ pub(super) fn open(endpoint: &Endpoint, token: &Secret, reads: Vec<String>, dead
     let login = json!({"type": "auth", "access_token": token.expose()}).to_string();
     let messages: Vec<_> = [login].into_iter().chain(reads).collect();
     if (endpoint.url.port() == OWN_PORT || endpoint.url.is_loopback())
-        && let Some(wire) = in_one_go(endpoint, &messages, deadline)?
+        && let Some(wire) = with_early_login(endpoint, &messages, deadline)?
     {
         return Ok(wire);
     }
@@ -32,7 +32,7 @@ pub(super) fn open(endpoint: &Endpoint, token: &Secret, reads: Vec<String>, dead
 }
 
 /// `None` if the messages have not come through.
-fn in_one_go(endpoint: &Endpoint, messages: &[String], deadline: Instant) -> Result<Option<WebSocket>> {
+fn with_early_login(endpoint: &Endpoint, messages: &[String], deadline: Instant) -> Result<Option<WebSocket>> {
     let mut wire = match WebSocket::upgrade(endpoint.connect(deadline)?, endpoint, PATH, messages) {
         Ok(wire) => wire,
         Err(Refusal::Status(400, _) | Refusal::Error(_)) if Instant::now() < deadline => return Ok(None),
@@ -61,7 +61,7 @@ fn explain(endpoint: &Endpoint, refusal: Refusal) -> Error {
         Refusal::Status(status, location) => super::bad_status(endpoint, status, location.as_deref()),
         // The handshake gives up on HTTP/1.0 before it looks at the status.
         Refusal::Error(error) if error.message.contains("HTTP version must be") => {
-            super::stranger(endpoint, "it is a plain web server")
+            super::not_home_assistant(endpoint, "it is a plain web server")
         }
         Refusal::Error(error) => error,
     }

@@ -23,7 +23,7 @@ pub(crate) fn refused_token(endpoint: &Endpoint) -> Error {
 }
 
 /// The error for an answer that no Home Assistant would give.
-fn stranger(endpoint: &Endpoint, sign: impl std::fmt::Display) -> Error {
+fn not_home_assistant(endpoint: &Endpoint, sign: impl std::fmt::Display) -> Error {
     let usual = "the address is the one in your browser, up to the port, such as http://192.168.1.10:8123";
     Kind::Unreachable
         .error(format!("{} does not answer like Home Assistant: {sign}", endpoint.url))
@@ -48,6 +48,6 @@ fn bad_status(endpoint: &Endpoint, status: u16, location: Option<&str>) -> Error
         502..=504 => {
             endpoint.unreachable(format_args!("HTTP {status}")).hint("it may be restarting; try again shortly")
         }
-        _ => stranger(endpoint, format_args!("HTTP {status}")),
+        _ => not_home_assistant(endpoint, format_args!("HTTP {status}")),
     }
 }

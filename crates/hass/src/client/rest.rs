@@ -28,7 +28,10 @@ impl Rest {
     /// The JSON at `path`; `None` if Home Assistant itself says that there is none.
     pub fn get<T: DeserializeOwned>(&self, path: &str) -> Result<Option<T>> {
         let Some(reply) = self.accept(self.0.get(path)?)? else { return Ok(None) };
-        reply.json().map(Some).map_err(|_| super::stranger(self.0.endpoint(), "its reply is not the JSON expected"))
+        reply
+            .json()
+            .map(Some)
+            .map_err(|_| super::not_home_assistant(self.0.endpoint(), "its reply is not the JSON expected"))
     }
 
     /// The image at `path`, with its media type.

@@ -123,7 +123,7 @@ impl Socket {
                 Err(error) if error.kind() == ErrorKind::TimedOut => return Ok(None),
                 received => received.map_err(|error| self.endpoint.lost(&error))?,
             };
-            let frame: Envelope = serde_json::from_str(&text).map_err(|error| self.garbled(&error))?;
+            let frame: Envelope = serde_json::from_str(&text).map_err(|error| self.invalid_json(&error))?;
             if let Some(event) = frame.event {
                 return Ok(Some(Frame::Event(frame.id, event)));
             }
@@ -133,15 +133,20 @@ impl Socket {
                     Ok(Some(Frame::Answer(frame.id, Ok(frame.result.unwrap_or_default()))))
                 }
                 ("result", _, Some(rejection)) => Ok(Some(Frame::Answer(frame.id, Err(rejection)))),
-                ("result", ..) => Err(super::stranger(&self.endpoint, "a result is neither success nor error")),
-                ("", ..) => Err(super::stranger(&self.endpoint, "a message has no type")),
+                ("result", ..) => {
+                    Err(super::not_home_assistant(&self.endpoint, "a result is neither success nor error"))
+                }
+                ("", ..) => Err(super::not_home_assistant(&self.endpoint, "a message has no type")),
                 _ => continue,
             };
         }
     }
 
     /// The error for a message that cannot be understood.
-    pub fn garbled(&self, error: &serde_json::Error) -> Error {
-        super::stranger(&self.endpoint, format_args!("its JSON cannot be read ({:?} error)", error.classify()))
+    pub fn invalid_json(&self, error: &serde_json::Error) -> Error {
+        super::not_home_assistant(
+            &self.endpoint,
+            format_args!("its JSON cannot be read ({:?} error)", error.classify()),
+        )
     }
 }

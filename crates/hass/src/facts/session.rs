@@ -2,9 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 use std::io::ErrorKind;
+use std::sync::Arc;
 use std::time::Instant;
 
 use kit::Result;
+use kit::clock::Clock;
 use kit::secret::Secret;
 use net::Endpoint;
 use serde_json::json;
@@ -39,7 +41,7 @@ pub(crate) enum Incoming {
     /// The subscription with this id has news of these entities.
     States(u64, Vec<String>),
     /// Nothing, until the deadline.
-    Silence,
+    Timeout,
 }
 
 /// What the answer to a command is for.
@@ -50,10 +52,10 @@ enum Awaited {
 }
 
 impl Session {
-    pub fn new(endpoint: &Endpoint, token: &Secret, hints: PrefetchHints) -> Self {
+    pub fn new(endpoint: &Endpoint, token: &Secret, hints: PrefetchHints, clock: Clock) -> Self {
         Self {
             socket: Socket::new(endpoint, token),
-            facts: Facts { hints: Some(hints), ..Facts::default() },
+            facts: Facts { hints: Some(hints), clock, ..Facts::default() },
             gathered: Instant::now(),
             endpoint: endpoint.clone(),
             token: token.clone(),
@@ -63,7 +65,8 @@ impl Session {
 
     /// Forgets all facts.
     pub fn forget(&mut self) -> Result<()> {
-        (self.facts, self.gathered) = (Facts { hints: self.facts.hints.take(), ..Facts::default() }, Instant::now());
+        self.facts.snapshot = Arc::default();
+        self.gathered = Instant::now();
         let unsubscribe = |id| self.socket.ask(&Read::UnsubscribeEvents.with(json!({"subscription": id}))).map(drop);
         std::mem::take(&mut self.subscriptions).into_iter().try_for_each(unsubscribe)
     }
@@ -95,7 +98,7 @@ impl Session {
 
         while !awaited.is_empty() {
             match self.listen()? {
-                Incoming::Silence => return Err(self.silence()),
+                Incoming::Timeout => return Err(self.timeout_error()),
                 Incoming::States(id, _) => drop(awaited.remove(&id)),
                 // A subscription is first confirmed; its states follow as an event.
                 Incoming::Answer(id, Ok(_)) if self.subscriptions.contains(&id) => {}
@@ -104,7 +107,7 @@ impl Session {
                     (Some(_), Err(rejection)) => return Err(rejection.error()),
                     (Some(Awaited::Entries(ids)), Ok(raw)) => {
                         let mut found: HashMap<_, _> =
-                            serde_json::from_str(raw.get()).map_err(|error| self.socket.garbled(&error))?;
+                            serde_json::from_str(raw.get()).map_err(|error| self.socket.invalid_json(&error))?;
                         self.facts
                             .snapshot_mut()
                             .entries
@@ -146,7 +149,7 @@ impl Session {
     }
 
     /// The error for a server that has stopped answering.
-    pub fn silence(&self) -> kit::Error {
+    pub fn timeout_error(&self) -> kit::Error {
         self.endpoint.lost(&ErrorKind::TimedOut.into())
     }
 
@@ -154,7 +157,7 @@ impl Session {
     pub fn listen(&mut self) -> Result<Incoming> {
         loop {
             match self.socket.next()? {
-                None => return Ok(Incoming::Silence),
+                None => return Ok(Incoming::Timeout),
                 Some(Frame::Answer(id, answer)) => return Ok(Incoming::Answer(id, answer)),
                 Some(Frame::Event(id, event)) if self.subscriptions.contains(&id) => {
                     return Ok(Incoming::States(id, event.apply(&mut self.facts.snapshot_mut().states)));

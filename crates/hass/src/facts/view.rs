@@ -9,6 +9,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
+use kit::clock::Clock;
 use kit::{Error, Kind, Result};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -18,7 +19,7 @@ use crate::facts::prefetch::PrefetchHints;
 use crate::facts::snapshot::{Scope, Snapshot};
 use crate::model::target::TargetFields;
 use crate::registry::{About, Area, Device, Entry, Expansion, Floor, Related, Sources, User};
-use crate::services::Catalogue;
+use crate::services::ServiceCatalogue;
 use crate::{Service, State, id};
 
 /// One request's view of the house: a snapshot that other threads may share, and what this request missed in it.
@@ -27,6 +28,7 @@ pub struct Facts {
     pub(crate) snapshot: Arc<Snapshot>,
     pub(crate) missed: RefCell<Missed>,
     pub(crate) hints: Option<PrefetchHints>,
+    pub(crate) clock: Clock,
 }
 
 /// What one run over the facts did not find.
@@ -122,7 +124,7 @@ impl Facts {
     }
 
     /// The services.
-    pub fn services(&self) -> Option<&Catalogue> {
+    pub fn services(&self) -> Option<&ServiceCatalogue> {
         self.ask(Read::GetServices)
     }
 
@@ -205,10 +207,10 @@ impl Facts {
 
     /// The entities that the areas, floors, labels and devices of a target cover; `None` if it names none.
     pub(crate) fn expand(&self, target: &TargetFields) -> Option<&Expansion> {
-        if target.wide.is_empty() {
+        if target.indirect.is_empty() {
             return None;
         }
-        self.ask(Read::ExtractFromTarget.with(json!({"target": target.wide, "expand_group": false})))
+        self.ask(Read::ExtractFromTarget.with(json!({"target": target.indirect, "expand_group": false})))
     }
 
     /// The configuration of a script or automation; `None` if the token may not read it.

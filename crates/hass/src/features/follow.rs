@@ -90,9 +90,9 @@ fn relay<T>(
         let next_check = Instant::now() + if is_pinged { patience } else { QUIET };
         session.socket.set_deadline(deadline.map_or(next_check, |deadline| deadline.min(next_check)));
         match session.listen()? {
-            Incoming::Silence if deadline.is_some_and(|deadline| deadline <= next_check) => break,
-            Incoming::Silence if is_pinged => return Err(session.silence()),
-            Incoming::Silence => is_pinged = session.socket.ask(&Read::Ping.into()).is_ok(),
+            Incoming::Timeout if deadline.is_some_and(|deadline| deadline <= next_check) => break,
+            Incoming::Timeout if is_pinged => return Err(session.timeout_error()),
+            Incoming::Timeout => is_pinged = session.socket.ask(&Read::Ping.into()).is_ok(),
             Incoming::Answer(..) => is_pinged = false,
             Incoming::States(_, changed) => flow = listener(HouseEvent::Changed(&session.facts, &changed)),
         }

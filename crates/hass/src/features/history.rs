@@ -48,7 +48,7 @@ impl Statistic {
 
 /// Who or what changed an entity. All parts are empty if the device changed by itself or by hand.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
-pub struct Cause {
+pub struct ChangeCause {
     /// The person whose request it goes back to.
     pub person: Option<String>,
     /// The id of the automation, script or other entity that did it.
@@ -106,7 +106,7 @@ impl Facts {
     }
 
     /// The cause of a state's last change; `None` if the logbook has no row for it, or none yet.
-    pub fn cause(&self, state: &State) -> Option<Cause> {
+    pub fn cause(&self, state: &State) -> Option<ChangeCause> {
         let (at, margin) = (state.last_changed, TimeDelta::milliseconds(5));
         let fields = json!({"start_time": at - margin, "end_time": at + margin, "entity_ids": [state.entity_id]});
         let people = self.states(&["person"]);
@@ -123,7 +123,7 @@ impl Facts {
             .map(str::to_owned)
             .or_else(|| self.ran_with(state, service.as_ref()?));
         let by = by.filter(|by| *by != state.entity_id);
-        Some(Cause {
+        Some(ChangeCause {
             person: row.context_user_id.as_ref().map(|user| self.name_of_user(user, &people)),
             by_name: by
                 .as_ref()

@@ -12,7 +12,7 @@ use crate::request::{self, Given};
 use crate::{Call, Facts, Intent, Origin, Service, State, Target};
 
 /// What a new scene is to hold.
-pub enum Contents {
+pub enum SceneContents {
     /// A list of `{"entity_id", "state", ...}`, or an object by entity id.
     Given(Value),
     /// Whatever these words name, as it is now.
@@ -20,7 +20,7 @@ pub enum Contents {
 }
 
 /// The saved scene that `name` would replace.
-pub fn namesake<'a>(facts: &'a Facts, name: &str) -> Option<&'a State> {
+pub fn with_name<'a>(facts: &'a Facts, name: &str) -> Option<&'a State> {
     let id = config_id(name);
     facts.states(&["scene"]).into_iter().find(|scene| {
         spelt_alike(scene.name(), name) || fold(scene.name()) == fold(name) || scene.text("id") == Some(&id)
@@ -32,11 +32,11 @@ fn config_id(name: &str) -> String {
 }
 
 /// The request that saves a scene. The guard judges it by what the scene holds.
-pub fn save(facts: &Facts, name: &str, contents: &Contents) -> Result<Intent> {
-    let (old, is_admin) = (namesake(facts, name), facts.is_admin());
+pub fn save(facts: &Facts, name: &str, contents: &SceneContents) -> Result<Intent> {
+    let (old, is_admin) = (with_name(facts, name), facts.is_admin());
     let entities = match contents {
-        Contents::Given(given) => read(facts, given)?,
-        Contents::Captured(words) => capture(facts, words)?,
+        SceneContents::Given(given) => read(facts, given)?,
+        SceneContents::Captured(words) => capture(facts, words)?,
     };
     let id = match old {
         _ if !is_admin => return Err(needs_admin()),

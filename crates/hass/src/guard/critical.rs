@@ -9,7 +9,7 @@ use crate::{Facts, State, id};
 
 /// Why something is critical.
 #[derive(Debug, Clone, PartialEq)]
-pub(super) enum Cause {
+pub(super) enum CriticalReason {
     /// It is in `critical_entities`.
     Listed,
     /// Its domain is in `critical_domains`.
@@ -33,7 +33,7 @@ pub(super) enum Cause {
 }
 
 /// The reason in words that follow the entity's id.
-impl fmt::Display for Cause {
+impl fmt::Display for CriticalReason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let why = match self {
             Self::Listed | Self::Domain => return f.write_str("is critical"),
@@ -51,21 +51,21 @@ impl fmt::Display for Cause {
 }
 
 /// Why `action`, the name of a service without its domain, is critical on `entity`; `None` if it is not.
-pub(super) fn cause(facts: &Facts, rules: &Rules, entity: &str, action: &str) -> Option<Cause> {
+pub(super) fn cause(facts: &Facts, rules: &Rules, entity: &str, action: &str) -> Option<CriticalReason> {
     let domain = id::domain(entity);
     if rules.critical_entities.matches(entity) {
-        return Some(Cause::Listed);
+        return Some(CriticalReason::Listed);
     }
     if rules.critical_domains.iter().any(|critical| critical == domain) {
         return match facts.state(entity) {
             Some(cover) if rules.is_everyday_cover(cover) => {
-                is_entrance(facts, cover).then_some(Cause::CoverOfEntrance)
+                is_entrance(facts, cover).then_some(CriticalReason::CoverOfEntrance)
             }
-            _ => Some(Cause::Domain),
+            _ => Some(CriticalReason::Domain),
         };
     }
     match domain {
-        "update" => (!matches!(action, "skip" | "clear_skipped")).then_some(Cause::Irreversible),
+        "update" => (!matches!(action, "skip" | "clear_skipped")).then_some(CriticalReason::Irreversible),
         "remote" if matches!(action, "turn_on" | "turn_off" | "toggle" | "restore") => None,
         "button" | "switch" | "select" | "number" | "remote" => of_control(facts, facts.state(entity)?),
         _ => None,
@@ -107,7 +107,7 @@ fn is_entrance(facts: &Facts, cover: &State) -> bool {
 }
 
 /// A button, switch, select, number or remote.
-fn of_control(facts: &Facts, state: &State) -> Option<Cause> {
+fn of_control(facts: &Facts, state: &State) -> Option<CriticalReason> {
     let entry = facts.entry(&state.entity_id);
     let behaviours = integrations::of(facts, &state.entity_id);
     if behaviours.contains(&Behaviour::NoEntrance) {
@@ -115,9 +115,11 @@ fn of_control(facts: &Facts, state: &State) -> Option<Cause> {
     }
     for behaviour in behaviours {
         match behaviour {
-            Behaviour::OpensEntrance => return Some(Cause::OpensEntrance),
-            Behaviour::WeakensProtection => return Some(Cause::WeakensProtection),
-            Behaviour::SendsRadioCodes if !is_infrared_only(facts, entry?) => return Some(Cause::SendsRadioCodes),
+            Behaviour::OpensEntrance => return Some(CriticalReason::OpensEntrance),
+            Behaviour::WeakensProtection => return Some(CriticalReason::WeakensProtection),
+            Behaviour::SendsRadioCodes if !is_infrared_only(facts, entry?) => {
+                return Some(CriticalReason::SendsRadioCodes);
+            }
             _ => {}
         }
     }
@@ -125,12 +127,12 @@ fn of_control(facts: &Facts, state: &State) -> Option<Cause> {
         return None;
     }
     if matches!(state.class(), Some("restart" | "update")) {
-        return Some(Cause::Irreversible);
+        return Some(CriticalReason::Irreversible);
     }
     if entry.is_some_and(|entry| is_beside_entrance_sensor(facts, state, entry)) {
-        return Some(Cause::BesideEntranceSensor);
+        return Some(CriticalReason::BesideEntranceSensor);
     }
-    is_named_as_opener(facts, state, entry).then_some(Cause::Name)
+    is_named_as_opener(facts, state, entry).then_some(CriticalReason::Name)
 }
 
 /// Broadlink's small models have no radio, and no entity says so.

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde_json::Map;
 
-use super::critical::Cause;
+use super::critical::CriticalReason;
 use super::judge::{Finding, Judge, Status};
-use super::reach::{HIDDEN_MEMBERS, Reached, What};
+use super::reach::{Destination, HIDDEN_MEMBERS, Reached};
 use super::{Rules, tables};
 use crate::{Call, Facts, State, id};
 
@@ -38,7 +38,7 @@ pub fn restrictions(facts: &Facts, rules: &Rules) -> Vec<Restriction> {
                 setting: setting(state, &finding, reached, rules),
                 status: finding.status,
                 why: match reached.what {
-                    What::Entity(Some(Cause::Domain)) if finding.chain.len() == 1 => {
+                    Destination::Entity(Some(CriticalReason::Domain)) if finding.chain.len() == 1 => {
                         format!("{}, as {} is in critical_domains", why(&finding), state.domain())
                     }
                     _ => why(&finding),
@@ -79,18 +79,22 @@ fn setting(state: &State, finding: &Finding, reached: &Reached, rules: &Rules) -
     match (finding.status, &reached.what) {
         (Status::Trusted, _) => "remove it from trusted_entities or trusted_services".into(),
         (Status::Blocked, _) if rules.blocked_entities.matches(end) => format!("remove {end} from blocked_entities"),
-        (_, What::Hidden(_)) => "use an admin's token, or add it to trusted_entities".into(),
+        (_, Destination::Hidden(_)) => "use an admin's token, or add it to trusted_entities".into(),
         (Status::Blocked, _) => format!("add {end} to allowed_entities"),
-        (_, What::Entity(Some(Cause::Listed)) | What::Group) => format!("remove {end} from critical_entities"),
-        (_, What::Entity(Some(Cause::Domain))) if end == entity && state.domain() == "cover" => match state.class() {
-            None => "if it is a blind, show it as one in Home Assistant, or add it to trusted_entities".into(),
-            Some(class) if tables::ENTRANCES.contains(&class) => "add it to trusted_entities".into(),
-            Some(class) => format!(
-                "add it to trusted_entities, or set everyday_covers = {:?}",
-                [&rules.everyday_covers[..], &[class.to_owned()]].concat()
-            ),
-        },
-        (_, What::Unseen(_))
+        (_, Destination::Entity(Some(CriticalReason::Listed)) | Destination::Group) => {
+            format!("remove {end} from critical_entities")
+        }
+        (_, Destination::Entity(Some(CriticalReason::Domain))) if end == entity && state.domain() == "cover" => {
+            match state.class() {
+                None => "if it is a blind, show it as one in Home Assistant, or add it to trusted_entities".into(),
+                Some(class) if tables::ENTRANCES.contains(&class) => "add it to trusted_entities".into(),
+                Some(class) => format!(
+                    "add it to trusted_entities, or set everyday_covers = {:?}",
+                    [&rules.everyday_covers[..], &[class.to_owned()]].concat()
+                ),
+            }
+        }
+        (_, Destination::Unseen(_))
             if end != entity && id::normalise(end).is_some() && !tables::is_entity_domain(id::domain(end)) =>
         {
             format!("add it to trusted_entities, or {end} to trusted_services")

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use access::Approval;
 use serde::Serialize;
 
-use super::reach::{Graph, Reached, Route, What};
+use super::reach::{Destination, Graph, Reached, Route};
 use super::{Rules, tables};
 use crate::{Call, Facts, id};
 
@@ -78,13 +78,14 @@ impl<'a> Judge<'a> {
     pub fn calls(&self, calls: &[(&Call, Option<&str>)]) -> Vec<Finding> {
         let mut reached = self.graph.reach_of_calls(calls);
         // A call that addresses no entity stands for itself before the allow list and level 2.
-        let addressed = reached.iter().filter(|one| one.route.is_addressed && matches!(one.what, What::Entity(_)));
+        let addressed =
+            reached.iter().filter(|one| one.route.is_addressed && matches!(one.what, Destination::Entity(_)));
         let aimed: HashSet<usize> = addressed.map(|one| one.route.origin).collect();
         for (origin, (call, _)) in calls.iter().enumerate() {
             if !aimed.contains(&origin) && !tables::only_reads(&call.service) {
                 let mut route = Route::start(origin).then(&call.service.to_string());
                 route.is_trusted = self.rules.trusted_services.matches(route.end());
-                reached.push(Reached { route, what: What::Service, action: None });
+                reached.push(Reached { route, what: Destination::Service, action: None });
             }
         }
         let mut findings = Vec::new();
@@ -119,9 +120,10 @@ impl<'a> Judge<'a> {
     /// What the rules make of something, if the owner does not vouch for it.
     fn status(&self, Reached { route, what, .. }: &Reached) -> (Status, String) {
         let (rules, subject) = (self.rules, route.end());
-        let is_moved = matches!(what, What::Entity(_) | What::Group | What::Neighbour { of_button: true });
-        let is_named =
-            route.is_addressed && (matches!(what, What::Entity(_)) || *what == What::Service && !route.is_trusted);
+        let is_moved =
+            matches!(what, Destination::Entity(_) | Destination::Group | Destination::Neighbour { of_button: true });
+        let is_named = route.is_addressed
+            && (matches!(what, Destination::Entity(_)) || *what == Destination::Service && !route.is_trusted);
         match what {
             _ if is_moved && rules.blocked_entities.matches(subject) => {
                 let is_runner = |link: &String| ["script", "automation"].contains(&id::domain(link));
@@ -129,7 +131,7 @@ impl<'a> Judge<'a> {
                 let doubt = " (it may only be mentioned there; an admin's token would tell)";
                 (Status::Blocked, format!("is on the block list{}", if is_hearsay { doubt } else { "" }))
             }
-            What::Hidden(why) if !rules.blocked_entities.is_empty() && !route.is_trusted => {
+            Destination::Hidden(why) if !rules.blocked_entities.is_empty() && !route.is_trusted => {
                 let way_out = "the owner can vouch for it in trusted_entities";
                 (Status::Blocked, format!("may move something on the block list ({why}; {way_out})"))
             }
@@ -137,10 +139,12 @@ impl<'a> Judge<'a> {
             _ if is_named && !rules.allowed_entities.is_empty() && !rules.allowed_entities.matches(subject) => {
                 (Status::Blocked, "is not on the allow list".into())
             }
-            What::Entity(Some(cause)) => (Status::Critical, cause.to_string()),
-            What::Group if rules.critical_entities.matches(subject) => (Status::Critical, "is critical".into()),
-            What::Neighbour { .. } => (Status::Critical, "is on the same device and critical".into()),
-            What::Unseen(why) | What::Hidden(why) => (Status::Unseen, format!("cannot be seen into: {why}")),
+            Destination::Entity(Some(cause)) => (Status::Critical, cause.to_string()),
+            Destination::Group if rules.critical_entities.matches(subject) => (Status::Critical, "is critical".into()),
+            Destination::Neighbour { .. } => (Status::Critical, "is on the same device and critical".into()),
+            Destination::Unseen(why) | Destination::Hidden(why) => {
+                (Status::Unseen, format!("cannot be seen into: {why}"))
+            }
             _ if is_named && rules.level == 2 => {
                 (Status::Confirm, "is written to, and level 2 confirms every write".into())
             }

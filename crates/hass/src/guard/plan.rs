@@ -9,7 +9,7 @@ use kit::{Error, Kind, Result};
 use serde::Serialize;
 
 use super::judge::{Finding, Judge, Status};
-use super::reach::{Reached, Route, What};
+use super::reach::{Destination, Reached, Route};
 use super::{Permit, Rules};
 use crate::model::call::drop_targets;
 use crate::{Call, Facts, Intent, Origin};
@@ -54,7 +54,7 @@ impl Plan {
         for group in &intent.through {
             plan.reach.push(judge.finding(&Reached {
                 route: Route::start(0).then(group),
-                what: What::Group,
+                what: Destination::Group,
                 action: None,
             }));
         }

@@ -42,7 +42,7 @@ pub enum Behaviour {
 
 /// One finding about an integration.
 #[derive(Debug)]
-pub struct Finding {
+pub struct Quirk {
     /// The integration, as the entity registry names it.
     pub platform: &'static str,
     /// The domain of the entities concerned.
@@ -55,7 +55,7 @@ pub struct Finding {
     pub source: &'static str,
 }
 
-impl Finding {
+impl Quirk {
     pub(super) fn concerns(&self, entry: &Entry) -> bool {
         self.platform == entry.platform
             && self.domain == id::domain(&entry.entity_id)

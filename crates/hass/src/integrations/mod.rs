@@ -5,7 +5,7 @@
 mod finding;
 mod table;
 
-pub use finding::{Behaviour, Finding};
+pub use finding::{Behaviour, Quirk};
 pub use table::TABLE;
 
 use crate::Facts;
@@ -17,7 +17,7 @@ pub fn of_entry(entry: &Entry) -> impl Iterator<Item = Behaviour> {
 }
 
 /// The findings that hold for a whole domain of an integration, for what has no registry entry.
-pub(crate) fn of_platform(platform: &str) -> impl Iterator<Item = &'static Finding> {
+pub(crate) fn of_platform(platform: &str) -> impl Iterator<Item = &'static Quirk> {
     TABLE.iter().filter(move |finding| finding.platform == platform && finding.translation_key.is_none())
 }
 

@@ -1,7 +1,7 @@
 //! The findings, from the source of Home Assistant 2026.11. `docs/reference/devices.md` describes the method.
 
 use super::finding::Behaviour::*;
-use super::finding::{Behaviour, Finding};
+use super::finding::{Behaviour, Quirk};
 
 const fn row(
     platform: &'static str,
@@ -9,13 +9,13 @@ const fn row(
     translation_key: Option<&'static str>,
     behaviour: Behaviour,
     source: &'static str,
-) -> Finding {
-    Finding { platform, domain, translation_key, behaviour, source }
+) -> Quirk {
+    Quirk { platform, domain, translation_key, behaviour, source }
 }
 
 /// Every finding.
 #[rustfmt::skip]
-pub const TABLE: &[Finding] = &[
+pub const TABLE: &[Quirk] = &[
     row("opengarage", "cover", None, OnePulse, "opengarage/cover.py"),
     row("yolink", "cover", None, OnePulse, "yolink/cover.py"),
 

@@ -11,9 +11,9 @@ use crate::id::Service;
 
 /// Every service. A description is parsed only when it is asked for.
 #[derive(Debug, Default, Deserialize)]
-pub struct Catalogue(BTreeMap<String, BTreeMap<String, Box<RawValue>>>);
+pub struct ServiceCatalogue(BTreeMap<String, BTreeMap<String, Box<RawValue>>>);
 
-impl Catalogue {
+impl ServiceCatalogue {
     /// All services, in order.
     pub fn all(&self) -> impl Iterator<Item = Service> {
         self.0.iter().flat_map(|(domain, services)| services.keys().map(|name| Service::new(domain, name)))

@@ -46,12 +46,12 @@ impl Target {
     }
 }
 
-/// The fields that stand for whatever is in them.
-pub(crate) const WIDE: [&str; 4] = ["area_id", "floor_id", "label_id", "device_id"];
+/// The target fields that name an area, a floor, a label or a device in place of its entities.
+pub(crate) const INDIRECT_FIELDS: [&str; 4] = ["area_id", "floor_id", "label_id", "device_id"];
 
 /// Whether a field belongs to the target of a call.
 pub(crate) fn is_target_field(name: &str) -> bool {
-    name == "entity_id" || name == "exclude" || WIDE.contains(&name)
+    name == "entity_id" || name == "exclude" || INDIRECT_FIELDS.contains(&name)
 }
 
 /// The items of a field: one text, texts with commas, or a list of either. `none` is no item.
@@ -74,8 +74,8 @@ pub(crate) struct TargetFields {
     pub all: bool,
     /// The other items of `entity_id`, as they were written.
     pub entities: Vec<String>,
-    /// The wide fields, as `extract_from_target` takes them.
-    pub wide: Map<String, Value>,
+    /// The areas, floors, labels and devices, as `extract_from_target` takes them.
+    pub indirect: Map<String, Value>,
 }
 
 impl TargetFields {
@@ -88,10 +88,10 @@ impl TargetFields {
                 self.entities.push(item);
             }
         }
-        for name in WIDE {
-            let ids: Vec<_> = self.wide.get(name).into_iter().chain(fields.get(name)).flat_map(items).collect();
+        for name in INDIRECT_FIELDS {
+            let ids: Vec<_> = self.indirect.get(name).into_iter().chain(fields.get(name)).flat_map(items).collect();
             if !ids.is_empty() {
-                self.wide.insert(name.to_owned(), ids.into());
+                self.indirect.insert(name.to_owned(), ids.into());
             }
         }
     }
@@ -103,6 +103,6 @@ impl TargetFields {
     }
 
     pub fn is_empty(&self) -> bool {
-        !self.all && self.entities.is_empty() && self.wide.is_empty()
+        !self.all && self.entities.is_empty() && self.indirect.is_empty()
     }
 }

@@ -131,7 +131,7 @@ fn aim_at_targets(
         }
         let worth_it_alone = params.is_empty() || !own.name.starts_with("set_");
         if !aim.add(&target, state, (own, params), worth_it_alone)? {
-            aim.pass_over(&target, state);
+            aim.mark_as_undone(&target, state);
         }
     }
     Ok(())

@@ -227,7 +227,7 @@ impl<'a> TargetSelection<'a> {
     }
 
     /// Records a target that could honour none of what was to be set.
-    pub fn pass_over(&mut self, target: &Target, state: &State) {
+    pub fn mark_as_undone(&mut self, target: &Target, state: &State) {
         let outcome = if target.origin == Origin::Named { Outcome::Failed } else { Outcome::Skipped };
         self.intent.settled.push(Row::unmoved(state, outcome, "cannot honour what was to be set"));
     }

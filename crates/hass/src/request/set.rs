@@ -44,7 +44,7 @@ pub fn set(facts: &Facts, words: &[String], params: &Params) -> Result<Intent> {
             is_set |= aim.add(&target, state, share, false)?;
         }
         if !is_set {
-            aim.pass_over(&target, state);
+            aim.mark_as_undone(&target, state);
         }
     }
     aim.finish()

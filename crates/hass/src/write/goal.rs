@@ -117,7 +117,7 @@ impl Goal {
     }
 
     /// Where a cover is on its way to this, as in `at 0, going to 80`.
-    pub fn journey(&self, now: &State) -> Option<String> {
+    pub fn progress_text(&self, now: &State) -> Option<String> {
         let Self::Value(property, wanted) = self else { return None };
         let what = if property.field == "tilt_position" { "tilt " } else { "" };
         Some(format!("{what}at {}, going to {}", property.read(now)?.as_f64()?, wanted.as_f64()?))

@@ -146,7 +146,7 @@ impl House {
         if !withheld.is_empty() {
             line.calls = serde_json::json!(permit.calls().map(|permitted| permitted.call()).collect::<Vec<_>>());
         }
-        log.announce(|| watch::in_doubt(&session.facts, &permit).logged_as(line.clone()))?;
+        log.announce(|| watch::pending_report(&session.facts, &permit).logged_as(line.clone()))?;
         let to_the_end = matches!(options.wait, Wait::For(_));
         let is_connected = watch::send(self, &mut session, permit, withheld, wait, to_the_end, &mut acted);
         // What the calls may have changed behind our back is asked again.

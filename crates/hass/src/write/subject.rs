@@ -225,7 +225,7 @@ impl Subject {
     }
 
     /// The row that stands until there is a final one.
-    pub fn row_in_doubt(&self) -> Row {
+    pub fn pending_row(&self) -> Row {
         Row {
             entity_id: self.before.as_ref().map(|before| before.entity_id.clone()),
             name: self.name.clone(),
@@ -246,7 +246,7 @@ impl Subject {
                 .is_some_and(|(before, now)| before.state != now.state || before.attributes != now.attributes),
         );
         let shown =
-            |goal: &Goal| goal.journey(now?).filter(|_| outcome == Outcome::Moving).or_else(|| goal.shown(now?));
+            |goal: &Goal| goal.progress_text(now?).filter(|_| outcome == Outcome::Moving).or_else(|| goal.shown(now?));
         let values: Vec<_> = self.goals.iter().flatten().filter_map(shown).collect();
         let state = now.map_or("", |now| now.state.as_str());
         let is_running = now.and_then(|now| now.number("current")).is_some_and(|runs| runs > 0.0);

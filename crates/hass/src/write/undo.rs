@@ -48,7 +48,7 @@ impl House {
     }
 
     /// Marks a run of which nothing can be put back as dealt with, so that the next `undo` reaches the one before.
-    pub fn pass_over(&self, run: &LastRun, command: String) -> Result<()> {
+    pub fn mark_as_undone(&self, run: &LastRun, command: String) -> Result<()> {
         let Some(first) = run.0.first() else { return Ok(()) };
         let (house, undoes, calls) = (first.house.clone(), Some(first.run.clone()), Value::Array(Vec::new()));
         self.log.open()?.append(Line {

@@ -3,7 +3,6 @@
 use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
-use chrono::Utc;
 use kit::text::roughly;
 use kit::{Error, Kind, Result};
 use net::Method;
@@ -47,16 +46,16 @@ pub(super) fn prepare(facts: &Facts, calls: &[Call]) {
 }
 
 /// All that is known of a write if nobody sees its end. That is enough to undo it.
-pub(super) fn in_doubt(facts: &Facts, permit: &Permit) -> WriteReport {
+pub(super) fn pending_report(facts: &Facts, permit: &Permit) -> WriteReport {
     let subjects = Watch::new(facts, permit.calls().collect(), Vec::new(), None, &mut Vec::new()).subjects;
     WriteReport {
-        results: subjects.iter().map(Subject::row_in_doubt).collect(),
+        results: subjects.iter().map(Subject::pending_row).collect(),
         changes: subjects.iter().filter_map(|subject| subject.change(facts)).collect(),
         ..WriteReport::default()
     }
 }
 
-/// Sends the calls and fills in `acted`. Returns whether the connection is still good.
+/// Sends the calls and fills in `report`. Returns whether the connection is still good.
 /// `withheld` are entrances that get no call. With `to_the_end`, what is on its way is watched until it is there.
 pub(super) fn send(
     house: &House,
@@ -65,14 +64,14 @@ pub(super) fn send(
     withheld: Vec<Subject>,
     wait: Option<Duration>,
     to_the_end: bool,
-    acted: &mut WriteReport,
+    report: &mut WriteReport,
 ) -> bool {
     // The server would say nothing of an entity that cannot obey.
     let mut absent = Vec::new();
     permit.drop_targets(|call, target| {
         let outcome = if target.origin == Origin::Named { Outcome::Failed } else { Outcome::Skipped };
         let row = session.facts.state(&target.id).and_then(|state| match call.parts() {
-            _ if !state.is_available() => Some(unavailable(state, outcome)),
+            _ if !state.is_available() => Some(unavailable(&session.facts, state, outcome)),
             ("script", "turn_on") | ("automation", "trigger") if is_busy(state) => {
                 Some(Row::unmoved(state, outcome, BUSY))
             }
@@ -93,17 +92,17 @@ pub(super) fn send(
         let phase = if is_cut_short { Phase::Lost } else { Phase::Ended };
         let row = subject.row(&session.facts, &watch.delivery(subject), phase, why);
         if let Some(state) = subject.awaited(&session.facts).filter(|_| row.outcome == Outcome::Unconfirmed) {
-            acted.awaited.insert(row.subject().to_owned(), state);
+            report.awaited.insert(row.subject().to_owned(), state);
         }
-        acted.results.push(row);
+        report.results.push(row);
     }
     let is_connected =
-        ending.is_ok() && (wait.is_none() || watch.fail_crashed_runs(session, &mut acted.results).is_ok());
-    let mut seen: HashSet<_> = acted.results.iter().map(|row| row.entity_id.clone()).collect();
-    acted.results.extend(absent.into_iter().filter(|row| seen.insert(row.entity_id.clone())));
-    acted.refusal = watch.sent.iter().find_map(|sent| sent.answer.clone()?.err());
-    acted.changes = watch.subjects.iter().filter_map(|subject| subject.change(&session.facts)).collect();
-    acted.response = watch.response;
+        ending.is_ok() && (wait.is_none() || watch.fail_crashed_runs(session, &mut report.results).is_ok());
+    let mut seen: HashSet<_> = report.results.iter().map(|row| row.entity_id.clone()).collect();
+    report.results.extend(absent.into_iter().filter(|row| seen.insert(row.entity_id.clone())));
+    report.refusal = watch.sent.iter().find_map(|sent| sent.answer.clone()?.err());
+    report.changes = watch.subjects.iter().filter_map(|subject| subject.change(&session.facts)).collect();
+    report.response = watch.response;
     is_connected
 }
 
@@ -122,7 +121,7 @@ pub(super) fn absent(facts: &Facts, calls: &[Call]) -> Vec<Row> {
     let mut seen = HashSet::new();
     let leaves = calls.iter().flat_map(Call::entities).flat_map(|entity| facts.leaves(entity));
     let states = leaves.filter(|leaf| seen.insert(*leaf)).filter_map(|leaf| facts.state(leaf));
-    states.filter(|state| !state.is_available()).map(|state| unavailable(state, Outcome::Skipped)).collect()
+    states.filter(|state| !state.is_available()).map(|state| unavailable(facts, state, Outcome::Skipped)).collect()
 }
 
 /// The length of the transition that `call` asks for, if its end cannot be seen within `wait`.
@@ -131,8 +130,8 @@ fn long_fade(call: &Call, wait: Option<Duration>) -> Option<Duration> {
     (!fade.is_zero() && fade >= wait?.saturating_sub(REPORT_LAG)).then_some(fade)
 }
 
-fn unavailable(state: &State, outcome: Outcome) -> Row {
-    let ago = roughly((Utc::now() - state.last_changed).to_std().unwrap_or_default());
+fn unavailable(facts: &Facts, state: &State, outcome: Outcome) -> Row {
+    let ago = roughly((facts.clock.now() - state.last_changed).to_std().unwrap_or_default());
     Row::unmoved(state, outcome, format!("unavailable for {ago}"))
 }
 
@@ -181,7 +180,7 @@ impl<'a> Watch<'a> {
             let mut look_for = |watch: &mut Self, entity: &str, goals: &dyn Fn(&State) -> Option<Vec<Goal>>| {
                 for leaf in facts.leaves(entity).into_iter().filter_map(|leaf| facts.state(leaf)) {
                     if !leaf.is_available() {
-                        absent.push(unavailable(leaf, Outcome::Skipped));
+                        absent.push(unavailable(facts, leaf, Outcome::Skipped));
                         continue;
                     }
                     let subject = watch.subject(facts, leaf);
@@ -259,8 +258,8 @@ impl<'a> Watch<'a> {
                 return Ok(());
             }
             match session.listen()? {
-                Incoming::Silence if is_holding_back => {}
-                Incoming::Silence => return Ok(()),
+                Incoming::Timeout if is_holding_back => {}
+                Incoming::Timeout => return Ok(()),
                 Incoming::States(..) => {}
                 Incoming::Answer(id, _) if Some(id) == ping => self.is_received = true,
                 Incoming::Answer(id, answer) => self.take_answer(id, answer),

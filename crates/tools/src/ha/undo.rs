@@ -29,7 +29,7 @@ impl Command for Undo {
         match acted {
             Err(error) if is_spent.get() && error.kind == Kind::Failed && context.options.mode == Mode::Send => {
                 let command = kit::text::command_line(&context.options.command);
-                context.house()?.pass_over(&run, command)?;
+                context.house()?.mark_as_undone(&run, command)?;
                 Err(error.hint("another `ha-ctl undo` goes on to the write before it; `ha-ctl log` shows which"))
             }
             acted => acted.map(Results),

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use chrono::{TimeDelta, Utc};
 use clap::Args;
-use hass::history::Cause;
+use hass::history::ChangeCause;
 use hass::log::Event;
 use hass::write::Outcome;
 use kit::Result;
@@ -36,7 +36,7 @@ struct Reason {
     state: String,
     since: Timestamp,
     #[serde(flatten)]
-    cause: Option<Cause>,
+    cause: Option<ChangeCause>,
     /// Our own command that did it.
     command: Option<String>,
     /// When only its attributes changed after that, such as a light's brightness. The logbook has no row for it.

@@ -6,7 +6,7 @@ mod play;
 mod players;
 
 use clap::Args;
-use hass::media::{self, Silenced, Wish};
+use hass::media::{self, RecentlyPaused, Requirement};
 use hass::request::{self, Params};
 use hass::{Facts, Intent, Service, State, Target};
 use kit::{Error, Kind, Result};
@@ -54,18 +54,21 @@ impl Player {
     fn for_service(&self, facts: &Facts, service: &Service) -> Result<Vec<Target>> {
         let description = facts.services().and_then(|all| all.describe(service)).unwrap_or_default();
         let ability = format!("do {}", service.name);
-        let wish = Wish { ability: &ability, is_able: &|player: &State| description.suits(player) };
-        media::players(facts, self.player.as_deref(), &wish)
+        let requirement = Requirement { ability: &ability, is_able: &|player: &State| description.suits(player) };
+        media::players(facts, self.player.as_deref(), &requirement)
     }
 
     fn call(&self, context: &mut Context, service: &str, params: &Params) -> Result<Results> {
         let service = Service::new("media_player", service);
-        let silenced =
-            if self.player.is_none() { Silenced::by(&service, context.house()?)? } else { Silenced::default() };
+        let silenced = if self.player.is_none() {
+            RecentlyPaused::by(&service, context.house()?)?
+        } else {
+            RecentlyPaused::default()
+        };
         act(context, |facts| {
             // Asked in any case, so that it travels with the states.
             let chosen = self.for_service(facts, &service);
-            request::call_on(facts, &service, silenced.still(facts).map_or(chosen, Ok)?, params)
+            request::call_on(facts, &service, silenced.if_still_silent(facts).map_or(chosen, Ok)?, params)
         })
     }
 

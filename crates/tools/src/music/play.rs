@@ -1,5 +1,5 @@
 use clap::Args;
-use hass::media::{self, Hit, Wish};
+use hass::media::{self, Hit, Requirement};
 use hass::write::Outcome;
 use hass::{Facts, State, Target, the_one};
 use kit::{Kind, Result};
@@ -64,7 +64,7 @@ impl Command for Play {
 impl Player {
     /// The one player that is meant, of those that are `able` where there is a choice.
     fn one(&self, facts: &Facts, ability: &str, is_able: &dyn Fn(&State) -> bool) -> Result<Target> {
-        let mut found = media::players(facts, self.player.as_deref(), &Wish { ability, is_able })?;
+        let mut found = media::players(facts, self.player.as_deref(), &Requirement { ability, is_able })?;
         language::names::prefer(&mut found, |target| facts.state(&target.id).is_some_and(is_able));
         the_one(found, "player there", "--player")
     }

@@ -1,6 +1,6 @@
 use clap::Args;
 use hass::State;
-use hass::media::{self, Wish};
+use hass::media::{self, Requirement};
 use kit::Result;
 use kit::text::some_of;
 use output::{Cell, Report, Table, View};
@@ -96,7 +96,7 @@ impl Command for NowPlaying {
         let (playing, others) = context.survey(|facts| {
             let mut players = facts.states(&["media_player"]);
             if name.is_some() {
-                let found = media::players(facts, name, &Wish { ability: "play", is_able: &|_| true })?;
+                let found = media::players(facts, name, &Requirement { ability: "play", is_able: &|_| true })?;
                 players = found.iter().filter_map(|target| facts.state(&target.id)).collect();
             } else {
                 players.retain(|player| media::is_active(player));

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use access::Consent;
 use clap::{ArgGroup, Args};
-use hass::scenes::{self, Contents};
+use hass::scenes::{self, SceneContents};
 use hass::write::{Outcome, Wait, WriteReport};
 use hass::{Facts, State};
 use kit::{Kind, Result};
@@ -37,21 +37,21 @@ impl Command for CreateScene {
 
     fn run(self, context: &mut Context) -> Result<Results> {
         let contents = match &self.entities {
-            Some(text) => Contents::Given(super::parse_json("--entities", text)?),
-            None => Contents::Captured(self.capture),
+            Some(text) => SceneContents::Given(super::parse_json("--entities", text)?),
+            None => SceneContents::Captured(self.capture),
         };
         let refusal = (context.options.consent != Consent::Force)
             .then(|| super::exists(&format!("the scene {:?}", self.name), context));
         let old = RefCell::new(None);
         let mut acted = context.act(|facts| {
             let intent = scenes::save(facts, &self.name, &contents)?;
-            old.replace(scenes::namesake(facts, &self.name).cloned());
+            old.replace(scenes::with_name(facts, &self.name).cloned());
             refusal.clone().filter(|_| old.borrow().is_some()).map_or(Ok(intent), Err)
         })?;
         let old = old.take().map(|old: State| old.last_updated);
         let is_loaded = |scene: &&State| scene.is_available() && Some(scene.last_updated) != old;
         let saved =
-            confirm(context, &mut acted, |facts| scenes::namesake(facts, &self.name).filter(is_loaded).cloned());
+            confirm(context, &mut acted, |facts| scenes::with_name(facts, &self.name).filter(is_loaded).cloned());
         for (row, scene) in acted.results.iter_mut().zip(saved) {
             (row.entity_id, row.name) = (Some(scene.entity_id.clone()), scene.name().to_owned());
             row.detail = format!("saved, with {}", kit::text::some_of(scene.list("entity_id"), 6));
@@ -78,7 +78,7 @@ impl Command for DeleteScene {
             let all = facts.states(&["scene"]);
             let by_id = all.iter().copied().find(|scene| scene.entity_id == self.name.trim().to_lowercase());
             // Deleting cannot be undone, so a name is never completed or corrected.
-            let scene = by_id.or_else(|| scenes::namesake(facts, &self.name)).ok_or_else(|| {
+            let scene = by_id.or_else(|| scenes::with_name(facts, &self.name)).ok_or_else(|| {
                 let meant = closest(&self.name, all.iter().map(|scene| scene.name()));
                 Kind::NotFound
                     .error(format!("there is no scene {:?}", self.name))

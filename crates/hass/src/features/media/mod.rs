@@ -3,7 +3,7 @@
 mod search;
 mod twins;
 
-use chrono::{TimeDelta, Utc};
+use chrono::TimeDelta;
 use kit::{Kind, Result};
 pub use search::{Hit, can_play, play, search};
 use twins::is_music_assistant;
@@ -24,8 +24,8 @@ const JUST_PAUSED: TimeDelta = TimeDelta::minutes(10);
 /// How far back in the action log a repetition is looked for.
 const LINES_LOOKED_AT: usize = 200;
 
-/// How a player is chosen when none is named.
-pub struct Wish<'a> {
+/// What a player must be able to do, to be chosen when none is named.
+pub struct Requirement<'a> {
     /// What it has to be able to do, in words that follow "can".
     pub ability: &'a str,
     /// Whether a player can.
@@ -47,15 +47,15 @@ pub fn can_search(player: &State) -> bool {
     player.supports(PLAY_MEDIA) && (player.supports(SEARCH) || player.supports(BROWSE) || is_music_assistant(player))
 }
 
-/// The players that `name` means; without one, the active player. If several play that could do what is wished, none
+/// The players that `name` means; without one, the active player. If several play that meet the requirement, none
 /// is chosen. Music is started elsewhere only if nothing is active and just one player could do it.
-pub fn players(facts: &Facts, name: Option<&str>, wish: &Wish<'_>) -> Result<Vec<Target>> {
+pub fn players(facts: &Facts, name: Option<&str>, requirement: &Requirement<'_>) -> Result<Vec<Target>> {
     if let Some(name) = name {
         let mut found = facts.find_in("media_player", Some(name))?;
         if crate::id::normalise(name).is_none() {
             for target in &mut found {
                 if let Some(player) = facts.state(&target.id) {
-                    target.id = better_twin(facts, player, wish).entity_id.clone();
+                    target.id = better_twin(facts, player, requirement).entity_id.clone();
                 }
             }
         }
@@ -63,10 +63,11 @@ pub fn players(facts: &Facts, name: Option<&str>, wish: &Wish<'_>) -> Result<Vec
     }
     let mut all = facts.candidates(&["media_player"]);
     facts.complete()?;
-    all.retain(|player| better_twin(facts, player, wish).entity_id == player.entity_id);
+    all.retain(|player| better_twin(facts, player, requirement).entity_id == player.entity_id);
     facts.complete()?;
 
-    let able: Vec<_> = all.iter().copied().filter(|player| player.is_available() && (wish.is_able)(player)).collect();
+    let able: Vec<_> =
+        all.iter().copied().filter(|player| player.is_available() && (requirement.is_able)(player)).collect();
     let refusal = |error: kit::Error, players: &[&State]| {
         Err(error.candidates(players.iter().take(12).map(|player| &player.entity_id)).hint("name one with --player"))
     };
@@ -74,14 +75,14 @@ pub fn players(facts: &Facts, name: Option<&str>, wish: &Wish<'_>) -> Result<Vec
     if playing.len() > 1 {
         return refusal(Kind::NotFound.error(format!("{} players are playing", playing.len())), &playing);
     }
-    let now = Utc::now();
+    let now = facts.clock.now();
     let rank = |player: &&State| (is_playing(player) || now - player.last_updated < JUST_PAUSED, player.last_updated);
     let latest = all.iter().copied().filter(|player| is_active(player)).max_by_key(rank);
     let chosen = match (latest, &playing[..], &able[..]) {
         (Some(latest), [player], _) if is_playing(latest) => *player,
-        (Some(latest), ..) if (wish.is_able)(latest) => latest,
+        (Some(latest), ..) if (requirement.is_able)(latest) => latest,
         (Some(latest), ..) => {
-            return refusal(Kind::Failed.error(format!("{} cannot {}", latest.entity_id, wish.ability)), &able);
+            return refusal(Kind::Failed.error(format!("{} cannot {}", latest.entity_id, requirement.ability)), &able);
         }
         (None, _, [player]) => *player,
         (None, ..) => return refusal(Kind::NotFound.error("no player is active"), &able),
@@ -91,9 +92,9 @@ pub fn players(facts: &Facts, name: Option<&str>, wish: &Wish<'_>) -> Result<Vec
 
 /// Which of a speaker's entities to use: one that is able, then one that is active, then Music Assistant's, which
 /// holds the queue.
-fn better_twin<'a>(facts: &'a Facts, player: &'a State, wish: &Wish<'_>) -> &'a State {
+fn better_twin<'a>(facts: &'a Facts, player: &'a State, requirement: &Requirement<'_>) -> &'a State {
     let rank = |one: &State| {
-        (one.is_available() && (wish.is_able)(one), is_playing(one), is_active(one), is_music_assistant(one))
+        (one.is_available() && (requirement.is_able)(one), is_playing(one), is_active(one), is_music_assistant(one))
     };
     twin(facts, &player.entity_id).filter(|twin| rank(twin) > rank(player)).unwrap_or(player)
 }
@@ -114,9 +115,9 @@ fn playing_apart<'a>(players: &[&'a State]) -> Vec<&'a State> {
 /// The players that a `pause` or `stop` has just silenced. A stopped player looks like one whose music has run
 /// out, so only the action log can tell that a command is a repetition, which must not move on to the next room.
 #[derive(Debug, Default)]
-pub struct Silenced(Vec<String>);
+pub struct RecentlyPaused(Vec<String>);
 
-impl Silenced {
+impl RecentlyPaused {
     /// Those of our last write to a player, if that was recent and `service` repeats it or resumes after it.
     pub fn by(service: &Service, house: &House) -> Result<Self> {
         let silencing = match service.name.as_str() {
@@ -125,7 +126,7 @@ impl Silenced {
             "media_play" => &["media_player.media_pause", "media_player.media_stop"],
             _ => return Ok(Self::default()),
         };
-        let (since, url) = (Utc::now() - JUST_PAUSED, house.endpoint().url.to_string());
+        let (since, url) = (house.clock.now() - JUST_PAUSED, house.endpoint().url.to_string());
         let recent = house.log().newest_first()?.take(LINES_LOOKED_AT).take_while(|line| line.time > since);
         let mut calls = recent.filter(|line| line.event == Event::Write && line.house == url).map(|line| line.calls);
         let last =
@@ -134,8 +135,8 @@ impl Silenced {
         Ok(Self(same.map(|calls| crate::model::target::items(&calls[0]["entities"])).unwrap_or_default()))
     }
 
-    /// They, if they are still silent and no player has started since.
-    pub fn still(&self, facts: &Facts) -> Option<Vec<Target>> {
+    /// These players, if they are still silent and no player has started since.
+    pub fn if_still_silent(&self, facts: &Facts) -> Option<Vec<Target>> {
         let all = facts.states(&["media_player"]);
         let since = all.iter().filter(|player| self.0.contains(&player.entity_id)).map(|one| one.last_changed).max()?;
         let has_started =

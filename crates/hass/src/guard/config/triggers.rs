@@ -120,7 +120,7 @@ impl Trigger<'_> {
             }
         }
         // A trigger such as `switch.turned_on` on an area or a label also covers the helpers of that kind.
-        if target::WIDE.iter().any(|field| self.config["target"].get(field).is_some()) {
+        if target::INDIRECT_FIELDS.iter().any(|field| self.config["target"].get(field).is_some()) {
             let kind = id::domain(self.kind());
             let helper = if kind == "switch" { "input_boolean".to_owned() } else { format!("input_{kind}") };
             watched.domains.extend([kind.to_owned(), helper, "sensor".to_owned(), "binary_sensor".to_owned()]);

@@ -2,10 +2,10 @@
 
 use serde_json::{Map, Value};
 
-use super::{ANY, Action, Node, RESTORE, Route, Search, What, scene_members};
+use super::{ANY, Action, Destination, Node, RESTORE, Route, Search, scene_members};
 use crate::guard::config::variables::Inputs;
 use crate::guard::config::{is_template, texts};
-use crate::guard::critical::Cause;
+use crate::guard::critical::CriticalReason;
 use crate::guard::tables;
 use crate::integrations::{self, Behaviour};
 use crate::model::target::{self, TargetFields};
@@ -58,7 +58,7 @@ impl Search<'_, '_> {
             },
             ("scene", "apply" | "create") => self.scene_data(&call, &self.via(&route, &name)),
             _ if tables::is_restart(service) => {
-                self.record(What::Entity(Some(Cause::Irreversible)), &self.via(&route, &name))
+                self.record(Destination::Entity(Some(CriticalReason::Irreversible)), &self.via(&route, &name))
             }
             ("conversation", "process") => {
                 self.unseen(&name, "a sentence can mean anything that is exposed to Assist", &route);
@@ -140,7 +140,7 @@ impl Search<'_, '_> {
     }
 
     pub(super) fn visit_group(&mut self, group: &str, action: &Action, domains: &[String], route: &Route) {
-        self.record(What::Group, route);
+        self.record(Destination::Group, route);
         for member in self.facts.state(group).map(State::members).unwrap_or_default() {
             self.aimed_at(member, action, domains, route);
         }

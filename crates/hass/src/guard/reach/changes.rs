@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::listeners::{Listener, Listeners};
-use super::{Action, Depth, Node, Route, Search, What};
+use super::{Action, Depth, Destination, Node, Route, Search};
 use crate::guard::config::conditions::all_hold;
 use crate::guard::config::each;
 use crate::guard::config::variables::{Inputs, Variables};
@@ -132,7 +132,7 @@ impl<'g, 'a> Search<'g, 'a> {
     fn needs_admin(&mut self, route: &Route) {
         let is_refused = self.facts.user().is_some_and(|user| !user.is_admin);
         if is_refused && self.listeners().is_some_and(|listeners| listeners.has_automations) {
-            self.record(What::Hidden("telling which automations it sets off needs an admin's token"), route);
+            self.record(Destination::Hidden("telling which automations it sets off needs an admin's token"), route);
         }
     }
 

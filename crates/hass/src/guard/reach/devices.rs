@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Action, RESTORE, Route, Search, What};
+use super::{Action, Destination, RESTORE, Route, Search};
 use crate::guard::config::variables::Inputs;
 use crate::guard::{critical, tables};
 use crate::integrations::{self, Behaviour};
@@ -53,7 +53,7 @@ impl<'a> Search<'_, 'a> {
             members.sort_unstable();
         }
         if members.is_empty() {
-            self.record(What::Unseen("its integration does not say what this scene holds"), route);
+            self.record(Destination::Unseen("its integration does not say what this scene holds"), route);
         }
         members
     }
@@ -73,9 +73,13 @@ impl<'a> Search<'_, 'a> {
         if platform == Some("template") {
             match options() {
                 Some(options) => self.template_actions(options, action, route),
-                None if needs_admin() => self.record(What::Hidden("reading its actions needs an admin's token"), route),
+                None if needs_admin() => {
+                    self.record(Destination::Hidden("reading its actions needs an admin's token"), route)
+                }
                 None if is_everyday => {}
-                None => self.record(What::Unseen("it is a template entity, whose actions cannot be read"), route),
+                None => {
+                    self.record(Destination::Unseen("it is a template entity, whose actions cannot be read"), route)
+                }
             }
             // People make template switches for automations to listen to, as they do helpers.
             if domain == "switch" {
@@ -88,10 +92,10 @@ impl<'a> Search<'_, 'a> {
                     Some(switch) => self.written(switch, &Action::named("toggle"), route),
                     None if !self.has_guarded_switch() => {}
                     None if needs_admin() => {
-                        self.record(What::Hidden("telling its switch needs an admin's token"), route)
+                        self.record(Destination::Hidden("telling its switch needs an admin's token"), route)
                     }
                     None => self.record(
-                        What::Unseen("the switch that it drives is hidden, and may be blocked or critical"),
+                        Destination::Unseen("the switch that it drives is hidden, and may be blocked or critical"),
                         route,
                     ),
                 }
@@ -142,7 +146,7 @@ impl<'a> Search<'_, 'a> {
             return;
         };
         let Some(related) = self.facts.related("device", device) else {
-            return self.record(What::Unseen("the other entities of its device cannot be listed"), route);
+            return self.record(Destination::Unseen("the other entities of its device cannot be listed"), route);
         };
         for other in &related.entity {
             let is_entrance = match id::domain(other) {
@@ -155,7 +159,7 @@ impl<'a> Search<'_, 'a> {
                     || critical::cause(self.facts, self.rules, other, "").is_some()
             };
             if is_entrance && is_guarded() {
-                let what = What::Neighbour { of_button: state.domain() == "button" };
+                let what = Destination::Neighbour { of_button: state.domain() == "button" };
                 self.record_action(what, Some(super::ANY.into()), &self.via(route, other));
             }
         }

@@ -21,7 +21,7 @@ use route::RouteKey;
 use serde_json::{Map, Value};
 
 use super::config::variables::Inputs;
-use super::critical::{self, Cause};
+use super::critical::{self, CriticalReason};
 use super::{Rules, tables};
 use crate::model::target;
 use crate::{Call, Facts, State, id};
@@ -38,15 +38,15 @@ const LONG_CHAIN: usize = 6;
 #[derive(Debug)]
 pub(super) struct Reached {
     pub route: Route,
-    pub what: What,
+    pub what: Destination,
     /// For an entity, the name of what is done to it.
     pub action: Option<String>,
 }
 
 #[derive(Debug, PartialEq)]
-pub(super) enum What {
+pub(super) enum Destination {
     /// An entity, and why this action on it is critical if it is.
-    Entity(Option<Cause>),
+    Entity(Option<CriticalReason>),
     /// A group, which is judged by its members.
     Group,
     /// A lock or entrance on the same device as the button or switch before it in the chain.
@@ -302,14 +302,14 @@ impl<'g, 'a> Search<'g, 'a> {
         let state = if tables::is_helper(domain) { None } else { self.facts.state(entity) };
         let members = state.map(State::members).unwrap_or_default();
         if !members.is_empty() {
-            self.record(What::Group, route);
+            self.record(Destination::Group, route);
             return members.iter().for_each(|member| self.entity(member, action, route));
         }
 
         let cause = critical::cause(self.facts, self.rules, entity, &action.name);
         let cause = cause.or_else(|| self.disables_protection(state?, action));
         let is_securing = critical::is_securing(self.facts, entity, &action.name);
-        let what = What::Entity(cause.filter(|_| !(route.is_uncertain && is_securing)));
+        let what = Destination::Entity(cause.filter(|_| !(route.is_uncertain && is_securing)));
         self.record_action(what, Some(action.name.clone()), route);
 
         let onward = route.indirect();
@@ -336,17 +336,17 @@ impl<'g, 'a> Search<'g, 'a> {
     }
 
     fn unseen(&mut self, link: &str, why: &'static str, route: &Route) {
-        self.record(What::Unseen(why), &self.via(route, link));
+        self.record(Destination::Unseen(why), &self.via(route, link));
     }
 
-    fn record(&mut self, what: What, route: &Route) {
+    fn record(&mut self, what: Destination, route: &Route) {
         self.record_action(what, None, route);
     }
 
     /// A route that may not be taken at all counts only if it opens something or ends at what is blocked.
-    fn record_action(&mut self, what: What, action: Option<String>, route: &Route) {
+    fn record_action(&mut self, what: Destination, action: Option<String>, route: &Route) {
         let is_grave = match what {
-            What::Entity(Some(_)) | What::Neighbour { .. } | What::Hidden(_) => true,
+            Destination::Entity(Some(_)) | Destination::Neighbour { .. } | Destination::Hidden(_) => true,
             _ => self.rules.blocked_entities.matches(route.end()),
         };
         if is_grave || !route.is_uncertain {

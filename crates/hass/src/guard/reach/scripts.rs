@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use serde_json::{Map, Value};
 
 use super::calls::ServiceCall;
-use super::{ANY, Action, Depth, Node, RESTORE, Route, Search, What};
+use super::{ANY, Action, Depth, Destination, Node, RESTORE, Route, Search};
 use crate::guard::config::steps::{self, Step};
 use crate::guard::config::variables::{Inputs, Variables};
-use crate::guard::critical::{self, Cause};
+use crate::guard::critical::{self, CriticalReason};
 use crate::guard::tables;
 use crate::model::target::{self, TargetFields};
 use crate::{Service, State, id};
@@ -40,7 +40,7 @@ impl Search<'_, '_> {
     }
 
     /// Whether `action` may disable an automation whose own steps reach something critical or blocked.
-    pub(super) fn disables_protection(&self, state: &State, action: &Action) -> Option<Cause> {
+    pub(super) fn disables_protection(&self, state: &State, action: &Action) -> Option<CriticalReason> {
         let may_disable = !matches!(action.name.as_str(), "trigger" | "turn_on") && state.state == "on";
         if state.domain() != "automation" || !may_disable || self.depth == Depth::OwnSteps {
             return None;
@@ -48,15 +48,15 @@ impl Search<'_, '_> {
         let mut search = Search::new(self.graph, Depth::OwnSteps);
         search.push(Node::Run(state.entity_id.clone(), Inputs::default()), Route::start(0).indirect());
         let reached = search.finish().into_iter().find(|reached| match reached.what {
-            What::Entity(Some(_)) | What::Neighbour { .. } => true,
+            Destination::Entity(Some(_)) | Destination::Neighbour { .. } => true,
             _ => self.rules.blocked_entities.matches(reached.route.end()),
         })?;
-        Some(Cause::Protects(reached.route.end().to_owned()))
+        Some(CriticalReason::Protects(reached.route.end().to_owned()))
     }
 
     pub(super) fn visit_run(&mut self, entity: &str, inputs: &Inputs, route: &Route) {
         if id::domain(entity) == "automation" {
-            self.record(What::Entity(critical::cause(self.facts, self.rules, entity, "trigger")), route);
+            self.record(Destination::Entity(critical::cause(self.facts, self.rules, entity, "trigger")), route);
             self.fired("automation_triggered", entity, route);
         }
         match self.facts.config(entity) {
@@ -130,7 +130,7 @@ impl Search<'_, '_> {
         let facts = self.facts;
         let why =
             if facts.is_admin() { "its steps cannot be read" } else { "reading its steps needs an admin's token" };
-        self.record(What::Hidden(why), route);
+        self.record(Destination::Hidden(why), route);
         // For an admin this run may only be waiting for the steps.
         if facts.user().is_none() || facts.is_admin() && facts.complete().is_err() {
             return;
@@ -157,7 +157,7 @@ impl Search<'_, '_> {
             .collect();
         let mut target = TargetFields::default();
         let places = [&related.area, &related.floor, &related.label, &related.device];
-        for (field, ids) in target::WIDE.into_iter().zip(places) {
+        for (field, ids) in target::INDIRECT_FIELDS.into_iter().zip(places) {
             let targeted = ids.iter().filter(|id| !explained.contains(id)).cloned().collect();
             target.add(&Map::from_iter([(field.into(), targeted)]));
         }
