@@ -175,7 +175,13 @@ fn writes(sent: &[u8]) -> Vec<Value> {
     let text = String::from_utf8_lossy(sent);
     let Some(head) = text.find("\r\n\r\n").filter(|_| text.starts_with("GET /api/websocket")) else {
         let starts = ["POST /", "PUT /", "DELETE /"].into_iter().flat_map(|method| text.match_indices(method));
-        return starts.map(|(at, _)| json!({"request": text[at..].lines().next()})).collect();
+        let requests = starts.filter_map(|(at, _)| text[at..].lines().next());
+        // A helper's options are read by opening their form and closing it. Submitting the form would add its id.
+        let is_reading = |line: &&str| {
+            line.starts_with("POST /api/config/config_entries/options/flow ")
+                || line.starts_with("DELETE /api/config/config_entries/options/flow/")
+        };
+        return requests.filter(|line| !is_reading(line)).map(|line| json!({"request": line})).collect();
     };
     let mut socket = WebSocket::from_raw_socket(Cursor::new(sent[head + 4..].to_vec()), Role::Server, None);
     let messages = std::iter::from_fn(|| socket.read().ok());
