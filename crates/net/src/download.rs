@@ -16,11 +16,10 @@ pub fn download(service: &'static str, address: &str) -> Result<impl Read + use<
     for _ in 0..=MOST_REDIRECTS {
         let host = next.find("://").map_or(0, |at| at + 3);
         let (origin, path) = next.split_at(next[host..].find('/').map_or(next.len(), |at| host + at));
-        let reply =
+        let (reply, body) =
             Client::new(Endpoint { patience: STALL, ..Endpoint::new(service, Url::parse(origin)?) }).open(path)?;
-        let location = reply.headers().get("location").and_then(|value| value.to_str().ok());
-        next = match (reply.status().as_u16(), location) {
-            (200, _) => return Ok(reply.into_body().into_reader()),
+        next = match (reply.status, reply.header("location")) {
+            (200, _) => return Ok(body),
             (300..400, Some(path)) if path.starts_with('/') => format!("{origin}{path}"),
             (300..400, Some(elsewhere)) => elsewhere.to_owned(),
             (status, _) => return Err(Kind::Unreachable.error(format!("{service} answered {status} for {address}"))),

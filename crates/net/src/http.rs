@@ -1,36 +1,41 @@
-//! The one HTTP client: ureq, running over our [`Stream`].
+//! The HTTP client that every service uses.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
+use flate2::read::MultiGzDecoder;
+use kit::{Error, Kind, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use ureq::config::Config;
-pub use ureq::http::Method;
-use ureq::http::{HeaderMap, HeaderName, HeaderValue, Request, Uri};
-use ureq::unversioned::resolver::{ResolvedSocketAddrs, Resolver};
-use ureq::unversioned::transport::{Buffers, ConnectionDetails, Connector, LazyBuffers, NextTimeout, Transport};
+pub use ureq_proto::http::Method;
+use ureq_proto::http::{self, HeaderMap, HeaderName, HeaderValue, Request, header};
 
-use super::{Endpoint, REPLY_LIMIT, Stream, USER_AGENT};
-use kit::{Error, Kind, Result};
-
-const BUFFER: usize = 16 << 10;
+use crate::endpoint::{Endpoint, REPLY_LIMIT, USER_AGENT};
+use crate::exchange::{Body, Outgoing, Pool};
+use crate::stream::Stream;
 
 /// A reply whose body has not been read yet.
-type Reply = ureq::http::Response<ureq::Body>;
+type Reply = http::Response<Body>;
+
+/// Whether a request may change something. That decides how a lost reply is reported.
+#[derive(Clone, Copy)]
+enum Purpose {
+    Read,
+    Write,
+}
 
 /// An HTTP client for one service. It returns every status as it is, redirects included.
 pub struct Client {
-    agent: ureq::Agent,
     endpoint: Endpoint,
     headers: HeaderMap,
-    reply_limit: usize,
+    options: ClientOptions,
+    pool: Pool,
 }
 
-/// How a [`Client`] departs from the usual.
+/// The options of a [`Client`].
 #[derive(Debug, Clone, Default)]
-pub struct Terms {
+pub struct ClientOptions {
     /// A Unix socket to connect to, in place of the endpoint's host and port.
     pub socket: Option<PathBuf>,
     /// When all its requests together have to be over.
@@ -53,23 +58,16 @@ pub struct Response {
 impl Client {
     /// A client that has not connected yet.
     pub fn new(endpoint: Endpoint) -> Self {
-        Self::on_terms(endpoint, Terms::default())
+        Self::with_options(endpoint, ClientOptions::default())
     }
 
     /// Like [`new`](Self::new), with another route or other limits.
-    pub fn on_terms(endpoint: Endpoint, terms: Terms) -> Self {
-        let reply_limit = terms.reply_limit.unwrap_or(REPLY_LIMIT);
-        let config = Config::builder()
-            .http_status_as_error(false)
-            .max_redirects(0)
-            .proxy(None)
-            .timeout_global(Some(endpoint.patience))
-            .user_agent(USER_AGENT)
-            // Compressing pays on a network and only costs on this machine.
-            .accept_encoding(if endpoint.url.is_loopback() { "identity" } else { "gzip" })
-            .build();
-        let agent = ureq::Agent::with_parts(config, Dial(endpoint.clone(), terms), DialResolves);
-        Self { agent, endpoint, headers: HeaderMap::new(), reply_limit }
+    pub fn with_options(endpoint: Endpoint, options: ClientOptions) -> Self {
+        // Compression saves time on a network, and only costs time on this machine.
+        let encoding = if endpoint.url.is_loopback() { "identity" } else { "gzip" };
+        let headers = [(header::USER_AGENT, USER_AGENT), (header::ACCEPT, "*/*"), (header::ACCEPT_ENCODING, encoding)];
+        let headers = headers.into_iter().map(|(name, value)| (name, HeaderValue::from_static(value))).collect();
+        Self { endpoint, headers, options, pool: Pool::default() }
     }
 
     /// Adds a header, such as a token, to every request.
@@ -93,75 +91,109 @@ impl Client {
 
     /// Reads `path`, in which any outside text has been through [`escape`](super::escape).
     pub fn get(&self, path: &str) -> Result<Response> {
-        self.exchange(Method::GET, path, None, true)
+        self.exchange(Method::GET, path, None, Purpose::Read)
     }
 
     /// Sends `body` as JSON, once. If it left but no answer came, the error is [`Kind::Unconfirmed`].
     pub fn send(&self, method: Method, path: &str, body: &impl Serialize) -> Result<Response> {
-        self.exchange(method, path, Some(as_json(body)?), false)
+        self.exchange(method, path, Some(as_json(body)?), Purpose::Write)
     }
 
     /// Like [`send`](Self::send), without a body: for a request that has an effect, even as a `GET`.
     pub fn send_bare(&self, method: Method, path: &str) -> Result<Response> {
-        self.exchange(method, path, None, false)
+        self.exchange(method, path, None, Purpose::Write)
     }
 
     /// Posts `question` as JSON, to a route that only reads.
     pub fn query(&self, path: &str, question: &impl Serialize) -> Result<Response> {
-        self.exchange(Method::POST, path, Some(as_json(question)?), true)
+        self.exchange(Method::POST, path, Some(as_json(question)?), Purpose::Read)
     }
 
     /// Posts `question` as JSON, once, and returns the reply as it comes: its head, and a reader of its body.
     pub fn stream(&self, path: &str, question: &serde_json::Value) -> Result<(Response, impl Read + use<>)> {
-        let reply = self.begin(Method::POST, path, Some(as_json(question)?));
-        let (head, body) = reply.map_err(|error| self.failure(error, false))?.into_parts();
-        let reply = Response { status: head.status.as_u16(), headers: head.headers, body: Vec::new() };
-        Ok((reply, body.into_reader().take(self.reply_limit as u64)))
+        let reply = self.begin(Method::POST, path, Some(as_json(question)?), Purpose::Write)?;
+        Ok(self.split(reply))
     }
 
-    fn begin(&self, method: Method, path: &str, body: Option<String>) -> Result<Reply, ureq::Error> {
-        let mut request = Request::builder().method(method).uri(format!("{}{path}", self.endpoint.url));
-        for (name, value) in &self.headers {
-            request = request.header(name, value);
+    /// Starts to read `path`. The endpoint's time limit then applies to each wait, and none applies to the whole.
+    pub(super) fn open(&self, path: &str) -> Result<(Response, impl Read + use<>)> {
+        let mut reply = self.begin(Method::GET, path, None, Purpose::Read)?;
+        reply.body_mut().stall_limit = Some(self.endpoint.patience);
+        Ok(decode(reply))
+    }
+
+    fn exchange(&self, method: Method, path: &str, body: Option<String>, purpose: Purpose) -> Result<Response> {
+        let (mut response, mut body) = self.split(self.begin(method, path, body, purpose)?);
+        let length = body.read_to_end(&mut response.body).map_err(|error| self.lost(&error, purpose))?;
+        if length == self.reply_limit() {
+            let too_long = io::Error::other(format!("its reply is over {} MB", length >> 20));
+            return Err(self.lost(&too_long, purpose));
         }
-        match body {
-            Some(body) => self.agent.run(request.header("content-type", "application/json").body(body)?),
-            None => self.agent.run(request.body(())?),
+        Ok(response)
+    }
+
+    /// Sends a request, and reads the head of its reply.
+    fn begin(&self, method: Method, path: &str, body: Option<String>, purpose: Purpose) -> Result<Reply> {
+        let request = self.format(method, path, body);
+        let request = request.map_err(|error| Kind::Failed.error(format!("cannot write the request: {error}")))?;
+        let stream = self.connect()?;
+        // Up to here nothing has been sent, so only a later failure leaves a write in doubt.
+        request.send(stream, self.pool.clone()).map_err(|error| self.lost(&error, purpose))
+    }
+
+    fn format(&self, method: Method, path: &str, body: Option<String>) -> io::Result<Outgoing> {
+        let request = Request::builder().method(method).uri(format!("{}{path}", self.endpoint.url));
+        let mut request = request.body(()).map_err(io::Error::other)?;
+        *request.headers_mut() = self.headers.clone();
+        if body.is_some() {
+            request.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
+        }
+        Outgoing::new(request, body.unwrap_or_default().as_bytes())
+    }
+
+    /// The idle connection or a new one, with the deadline of a request that starts now.
+    fn connect(&self) -> Result<Stream> {
+        let own_deadline = self.endpoint.deadline();
+        let deadline = self.options.deadline.map_or(own_deadline, |shared| shared.min(own_deadline));
+        if deadline > Instant::now()
+            && let Some(mut stream) = self.pool.take()
+        {
+            stream.set_deadline(deadline);
+            return Ok(stream);
+        }
+        match &self.options.socket {
+            Some(path) => Stream::connect_local(path, deadline).map_err(|error| self.endpoint.lost(&error)),
+            None => self.endpoint.connect(deadline),
         }
     }
 
-    fn exchange(&self, method: Method, path: &str, body: Option<String>, reads: bool) -> Result<Response> {
-        let attempt = || {
-            let (head, mut body) = self.begin(method, path, body)?.into_parts();
-            // The limit is taken after decompression, which ureq's own is not.
-            let mut bytes = Vec::new();
-            if body.as_reader().take(self.reply_limit as u64).read_to_end(&mut bytes)? == self.reply_limit {
-                return Err(io::Error::other(format!("its reply is over {} MB", self.reply_limit >> 20)).into());
-            }
-            Ok(Response { status: head.status.as_u16(), headers: head.headers, body: bytes })
-        };
-        attempt().map_err(|error| self.failure(error, reads))
+    /// A reply's head and its body. The size limit applies after decompression.
+    fn split(&self, reply: Reply) -> (Response, impl Read + use<>) {
+        let (head, body) = decode(reply);
+        (head, body.take(self.reply_limit() as u64))
     }
 
-    /// Starts to read `path`. The endpoint's patience then bounds each wait, and nothing bounds the whole.
-    pub(super) fn open(&self, path: &str) -> Result<Reply> {
-        let request = self.agent.get(format!("{}{path}", self.endpoint.url)).config().timeout_global(None).build();
-        request.call().map_err(|error| self.failure(error, true))
+    fn reply_limit(&self) -> usize {
+        self.options.reply_limit.unwrap_or(REPLY_LIMIT)
     }
 
-    fn failure(&self, error: ureq::Error, reads: bool) -> Error {
-        let lost = match error {
-            ureq::Error::Other(cause) => match cause.downcast::<Error>() {
-                Ok(never_connected) => return *never_connected,
-                Err(cause) => io::Error::other(cause),
-            },
-            ureq::Error::Timeout(_) => io::ErrorKind::TimedOut.into(),
-            other => other.into_io(),
-        };
-        let lost = self.endpoint.lost(&lost);
-        let hint = "the request had left, so it may have been carried out: check before sending it again";
-        if reads { lost } else { Error { kind: Kind::Unconfirmed, ..lost }.hint(hint) }
+    /// The error for a request that was sent and got no whole reply.
+    fn lost(&self, error: &io::Error, purpose: Purpose) -> Error {
+        let lost = self.endpoint.lost(error);
+        match purpose {
+            Purpose::Read => lost,
+            Purpose::Write => Error { kind: Kind::Unconfirmed, ..lost }
+                .hint("the request had left, so it may have been carried out: check before sending it again"),
+        }
     }
+}
+
+/// A reply's head, and a reader that decompresses its body.
+fn decode(reply: Reply) -> (Response, Box<dyn Read + Send>) {
+    let (head, body) = reply.into_parts();
+    let response = Response { status: head.status.as_u16(), headers: head.headers, body: Vec::new() };
+    let is_compressed = response.header("content-encoding") == Some("gzip") && !body.is_empty();
+    if is_compressed { (response, Box::new(MultiGzDecoder::new(body))) } else { (response, Box::new(body)) }
 }
 
 impl Response {
@@ -173,84 +205,6 @@ impl Response {
     /// A header's value, if it is there and is text.
     pub fn header(&self, name: &str) -> Option<&str> {
         self.headers.get(name)?.to_str().ok()
-    }
-}
-
-/// Gives ureq its connections, so that HTTP and WebSocket share name resolution and trust.
-#[derive(Debug)]
-struct Dial(Endpoint, Terms);
-
-/// Stands in for ureq's resolver, as [`Dial`] looks names up itself.
-#[derive(Debug)]
-struct DialResolves;
-
-#[derive(Debug)]
-struct Wire {
-    stream: Stream,
-    buffers: LazyBuffers,
-    bounds: Bounds,
-}
-
-/// What ends a wait, besides ureq's own time-outs.
-#[derive(Debug, Clone, Copy)]
-struct Bounds {
-    patience: Duration,
-    latest: Option<Instant>,
-}
-
-impl Resolver for DialResolves {
-    fn resolve(&self, _: &Uri, _: &Config, _: NextTimeout) -> Result<ResolvedSocketAddrs, ureq::Error> {
-        Ok(self.empty())
-    }
-}
-
-impl Connector for Dial {
-    type Out = Wire;
-
-    fn connect(&self, details: &ConnectionDetails, _: Option<()>) -> Result<Option<Wire>, ureq::Error> {
-        let Self(endpoint, terms) = self;
-        let bounds = Bounds { patience: endpoint.patience, latest: terms.deadline };
-        let deadline = bounds.deadline(details.timeout);
-        let stream = match &terms.socket {
-            Some(path) => Stream::connect_local(path, deadline).map_err(|error| endpoint.lost(&error)),
-            None => endpoint.connect(deadline),
-        };
-        let stream = stream.map_err(|error| ureq::Error::Other(error.into()))?;
-        Ok(Some(Wire { stream, buffers: LazyBuffers::new(BUFFER, BUFFER), bounds }))
-    }
-}
-
-impl Transport for Wire {
-    fn buffers(&mut self) -> &mut dyn Buffers {
-        &mut self.buffers
-    }
-
-    fn transmit_output(&mut self, amount: usize, timeout: NextTimeout) -> Result<(), ureq::Error> {
-        self.stream.set_deadline(self.bounds.deadline(timeout));
-        self.stream.write_all(&self.buffers.output()[..amount])?;
-        Ok(self.stream.flush()?)
-    }
-
-    fn await_input(&mut self, timeout: NextTimeout) -> Result<bool, ureq::Error> {
-        self.stream.set_deadline(self.bounds.deadline(timeout));
-        let amount = self.stream.read(self.buffers.input_append_buf())?;
-        self.buffers.input_appended(amount);
-        Ok(amount > 0)
-    }
-
-    fn is_open(&mut self) -> bool {
-        self.stream.is_idle()
-    }
-
-    fn is_tls(&self) -> bool {
-        self.stream.is_secure()
-    }
-}
-
-impl Bounds {
-    fn deadline(self, timeout: NextTimeout) -> Instant {
-        let own = Instant::now() + self.patience.min(*timeout.after);
-        self.latest.map_or(own, |latest| latest.min(own))
     }
 }
 

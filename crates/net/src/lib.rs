@@ -3,7 +3,10 @@
 //! Every wait has a deadline. Redirects are never followed with credentials, proxies in the
 //! environment are ignored, and nothing is ever sent twice.
 
+mod deadline;
 mod download;
+mod endpoint;
+mod exchange;
 mod http;
 mod resolve;
 mod stream;
@@ -11,90 +14,9 @@ mod tls;
 mod url;
 mod websocket;
 
-use std::io;
-use std::path::PathBuf;
-use std::time::{Duration, Instant};
-
 pub use download::download;
-pub use http::{Client, Method, Response, Terms};
+pub use endpoint::{Endpoint, PATIENCE, REPLY_LIMIT};
+pub use http::{Client, ClientOptions, Method, Response};
 pub use stream::Stream;
 pub use url::{Url, escape};
-pub use websocket::{Refusal, WebSocket};
-
-use kit::{Error, Kind, Result};
-
-/// How long a service gets to answer by default: less than the 10 s after which agent runtimes stop waiting.
-pub const PATIENCE: Duration = Duration::from_secs(8);
-
-/// The largest reply or message that is read.
-pub const REPLY_LIMIT: usize = 128 << 20;
-
-/// Sent with every request, because some proxies refuse one that has no `User-Agent`.
-const USER_AGENT: &str = concat!("homeai/", env!("CARGO_PKG_VERSION"));
-
-/// A service on the network.
-#[derive(Debug, Clone)]
-pub struct Endpoint {
-    /// What errors call it, such as `Home Assistant`.
-    pub name: &'static str,
-    /// Its address.
-    pub url: Url,
-    /// Certificates to trust besides the public and the system's ones, as PEM.
-    pub ca_file: Option<PathBuf>,
-    /// How long it gets to answer.
-    pub patience: Duration,
-}
-
-impl Endpoint {
-    /// A service with the default patience and trust.
-    pub fn new(name: &'static str, url: Url) -> Self {
-        Self { name, url, ca_file: None, patience: PATIENCE }
-    }
-
-    /// When a wait that starts now has to end.
-    pub fn deadline(&self) -> Instant {
-        Instant::now() + self.patience
-    }
-
-    /// Opens a connection, through TLS if the address says so.
-    pub fn connect(&self, deadline: Instant) -> Result<Stream> {
-        let addresses = resolve::addresses(self.url.host(), self.url.port(), deadline).map_err(|error| {
-            self.unreachable(format_args!("its name does not resolve ({error})")).hint(resolve::HINT)
-        })?;
-        let stream = Stream::connect(&addresses, deadline).map_err(|error| self.lost(&error))?;
-        if !self.url.is_secure() {
-            return Ok(stream);
-        }
-        let session = tls::session(self.url.host(), self.ca_file.as_deref())?;
-        stream.secured(session).map_err(|error| match tls::hint(&error) {
-            Some(hint) => self.unreachable(format_args!("TLS failed: {error}")).hint(hint),
-            None => self.lost(&error),
-        })
-    }
-
-    /// The error for a service that cannot be used, and why.
-    pub fn unreachable(&self, why: impl std::fmt::Display) -> Error {
-        Kind::Unreachable.error(format!("cannot reach {} at {}: {why}", self.name, self.url))
-    }
-
-    /// The error for a connection that could not be made, broke, or went silent.
-    pub fn lost(&self, error: &io::Error) -> Error {
-        use io::ErrorKind::{ConnectionRefused, HostUnreachable, TimedOut, UnexpectedEof};
-        let error_with = match error.kind() {
-            TimedOut => self.unreachable("it did not answer in time"),
-            ConnectionRefused => self.unreachable("connection refused"),
-            UnexpectedEof => self.unreachable("it closed the connection"),
-            _ => self.unreachable(error),
-        };
-        if cfg!(target_os = "macos") && error.kind() == HostUnreachable {
-            return error_with.hint("allow this program under System Settings > Privacy & Security > Local Network");
-        }
-        error_with.hint(format!("check that {} is running, and the scheme, host and port of its address", self.name))
-    }
-}
-
-/// The time until `deadline`, or a time-out if it has passed.
-fn time_left(deadline: Instant) -> io::Result<Duration> {
-    let left = deadline.saturating_duration_since(Instant::now());
-    if left.is_zero() { Err(io::ErrorKind::TimedOut.into()) } else { Ok(left) }
-}
+pub use websocket::{UpgradeError, WebSocket};

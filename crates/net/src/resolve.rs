@@ -6,6 +6,8 @@ use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::time::Instant;
 
+use crate::deadline::time_left;
+
 pub const HINT: &str = "check the name, or use the IP address: .local names need mDNS, which most containers lack";
 
 /// The addresses of a host, IPv4 first: home networks hand out IPv6 addresses that lead nowhere.
@@ -18,7 +20,7 @@ pub fn addresses(host: &str, port: u16, deadline: Instant) -> io::Result<Vec<Soc
             let (answer, answered) = mpsc::channel();
             let host = host.to_owned();
             std::thread::spawn(move || answer.send(look_up(&host)));
-            answered.recv_timeout(super::time_left(deadline)?).map_err(|_| io::ErrorKind::TimedOut)??
+            answered.recv_timeout(time_left(deadline)?).map_err(|_| io::ErrorKind::TimedOut)??
         }
     };
     found.sort_by_key(IpAddr::is_ipv6);

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use rustls::ClientConnection;
 use socket2::{Domain, SockAddr, Socket, Type};
 
-use super::time_left;
+use crate::deadline::time_left;
 
 /// An open connection. Past its deadline, reads and writes fail with [`ErrorKind::TimedOut`].
 #[derive(Debug)]
@@ -70,13 +70,9 @@ impl Stream {
         self.socket.deadline = deadline;
     }
 
-    /// Has `bytes` leave right behind those of the next write, in the same packet.
+    /// Sends `bytes` right after those of the next write, in the same packet.
     pub(super) fn append_to_next_write(&mut self, bytes: Vec<u8>) {
         self.appended = bytes;
-    }
-
-    pub(super) fn is_secure(&self) -> bool {
-        self.tls.is_some()
     }
 
     /// Whether the connection is still open and the other side has nothing to say.
@@ -113,8 +109,8 @@ impl Write for Stream {
     }
 }
 
-/// Repeats `attempt` until the deadline, for as long as it only runs out of time or is interrupted. It is given a
-/// new time-out for the socket when `timeout` will not do, which a limit on each wait makes rare.
+/// Repeats `attempt` until the deadline, while it only times out or is interrupted. `timeout` is the socket's present
+/// time-out. `attempt` is given a new one to set only when that has to change, which saves a system call.
 fn until(
     deadline: Instant,
     timeout: &mut Duration,

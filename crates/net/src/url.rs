@@ -5,7 +5,7 @@ use std::net::IpAddr;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Serialize, Serializer};
-use ureq::http::Uri;
+use ureq_proto::http::Uri;
 
 use kit::{Kind, Result};
 

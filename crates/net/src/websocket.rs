@@ -3,50 +3,63 @@
 use std::io::{self, Cursor, ErrorKind};
 use std::time::Instant;
 
+use kit::Error;
 use tungstenite::client::IntoClientRequest;
+use tungstenite::error::ProtocolError::WrongHttpVersion;
 use tungstenite::http::header::{self, HeaderValue};
 use tungstenite::protocol::{Role, WebSocketConfig};
 use tungstenite::{HandshakeError, Message, Utf8Bytes};
 
-use super::{Endpoint, REPLY_LIMIT, Stream, USER_AGENT};
-use kit::Error;
+use crate::endpoint::{Endpoint, REPLY_LIMIT, USER_AGENT};
+use crate::stream::Stream;
 
 /// An open WebSocket. Messages are queued and leave together, so that many requests cost one round trip.
 pub struct WebSocket(tungstenite::WebSocket<Stream>);
 
 /// Why a WebSocket did not open.
 #[derive(Debug)]
-pub enum Refusal {
+pub enum UpgradeError {
     /// The server answered with this ordinary HTTP status, and perhaps a `Location`.
     Status(u16, Option<String>),
+    /// The server answered in HTTP/1.0, which has no WebSockets.
+    OldHttp(Error),
     /// The server could not be reached or understood.
     Error(Error),
 }
 
 impl WebSocket {
     /// Opens `path` on a service.
-    pub fn open(endpoint: &Endpoint, path: &str, deadline: Instant) -> Result<Self, Refusal> {
-        Self::upgrade(endpoint.connect(deadline).map_err(Refusal::Error)?, endpoint, path, &[])
+    pub fn open(endpoint: &Endpoint, path: &str, deadline: Instant) -> Result<Self, UpgradeError> {
+        Self::upgrade(endpoint.connect(deadline).map_err(UpgradeError::Error)?, endpoint, path, &[])
     }
 
     /// Opens `path` on a connection. The `early` messages leave with the request, which not every server takes.
-    pub fn upgrade(mut stream: Stream, endpoint: &Endpoint, path: &str, early: &[String]) -> Result<Self, Refusal> {
-        stream.append_to_next_write(frames(early).map_err(|error| Refusal::Error(endpoint.lost(&into_io(error))))?);
+    pub fn upgrade(
+        mut stream: Stream,
+        endpoint: &Endpoint,
+        path: &str,
+        early: &[String],
+    ) -> Result<Self, UpgradeError> {
+        stream
+            .append_to_next_write(frames(early).map_err(|error| UpgradeError::Error(endpoint.lost(&into_io(error))))?);
         let config = WebSocketConfig::default()
             .read_buffer_size(16 << 10)
             .max_frame_size(Some(REPLY_LIMIT))
             .max_message_size(Some(REPLY_LIMIT));
         let request = endpoint.url.websocket(path).into_client_request();
-        let mut request = request.map_err(|error| Refusal::Error(endpoint.lost(&into_io(error))))?;
+        let mut request = request.map_err(|error| UpgradeError::Error(endpoint.lost(&into_io(error))))?;
         request.headers_mut().insert(header::USER_AGENT, HeaderValue::from_static(USER_AGENT));
         match tungstenite::client::client_with_config(request, stream, Some(config)) {
             Ok((socket, _)) => Ok(Self(socket)),
             Err(HandshakeError::Failure(tungstenite::Error::Http(reply))) => {
                 let location = reply.headers().get("location").and_then(|value| value.to_str().ok());
-                Err(Refusal::Status(reply.status().as_u16(), location.map(str::to_owned)))
+                Err(UpgradeError::Status(reply.status().as_u16(), location.map(str::to_owned)))
             }
-            Err(HandshakeError::Failure(error)) => Err(Refusal::Error(endpoint.lost(&into_io(error)))),
-            Err(HandshakeError::Interrupted(_)) => Err(Refusal::Error(endpoint.lost(&ErrorKind::TimedOut.into()))),
+            Err(HandshakeError::Failure(tungstenite::Error::Protocol(WrongHttpVersion))) => {
+                Err(UpgradeError::OldHttp(endpoint.unreachable("it speaks HTTP/1.0, which has no WebSockets")))
+            }
+            Err(HandshakeError::Failure(error)) => Err(UpgradeError::Error(endpoint.lost(&into_io(error)))),
+            Err(HandshakeError::Interrupted(_)) => Err(UpgradeError::Error(endpoint.lost(&ErrorKind::TimedOut.into()))),
         }
     }
 

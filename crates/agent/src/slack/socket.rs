@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use kit::{Kind, Result};
-use net::{Endpoint, Refusal, Url, WebSocket};
+use net::{Endpoint, UpgradeError, Url, WebSocket};
 use serde_json::{Value, json};
 
 use super::Api;
@@ -83,8 +83,8 @@ fn open(app: &Api) -> Result<WebSocket> {
     let path = address.match_indices('/').nth(2).map_or(address.len(), |(at, _)| at);
     let endpoint = Endpoint { url: Url::parse(&address[..path])?, ..app.endpoint().clone() };
     WebSocket::open(&endpoint, &address[path..], endpoint.deadline()).map_err(|refusal| match refusal {
-        Refusal::Status(status, _) => endpoint.unreachable(format_args!("HTTP {status}")),
-        Refusal::Error(error) => error,
+        UpgradeError::Status(status, _) => endpoint.unreachable(format_args!("HTTP {status}")),
+        UpgradeError::OldHttp(error) | UpgradeError::Error(error) => error,
     })
 }
 

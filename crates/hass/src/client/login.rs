@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use kit::secret::Secret;
 use kit::{Error, Result};
-use net::{Endpoint, Refusal, WebSocket};
+use net::{Endpoint, UpgradeError, WebSocket};
 use serde_json::{Value, json};
 
 const PATH: &str = "/api/websocket";
@@ -35,7 +35,11 @@ pub(super) fn open(endpoint: &Endpoint, token: &Secret, reads: Vec<String>, dead
 fn with_early_login(endpoint: &Endpoint, messages: &[String], deadline: Instant) -> Result<Option<WebSocket>> {
     let mut wire = match WebSocket::upgrade(endpoint.connect(deadline)?, endpoint, PATH, messages) {
         Ok(wire) => wire,
-        Err(Refusal::Status(400, _) | Refusal::Error(_)) if Instant::now() < deadline => return Ok(None),
+        Err(UpgradeError::Status(400, _) | UpgradeError::OldHttp(_) | UpgradeError::Error(_))
+            if Instant::now() < deadline =>
+        {
+            return Ok(None);
+        }
         Err(refusal) => return Err(explain(endpoint, refusal)),
     };
     wire.set_deadline(deadline.min(Instant::now() + GRACE));
@@ -53,16 +57,13 @@ fn with_early_login(endpoint: &Endpoint, messages: &[String], deadline: Instant)
     if Instant::now() < deadline { Ok(None) } else { Err(endpoint.lost(&ErrorKind::TimedOut.into())) }
 }
 
-fn explain(endpoint: &Endpoint, refusal: Refusal) -> Error {
+fn explain(endpoint: &Endpoint, refusal: UpgradeError) -> Error {
     match refusal {
-        Refusal::Status(400 | 426, _) => endpoint
+        UpgradeError::Status(400 | 426, _) => endpoint
             .unreachable("it refuses a WebSocket")
             .hint("if a reverse proxy stands in front of it, turn on its WebSocket support"),
-        Refusal::Status(status, location) => super::bad_status(endpoint, status, location.as_deref()),
-        // The handshake gives up on HTTP/1.0 before it looks at the status.
-        Refusal::Error(error) if error.message.contains("HTTP version must be") => {
-            super::not_home_assistant(endpoint, "it is a plain web server")
-        }
-        Refusal::Error(error) => error,
+        UpgradeError::Status(status, location) => super::bad_status(endpoint, status, location.as_deref()),
+        UpgradeError::OldHttp(_) => super::not_home_assistant(endpoint, "it is a plain web server"),
+        UpgradeError::Error(error) => error,
     }
 }

@@ -5,7 +5,7 @@ mod locate;
 use kit::settings::Settings;
 use kit::{Kind, Result};
 use locate::Place;
-use net::{Client, Endpoint, Terms, Url};
+use net::{Client, ClientOptions, Endpoint, Url};
 use serde::{Deserialize, Serialize};
 
 use crate::address::is_unanswered;
@@ -55,7 +55,7 @@ pub fn containers(settings: &Settings) -> Result<Vec<Container>> {
     // A socket outlives its engine, so each is tried. Together they get the time of one.
     let deadline = std::time::Instant::now() + net::PATIENCE;
     for place in locate::places(settings)? {
-        match list_at(place, Terms { deadline: Some(deadline), ..Terms::default() }) {
+        match list_at(place, ClientOptions { deadline: Some(deadline), ..ClientOptions::default() }) {
             Ok(containers) => return Ok(containers),
             Err(error) => first_error = first_error.or(Some(error)),
         }
@@ -63,13 +63,13 @@ pub fn containers(settings: &Settings) -> Result<Vec<Container>> {
     Err(first_error.unwrap_or_else(|| Kind::Unreachable.error("cannot find Docker's socket").hint(locate::HINT)))
 }
 
-fn list_at(place: Place, terms: Terms) -> Result<Vec<Container>> {
+fn list_at(place: Place, terms: ClientOptions) -> Result<Vec<Container>> {
     let (url, socket) = match place {
         Place::Network(url) => (url, None),
         Place::Socket(path) => (Url::parse("localhost")?, Some(path)),
     };
     let engine = Endpoint::new("Docker", url);
-    let outcome = list(&Client::on_terms(engine.clone(), Terms { socket: socket.clone(), ..terms }));
+    let outcome = list(&Client::with_options(engine.clone(), ClientOptions { socket: socket.clone(), ..terms }));
     outcome.map_err(|mut error| {
         if let Some(path) = socket {
             error.message = error.message.replace(&engine.url.to_string(), &path.display().to_string());

@@ -12,7 +12,7 @@ pub use job::{Job, Order, Preset, Queued, Server, State, Step};
 use kit::secret::Secret;
 use kit::settings::{Settings, SettingsTable};
 use kit::{Kind, Result};
-use net::{Client, Terms, Url};
+use net::{Client, ClientOptions, Url};
 
 use crate::address::Source;
 use crate::comfyui::ComfyUi;
@@ -89,7 +89,7 @@ impl Generator {
     pub fn new(settings: &Settings, direct: bool, wait: Option<Duration>) -> Result<Self> {
         let end = Instant::now() + wait.unwrap_or_default();
         let client =
-            |endpoint| Client::on_terms(endpoint, Terms { deadline: wait.map(|_| cutoff(end)), ..Terms::default() });
+            |endpoint| Client::with_options(endpoint, ClientOptions { deadline: wait.map(|_| cutoff(end)), ..ClientOptions::default() });
         let table: GazeSettings = settings.get()?;
         let gaze = GAZE.locate(settings, table.url, table.ca_file.clone())?;
         let key = table.api_key;

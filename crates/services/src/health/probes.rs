@@ -2,7 +2,7 @@
 
 use kit::text::{count, some_of};
 use kit::{Error, Result};
-use net::{Client, Endpoint, Refusal, Response, Terms, Url, WebSocket};
+use net::{Client, ClientOptions, Endpoint, Response, UpgradeError, Url, WebSocket};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -78,8 +78,8 @@ impl Protocol {
 
     /// Asks the service. The endpoint's patience is for all the requests together.
     pub fn probe(self, endpoint: &Endpoint, page: &str, contains: Option<&str>) -> Result<Sign> {
-        let terms = Terms { deadline: Some(endpoint.deadline()), reply_limit: Some(REPLY_LIMIT), socket: None };
-        let web = || Web(Client::on_terms(endpoint.clone(), terms));
+        let terms = ClientOptions { deadline: Some(endpoint.deadline()), reply_limit: Some(REPLY_LIMIT), socket: None };
+        let web = || Web(Client::with_options(endpoint.clone(), terms));
         match self {
             Self::Http => web().page(page, contains),
             Self::Tcp => endpoint.connect(endpoint.deadline()).map(|_| Sign::well("")),
@@ -107,8 +107,8 @@ fn voice(endpoint: &Endpoint, kind: &str, service: &str) -> Result<Sign> {
 /// Its WebSocket greets with the version before any login. A check from cron with a stale token would get us banned.
 fn home_assistant(endpoint: &Endpoint) -> Result<Sign> {
     let mut socket = WebSocket::open(endpoint, "/api/websocket", endpoint.deadline()).map_err(|why| match why {
-        Refusal::Status(status, _) => stranger(endpoint, format_args!("HTTP {status}")),
-        Refusal::Error(error) => error,
+        UpgradeError::Status(status, _) => stranger(endpoint, format_args!("HTTP {status}")),
+        UpgradeError::OldHttp(error) | UpgradeError::Error(error) => error,
     })?;
     let greeting = socket.receive().map_err(|error| endpoint.lost(&error))?;
     let greeting: Value = serde_json::from_str(&greeting).unwrap_or_default();

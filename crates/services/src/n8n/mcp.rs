@@ -18,7 +18,7 @@ impl N8n {
     }
 
     fn ask_mcp(&self, token: &Secret, method: &str, params: Value) -> Result<Response> {
-        let client = Client::on_terms(self.endpoint().clone(), self.terms.clone())
+        let client = Client::with_options(self.endpoint().clone(), self.terms.clone())
             .with_header("authorization", &format!("Bearer {}", token.expose()))?
             .with_header("accept", "application/json, text/event-stream")?;
         let request = json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params});

@@ -14,7 +14,7 @@ pub use executions::{Execution, Failure, STATUSES};
 use kit::secret::Secret;
 use kit::settings::{SettingValue, Settings, SettingsTable};
 use kit::{Kind, Result};
-use net::{Client, Endpoint, Response, Terms, Url, escape};
+use net::{Client, Endpoint, Response, ClientOptions, Url, escape};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 pub use trigger::{Order, Run, Way};
@@ -85,7 +85,7 @@ impl SettingValue for WebhookHeaders {
 /// The n8n of the settings.
 pub struct N8n {
     api: Client,
-    terms: Terms,
+    terms: ClientOptions,
     key: Secret,
     mcp_token: Option<Secret>,
     webhook_headers: BTreeMap<String, Headers>,
@@ -118,14 +118,14 @@ impl N8n {
         let key = key(settings)?.ok_or_else(|| Kind::Usage.error("no API key for n8n is set").hint(KEY_HINT))?;
         let api = Client::new(SOURCE.require(locate(settings)?)?).with_header(KEY_HEADER, key.expose())?;
         let N8nSettings { mcp_token, webhook_headers: WebhookHeaders(webhook_headers), .. } = settings.get()?;
-        Ok(Self { api, terms: Terms::default(), key, mcp_token, webhook_headers })
+        Ok(Self { api, terms: ClientOptions::default(), key, mcp_token, webhook_headers })
     }
 
     /// A client for a wait that is to be over at `end`, even if n8n hangs.
     pub fn until(&self, end: Instant) -> Result<Self> {
-        let terms = Terms { deadline: Some(wait::cutoff(end)), ..Terms::default() };
+        let terms = ClientOptions { deadline: Some(wait::cutoff(end)), ..ClientOptions::default() };
         let api =
-            Client::on_terms(self.endpoint().clone(), terms.clone()).with_header(KEY_HEADER, self.key.expose())?;
+            Client::with_options(self.endpoint().clone(), terms.clone()).with_header(KEY_HEADER, self.key.expose())?;
         let (key, mcp_token, webhook_headers) =
             (self.key.clone(), self.mcp_token.clone(), self.webhook_headers.clone());
         Ok(Self { api, terms, key, mcp_token, webhook_headers })

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use kit::secret::Secret;
 use kit::{Error, Kind, Result};
-use net::{Endpoint, Refusal, WebSocket};
+use net::{Endpoint, UpgradeError, WebSocket};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -38,11 +38,11 @@ struct Reply {
 impl Socket {
     pub fn open(endpoint: Endpoint) -> Result<Self> {
         let socket = WebSocket::open(&endpoint, "/", endpoint.deadline()).map_err(|refusal| match refusal {
-            Refusal::Status(status, _) => reply::stranger(&endpoint, format_args!("HTTP {status}")),
-            Refusal::Error(error) if is_unanswered(&endpoint, &error) => {
+            UpgradeError::Status(status, _) => reply::stranger(&endpoint, format_args!("HTTP {status}")),
+            UpgradeError::Error(error) if is_unanswered(&endpoint, &error) => {
                 error.hint(format!("{SWITCH_ON}; if it is at another address, {}", SOURCE.hint()))
             }
-            Refusal::Error(error) => error,
+            UpgradeError::OldHttp(error) | UpgradeError::Error(error) => error,
         })?;
         Ok(Self { socket, endpoint, token: None, sent: 0 })
     }
