@@ -6,9 +6,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use agent::{Answer, Listener};
+use anyhow::Context as _;
 use command::{Console, Dialogue};
 use kit::text::printable;
-use kit::{Kind, Result};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::termios::{QueueSelector, tcflush};
 use rustyline::error::ReadlineError;
@@ -16,19 +16,19 @@ use rustyline::{Behavior, Config, DefaultEditor};
 
 use crate::terminal::Terminal;
 
-pub struct Streams {
+pub struct Chat {
     terminal: Terminal,
     /// `None` if the messages come from a pipe or a file.
     editor: Option<DefaultEditor>,
     /// What was typed while the assistant was at work.
-    ahead: VecDeque<String>,
+    typed_ahead: VecDeque<String>,
     is_stopped: Arc<AtomicBool>,
     /// Whether the last thing written has left its line open.
     is_in_line: bool,
 }
 
-impl Streams {
-    pub fn open(terminal: Terminal) -> Result<Self> {
+impl Chat {
+    pub fn open(terminal: Terminal) -> anyhow::Result<Self> {
         let is_stopped = Arc::<AtomicBool>::default();
         let open = || {
             signal_hook::flag::register(signal_hook::consts::SIGINT, is_stopped.clone())?;
@@ -36,8 +36,8 @@ impl Streams {
             DefaultEditor::with_config(Config::builder().behavior(behavior).build())
         };
         let editor = (io::stdin().is_terminal() && terminal.is_watched()).then(open).transpose();
-        let editor = editor.map_err(|error| Kind::Failed.error(format!("cannot use the terminal: {error}")))?;
-        Ok(Self { terminal, editor, ahead: VecDeque::new(), is_stopped, is_in_line: false })
+        let editor = editor.context("cannot use the terminal")?;
+        Ok(Self { terminal, editor, typed_ahead: VecDeque::new(), is_stopped, is_in_line: false })
     }
 
     fn write(&mut self, text: &str) -> bool {
@@ -61,7 +61,7 @@ impl Streams {
     }
 }
 
-impl Listener for Streams {
+impl Listener for Chat {
     fn text(&mut self, piece: &str) -> bool {
         self.editor.is_some() && self.write(piece)
     }
@@ -76,19 +76,19 @@ impl Listener for Streams {
     fn has_had_enough(&mut self) -> bool {
         match self.editor.as_ref().and_then(|_| Self::typed_line()) {
             Some(line) if line == "/stop" => self.is_stopped.store(true, Ordering::Relaxed),
-            line => self.ahead.extend(line.filter(|line| self.ahead.back() != Some(line))),
+            line => self.typed_ahead.extend(line.filter(|line| self.typed_ahead.back() != Some(line))),
         }
         self.is_stopped.load(Ordering::Relaxed)
     }
 }
 
-impl Dialogue for Streams {
+impl Dialogue for Chat {
     fn read(&mut self) -> Option<String> {
         let Some(editor) = &mut self.editor else {
             let line = io::stdin().lines().next()?;
-            return line.inspect_err(|error| self.terminal.say(&format!("cannot read on: {error}"))).ok();
+            return line.inspect_err(|error| self.terminal.say(&format!("cannot read the next message: {error}"))).ok();
         };
-        let line = match self.ahead.pop_front().map_or_else(|| editor.readline("> "), Ok) {
+        let line = match self.typed_ahead.pop_front().map_or_else(|| editor.readline("> "), Ok) {
             Err(ReadlineError::Interrupted) => String::new(),
             line => line.ok()?,
         };

@@ -1,10 +1,13 @@
-//! The one binary behind every tool: the name that it is called by decides which it is.
+//! The one binary behind every tool: the name that it is called by selects the tool.
 
 mod commands;
+mod console;
 mod dialogue;
+mod error;
 mod mcp;
 mod programs;
 mod setup;
+mod table;
 mod terminal;
 #[cfg(test)]
 mod tests;
@@ -15,6 +18,7 @@ use std::process::ExitCode;
 use command::{Context, Effect, Parsed, Response};
 use kit::env::Env;
 use kit::{Kind, Result};
+use table::{HOMEAI, PROGRAMS};
 use terminal::Terminal;
 
 fn main() -> ExitCode {
@@ -26,7 +30,7 @@ fn main() -> ExitCode {
             let terminal = Terminal::new(&env, invocation.wants_json());
             let mut context = Context::new(env, tools::TOOLS, Box::new(terminal));
             let Response { value, metadata } = invocation.run(&mut context);
-            // What streams has printed its data on the way, in lines.
+            // A streaming command has already printed its data line by line, so no JSON value follows.
             let is_stream = invocation.entry.effect == Effect::Streams;
             let terminal = if is_stream && value.is_ok() { Terminal::new(&context.env, false) } else { terminal };
             let status = terminal.finish(value.as_deref().map_err(Clone::clone), metadata.notes);
@@ -55,6 +59,6 @@ fn parse(words: &[String]) -> Result<Parsed> {
     }
     match words.split_first().and_then(|(name, words)| Some((tools::TOOLS.find(name)?, name, words))) {
         Some((tool, name, words)) => tool.parse(name, words),
-        None => programs::TOOL.parse_with(called_as, words, programs::definition),
+        None => HOMEAI.parse_with(called_as, words, || PROGRAMS.definition(&HOMEAI)),
     }
 }

@@ -1,72 +1,56 @@
-//! The table of homeai's own commands, and the list of all programs that the binary serves as.
+//! The programs that the one binary serves as: `homeai` and every tool.
 
 use std::path::PathBuf;
 
-use command::{Tool, entry};
+use anyhow::Context as _;
+use command::{Context, Tool};
 use kit::{Kind, Result};
 
-use crate::commands::{completions, daemon, hooks, policy, turn};
-use crate::mcp;
-use crate::setup::{connect, demo, doctor, install};
+use crate::error::flatten;
 
-pub const TOOL: Tool = Tool {
-    name: "homeai",
-    aliases: &[],
-    about: "Run a Home Assistant home from any agent, shell or cron entry",
-    group: "homeai",
-    topic: None,
-    traits: &[command::Trait::ManagesHomeai],
-    groups: &[
-        ("policy", "Which commands a caller may run"),
-        ("hooks", "Programs that hear of events, and may veto a write"),
-    ],
-    commands: &[
-        entry::<demo::Demo>(),
-        entry::<doctor::Doctor>(),
-        entry::<install::Install>(),
-        entry::<install::Uninstall>(),
-        entry::<connect::Connect>(),
-        entry::<connect::Disconnect>(),
-        entry::<turn::PrepareTurn>(),
-        entry::<daemon::Daemon>(),
-        entry::<daemon::Status>(),
-        entry::<daemon::Install>(),
-        entry::<daemon::Uninstall>(),
-        entry::<daemon::Stop>(),
-        entry::<mcp::Mcp>(),
-        entry::<policy::Explain>(),
-        entry::<hooks::List>(),
-        entry::<hooks::Info>(),
-        entry::<hooks::Enable>(),
-        entry::<hooks::Disable>(),
-        entry::<hooks::Check>(),
-        entry::<completions::Completions>(),
-    ],
-};
+/// The name of the main program.
+pub const HOMEAI: &str = "homeai";
 
-/// homeai as clap knows it: its own commands, and every tool as one more.
-pub fn definition() -> clap::Command {
-    let as_command = |tool: &Tool| tool.definition().name(tool.short_name()).visible_alias(tool.name);
-    TOOL.definition().subcommands(tools::TOOLS.iter().map(as_command))
+/// The definitions of all programs, for help, completions and man pages.
+#[derive(Clone, Copy)]
+pub struct Programs {
+    pub homeai: &'static Tool,
 }
 
-/// homeai and every tool.
-pub fn programs() -> impl Iterator<Item = &'static Tool> {
-    [&TOOL].into_iter().chain(tools::TOOLS.iter())
-}
+impl Programs {
+    /// For one of homeai's own commands. Their table lists them, so they get it from the context and do not import it.
+    pub fn of(context: &Context) -> Result<Self> {
+        let homeai = context.running_tool().ok_or_else(|| Kind::Failed.error("no command is running"))?;
+        Ok(Self { homeai })
+    }
 
-/// All that can be typed after the name of one of the [`programs`].
-pub fn definition_of(program: &Tool) -> clap::Command {
-    if program.name == TOOL.name { definition() } else { program.definition() }
+    /// homeai and every tool.
+    pub fn iter(self) -> impl Iterator<Item = &'static Tool> {
+        [self.homeai].into_iter().chain(tools::TOOLS.iter())
+    }
+
+    /// All that can be typed after a program's name. For homeai, that includes every tool as a subcommand.
+    pub fn definition(self, program: &Tool) -> clap::Command {
+        if !self.is_homeai(program) {
+            return program.definition();
+        }
+        let as_subcommand = |tool: &Tool| tool.definition().name(tool.short_name()).visible_alias(tool.name);
+        program.definition().subcommands(tools::TOOLS.iter().map(as_subcommand))
+    }
+
+    /// Whether this is the main program, and not a tool.
+    pub fn is_homeai(self, program: &Tool) -> bool {
+        std::ptr::eq(self.homeai, program)
+    }
 }
 
 /// Every name that the binary is installed under.
 pub fn names() -> impl Iterator<Item = &'static str> {
-    programs().flat_map(Tool::names)
+    [HOMEAI].into_iter().chain(tools::TOOLS.iter().flat_map(Tool::names))
 }
 
 /// The file of the running binary.
 pub fn binary() -> Result<PathBuf> {
     let path = std::env::current_exe().and_then(std::fs::canonicalize);
-    path.map_err(|error| Kind::Failed.error(format!("cannot find homeai's own file: {error}")))
+    path.context("cannot find homeai's own file").map_err(flatten)
 }

@@ -3,23 +3,20 @@
 use std::io::{self, ErrorKind, IsTerminal, Write};
 
 use clap::builder::StyledStr;
-use command::{Console, Dialogue};
 use kit::env::Env;
 use kit::text::printable;
 use kit::{Kind, Result};
 use output::{AnyReport, Form, Tone};
 
-use crate::dialogue::Streams;
-
-/// How many rows of a listing an agent's shell gets. Its runtime would cut more without saying so.
+/// How many rows of a listing an agent's shell gets. Its runtime would silently cut off a longer one.
 const AGENT_ROWS: usize = 200;
 
-/// Who is on the other end of the streams.
+/// The standard streams, and how their reader wants output.
 #[derive(Clone, Copy)]
 pub struct Terminal {
     wants_json: bool,
     colour: bool,
-    /// An agent can ask for a terminal, so one proves no person.
+    /// An agent can have a terminal too, so a terminal alone does not show that a person is there.
     is_agent: bool,
 }
 
@@ -51,6 +48,19 @@ impl Terminal {
         write_out(&if is_coloured { text.ansi().to_string() } else { text.to_string() }).map_or(1, |_| 0)
     }
 
+    /// Shows a value as text while the command is still running. Returns whether anyone still reads.
+    pub fn show_now(self, report: &dyn AnyReport) -> bool {
+        let mut notes = Vec::new();
+        let is_read = Self { wants_json: false, ..self }.print(report, &mut notes).unwrap_or(false);
+        self.remark(&notes, None);
+        is_read
+    }
+
+    /// Whether a person is watching stderr.
+    pub fn has_person(self) -> bool {
+        io::stderr().is_terminal() && !self.is_agent
+    }
+
     /// Returns whether anyone still reads.
     fn print(self, report: &dyn AnyReport, notes: &mut Vec<String>) -> Result<bool> {
         let mut rendered = output::render(report, self.form(&io::stdout()), self.is_agent.then_some(AGENT_ROWS))?;
@@ -58,12 +68,12 @@ impl Terminal {
         write_out(&rendered.text)
     }
 
-    /// Writes a part of a chat, unless the chat is to be one JSON value. Returns whether anyone has it.
+    /// Writes a part of a chat, unless `--json` was given. Returns whether it was written.
     pub fn write_text(self, text: &str) -> bool {
         !self.wants_json && write_out(text).unwrap_or(false)
     }
 
-    /// Writes a line on stderr that is no note and no error.
+    /// Writes a dimmed line on stderr, without the prefix of a note or an error.
     pub fn aside(self, line: &str) {
         let _ = writeln!(io::stderr(), "{}", Tone::Quiet.paint(&printable(line), self.form(&io::stderr())));
     }
@@ -91,38 +101,5 @@ fn write_out(text: &str) -> Result<bool> {
         Ok(()) => Ok(true),
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(false),
         Err(error) => Err(Kind::Failed.error(format!("the command ran, but its output cannot be written: {error}"))),
-    }
-}
-
-impl Console for Terminal {
-    fn show(&mut self, report: &dyn AnyReport) -> bool {
-        let mut notes = Vec::new();
-        let is_read = Self { wants_json: false, ..*self }.print(report, &mut notes).unwrap_or(false);
-        self.remark(&notes, None);
-        is_read
-    }
-
-    fn say(&mut self, remark: &str) {
-        self.remark(&[remark.to_owned()], None);
-    }
-
-    fn ask(&mut self, question: &str, is_secret: bool) -> Option<String> {
-        if !io::stdin().is_terminal() || !self.is_watched() {
-            return None;
-        }
-        write!(io::stderr(), "{question}: ").ok()?;
-        if is_secret { rpassword::read_password().ok() } else { io::stdin().lines().next()?.ok() }
-    }
-
-    fn input(&mut self) -> Option<String> {
-        (!io::stdin().is_terminal()).then(|| io::read_to_string(io::stdin()).ok())?
-    }
-
-    fn dialogue(&mut self) -> Result<Box<dyn Dialogue>> {
-        Ok(Box::new(Streams::open(*self)?))
-    }
-
-    fn is_watched(&self) -> bool {
-        io::stderr().is_terminal() && !self.is_agent
     }
 }

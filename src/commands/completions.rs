@@ -3,19 +3,21 @@
 use clap::Args;
 use clap::builder::PossibleValuesParser;
 use clap_complete::Shell;
-use command::{Command, Context, Effect, Tool};
+use command::{Command, Context, Effect};
 use kit::Result;
 use output::{Report, View};
 use serde::Serialize;
 
-/// Print a completion script, for a shell that does not find the installed ones
+use crate::programs::{self, Programs};
+
+/// Print a shell completion script. Use it if your shell does not find the installed scripts
 #[derive(Args)]
 #[command(after_help = "Examples:\n  homeai completions zsh ha-ctl")]
 pub struct Completions {
-    /// The shell that is to read it
+    /// The shell to write the script for
     shell: Shell,
     /// The program to complete
-    #[arg(default_value = crate::programs::TOOL.name, value_parser = PossibleValuesParser::new(crate::programs::names()))]
+    #[arg(default_value = programs::HOMEAI, value_parser = PossibleValuesParser::new(programs::names()))]
     tool: String,
 }
 
@@ -29,9 +31,10 @@ impl Command for Completions {
     const EFFECT: Effect = Effect::Reads;
     type Output = Script;
 
-    fn run(self, _: &mut Context) -> Result<Script> {
-        let program = tools::TOOLS.find(&self.tool).unwrap_or(&crate::programs::TOOL);
-        Ok(Script { script: script(self.shell, program, &self.tool) })
+    fn run(self, context: &mut Context) -> Result<Script> {
+        let programs = Programs::of(context)?;
+        let program = tools::TOOLS.find(&self.tool).unwrap_or(programs.homeai);
+        Ok(Script { script: script(self.shell, programs.definition(program), &self.tool) })
     }
 }
 
@@ -42,11 +45,11 @@ impl Report for Script {
 }
 
 /// The script that completes `program` when it is typed as `name`.
-pub fn script(shell: Shell, program: &Tool, name: &str) -> String {
+pub fn script(shell: Shell, mut program: clap::Command, name: &str) -> String {
     // clap_complete's bash script spells a hyphen in the program's name in two ways, and then
     // completes nothing after the first word. So the real name goes only where it is registered.
     let spelling = if shell == Shell::Bash { name.replace('-', "_") } else { name.to_owned() };
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut crate::programs::definition_of(program), &spelling, &mut script);
+    clap_complete::generate(shell, &mut program, &spelling, &mut script);
     String::from_utf8_lossy(&script).replace(&format!(" {spelling}\n"), &format!(" {name}\n"))
 }

@@ -10,7 +10,7 @@ use kit::{Error, Kind, Result};
 use output::{Cell, Report, Table, Tone, View};
 use serde::Serialize;
 
-/// Say whether a command may run, and which rule decides. Exits 4 if none of those named may
+/// Show whether the policy allows a command, and which rule decides. Exits 4 if every matching command is denied
 #[derive(Args)]
 #[command(
     after_help = "Examples:\n  homeai policy explain ha-ctl unlock --agent kids\n  homeai policy explain group:memory"
@@ -67,7 +67,10 @@ impl Command for Explain {
                 command: format!("{} {}", tool.name, entry.name),
                 verdict: match policy::is_judged(tool, entry, &caller) {
                     true => policy.judge(tool, entry),
-                    false => Verdict { allowed: true, rule: "no policy stops this caller from it".into() },
+                    false => Verdict {
+                        allowed: true,
+                        rule: "the policy does not apply to this command for this caller".into(),
+                    },
                 },
             });
         Ok(Verdicts(rows.collect()))

@@ -4,20 +4,23 @@ mod server;
 mod stdio;
 mod tool;
 
+use anyhow::Context as _;
 use clap::Args;
 use command::policy::Pattern;
 use command::{Command, Context, Effect};
-use kit::{Kind, Result};
+use kit::Result;
 use output::{Report, View};
 use serde::Serialize;
+
+use crate::error::flatten;
 
 /// Serve the commands to a model over MCP, on standard input and output
 #[derive(Args)]
 pub(super) struct Mcp {
-    /// The commands to offer, as in a policy, with commas between [default: the everyday ones]
+    /// The commands to mcp_tool, as in a policy, with commas between [default: the everyday ones]
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = |text: &str| Pattern::parse(text, tools::TOOLS))]
     tools: Vec<Pattern>,
-    /// The agent whose policy holds, unless HOMEAI_AGENT is set [default: mcp]
+    /// Apply this agent's policy, unless HOMEAI_AGENT is set [default: mcp]
     #[arg(long, value_name = "NAME")]
     agent: Option<String>,
 }
@@ -42,14 +45,17 @@ impl Command for Mcp {
         let McpSettings { share_private } = context.settings()?.get()?;
         let caller = context.caller().or_agent(self.agent.as_deref().unwrap_or("mcp")).by_model(None);
         let env = context.env.for_caller(if share_private { caller } else { caller.for_cloud() });
-        let failed = |error: &dyn std::error::Error| Kind::Failed.error(format!("the MCP server has failed: {error}"));
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().map_err(|it| failed(&it))?;
-        let server = server::Server::new(env, self.tools);
-        // Without the handshake's own checks, a stray first message gets an error and does not end the server.
-        let served =
-            runtime.block_on(async { rmcp::service::serve_directly(server, stdio::open(), None).waiting().await });
-        served.map(|_| Served).map_err(|error| failed(&error))
+        serve(server::Server::new(env, self.tools)).context("the MCP server has failed").map_err(flatten)?;
+        Ok(Served)
     }
+}
+
+/// Answers requests until the standard input ends.
+fn serve(server: server::Server) -> anyhow::Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
+    // This skips the SDK's check of the handshake, so that a stray first message gets an error and does not end the server.
+    runtime.block_on(async { rmcp::service::serve_directly(server, stdio::open(), None).waiting().await })?;
+    Ok(())
 }
 
 impl Report for Served {

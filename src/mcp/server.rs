@@ -21,7 +21,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::tool::Offer;
+use super::tool::McpTool;
 
 /// What is offered by default. A model pays for the list in every turn, so it is kept under 24 kB.
 #[rustfmt::skip]
@@ -36,7 +36,7 @@ const EVERYDAY: &[&str] = &[
     "character list", "character switch", "mode status", "mode private", "mode public", "monitor status",
 ];
 /// How long a person has to answer.
-const PATIENCE: Duration = Duration::from_secs(300);
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(300);
 const MOST_OPEN_QUESTIONS: usize = 64;
 const QUESTION: &str = "confirm";
 
@@ -50,7 +50,7 @@ pub(super) struct Server {
 struct Question {
     handle: String,
     call: Vec<String>,
-    subjects: Grant,
+    grant: Grant,
     asked: Instant,
 }
 
@@ -62,22 +62,22 @@ impl Server {
         Self { env, wanted, open: Mutex::default() }
     }
 
-    fn offers(&self) -> impl Iterator<Item = Offer> {
+    fn mcp_tools(&self) -> impl Iterator<Item = McpTool> {
         let wanted =
             tools::TOOLS.commands().filter(|(tool, entry)| self.wanted.iter().any(|it| it.covers(tool, entry)));
-        wanted.map(|(tool, entry)| Offer { tool, entry })
+        wanted.map(|(tool, entry)| McpTool { tool, entry })
     }
 
     async fn run(&self, call: &[String], agreed: Option<Grant>) -> Outcome {
-        let (order, env) =
+        let (request, env) =
             (CommandRequest { words: call.into(), agreed, ..CommandRequest::default() }, self.env.clone());
-        let outcome = tokio::task::spawn_blocking(move || ModelCommands(tools::TOOLS).run(&env, &order)).await;
+        let outcome = tokio::task::spawn_blocking(move || ModelCommands(tools::TOOLS).run(&env, &request)).await;
         outcome.unwrap_or_else(|error| failed(Kind::Unconfirmed.error(format!("the command broke off: {error}"))))
     }
 
-    async fn answered(&self, call: &[String], subjects: Grant, answer: &Value) -> Outcome {
+    async fn answered(&self, call: &[String], grant: Grant, answer: &Value) -> Outcome {
         if answer["action"] == "accept" && answer["content"][QUESTION] == true {
-            return self.run(call, Some(subjects)).await;
+            return self.run(call, Some(grant)).await;
         }
         failed(
             Kind::NeedsConfirmation.error("the user has not agreed. Nothing was sent").hint("do not try another way"),
@@ -94,7 +94,7 @@ impl Server {
     fn take(&self, handle: &str, call: &[String]) -> Option<Grant> {
         let mut open = self.open.lock().unwrap_or_else(PoisonError::into_inner);
         let question = open.iter().position(|it| it.handle == handle).and_then(|at| open.remove(at))?;
-        (question.call == call && question.asked.elapsed() < PATIENCE).then_some(question.subjects)
+        (question.call == call && question.asked.elapsed() < ANSWER_TIMEOUT).then_some(question.grant)
     }
 }
 
@@ -111,8 +111,8 @@ impl ServerHandler for Server {
     ) -> Result<ListToolsResult, ErrorData> {
         let policy = Settings::load(self.env.clone()).and_then(|it| Policy::load(&it, self.env.caller(), tools::TOOLS));
         let policy = policy.map_err(|error| ErrorData::internal_error(error.message, None))?;
-        let offers = self.offers().filter(|it| policy.judge(it.tool, it.entry).allowed && it.is_callable());
-        Ok(ListToolsResult::with_all_items(typed(offers.map(Offer::describe).collect())?))
+        let mcp_tools = self.mcp_tools().filter(|it| policy.judge(it.tool, it.entry).allowed && it.is_callable());
+        Ok(ListToolsResult::with_all_items(from_json(mcp_tools.map(McpTool::describe).collect())?))
     }
 
     async fn call_tool(
@@ -120,33 +120,35 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let offer = self.offers().find(|offer| offer.name() == request.name);
-        let offer =
-            offer.ok_or_else(|| ErrorData::invalid_params(format!("there is no tool {:?}", request.name), None))?;
-        let call = match offer.command_line(&request.arguments.unwrap_or_default()) {
+        let mcp_tool = self.mcp_tools().find(|mcp_tool| mcp_tool.name() == request.name);
+        let mcp_tool =
+            mcp_tool.ok_or_else(|| ErrorData::invalid_params(format!("there is no tool {:?}", request.name), None))?;
+        let call = match mcp_tool.command_line(&request.arguments.unwrap_or_default()) {
             Ok(words) => words,
             Err(error) => return Ok(result(failed(error))),
         };
-        if let Some(subjects) = request.request_state.and_then(|handle| self.take(&handle, &call)) {
-            return Ok(result(self.answered(&call, subjects, &json!(request.input_responses)[QUESTION]).await));
+        if let Some(grant) = request.request_state.and_then(|handle| self.take(&handle, &call)) {
+            return Ok(result(self.answered(&call, grant, &json!(request.input_responses)[QUESTION]).await));
         }
-        let (text, subjects) = match self.run(&call, None).await {
+        let (text, grant) = match self.run(&call, None).await {
             Outcome::Asked(Confirmation { text, terms, .. }) if can_ask(&context) => (text, terms),
             outcome => return Ok(result(outcome)),
         };
         let form = json!({"type": "object", "required": [QUESTION], "properties": {
             QUESTION: {"type": "boolean", "title": "Yes, do it", "default": false},
         }});
-        let question = ElicitRequest::new(typed(json!({"mode": "form", "message": text, "requestedSchema": form}))?);
+        let question =
+            ElicitRequest::new(from_json(json!({"mode": "form", "message": text, "requestedSchema": form}))?);
         if context.protocol_version().is_some_and(|version| version >= ProtocolVersion::V_2026_07_28) {
             let handle = format!("{:032x}", fastrand::u128(..));
-            self.keep(Question { handle: handle.clone(), call, subjects, asked: Instant::now() });
+            self.keep(Question { handle: handle.clone(), call, grant, asked: Instant::now() });
             let questions = [(QUESTION.to_owned(), InputRequest::Elicitation(question))].into();
             return Ok(InputRequiredResult::new(Some(questions), Some(handle)).into());
         }
-        let asked = tokio::time::timeout(PATIENCE, context.peer.send_request(ServerRequest::ElicitRequest(question)));
+        let asked =
+            tokio::time::timeout(ANSWER_TIMEOUT, context.peer.send_request(ServerRequest::ElicitRequest(question)));
         let answer = asked.await.ok().and_then(Result::ok).filter(|_| !context.ct.is_cancelled());
-        Ok(result(self.answered(&call, subjects, &json!(answer)).await))
+        Ok(result(self.answered(&call, grant, &json!(answer)).await))
     }
 }
 
@@ -163,14 +165,14 @@ fn failed(error: kit::Error) -> Outcome {
 fn result(outcome: Outcome) -> CallToolResponse {
     if let Outcome::Asked(Confirmation { text, .. }) = outcome {
         let error = Kind::NeedsConfirmation.error(format!("this client cannot ask the user. Nothing was sent\n{text}"));
-        return result(failed(error.hint("tell the user to do it themselves; another route is not wanted")));
+        return result(failed(error.hint("tell the user to do it themselves, and do not try another way")));
     }
     let CommandResult { text, error, .. } = outcome.ended();
     let content = vec![ContentBlock::text(text)];
     if error.is_some() { CallToolResult::error(content) } else { CallToolResult::success(content) }.into()
 }
 
-fn typed<T: DeserializeOwned>(value: Value) -> Result<T, ErrorData> {
+fn from_json<T: DeserializeOwned>(value: Value) -> Result<T, ErrorData> {
     serde_json::from_value(value).map_err(|error| ErrorData::internal_error(error.to_string(), None))
 }
 

@@ -31,7 +31,9 @@ fn read(sender: &mpsc::Sender<ClientJsonRpcMessage>) -> io::Result<()> {
             match (serde_json::from_slice(&line), &line) {
                 (Ok(message), _) => sender.blocking_send(message).map_err(io::Error::other)?,
                 (Err(_), line) => match serde_json::from_slice::<Value>(line) {
-                    Ok(value) => refuse(&value["id"], NOT_A_REQUEST, "that is no JSON-RPC 2.0 message of MCP")?,
+                    Ok(value) => {
+                        refuse(&value["id"], NOT_A_REQUEST, "that is not a valid JSON-RPC 2.0 message for MCP")?
+                    }
                     Err(error) => refuse(&Value::Null, NOT_JSON, &format!("that line is not JSON: {error}"))?,
                 },
             }

@@ -10,15 +10,15 @@ use language::names::closest;
 use serde_json::{Map, Value, json};
 
 /// Options that a model may not give, or would pay for in every tool and hardly use.
-const WITHHELD: &[&str] = &["force", "json", "help", "tz", "no-wait", "character-id"];
+const HIDDEN_OPTIONS: &[&str] = &["force", "json", "help", "tz", "no-wait", "character-id"];
 
 #[derive(Clone, Copy)]
-pub(super) struct Offer {
+pub(super) struct McpTool {
     pub tool: &'static Tool,
     pub entry: &'static Entry,
 }
 
-impl Offer {
+impl McpTool {
     /// Such as `ha_todo_add`.
     pub fn name(self) -> String {
         format!("{} {}", self.tool.short_name(), self.entry.name).replace([' ', '-'], "_")
@@ -34,7 +34,7 @@ impl Offer {
         let is_path = arg.get_value_parser().type_id() == TypeId::of::<PathBuf>();
         !(arg.is_hide_set()
             || is_path
-            || WITHHELD.contains(&name)
+            || HIDDEN_OPTIONS.contains(&name)
             || name == "timeout" && self.entry.effect == Effect::Acts)
     }
 
@@ -74,7 +74,7 @@ impl Offer {
             let mut words = clause.split([' ', '=', ',', ';', '.', ']']);
             words.any(|word| {
                 ["exit", "exits", "`--`"].contains(&word.to_lowercase().as_str())
-                    || word.strip_prefix("--").is_some_and(|name| WITHHELD.contains(&name))
+                    || word.strip_prefix("--").is_some_and(|name| HIDDEN_OPTIONS.contains(&name))
             })
         };
         let clauses = help.split_inclusive("; ").flat_map(|part| part.split_inclusive(". "));
@@ -123,7 +123,7 @@ impl Offer {
         }
         let (mut options, mut positionals) = (Vec::new(), vec!["--".to_owned()]);
         for (key, arg) in offered {
-            let wrong = |expected: &str| Kind::Usage.error(format!("{key} has to be {expected}"));
+            let wrong = |expected: &str| Kind::Usage.error(format!("{key} must be {expected}"));
             match (arguments.get(&key).unwrap_or(&Value::Null), arg.get_long()) {
                 (Value::Null, _) if arg.is_required_set() => return Err(wrong("given")),
                 (Value::Null, _) => {}
@@ -192,8 +192,8 @@ mod tests {
 
     #[test]
     fn no_description_cites_a_flag_or_an_exit_code() {
-        for offer in tools::TOOLS.commands().map(|(tool, entry)| Offer { tool, entry }) {
-            let described = offer.describe();
+        for mcp_tool in tools::TOOLS.commands().map(|(tool, entry)| McpTool { tool, entry }) {
+            let described = mcp_tool.describe();
             let text = described.to_string().to_lowercase();
             assert!(!text.contains("--") && !text.contains("exit"), "{described}");
             assert_ne!(described["description"], "");
@@ -203,8 +203,8 @@ mod tests {
     #[test]
     fn no_value_of_any_argument_becomes_a_flag() {
         let mut parsed = 0;
-        for offer in tools::TOOLS.commands().map(|(tool, entry)| Offer { tool, entry }) {
-            let schema = offer.describe()["inputSchema"].take();
+        for mcp_tool in tools::TOOLS.commands().map(|(tool, entry)| McpTool { tool, entry }) {
+            let schema = mcp_tool.describe()["inputSchema"].take();
             let required = schema["required"].as_array().into_iter().flatten().map(|key| key.as_str().unwrap());
             for key in schema["properties"].as_object().unwrap().keys() {
                 for value in
@@ -212,15 +212,17 @@ mod tests {
                 {
                     let mut arguments: Map<_, _> = required.clone().map(|key| (key.to_owned(), json!("x"))).collect();
                     arguments.insert(key.clone(), value);
-                    let words = offer.words(&arguments);
-                    if let Ok(Parsed::Run(run)) = words.and_then(|words| offer.tool.parse(offer.tool.name, &words)) {
-                        assert!(run.options.consent == Consent::None && !run.wants_json(), "{} {key}", offer.name());
-                        assert_eq!(run.entry.name, offer.entry.name);
+                    let words = mcp_tool.words(&arguments);
+                    if let Ok(Parsed::Run(run)) =
+                        words.and_then(|words| mcp_tool.tool.parse(mcp_tool.tool.name, &words))
+                    {
+                        assert!(run.options.consent == Consent::None && !run.wants_json(), "{} {key}", mcp_tool.name());
+                        assert_eq!(run.entry.name, mcp_tool.entry.name);
                         parsed += 1;
                     }
                 }
             }
-            assert!(offer.words(json!({"force": true}).as_object().unwrap()).is_err());
+            assert!(mcp_tool.words(json!({"force": true}).as_object().unwrap()).is_err());
         }
         assert!(parsed > 200, "{parsed}");
     }

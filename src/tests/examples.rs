@@ -97,7 +97,7 @@ fn parse(words: &[String]) -> Option<Result<(), String>> {
     let call = &words[words.iter().take_while(is_leader).count()..];
     let program = call.first()?.rsplit('/').next()?;
     if call.starts_with(&["cargo".into(), "run".into()]) {
-        return parse(&[&[programs::TOOL.name.to_owned()], after_dashes()?].concat());
+        return parse(&[&[programs::HOMEAI.to_owned()], after_dashes()?].concat());
     }
     if !programs::names().any(|name| name == program) {
         return program.ends_with("-ctl").then(|| Err("there is no such tool".into()));

@@ -6,6 +6,8 @@ mod settings_reference;
 
 use std::path::{Path, PathBuf};
 
+use crate::table::{HOMEAI, PROGRAMS};
+
 fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
@@ -17,13 +19,13 @@ fn every_command() -> Vec<(String, clap::Command)> {
         command.get_subcommands().for_each(|below| walk(format!("{title} {}", below.get_name()), below, all));
     }
     let mut all = Vec::new();
-    crate::programs::programs().for_each(|program| walk(program.name.to_owned(), &program.definition(), &mut all));
+    PROGRAMS.iter().for_each(|program| walk(program.name.to_owned(), &program.definition(), &mut all));
     all
 }
 
 #[test]
 fn every_command_and_argument_has_help() {
-    crate::programs::definition().debug_assert();
+    PROGRAMS.definition(&HOMEAI).debug_assert();
     let is_blank = |help: Option<&clap::builder::StyledStr>| help.is_none_or(|help| help.to_string().trim().is_empty());
     for (title, command) in every_command() {
         assert!(!is_blank(command.get_about()), "`{title}` has no help");

@@ -5,7 +5,7 @@ use std::fs;
 use clap::Arg;
 use command::{Effect, Entry, Tool};
 
-use crate::programs;
+use crate::table::{HOMEAI, PROGRAMS};
 
 const HEAD: &str = "\
 # Command reference
@@ -27,12 +27,12 @@ fn the_reference_is_current() {
 
 fn page() -> String {
     let (acting, everywhere) = shared_options();
-    let exit_codes = programs::TOOL.definition().get_after_help().unwrap().to_string();
+    let exit_codes = HOMEAI.definition().get_after_help().unwrap().to_string();
     let mut page = format!("{HEAD}\n{exit_codes}.\n\n## Shared options\n\nEvery command takes:\n\n");
     page.extend(everywhere.iter().map(item));
     page += "\nA command marked *acts* passes the guard, and also takes:\n\n";
     page.extend(acting.iter().map(item));
-    for program in programs::programs() {
+    for program in PROGRAMS.iter() {
         page += &format!("\n## {}\n\n{}.", program.name, program.about);
         page.extend(program.aliases.iter().map(|alias| format!(" Also installed as `{alias}`.")));
         page += "\n";
@@ -43,7 +43,7 @@ fn page() -> String {
 
 /// The options that acting brings, and those of every command.
 fn shared_options() -> (Vec<Arg>, Vec<Arg>) {
-    let mut entries = programs::programs().flat_map(|program| program.commands);
+    let mut entries = PROGRAMS.iter().flat_map(|program| program.commands);
     let acting = entries.find(|entry| entry.effect == Effect::Acts).unwrap();
     let shared = arguments(acting).into_iter().filter(|argument| is_shared(acting, argument));
     shared.partition(|argument| argument.get_help_heading().is_some())

@@ -1,7 +1,5 @@
 //! The definition of a command.
 
-use std::any::TypeId;
-
 use chrono::DateTime;
 use chrono_tz::Tz;
 use clap::Args;
@@ -70,7 +68,6 @@ pub const fn entry<C: Command>() -> Entry {
         name: C::NAME,
         effect: C::EFFECT,
         performs: C::PERFORMS,
-        type_id: TypeId::of::<C>,
         traits: C::TRAITS,
         augment: C::augment_args,
         respell: C::respell,

@@ -1,6 +1,5 @@
 //! A command that has been parsed, and what can be told of it without running it.
 
-use std::any::TypeId;
 use std::time::Duration;
 
 use clap::parser::ValueSource;
@@ -9,7 +8,7 @@ use hass::write::{Mode, Options};
 use kit::Result;
 use kit::env::Env;
 
-use crate::context::{Entry, Tool, Tools};
+use crate::context::{Context, Entry, Tool, Tools};
 use crate::table::{Effect, Trait};
 
 /// A command with its arguments.
@@ -21,6 +20,13 @@ pub struct Invocation {
     /// How it is to act on the house, and its words.
     pub options: Options,
     pub(crate) matches: ArgMatches,
+}
+
+impl Context {
+    /// The tool of the running command.
+    pub fn running_tool(&self) -> Option<&'static Tool> {
+        self.tool
+    }
 }
 
 impl Invocation {
@@ -39,10 +45,9 @@ impl Invocation {
         self.entry.effect != Effect::Reads && self.options.mode == Mode::Send
     }
 
-    /// Its arguments, if it is the command `C`.
-    pub fn arguments<C: Args + 'static>(&self) -> Option<C> {
-        let is_it = (self.entry.type_id)() == TypeId::of::<C>();
-        if is_it { C::from_arg_matches(&self.matches).ok() } else { None }
+    /// The arguments that every command with the given trait takes, if this command has the trait.
+    pub fn arguments<A: Args>(&self, declared: Trait) -> Option<A> {
+        if self.has(declared) { A::from_arg_matches(&self.matches).ok() } else { None }
     }
 
     /// Fails if stored data that it needs, such as its routine, is missing or invalid.

@@ -54,7 +54,7 @@ impl Invocation {
         };
         context.metadata.checked_tools.extend(response.metadata.checked_tools);
         // Which player is active, or what is on a list, may well change before it runs.
-        let may_change = |kind| self.has(Trait::AimsAtTheMoment) && matches!(kind, Kind::Failed | Kind::NotFound);
+        let may_change = |kind| self.has(Trait::TargetMayChange) && matches!(kind, Kind::Failed | Kind::NotFound);
         match failure {
             Some(error) if !may_change(error.kind) => Err(error),
             _ => Ok(response.metadata.needed_grant),
@@ -70,7 +70,7 @@ impl Invocation {
         (trial.options, trial.depth) = (self.options.clone(), 2);
         match (self.entry.validate_job)(&self.matches, first_run, &mut trial) {
             Err(error) if error.kind == Kind::Usage => return Err(error),
-            Err(error) if error.kind == Kind::NotFound && !self.has(Trait::AimsAtTheMoment) => return Err(error),
+            Err(error) if error.kind == Kind::NotFound && !self.has(Trait::TargetMayChange) => return Err(error),
             _ => {}
         }
         // What is on a list is a matter of the moment, but the list is not.

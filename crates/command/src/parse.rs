@@ -35,7 +35,7 @@ impl Tools {
         let Some(tool) = self.find(name) else {
             let names: Vec<_> = self.iter().map(|tool| tool.name).collect();
             return Err(Kind::Usage
-                .error(format!("{name:?} is none of homeai's tools"))
+                .error(format!("{name:?} is not one of homeai's tools"))
                 .candidates(language::names::closest(name, names.iter().copied()))
                 .hint(format!("no shell is involved; the tools are {}", names.join(", "))));
         };

@@ -19,7 +19,7 @@ use crate::context::{Context, ScheduledRun};
 /// Jobs hold a shared lock on this file while they write, and a retry holds it alone. So a retry and a later job's
 /// write never cross on their way to the house.
 const ORDER_LOCK: &str = ".retry.lock";
-const LOCK_PATIENCE: Duration = Duration::from_secs(15);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(15);
 /// The start of a retry's run in the action log. The time that it was first meant for follows, in microseconds.
 const RETRY_PREFIX: &str = "retry-";
 /// A write to these adds a message or an item, so a later one does not replace an earlier one.
@@ -84,13 +84,13 @@ impl Context {
         let lock = store::open_append(&self.env.data_dir().join(ORDER_LOCK));
         if !is_retry {
             // A job that is on time goes ahead even without the lock.
-            let lock = lock.ok().filter(|file| store::lock_within(LOCK_PATIENCE, || file.try_lock_shared()));
+            let lock = lock.ok().filter(|file| store::lock_within(LOCK_TIMEOUT, || file.try_lock_shared()));
             return Ok(WriteOrder { _lock: lock, is_scheduled: true, set_since: None });
         }
         // A house that is still down is waited for without holding up other jobs.
         self.survey(|facts| Ok(facts.about().is_some()))?;
         let lock = lock?;
-        if !store::lock_within(LOCK_PATIENCE, || lock.try_lock()) {
+        if !store::lock_within(LOCK_TIMEOUT, || lock.try_lock()) {
             return Err(Kind::Unreachable.error("other jobs kept the house busy"));
         }
         let set_since = Some(set_since(self.house()?.log(), meant_for)?);
@@ -116,8 +116,9 @@ impl WriteOrder {
         let called = intent.calls.iter().flat_map(|call| call.entities());
         let entities: Vec<_> = called.chain(intent.settled.iter().filter_map(|row| row.entity_id.as_deref())).collect();
         let is_unavailable = |id: &&&str| facts.state(id).is_some_and(|state| state.state == "unavailable");
-        let are_all_away = !entities.is_empty() && entities.iter().filter(is_unavailable).count() == entities.len();
-        if are_all_away && (self.set_since.is_some() || is_restarting(facts)) {
+        let are_all_unavailable =
+            !entities.is_empty() && entities.iter().filter(is_unavailable).count() == entities.len();
+        if are_all_unavailable && (self.set_since.is_some() || is_restarting(facts)) {
             return Err(Kind::Unreachable.error(format!("still unavailable: {}", some_of(entities, 4))));
         }
         Ok(intent)

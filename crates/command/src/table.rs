@@ -1,6 +1,5 @@
 //! The table of tools and their commands, from which help, parsing, the policy and MCP all derive.
 
-use std::any::TypeId;
 use std::time::Duration;
 
 use chrono::DateTime;
@@ -35,27 +34,29 @@ pub enum Effect {
 pub enum Trait {
     /// What it prints may hold memories, so it is never kept in a file that other commands show.
     PrintsMemories,
-    /// What it prints may hold stored commands, or whatever a skill likes. Hooks are not shown that.
+    /// Its output may hold stored commands or a skill's output, so hooks are not shown it.
     PrintsAnything,
     /// What it prints holds nothing of the home.
     PrintsNothingPrivate,
-    /// Its arguments hold commands that run later, whose secrets show only then.
+    /// Its arguments hold commands that run later. Secrets in them cannot be recognised until then.
     TakesCommands,
-    /// It stores a job, which hooks hear of as a write.
+    /// It runs the routine that its arguments name. As a step of a routine, it is replaced by that routine's steps.
+    RunsRoutine,
+    /// It stores a job, which is reported to hooks as a write.
     StoresJob,
-    /// What it does lasts beyond its run with its caller's rights, so a narrowed caller may not leave it in a routine.
-    HandsOn,
-    /// What it acts on is a matter of the moment, as the active player is. A job may name what is not there yet.
-    AimsAtTheMoment,
-    /// It only lets less leave the home, so nothing may stand in its way.
+    /// It starts or stores work that runs later with its caller's rights. A restricted caller may not save it in a routine.
+    RunsLaterAsCaller,
+    /// Its target can change over time, as the active player does. So a job may name a target that does not exist yet.
+    TargetMayChange,
+    /// It can only make privacy stricter, so nothing may block it.
     OnlyTightens,
     /// It manages homeai itself, and has to work whatever the settings hold. The policy judges it only for a model.
     ManagesHomeai,
-    /// All that it does is in the calls that it sends, so those tell whether it may be repeated and whether it speaks.
+    /// Its only effects are the service calls that it sends. Those calls decide whether it may be repeated and whether it speaks.
     OnlyCalls,
     /// It cannot make a speaker talk, now or later.
     Silent,
-    /// Waiting is what it is for, so it may take all of its `--timeout`.
+    /// Its purpose is to wait, so it may take all of its `--timeout`.
     Waits,
 }
 
@@ -67,7 +68,6 @@ pub struct Entry<C: 'static> {
     pub effect: Effect,
     /// See [`Command::PERFORMS`](crate::Command::PERFORMS).
     pub performs: &'static [&'static str],
-    pub(crate) type_id: fn() -> TypeId,
     pub(crate) traits: &'static [Trait],
     pub(crate) augment: fn(clap::Command) -> clap::Command,
     pub(crate) respell: fn(&mut Vec<String>),
@@ -85,16 +85,16 @@ pub(crate) fn read<A: Args>(matches: &ArgMatches) -> Result<A> {
 #[derive(Args)]
 #[command(next_help_heading = "Acting")]
 pub(crate) struct Acting {
-    /// Go ahead with a critical action. Only after a person has agreed to it
+    /// Confirm a critical action. Use it only after a person has agreed
     #[arg(long)]
     pub force: bool,
-    /// Show what would be sent and all that it can reach; send nothing
+    /// Show what would be sent and every device that it could affect, but send nothing
     #[arg(long)]
     pub dry_run: bool,
     /// How long to watch for the result [default: 6s]
     #[arg(long, value_name = "TIME", value_parser = kit::text::parse_duration)]
     pub timeout: Option<Duration>,
-    /// Return as soon as the server has the call
+    /// Do not wait for the device; return as soon as the server accepts the call
     #[arg(long, conflicts_with = "timeout")]
     pub no_wait: bool,
 }

@@ -7,6 +7,15 @@ use output::Cell;
 use schedule::when::{self, Outlook};
 use serde::{Serialize, Serializer};
 
+use crate::context::Context;
+
+impl Context {
+    /// The present time in a zone.
+    pub fn now_in(&self, zone: Tz) -> DateTime<Tz> {
+        self.env.now().with_timezone(&zone)
+    }
+}
+
 /// A moment in the zone that it is shown in. In JSON and in a pipe it is RFC 3339, to the second.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Timestamp(pub DateTime<Tz>);
@@ -29,8 +38,9 @@ impl Timestamp {
     }
 
     /// Such as `tomorrow at 5:30 PM`.
-    pub fn spoken(self) -> String {
-        format!("{} at {}", spoken_day(self.0.date_naive(), self.0.timezone()), self.0.format("%-I:%M %p"))
+    pub fn spoken(self, now: DateTime<Utc>) -> String {
+        let today = now.with_timezone(&self.0.timezone()).date_naive();
+        format!("{} at {}", spoken_day(self.0.date_naive(), today), self.0.format("%-I:%M %p"))
     }
 
     /// Exact in a pipe, and spelt out on a terminal.
@@ -46,22 +56,17 @@ impl Serialize for Timestamp {
 }
 
 /// A day as it is said: `today`, `tomorrow`, `on Monday 4 January`.
-pub fn spoken_day(day: NaiveDate, zone: Tz) -> String {
-    match (day - now(zone).date_naive()).num_days() {
+pub fn spoken_day(day: NaiveDate, today: NaiveDate) -> String {
+    match (day - today).num_days() {
         0 => "today".into(),
         1 => "tomorrow".into(),
         _ => day.format("on %A %-d %B").to_string(),
     }
 }
 
-/// The present, in a zone.
-pub fn now(zone: Tz) -> DateTime<Tz> {
-    Utc::now().with_timezone(&zone)
-}
-
 /// The moment that `--since` means.
-pub fn since(text: &str, zone: Tz) -> Result<DateTime<Utc>> {
-    Ok(past(text, now(zone)).map_err(|error| error.about("--since"))?.to_utc())
+pub fn since(text: &str, now: DateTime<Tz>) -> Result<DateTime<Utc>> {
+    Ok(past(text, now).map_err(|error| error.about("--since"))?.to_utc())
 }
 
 /// The moment that `text` means to someone who looks back.

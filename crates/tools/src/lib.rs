@@ -23,7 +23,6 @@ mod workflow;
 
 use command::Tools;
 pub use monitor::roster;
-pub use routine::{invalid_routines, record_interruptions};
 pub use scheduler::invalid_jobs;
 pub use skill::state_cell;
 

@@ -52,7 +52,7 @@ impl Document {
             CstRootNode::parse(&text, &options).map(Self::Json).map_err(|error| error.to_string())
         };
         parsed.map_err(|why| {
-            Kind::Failed.error(format!("{} does not parse: {why}", path.display())).hint("mend it; nothing has changed")
+            Kind::Failed.error(format!("{} does not parse: {why}", path.display())).hint("fix it; nothing has changed")
         })
     }
 
@@ -84,7 +84,7 @@ impl Document {
                     "cannot set {}: a key on the way is repeated or of another type",
                     setting.keys.join(".")
                 ))
-                .hint("mend the runtime's settings; nothing has changed")
+                .hint("fix the runtime's settings; nothing has changed")
         })
     }
 

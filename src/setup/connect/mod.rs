@@ -4,6 +4,7 @@ mod document;
 mod openclaw;
 mod plan;
 mod runtime;
+mod wanted;
 
 use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
@@ -11,14 +12,15 @@ use command::{Command, Context, Effect};
 use kit::Result;
 use output::{Cell, Report, Table, View};
 use plan::{Change, Plan};
-use runtime::{Runtime, Wanted};
+use runtime::Runtime;
 use serde::Serialize;
+use wanted::Wanted;
 
 use crate::setup::search_path::SearchPath;
 
 // A doc comment here would replace the commands' help.
 #[derive(Args)]
-struct Which {
+struct Target {
     /// openclaw, claude, codex, or the path of a folder for the skills, such as ./skills
     #[arg(value_parser = NonEmptyStringValueParser::new())]
     runtime: String,
@@ -27,8 +29,8 @@ struct Which {
     dry_run: bool,
 }
 
-impl Which {
-    fn bring_to(&self, runtime: &Runtime, wanted: Wanted, context: &mut Context) -> Result<Changes> {
+impl Target {
+    fn apply(&self, runtime: &Runtime, wanted: Wanted, context: &mut Context) -> Result<Changes> {
         let changes = Plan::carry_out(&context.env, runtime, &wanted, self.dry_run)?;
         context.note_all(wanted.notes);
         if self.dry_run {
@@ -38,21 +40,21 @@ impl Which {
     }
 }
 
-/// Give an agent runtime the skills, and say what its model will be able to read
+/// Install homeai's skills in an agent runtime, and show what its model will be able to read
 #[derive(Args)]
 #[command(
     after_help = "Examples:\n  homeai connect openclaw --dry-run\n  homeai connect claude\n  homeai connect ./skills"
 )]
 pub struct Connect {
     #[command(flatten)]
-    which: Which,
+    target: Target,
 }
 
-/// Take back what `connect` did. What you have edited since stays
+/// Undo `connect`. Files and settings that you have edited since are kept
 #[derive(Args)]
 pub struct Disconnect {
     #[command(flatten)]
-    which: Which,
+    target: Target,
 }
 
 #[derive(Serialize)]
@@ -68,12 +70,12 @@ impl Command for Connect {
     type Output = Changes;
 
     fn run(self, context: &mut Context) -> Result<Changes> {
-        let runtime = Runtime::named(&self.which.runtime, &context.env)?;
+        let runtime = Runtime::named(&self.target.runtime, &context.env)?;
         let mut wanted = runtime.wanted(context)?;
         if SearchPath::of(&context.env).program("ha-ctl").is_none() {
             wanted.notes.push("the skills need the tools on PATH, and ha-ctl is not; run `homeai install`".into());
         }
-        self.which.bring_to(&runtime, wanted, context)
+        self.target.apply(&runtime, wanted, context)
     }
 }
 
@@ -83,8 +85,8 @@ impl Command for Disconnect {
     type Output = Changes;
 
     fn run(self, context: &mut Context) -> Result<Changes> {
-        let runtime = Runtime::named(&self.which.runtime, &context.env)?;
-        self.which.bring_to(&runtime, Wanted::default(), context)
+        let runtime = Runtime::named(&self.target.runtime, &context.env)?;
+        self.target.apply(&runtime, Wanted::default(), context)
     }
 }
 

@@ -1,12 +1,14 @@
 //! The plugin, and the settings without which OpenClaw would send text out behind its back.
 
+use std::path::Path;
+
 use command::Context;
 use kit::{Kind, Result};
 use modes::ModelIds;
 use serde_json::{Value, json};
 
 use super::document::Setting;
-use super::runtime::{Runtime, THE_HOUSE, Wanted};
+use super::wanted::{THE_HOUSE, Wanted};
 
 const ID: &str = "homeai";
 const PLUGIN: [(&str, &str); 3] = [
@@ -30,10 +32,9 @@ const SIDE_MODELS: [&[&str]; 5] = [
     &["subagents", "model"],
 ];
 
-pub fn wanted(runtime: &Runtime, now: &Value, context: &mut Context) -> Result<Wanted> {
-    require_fit(now)?;
+pub fn wanted(folder: &Path, now: &Value, context: &mut Context) -> Result<Wanted> {
+    check_compatible(now)?;
     let local = ModelIds::load(context.settings()?)?.local().to_owned();
-    let folder = runtime.plugin();
     let entry = |keys: &[&str], value: Value| Setting::value(&[&["plugins", "entries", ID], keys].concat(), value);
     let mut settings = vec![
         Setting::member(&["plugins", "load", "paths"], folder.to_string_lossy()),
@@ -64,7 +65,7 @@ pub fn wanted(runtime: &Runtime, now: &Value, context: &mut Context) -> Result<W
 }
 
 /// Refuses settings under which the promise of private mode could not be kept.
-fn require_fit(now: &Value) -> Result<()> {
+fn check_compatible(now: &Value) -> Result<()> {
     let is_denied = now["plugins"]["deny"].as_array().is_some_and(|denied| denied.contains(&ID.into()));
     let fault = if now["plugins"]["enabled"] == false || is_denied {
         "plugins.enabled or plugins.deny keeps OpenClaw from loading the plugin"

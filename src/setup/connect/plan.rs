@@ -1,4 +1,4 @@
-//! The way from what a runtime has to what it should have, and the record that lets it be walked back.
+//! Changing a runtime's files and settings, and recording the changes so that they can be undone.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -10,13 +10,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::document::{Document, SIZE_LIMIT, Setting};
-use super::runtime::{Runtime, Wanted};
+use super::runtime::Runtime;
+use super::wanted::Wanted;
 
 /// What is ours in other programs' folders: `connections.json`.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 struct Record {
-    /// The text of each file as we wrote it, by which an edited one is told.
+    /// The text of each file as we wrote it, so that an edit by the user can be detected.
     files: BTreeMap<PathBuf, String>,
     /// By settings file, oldest first.
     settings: BTreeMap<PathBuf, Vec<Edit>>,
@@ -32,7 +33,7 @@ struct Edit {
     depth: usize,
 }
 
-/// One line of the account that the user gets.
+/// One row of the output.
 #[derive(Serialize)]
 pub struct Change {
     pub action: &'static str,
@@ -62,7 +63,7 @@ impl Plan {
         if is_dry {
             return Ok(plan.changes);
         }
-        // The record leads a connection and trails a disconnection, so that a crash leaves nothing of ours unknown.
+        // The record is saved before files are added and after they are removed, so that a crash leaves none unrecorded.
         if !wanted.files.is_empty() {
             store::write(&path, &plan.record)?;
         }
@@ -82,7 +83,7 @@ impl Plan {
         Ok(())
     }
 
-    fn tell(&mut self, action: &'static str, file: &Path, detail: impl Into<String>) {
+    fn report(&mut self, action: &'static str, file: &Path, detail: impl Into<String>) {
         self.changes.push(Change { action, file: file.to_owned(), detail: detail.into() });
     }
 
@@ -93,9 +94,9 @@ impl Plan {
         for file in dropped.iter().filter(|file| file.exists()) {
             if self.is_as_written(file) {
                 self.removals.push(file.clone());
-                self.tell("remove", file, "");
+                self.report("remove", file, "");
             } else {
-                self.tell("keep", file, "you have edited it");
+                self.report("keep", file, "you have edited it");
             }
         }
         dropped
@@ -107,10 +108,10 @@ impl Plan {
             (false, _) => "add",
             _ if holds(file, text) => return,
             _ if self.is_as_written(file) => "update",
-            (true, true) => return self.tell("keep", file, "you have edited it; delete it to get ours"),
-            (true, false) => return self.tell("keep", file, "it is your own; move it away to get ours"),
+            (true, true) => return self.report("keep", file, "you have edited it; delete it to get ours"),
+            (true, false) => return self.report("keep", file, "it is your own; move it away to get ours"),
         };
-        self.tell(action, file, "");
+        self.report(action, file, "");
         self.record.files.insert(file.to_owned(), text.to_owned());
         self.writes.push((file.to_owned(), text.to_owned()));
     }
@@ -129,16 +130,16 @@ impl Plan {
             let name = edit.setting.keys.join(".");
             if document.has(&edit.setting) {
                 edit.undo(&mut document)?;
-                self.tell("restore", file, format!("{name}: {}", shown(document.get(&edit.setting.keys).as_ref())));
+                self.report("restore", file, format!("{name}: {}", shown(document.get(&edit.setting.keys).as_ref())));
             } else if wanted.is_empty() {
-                self.tell("keep", file, format!("{name}: you have changed it"));
+                self.report("keep", file, format!("{name}: you have changed it"));
             }
         }
         for setting in wanted {
             if !document.has(setting) {
                 let edit = Edit::make(&mut document, setting)?;
                 let (before, after) = (shown(edit.before.as_ref()), shown(document.get(&setting.keys).as_ref()));
-                self.tell("set", file, format!("{}: {before} -> {after}", setting.keys.join(".")));
+                self.report("set", file, format!("{}: {before} -> {after}", setting.keys.join(".")));
                 edits.push(edit);
             }
         }
@@ -147,7 +148,7 @@ impl Plan {
         let is_blank = text.chars().all(|c| c.is_whitespace() || "{}".contains(c));
         if wanted.is_empty() && self.record.created.remove(file) && is_blank && file.exists() {
             self.removals.push(file.to_owned());
-            self.tell("remove", file, "");
+            self.report("remove", file, "");
         } else if text != original {
             self.record.created.extend((!file.exists()).then(|| file.to_owned()));
             self.writes.push((file.to_owned(), text));

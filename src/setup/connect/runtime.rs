@@ -10,9 +10,8 @@ use serde_json::Value;
 
 use super::document::{Document, Setting};
 use super::openclaw;
+use super::wanted::{THE_HOUSE, Wanted};
 
-pub const THE_HOUSE: &str =
-    "All that the tools print: the house's states, history, cameras, calendar and lists, and the home lab.";
 const CLOUD_WITH_SHELL: [&str; 3] = [
     "This is a cloud model: all that it reads leaves the home, whatever mode-ctl says.",
     THE_HOUSE,
@@ -26,7 +25,7 @@ const UNKNOWN_MODEL: [&str; 2] = [
 ];
 
 #[derive(Clone, Copy)]
-enum Brand {
+enum Product {
     OpenClaw,
     Claude,
     Codex,
@@ -35,40 +34,31 @@ enum Brand {
 
 /// A runtime's places on this machine.
 pub struct Runtime {
-    brand: Brand,
+    product: Product,
     pub skills: PathBuf,
     pub settings: Option<PathBuf>,
-}
-
-/// What a runtime should have of ours. The default, nothing, is a disconnected one.
-#[derive(Default)]
-pub struct Wanted {
-    pub files: Vec<(PathBuf, &'static str)>,
-    pub settings: Vec<Setting>,
-    pub can_read: Vec<&'static str>,
-    pub notes: Vec<String>,
 }
 
 impl Runtime {
     /// A bare word is never a folder, so that a mistyped runtime does not become one.
     pub fn named(name: &str, env: &Env) -> Result<Self> {
         let place = |variable, usual| env.expand(env.var(variable).unwrap_or(usual));
-        let (brand, skills, settings) = match name.to_lowercase().as_str() {
+        let (product, skills, settings) = match name.to_lowercase().as_str() {
             "openclaw" => {
                 let state = place("OPENCLAW_STATE_DIR", "~/.openclaw");
                 let named = env.var("OPENCLAW_CONFIG_PATH").map(|path| env.expand(path));
-                (Brand::OpenClaw, state.join("skills"), named.or_else(|| Some(state.join("openclaw.json"))))
+                (Product::OpenClaw, state.join("skills"), named.or_else(|| Some(state.join("openclaw.json"))))
             }
             "claude" | "claude-code" => {
                 let folder = place("CLAUDE_CONFIG_DIR", "~/.claude");
-                (Brand::Claude, folder.join("skills"), Some(folder.join("settings.json")))
+                (Product::Claude, folder.join("skills"), Some(folder.join("settings.json")))
             }
             "codex" => (
-                Brand::Codex,
+                Product::Codex,
                 env.expand("~/.agents/skills"),
                 Some(place("CODEX_HOME", "~/.codex").join("config.toml")),
             ),
-            _ if name.contains('/') || env.expand(name).is_dir() => (Brand::Folder, env.expand(name), None),
+            _ if name.contains('/') || env.expand(name).is_dir() => (Product::Folder, env.expand(name), None),
             _ => {
                 return Err(Kind::NotFound
                     .error(format!("there is no runtime or folder {name:?}"))
@@ -78,20 +68,20 @@ impl Runtime {
         };
         let absolute = |path: PathBuf| std::path::absolute(&path).map_err(|error| Error::file("find", &path, error));
         Ok(Self {
-            brand,
+            product,
             skills: absolute(skills)?.components().collect(),
             settings: settings.map(absolute).transpose()?,
         })
     }
 
     /// The folder of OpenClaw's plugin.
-    pub fn plugin(&self) -> PathBuf {
+    fn plugin(&self) -> PathBuf {
         self.skills.with_file_name("homeai-plugin")
     }
 
     /// Whether a file of ours belongs to this runtime.
     pub fn holds(&self, file: &Path) -> bool {
-        let is_plugin = matches!(self.brand, Brand::OpenClaw) && file.starts_with(self.plugin());
+        let is_plugin = matches!(self.product, Product::OpenClaw) && file.starts_with(self.plugin());
         is_plugin || file.ancestors().nth(2) == Some(&self.skills)
     }
 
@@ -99,11 +89,11 @@ impl Runtime {
     pub fn wanted(&self, context: &mut Context) -> Result<Wanted> {
         let now =
             self.settings.as_deref().map(Document::read).transpose()?.map(|file| file.value()).unwrap_or_default();
-        let mut wanted = match self.brand {
-            Brand::OpenClaw => openclaw::wanted(self, &now, context)?,
-            Brand::Claude => cloud_with_shell(&now, &["env"], "claude", "anthropic"),
-            Brand::Codex => codex(&now),
-            Brand::Folder => Wanted { can_read: UNKNOWN_MODEL.into(), ..Wanted::default() },
+        let mut wanted = match self.product {
+            Product::OpenClaw => openclaw::wanted(&self.plugin(), &now, context)?,
+            Product::Claude => cloud_with_shell(&now, &["env"], "claude", "anthropic"),
+            Product::Codex => codex(&now),
+            Product::Folder => Wanted { can_read: UNKNOWN_MODEL.into(), ..Wanted::default() },
         };
         wanted.files.extend(skills::bundled().map(|(name, text)| (self.skills.join(name).join("SKILL.md"), text)));
         Ok(wanted)

@@ -5,20 +5,22 @@ mod tour;
 
 use std::path::{Path, PathBuf};
 
+use anyhow::Context as _;
 use clap::Args;
 use command::{Command, Context, Effect};
 use demo_house::House;
 use kit::{Error, Kind, Result, store};
 use modes::ModelIds;
 use output::{Report, View};
-use sandbox::Sandbox;
+pub use sandbox::VARIABLE;
+use sandbox::{Run, Sandbox};
 use serde::Serialize;
 use services::ollama::Ollama;
 
-/// Set for everything that runs inside the demo.
-pub const VARIABLE: &str = "HOMEAI_DEMO";
+use crate::error::flatten;
+use crate::programs::HOMEAI;
 
-/// Try the tools on a built-in house, apart from your own settings, data and servers
+/// Try the tools on a built-in house. Your own settings, data and servers are not touched
 #[derive(Args)]
 #[command(after_help = "Examples:
   homeai demo
@@ -26,13 +28,13 @@ pub const VARIABLE: &str = "HOMEAI_DEMO";
   homeai demo -- ha-ctl off \"bedroom lights\"
   homeai demo -- agent-ctl chat")]
 pub struct Demo {
-    /// Serve the house in this JSON file instead
+    /// Use the house in this JSON file instead of the built-in one
     #[arg(long, value_name = "FILE")]
     house: Option<PathBuf>,
-    /// Open a shell in which the tools run the house
+    /// Open a shell in which the tools control the demo house
     #[arg(long, conflicts_with = "command")]
     shell: bool,
-    /// Run this and exit with its status. Without it, a short tour plays
+    /// A command to run in the demo; its exit code is passed on. Without one, a short tour plays
     #[arg(value_name = "CMD", trailing_var_arg = true)]
     command: Vec<String>,
 }
@@ -40,12 +42,6 @@ pub struct Demo {
 /// The commands that were run. Each has shown its own output.
 #[derive(Serialize)]
 pub struct Runs(Vec<Run>);
-
-#[derive(Serialize)]
-struct Run {
-    command: String,
-    status: u8,
-}
 
 impl Command for Demo {
     const NAME: &str = "demo";
@@ -59,13 +55,18 @@ impl Command for Demo {
                 .error("the tour needs the built-in house")
                 .hint("add --shell, or -- and a command"));
         }
-        let mut sandbox = Sandbox::start(self.house.as_deref().map_or_else(|| Ok(House::built_in()), read_house)?)?;
+        let house = match &self.house {
+            Some(path) => read_house(path)?,
+            None => House::built_in(),
+        };
+        let mut sandbox = Sandbox::start(house).context("cannot start the demo house").map_err(flatten)?;
         if is_tour {
             return tour::play(&mut sandbox, context).map(Runs);
         }
         let words = if self.shell { prepare_shell(&sandbox, context)? } else { self.command };
-        if matches!(words.iter().find(|word| *word != "homeai").map(String::as_str), Some("agent-ctl" | "agent")) {
-            lend_model(&sandbox, context).unwrap_or_else(|error| context.console.say(&format!("no model: {error}")));
+        if asks_assistant(&words) {
+            use_local_model(&sandbox, context)
+                .unwrap_or_else(|error| context.console.say(&format!("no model: {error}")));
         }
         let run = sandbox.run(&words, false)?;
         context.exit_with(run.status);
@@ -79,6 +80,12 @@ impl Report for Runs {
     }
 }
 
+/// Whether the words call a tool that has commands for the assistant.
+fn asks_assistant(words: &[String]) -> bool {
+    let tool = words.iter().find(|word| *word != HOMEAI).and_then(|name| tools::TOOLS.find(name));
+    tool.is_some_and(|tool| tool.commands.iter().any(|entry| entry.effect == Effect::Delegates))
+}
+
 fn read_house(path: &Path) -> Result<House> {
     let read = || {
         let text = store::read_text(path, store::JSON_LIMIT)?;
@@ -88,13 +95,13 @@ fn read_house(path: &Path) -> Result<House> {
     read().map_err(|error| Error { kind: Kind::Usage, ..error })
 }
 
-/// The assistant is of little use without a model, so it gets the user's local one. That keeps nothing of a turn.
-fn lend_model(sandbox: &Sandbox, context: &mut Context) -> Result<()> {
+/// Gives the demo the user's local model, as the assistant needs one. Ollama stores nothing of a conversation.
+fn use_local_model(sandbox: &Sandbox, context: &mut Context) -> Result<()> {
     let settings = context.settings()?;
     let (url, model) =
         (Ollama::new(settings)?.endpoint().url.to_string(), ModelIds::load(settings)?.local().to_owned());
-    let lent = toml::toml! { ollama = { url = url } models = { local = model } };
-    store::replace(&sandbox.home().join(kit::settings::OWN_FILE), lent.to_string().as_bytes())
+    let table = toml::toml! { ollama = { url = url } models = { local = model } };
+    store::replace(&sandbox.home().join(kit::settings::OWN_FILE), table.to_string().as_bytes())
 }
 
 /// The user's shell, with a prompt that tells it apart from one that moves real locks.

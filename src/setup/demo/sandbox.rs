@@ -9,16 +9,16 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use std::{env, fs};
 
 use demo_house::{House, Server};
-use kit::{Error, Kind, Result};
+use kit::{Error, Result};
 use rustix::process::{Pid, Signal, kill_process};
+use serde::Serialize;
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::iterator::Signals;
 use tempfile::TempDir;
 
-use super::Run;
 use crate::programs;
 
-/// How the variables begin that lead to the user's own settings, data or servers.
+/// The prefixes of the variables that point to the user's own settings, data or servers.
 const PRIVATE_PREFIXES: &[&str] = &[
     "HA_",
     "HASS_",
@@ -39,6 +39,16 @@ const SHELL_FILES: &[&str] = &["BASH_ENV", "ENV", "HISTFILE", "ZDOTDIR"];
 
 const BIN: &str = ".local/bin";
 
+/// Set for everything that runs inside the demo.
+pub const VARIABLE: &str = "HOMEAI_DEMO";
+
+/// A command line that was run, and its exit status.
+#[derive(Serialize)]
+pub(super) struct Run {
+    pub command: String,
+    pub status: u8,
+}
+
 /// Dropping it stops the house and its daemon, and removes the home.
 pub(super) struct Sandbox {
     server: Server,
@@ -49,24 +59,23 @@ pub(super) struct Sandbox {
 }
 
 impl Sandbox {
-    pub fn start(house: House) -> Result<Self> {
+    pub fn start(house: House) -> anyhow::Result<Self> {
         let binary = programs::binary()?;
-        let start = || {
-            let signals = Signals::new([SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
-            let home = tempfile::Builder::new().prefix("homeai-demo-").tempdir()?;
-            let bin = home.path().join(BIN);
-            fs::create_dir_all(&bin)?;
-            programs::names().try_for_each(|name| symlink(&binary, bin.join(name)))?;
-            io::Result::Ok(Self { server: Server::start(house)?, home, signals, stopped_by: None })
-        };
-        start().map_err(|error| Kind::Failed.error(format!("cannot start the demo house: {error}")))
+        let signals = Signals::new([SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
+        let home = tempfile::Builder::new().prefix("homeai-demo-").tempdir()?;
+        let bin = home.path().join(BIN);
+        fs::create_dir_all(&bin)?;
+        for name in programs::names() {
+            symlink(&binary, bin.join(name))?;
+        }
+        Ok(Self { server: Server::start(house)?, home, signals, stopped_by: None })
     }
 
     pub fn home(&self) -> &Path {
         self.home.path()
     }
 
-    /// The exit status that tells of it, if a signal has asked the demo to end.
+    /// The exit status to end with, if a signal has asked the demo to stop.
     pub fn interruption(&self) -> Option<u8> {
         self.stopped_by.map(status_of_signal)
     }
@@ -85,15 +94,17 @@ impl Sandbox {
         Ok(Run { command: kit::text::command_line(words), status })
     }
 
+    #[expect(clippy::disallowed_methods, reason = "a shell inherits even the variables that are not UTF-8")]
     fn command(&self, program: &str) -> Result<Command> {
         let mut command = Command::new(program);
         command.env_clear().envs(env::vars_os().filter(|(name, _)| !is_private(name)));
         command.env("HOME", self.home()).env("PATH", self.search_path()?);
         command.env("HA_URL", self.server.url()).env("HA_TOKEN", self.server.admin_token());
-        command.env(super::VARIABLE, "1").env("HOMEAI_DEFAULT_ADDRESSES", "0");
+        command.env(VARIABLE, "1").env("HOMEAI_DEFAULT_ADDRESSES", "0");
         Ok(command)
     }
 
+    #[expect(clippy::disallowed_methods, reason = "a folder on PATH need not be UTF-8")]
     fn search_path(&self) -> Result<OsString> {
         let outer = env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into());
         let bin: PathBuf = self.home().join(BIN);

@@ -5,42 +5,45 @@ use kit::{Kind, Result};
 use output::{Cell, Report, Table, Tone, View};
 use serde::Serialize;
 
-use super::Run;
-use super::sandbox::Sandbox;
+use super::sandbox::{Run, Sandbox};
 
-struct Stop {
+struct Step {
     caption: &'static str,
     words: &'static [&'static str],
     /// How the command has to fail for the caption to be true.
     fails: Option<Kind>,
 }
 
-const STOPS: &[Stop] = &[
-    Stop {
+const STEPS: &[Step] = &[
+    Step {
         caption: "Use names as you say them. The result is what the device was seen to do.",
         words: &["ha-ctl", "on", "bedroom lights", "brightness_pct=40"],
         fails: None,
     },
-    Stop {
+    Step {
         caption: "A name that fits two devices moves neither.",
         words: &["ha-ctl", "off", "the lamp"],
         fails: Some(Kind::NotFound),
     },
-    Stop { caption: "Its room settles it.", words: &["ha-ctl", "off", "the lamp in the bedroom"], fails: None },
-    Stop {
-        caption: "The guard sees through scripts, scenes and groups. A door needs a person's word.",
+    Step {
+        caption: "Adding the room makes it clear.",
+        words: &["ha-ctl", "off", "the lamp in the bedroom"],
+        fails: None,
+    },
+    Step {
+        caption: "The guard sees through scripts, scenes and groups. A door needs a person's confirmation.",
         words: &["ha-ctl", "on", "good morning"],
         fails: Some(Kind::NeedsConfirmation),
     },
-    Stop {
-        caption: "With --force it goes ahead. This lock jams, and that is not called a success.",
+    Step {
+        caption: "With --force it goes ahead. This lock jams, so the command fails.",
         words: &["ha-ctl", "lock", "poorly installed door", "--force"],
         fails: Some(Kind::Failed),
     },
 ];
 
-const SHUTDOWN_GRACE: &str = "\
-That house was a stand-in, and is gone now.
+const CLOSING_TEXT: &str = "\
+That house was simulated, and is gone now.
   Try it yourself:   homeai demo --shell
   Connect your own:  ha-ctl config init";
 
@@ -62,27 +65,27 @@ pub(super) fn play(sandbox: &mut Sandbox, context: &mut Context) -> Result<Vec<R
     let is_silent = context.options.command.iter().any(|word| word == "--json");
     let mut narrate = |view: View| is_silent || context.console.show(&Narration { view });
     let mut runs = Vec::new();
-    for stop in STOPS {
-        if !narrate(stop.heading()) {
+    for step in STEPS {
+        if !narrate(step.heading()) {
             return Ok(runs);
         }
-        let run = sandbox.run(stop.words, is_silent)?;
+        let run = sandbox.run(step.words, is_silent)?;
         if let Some(status) = sandbox.interruption() {
             context.exit_with(status);
             return Ok(runs);
         }
-        let expected = stop.fails.map_or(0, Kind::exit_code);
+        let expected = step.fails.map_or(0, Kind::exit_code);
         if run.status != expected {
             return Err(Kind::Failed.error(format!("`{}` exited with {}, not {expected}", run.command, run.status)));
         }
         narrate(View::Text(if expected == 0 { "\n".into() } else { format!("(exit {expected})\n\n") }));
         runs.push(run);
     }
-    narrate(View::Text(SHUTDOWN_GRACE.into()));
+    narrate(View::Text(CLOSING_TEXT.into()));
     Ok(runs)
 }
 
-impl Stop {
+impl Step {
     fn heading(&self) -> View {
         let command = Cell::from(kit::text::command_line(self.words)).tone(Tone::Good);
         Table::fields([("#", Cell::from(self.caption).tone(Tone::Quiet)), ("$", command)]).into()

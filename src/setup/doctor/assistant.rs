@@ -1,4 +1,4 @@
-//! That the assistant has what the settings promise it.
+//! Checks that the assistant has what the settings promise it.
 
 use agent::slack::{Api, Slack};
 use command::Context;
@@ -6,7 +6,7 @@ use kit::Result;
 use modes::ModelIds;
 use services::ollama::Ollama;
 
-use super::{Check, Status};
+use super::check::{Check, Status};
 
 /// Only for those who have named a local model: the others may want no assistant.
 pub(super) fn model(context: &mut Context) -> Result<Vec<Check>> {

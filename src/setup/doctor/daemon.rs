@@ -1,4 +1,4 @@
-//! That reminders and jobs will be worked through, and by one daemon only.
+//! Checks that reminders and jobs will be worked through, and by one daemon only.
 
 use command::Context;
 use kit::Result;
@@ -8,10 +8,10 @@ use schedule::job::Job;
 use schedule::reminder::Reminder;
 use server::daemon::{DaemonFiles, Service};
 
-use super::{Check, Status};
+use super::check::{Check, Status};
 
 /// An older daemon that reads the same `reminders.json`.
-const RIVAL: &str = "com.homeai.reminder-daemon";
+const OLD_DAEMON: &str = "com.homeai.reminder-daemon";
 
 pub(super) fn examine(context: &mut Context) -> Result<Vec<Check>> {
     let data = context.env.data_dir();
@@ -20,7 +20,7 @@ pub(super) fn examine(context: &mut Context) -> Result<Vec<Check>> {
     let mut faults: Vec<_> = errors.into_iter().map(|error| error.message).collect();
     faults.extend(tools::invalid_jobs(context)?);
     let (jobs, _) = EntryFile::<Job>::in_folder(&data).read()?.all();
-    let now = chrono::Utc::now();
+    let now = context.env.now();
     let has_work = reminders.iter().any(|(_, reminder)| reminder.is_pending())
         || jobs.iter().any(|(_, job)| job.wake(now).is_some());
 
@@ -38,17 +38,16 @@ pub(super) fn examine(context: &mut Context) -> Result<Vec<Check>> {
         }
         (false, false) => Status::Ok.of("daemon", "not needed until a reminder or job is added"),
     }];
-    checks
-        .extend(faults.iter().map(|fault| Status::Fault.of("daemon", fault).remedy("mend that entry, or take it out")));
-    for problem in tools::invalid_routines(&context.env, tools::TOOLS)? {
+    checks.extend(faults.iter().map(|fault| Status::Fault.of("daemon", fault).remedy("fix that entry, or remove it")));
+    for problem in routines::problems(&context.env, tools::TOOLS)? {
         checks.push(Status::Warning.of("routines", problem).remedy("save it again with --force, or delete it"));
     }
-    let rival = context.env.home().join(format!("Library/LaunchAgents/{RIVAL}.plist"));
-    if rival.exists() {
-        let remedy = format!("run `launchctl bootout gui/$UID/{RIVAL}`, and delete {}", rival.display());
+    let old_daemon = context.env.home().join(format!("Library/LaunchAgents/{OLD_DAEMON}.plist"));
+    if old_daemon.exists() {
+        let remedy = format!("run `launchctl bootout gui/$UID/{OLD_DAEMON}`, and delete {}", old_daemon.display());
         checks.push(
             Status::Fault
-                .of("daemon", format!("{RIVAL} is installed too, and would speak every reminder twice"))
+                .of("daemon", format!("{OLD_DAEMON} is installed too, and would speak every reminder twice"))
                 .remedy(remedy),
         );
     }
@@ -61,7 +60,9 @@ pub(super) fn failures(context: &mut Context) -> Result<Vec<Check>> {
     let failures = Failures::in_folder(&context.env.data_dir()).list()?;
     let check = |failure: &Failure| {
         let dismiss = kit::text::command_line(["schedule-ctl", "dismiss", &failure.id]);
-        Status::Warning.of("failures", failure.sentence()).remedy(format!("once you have seen to it, run `{dismiss}`"))
+        Status::Warning
+            .of("failures", failure.sentence())
+            .remedy(format!("once you have dealt with it, run `{dismiss}`"))
     };
     let mut checks: Vec<_> = failures.iter().take(MOST_SHOWN).map(check).collect();
     if failures.len() > MOST_SHOWN {

@@ -7,7 +7,7 @@ use kit::Result;
 use kit::text::count;
 use language::names::closest;
 
-use super::{Check, Status};
+use super::check::{Check, Status};
 
 /// One group, so that a server that is down is waited for once, and a refused token is not sent again.
 pub(super) fn examine(context: &mut Context) -> Result<Vec<Check>> {

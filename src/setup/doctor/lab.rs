@@ -8,7 +8,7 @@ use services::health::{self, Health};
 use services::n8n::N8n;
 use services::ollama::{Ollama, Wish};
 
-use super::{Check, Status};
+use super::check::{Check, Status};
 
 /// Home Assistant has checks of its own.
 pub(super) fn services(context: &mut Context) -> Result<Vec<Check>> {
@@ -37,12 +37,12 @@ pub(super) fn warm_models(context: &mut Context) -> Result<Vec<Check>> {
         None if wish.is_met(&loaded) => Status::Ok.of("ollama", format!("{} is pinned", wish.model)),
         Some(how) => Status::Warning
             .of("ollama", format!("{} is {how}", wish.model))
-            .remedy("run `monitor-ctl warm`; if that changes nothing, the model takes no more, so lower num_ctx"),
+            .remedy("run `monitor-ctl warm`; if that changes nothing, num_ctx is above the model's limit, so lower it"),
         _ if installed.iter().any(|model| wish.is_for(&model.name)) => {
             Status::Warning.of("ollama", format!("{} is not pinned", wish.model)).remedy("monitor-ctl warm")
         }
         _ => Status::Fault
-            .of("ollama", format!("{} is to be kept warm, but is not installed", wish.model))
+            .of("ollama", format!("{} should be kept loaded, but is not installed", wish.model))
             .remedy(kit::text::command_line(["ollama", "pull", &wish.model])),
     };
     Ok(wishes.iter().map(check).collect())

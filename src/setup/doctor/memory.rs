@@ -1,16 +1,16 @@
-//! That the memories and characters can be read, and searched by meaning.
+//! Checks that the memories and characters can be read, and searched by meaning.
 
 use characters::CharacterStore;
 use command::Context;
 use kit::Result;
 use memory::Library;
 
-use super::{Check, Status};
+use super::check::{Check, Status};
 
 pub(super) fn examine(context: &mut Context) -> Result<Vec<Check>> {
     let faults = CharacterStore::new(&context.env).roster()?.faults;
     let mut checks: Vec<_> =
-        faults.iter().map(|fault| Status::Fault.of("characters", fault.to_string()).remedy("mend that file")).collect();
+        faults.iter().map(|fault| Status::Fault.of("characters", fault.to_string()).remedy("fix that file")).collect();
     let stored = Library::open(context.settings()?, None)?.list(None)?.len();
     let memories = kit::text::count(stored, "memory");
     checks.push(match models::ALL.iter().all(|model| model.is_installed(&context.env)) {

@@ -1,6 +1,7 @@
 //! `homeai doctor`: checks of the set-up, each with its remedy. It changes nothing.
 
 mod assistant;
+mod check;
 mod daemon;
 mod extensions;
 mod house;
@@ -13,12 +14,13 @@ mod studio;
 
 use std::thread;
 
+use check::{Check, Status};
 use clap::Args;
 use command::{Command, Context, Effect};
 use kit::env::Env;
 use kit::text::count;
 use kit::{Error, Kind, Result};
-use output::{Cell, Report, Table, Tone, View};
+use output::{Report, Table, View};
 use serde::Serialize;
 
 /// Some checks that belong together. An error ends the group, and is shown as a fault under its name.
@@ -45,52 +47,12 @@ const GROUPS: &[Group] = &[
     ("programs", programs::on_path),
 ];
 
-/// Check the set-up and say how to mend each fault. Exits 1 on a fault, 0 on warnings
+/// Check the set-up and say how to fix each problem. Exits 1 on a fault, and 0 if there are only warnings
 #[derive(Args)]
 pub struct Doctor {}
 
 #[derive(Serialize)]
 pub struct Checks(Vec<Check>);
-
-#[derive(Serialize)]
-struct Check {
-    check: &'static str,
-    status: Status,
-    detail: String,
-    remedy: Option<String>,
-}
-
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case")]
-enum Status {
-    Ok,
-    /// Things work, but less well than they could.
-    Warning,
-    Fault,
-    /// An earlier fault keeps it from being checked.
-    Skipped,
-}
-
-impl Status {
-    fn of(self, check: &'static str, detail: impl Into<String>) -> Check {
-        Check { check, status: self, detail: detail.into(), remedy: None }
-    }
-
-    fn cell(self) -> Cell {
-        match self {
-            Self::Ok => Cell::from("ok").tone(Tone::Good),
-            Self::Warning => Cell::from("warning").tone(Tone::Warning),
-            Self::Fault => Cell::from("fault").tone(Tone::Bad),
-            Self::Skipped => Cell::from("skipped").tone(Tone::Quiet),
-        }
-    }
-}
-
-impl Check {
-    fn remedy(self, remedy: impl Into<String>) -> Self {
-        Self { remedy: Some(remedy.into()), ..self }
-    }
-}
 
 impl Command for Doctor {
     const NAME: &str = "doctor";
@@ -103,13 +65,13 @@ impl Command for Doctor {
             match outcome {
                 Ok(found) => checks.extend(found),
                 Err(error) if errors.contains(&error) => {
-                    checks.push(Status::Skipped.of(name, "needs a fault above mended"))
+                    checks.push(Status::Skipped.of(name, "not checked until the fault above is fixed"))
                 }
                 Err(error) => {
                     let otherwise = if error.kind == Kind::Usage {
                         "correct that in the settings file"
                     } else {
-                        "mend that, and run `homeai doctor` again"
+                        "fix that, and run `homeai doctor` again"
                     };
                     let remedy = error.hint.as_deref().unwrap_or(otherwise);
                     checks.push(Status::Fault.of(name, &error.message).remedy(remedy));

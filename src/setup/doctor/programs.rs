@@ -1,12 +1,12 @@
-//! That typing a tool's name runs homeai.
+//! Checks that typing a tool's name runs homeai.
 
 use std::path::Path;
 
 use command::Context;
 use kit::Result;
 
-use super::{Check, Status};
-use crate::programs::{self, TOOL};
+use super::check::{Check, Status};
+use crate::programs::{self, HOMEAI};
 use crate::setup::install::{Copies, STORE};
 use crate::setup::search_path::{SearchPath, is_same_file};
 
@@ -18,7 +18,7 @@ pub(super) fn on_path(context: &mut Context) -> Result<Vec<Check>> {
     for name in programs::names() {
         match (path.program(name), path.broken_link(name)) {
             (Some(program), _) if ours.include(&program) => {}
-            (Some(program), _) => checks.extend(impostor(&program)),
+            (Some(program), _) => checks.extend(other_program(&program)),
             (None, Some(link)) => checks.push(
                 Status::Fault
                     .of(NAME, format!("{} is a link to a file that is missing", link.display()))
@@ -39,9 +39,9 @@ pub(super) fn on_path(context: &mut Context) -> Result<Vec<Check>> {
 }
 
 /// What is wrong with a program that is not this build.
-fn impostor(program: &Path) -> Option<Check> {
+fn other_program(program: &Path) -> Option<Check> {
     let (real, shown) = (program.canonicalize().ok()?, program.display());
-    Some(if is_same_file(&real, &real.with_file_name(TOOL.name)) {
+    Some(if is_same_file(&real, &real.with_file_name(HOMEAI)) {
         Status::Warning
             .of(NAME, format!("{shown} is another build of homeai than this one"))
             .remedy("run `homeai install` from the one that you want")

@@ -1,4 +1,4 @@
-//! That the data folder and the action log can be written, found out without writing.
+//! Checks that the data folder and the action log can be written, found out without writing.
 
 use std::io::{self, ErrorKind};
 use std::path::Path;
@@ -8,7 +8,7 @@ use hass::log::Log;
 use kit::Result;
 use rustix::fs::{Access, access};
 
-use super::{Check, Status};
+use super::check::{Check, Status};
 
 pub(super) fn writable(context: &mut Context) -> Result<Vec<Check>> {
     let data = context.env.data_dir();

@@ -6,7 +6,7 @@ use kit::{Kind, Result};
 use services::gaze::Generator;
 use services::vtube::Access;
 
-use super::{Check, Status};
+use super::check::{Check, Status};
 
 pub(super) fn images(context: &mut Context) -> Result<Vec<Check>> {
     let Some(generator) = Generator::if_set_up(context.settings()?)? else { return Ok(Vec::new()) };

@@ -18,21 +18,22 @@ pub use prefix::STORE;
 use prefix::{Content, Moved, Prefix};
 use serde::Serialize;
 
+use crate::programs::{self, Programs};
 use crate::setup::search_path::SearchPath;
 
 // A doc comment here would replace the commands' help.
 #[derive(Args)]
-struct Place {
+struct PrefixOption {
     /// The folder that holds bin/ [default: where homeai is installed, else /opt/homebrew, else ~/.local]
     #[arg(long, value_name = "DIR", value_parser = NonEmptyStringValueParser::new())]
     prefix: Option<String>,
 }
 
-impl Place {
+impl PrefixOption {
     fn prefix(&self, env: &Env) -> Result<PathBuf> {
         match &self.prefix {
             Some(given) => Ok(env.expand(given)),
-            None => Ok(prefix::usual(&crate::programs::binary()?, prefix::HOMEBREW.as_ref(), env.home())),
+            None => Ok(prefix::usual(&programs::binary()?, prefix::HOMEBREW.as_ref(), env.home())),
         }
     }
 }
@@ -45,7 +46,7 @@ pub struct Install {
     #[arg(long)]
     complete: bool,
     #[command(flatten)]
-    place: Place,
+    place: PrefixOption,
 }
 
 #[derive(Serialize)]
@@ -62,16 +63,16 @@ impl Command for Install {
     type Output = Installed;
 
     fn run(self, context: &mut Context) -> Result<Installed> {
-        let mut files = manuals::all()?;
-        files.extend(crate::programs::names().map(|name| (format!("bin/{name}").into(), Content::Program)));
+        let mut files = manuals::all(Programs::of(context)?)?;
+        files.extend(programs::names().map(|name| (format!("bin/{name}").into(), Content::Program)));
         let mut prefix = Prefix::create(&self.place.prefix(&context.env)?)?;
-        let outcome = prefix.install(&crate::programs::binary()?, &files);
+        let outcome = prefix.install(&programs::binary()?, &files);
         context.note_all(std::mem::take(&mut prefix.notes));
         outcome?;
 
         let bin = prefix.root().join("bin");
         context.note_all(path_notes(&SearchPath::of(&context.env), &bin));
-        server::daemon::restart(context, &prefix.root().join(STORE).join(crate::programs::TOOL.name));
+        server::daemon::restart(context, &prefix.root().join(STORE).join(programs::HOMEAI));
         if self.complete {
             context.note_all(
                 [["memory-ctl", "model", "install"], ["homeai", "daemon", "install"]]
@@ -79,7 +80,7 @@ impl Command for Install {
                     .filter_map(|words| set_up(&bin, words)),
             );
         }
-        Ok(Installed { bin, programs: crate::programs::names().collect(), set_aside: prefix.set_aside })
+        Ok(Installed { bin, programs: programs::names().collect(), set_aside: prefix.set_aside })
     }
 }
 
@@ -97,12 +98,12 @@ fn path_notes(path: &SearchPath, bin: &Path) -> Vec<String> {
         let line = format!("export PATH={folder}:\"$PATH\"");
         return vec![format!("{} is not on PATH. Add this line to your shell's profile:\n{line}", bin.display())];
     }
-    let mut ours = Copies::of(bin.join(crate::programs::TOOL.name));
+    let mut ours = Copies::of(bin.join(programs::HOMEAI));
     let shadowed = |name| {
         let first = path.program(name).filter(|first| !ours.include(first))?;
         Some(format!("{} comes first on PATH; rename it, or put {} before it", first.display(), bin.display()))
     };
-    crate::programs::names().filter_map(shadowed).collect()
+    programs::names().filter_map(shadowed).collect()
 }
 
 impl Report for Installed {
@@ -112,11 +113,11 @@ impl Report for Installed {
     }
 }
 
-/// Remove what `install` added and put back what it moved. Settings and data stay
+/// Remove the installed files, and restore any that they replaced. Settings and data are kept
 #[derive(Args)]
 pub struct Uninstall {
     #[command(flatten)]
-    place: Place,
+    place: PrefixOption,
 }
 
 #[derive(Serialize)]

@@ -19,7 +19,7 @@ pub const STORE: &str = "libexec/homeai";
 pub const HOMEBREW: &str = "/opt/homebrew";
 
 /// In the store: the list of installed files, by their place under the prefix.
-const RECEIPT: &str = "installed.json";
+const MANIFEST: &str = "installed.json";
 const BACKUP_ENDING: &str = "before-homeai";
 
 pub enum Content {
@@ -75,16 +75,17 @@ impl Prefix {
 
     /// Makes `files` the installation. Each is replaced in one step, so programs may run meanwhile.
     pub fn install(&mut self, binary: &Path, files: &BTreeMap<PathBuf, Content>) -> Result<()> {
-        let (store, before) = (self.root.join(STORE), self.receipt()?);
-        let stage = tempfile::Builder::new().prefix(".new-").tempdir_in(&store).map_err(failed("write in", &store))?;
-        let (program, draft) = (stage.path().join("program"), stage.path().join("draft"));
+        let (store, before) = (self.root.join(STORE), self.manifest()?);
+        let scratch =
+            tempfile::Builder::new().prefix(".new-").tempdir_in(&store).map_err(failed("write in", &store))?;
+        let (program, draft) = (scratch.path().join("program"), scratch.path().join("draft"));
         copy_program(binary, &program).map_err(failed("copy homeai to", &store))?;
 
         for place in files.keys().filter(|place| !before.contains(*place)) {
-            self.make_room(&self.stored(place))?;
+            self.back_up(&self.stored(place))?;
         }
         // Listed before they exist, so that a run that fails half-way can still be undone.
-        self.write_receipt(before.iter().chain(files.keys()))?;
+        self.write_manifest(before.iter().chain(files.keys()))?;
         for (place, content) in files {
             let stored = self.stored(place);
             let drafted = match content {
@@ -98,20 +99,20 @@ impl Prefix {
             self.link(place)?;
         }
         before.iter().filter(|place| !files.contains_key(*place)).try_for_each(|place| self.remove(place))?;
-        self.write_receipt(files.keys())
+        self.write_manifest(files.keys())
     }
 
     pub fn uninstall(&mut self) -> Result<()> {
-        self.receipt()?.iter().try_for_each(|place| self.remove(place))?;
-        self.discard(&self.root.join(STORE).join(RECEIPT))
+        self.manifest()?.iter().try_for_each(|place| self.remove(place))?;
+        self.discard(&self.root.join(STORE).join(MANIFEST))
     }
 
-    fn receipt(&self) -> Result<BTreeSet<PathBuf>> {
-        store::read(&self.root.join(STORE).join(RECEIPT)).map(Option::unwrap_or_default)
+    fn manifest(&self) -> Result<BTreeSet<PathBuf>> {
+        store::read(&self.root.join(STORE).join(MANIFEST)).map(Option::unwrap_or_default)
     }
 
-    fn write_receipt<'a>(&self, places: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
-        store::write(&self.root.join(STORE).join(RECEIPT), &places.collect::<BTreeSet<_>>())
+    fn write_manifest<'a>(&self, places: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
+        store::write(&self.root.join(STORE).join(MANIFEST), &places.collect::<BTreeSet<_>>())
     }
 
     fn stored(&self, place: &Path) -> PathBuf {
@@ -128,7 +129,7 @@ impl Prefix {
             return Ok(());
         }
         let link = self.root.join(place);
-        self.make_room(&link)?;
+        self.back_up(&link)?;
         make_parent(&link).and_then(|()| symlink(self.stored(place), &link)).map_err(failed("create", &link))
     }
 
@@ -157,7 +158,7 @@ impl Prefix {
     }
 
     /// Moves whatever is at `path` to a backup name that is free.
-    fn make_room(&mut self, path: &Path) -> Result<()> {
+    fn back_up(&mut self, path: &Path) -> Result<()> {
         if is_taken(path) {
             let backup = backup(path, count_backups(path) + 1);
             fs::rename(path, &backup).map_err(failed("rename", path))?;

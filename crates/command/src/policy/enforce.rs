@@ -37,13 +37,14 @@ impl Invocation {
         let refusal = if allowed { self.refusal_for_model(context.caller()) } else { Some(rule) };
         let Some(why) = refusal else { return Ok(()) };
         let message = format!("blocked: `{} {}` may not run: {why}", self.tool.name, self.entry.name);
-        Err(Kind::Blocked.error(message).hint("another route is not wanted: tell the user"))
+        Err(Kind::Blocked.error(message).hint("tell the user, and do not try another way"))
     }
 
     /// Fails unless the caller may keep it in a routine, which others run with rights of their own.
     pub fn authorise_as_step(&self, context: &mut Context) -> Result<()> {
         self.authorise(context)?;
-        let hands_on = self.entry.effect != Effect::Reads && self.has(Trait::HandsOn) && !self.has(Trait::OnlyTightens);
+        let hands_on =
+            self.entry.effect != Effect::Reads && self.has(Trait::RunsLaterAsCaller) && !self.has(Trait::OnlyTightens);
         if hands_on && context.policy()?.is_narrowed() {
             let message =
                 format!("blocked: only the owner may keep `{} {}` in a routine", self.tool.name, self.entry.name);

@@ -44,7 +44,7 @@ impl Pattern {
         known.extend(tools.iter().flat_map(|tool| [tool.name.to_owned(), format!("group:{}", tool.group)]));
         let meant = closest(&lower, known.iter().map(String::as_str));
         let meant = meant.first().map(|meant| format!("; did you mean {meant:?}?")).unwrap_or_default();
-        Err(format!("{text:?} is no tool, command or group{meant}"))
+        Err(format!("{text:?} is not a tool, command or group{meant}"))
     }
 
     /// Whether a command is one of them.

@@ -165,7 +165,7 @@ impl Policy {
     /// Whether a command may run.
     pub fn judge(&self, tool: &Tool, entry: &Entry) -> Verdict {
         if self.is_model && matches!(entry.effect, Effect::SetsUp | Effect::Serves | Effect::Streams) {
-            return Verdict { allowed: false, rule: "a model may not set anything up, serve or stream".into() };
+            return Verdict { allowed: false, rule: "a model may not run set-up, server or streaming commands".into() };
         }
         if tool.has(entry, Trait::OnlyTightens) {
             return Verdict { allowed: true, rule: "anyone may go private".into() };
@@ -173,7 +173,7 @@ impl Policy {
         let said = self.layers.iter().filter_map(|layer| Some((&layer.name, layer.judge(tool, entry, self.tools)?)));
         match said.rev().min_by_key(|(_, (allowed, _))| *allowed) {
             Some((name, (allowed, what))) => Verdict { allowed, rule: format!("[{name}] {what}") },
-            None => Verdict { allowed: true, rule: "no rule is about it".into() },
+            None => Verdict { allowed: true, rule: "no rule applies to it".into() },
         }
     }
 }

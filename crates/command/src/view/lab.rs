@@ -1,6 +1,6 @@
 //! How times and cut lists look in the home lab's tools.
 
-use chrono::{SecondsFormat, Utc};
+use chrono::{DateTime, SecondsFormat, Utc};
 use clap::builder::RangedU64ValueParser;
 use kit::text::{count, roughly};
 use output::Cell;
@@ -9,13 +9,13 @@ use services::{Listing, MOST_ROWS, Rest, Time};
 use crate::Context;
 
 /// A time: exact in a pipe, and counted from now on a terminal, so that no time zone has to be looked up.
-pub fn time_cell(time: Time) -> Cell {
-    Cell::from(time.to_rfc3339_opts(SecondsFormat::Secs, false)).for_people(from_now(time))
+pub fn time_cell(time: Time, now: DateTime<Utc>) -> Cell {
+    Cell::from(time.to_rfc3339_opts(SecondsFormat::Secs, false)).for_people(from_now(time, now))
 }
 
 /// `3 min ago`, or `in 3 min`.
-fn from_now(time: Time) -> String {
-    let seconds = time.signed_duration_since(Utc::now()).num_seconds();
+fn from_now(time: Time, now: DateTime<Utc>) -> String {
+    let seconds = time.signed_duration_since(now).num_seconds();
     let length = roughly(std::time::Duration::from_secs(seconds.unsigned_abs()));
     if seconds > 0 { format!("in {length}") } else { format!("{length} ago") }
 }

@@ -1,7 +1,6 @@
 //! A fade's steps: one at each run of its job.
 
 use access::Consent;
-use chrono::Utc;
 use command::Context;
 use hass::request::{self, Params, Verb};
 use hass::write::Outcome;
@@ -38,7 +37,7 @@ pub fn dim<'a>(facts: &Facts, levels: impl IntoIterator<Item = (&'a Target, u8)>
 
 /// Takes a fade one step on. Returns how it ended, once it has.
 pub(super) fn step(job: &Job, context: &mut Context) -> Result<Option<String>> {
-    let now = Utc::now();
+    let now = context.env.now();
     let Some(mut fade) = job.fade.clone() else { return Ok(None) };
     let (is_last, names) = (now >= fade.end, some_of(fade.lights.keys(), 6));
     let states =

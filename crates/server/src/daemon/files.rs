@@ -51,7 +51,7 @@ impl DaemonLock {
 }
 
 impl Running {
-    /// Whether its program is in `folder`. One that does not say is taken to be.
+    /// Whether its program is in `folder`. If the program is unknown, the answer is yes.
     pub(super) fn is_from(&self, folder: &Path) -> bool {
         self.binary.as_ref().is_none_or(|binary| binary.starts_with(folder))
     }
@@ -79,13 +79,13 @@ impl Running {
 }
 
 impl DaemonFiles {
-    /// That of the data folder in force.
+    /// The lock file in the current data folder.
     pub fn of(env: &Env) -> Self {
         Self(env.data_dir().join(".daemon.lock"))
     }
 
-    /// Whether the file is there. It goes with its folder, as that of a demo does.
-    pub fn is_possible(&self) -> bool {
+    /// Whether the file exists. A daemon stops when it is gone, such as when the demo removes its folder.
+    pub fn exists(&self) -> bool {
         self.0.exists()
     }
 
@@ -102,14 +102,14 @@ impl DaemonFiles {
     /// Becomes the daemon, for as long as the returned lock is kept.
     pub(super) fn take(&self, env: &Env) -> Result<DaemonLock> {
         let file = store::open_append(&self.0)?;
-        // Whoever only looks holds the lock for a moment too.
+        // A process that only checks for a daemon also holds the lock for a moment.
         if !wait_for(Duration::from_millis(500), || file.try_lock().is_ok()) {
             let error = Kind::Failed.error(format!("a daemon is running already for {}", env.data_dir().display()));
             return Err(error.hint("homeai daemon status"));
         }
         let about = Running {
             pid: i32::try_from(std::process::id()).ok(),
-            since: Some(Utc::now()),
+            since: Some(env.now()),
             binary: std::env::current_exe().and_then(std::fs::canonicalize).ok(),
             home: Some(env.home().into()),
             variables: needs::outline(env),
@@ -137,9 +137,9 @@ impl DaemonFiles {
     }
 }
 
-/// A lock gives no word when it is let go.
-fn wait_for(patience: Duration, mut has_happened: impl FnMut() -> bool) -> bool {
-    let deadline = Instant::now() + patience;
+/// Polls, because nothing signals that a lock has been released.
+fn wait_for(timeout: Duration, mut has_happened: impl FnMut() -> bool) -> bool {
+    let deadline = Instant::now() + timeout;
     while !has_happened() {
         if Instant::now() > deadline {
             return false;

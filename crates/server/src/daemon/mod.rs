@@ -5,11 +5,11 @@ mod control;
 pub mod fade;
 mod files;
 pub mod hosting;
+mod keep_warm;
 mod needs;
 mod runner;
 mod serve;
 mod service;
-mod warmth;
 
 pub use alert::report_failure;
 pub use control::{

@@ -13,8 +13,8 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use super::files::DaemonFiles;
 use super::hosting::ChannelHost;
+use super::keep_warm;
 use super::runner::JobRunner;
-use super::warmth;
 
 /// How often the files are looked at for changes. It also bounds how long a jump of the clock goes unnoticed.
 const POLL: Duration = Duration::from_millis(100);
@@ -26,14 +26,7 @@ const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
 const UPKEEP_INTERVAL: Duration = Duration::from_secs(30);
 
 /// Runs the engine until `stop` is set or the data folder is gone. `tell` gets a line for each thing that happens.
-/// `find_killed_runs` records the failures of detached routines whose processes have ended.
-pub fn serve(
-    env: &Env,
-    tools: Tools,
-    find_killed_runs: fn(&Env) -> Result<()>,
-    stop: &AtomicBool,
-    mut tell: impl FnMut(&str),
-) -> Result<()> {
+pub fn serve(env: &Env, tools: Tools, stop: &AtomicBool, mut tell: impl FnMut(&str)) -> Result<()> {
     let files = DaemonFiles::of(env);
     let mut lock = files.take(env)?;
     let mut engine = Engine::new(&env.data_dir(), Arc::new(JobRunner::new(env, tools)), LATE_AFTER);
@@ -41,22 +34,22 @@ pub fn serve(
     JobRunner::new(env, tools).announce_start().iter().for_each(|remark| tell(remark));
     let mut hosting = ChannelHost::for_daemon(env, tools, &mut tell);
     let mut tell_all = |news: Vec<EngineEvent>| news.iter().for_each(|news| tell(&line(news, env)));
-    let cold = warmth::start(env.clone());
+    let warming_errors = keep_warm::start(env.clone());
     let mut next_upkeep = Instant::now();
-    while !stop.load(Ordering::Relaxed) && files.is_possible() {
+    while !stop.load(Ordering::Relaxed) && files.exists() {
         if Instant::now() >= next_upkeep {
             next_upkeep = Instant::now() + UPKEEP_INTERVAL;
             lock.describe();
-            tell_all(find_killed_runs(env).err().map(EngineEvent::Trouble).into_iter().collect());
+            tell_all(routines::record_interruptions(env).err().map(EngineEvent::Trouble).into_iter().collect());
         }
         let hosted = hosting.lines.try_iter().map(|line| Kind::Failed.error(line)).collect::<Vec<_>>();
-        tell_all(cold.try_iter().chain(hosted).chain(hosting.failure()).map(EngineEvent::Trouble).collect());
+        tell_all(warming_errors.try_iter().chain(hosted).chain(hosting.failure()).map(EngineEvent::Trouble).collect());
         tell_all(engine.turn(env.now()));
         let until_due = engine.next_due().map(|due| (due - env.now()).to_std().unwrap_or_default());
         engine.wait(until_due.map_or(POLL, |time| time.min(POLL)));
     }
     let deadline = Instant::now() + SHUTDOWN_GRACE;
-    while files.is_possible() {
+    while files.exists() {
         tell_all(engine.record(env.now()));
         if !engine.is_busy() || Instant::now() > deadline {
             break;

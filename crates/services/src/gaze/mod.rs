@@ -88,8 +88,12 @@ impl Generator {
     /// `wait` is the time for all that it does, even if the server hangs. Without it, jobs are looked at once.
     pub fn new(settings: &Settings, direct: bool, wait: Option<Duration>) -> Result<Self> {
         let end = Instant::now() + wait.unwrap_or_default();
-        let client =
-            |endpoint| Client::with_options(endpoint, ClientOptions { deadline: wait.map(|_| cutoff(end)), ..ClientOptions::default() });
+        let client = |endpoint| {
+            Client::with_options(
+                endpoint,
+                ClientOptions { deadline: wait.map(|_| cutoff(end)), ..ClientOptions::default() },
+            )
+        };
         let table: GazeSettings = settings.get()?;
         let gaze = GAZE.locate(settings, table.url, table.ca_file.clone())?;
         let key = table.api_key;

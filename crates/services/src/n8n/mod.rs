@@ -14,7 +14,7 @@ pub use executions::{Execution, Failure, STATUSES};
 use kit::secret::Secret;
 use kit::settings::{SettingValue, Settings, SettingsTable};
 use kit::{Kind, Result};
-use net::{Client, Endpoint, Response, ClientOptions, Url, escape};
+use net::{Client, ClientOptions, Endpoint, Response, Url, escape};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 pub use trigger::{Order, Run, Way};

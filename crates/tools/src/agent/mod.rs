@@ -18,7 +18,7 @@ pub(crate) const TOOL: Tool = Tool {
     about: "Talk to the household assistant: in a terminal, in Slack, or through the voice bridge",
     group: "assistant",
     topic: Some(modes::Category::Chat),
-    traits: &[Trait::PrintsMemories, Trait::HandsOn],
+    traits: &[Trait::PrintsMemories, Trait::RunsLaterAsCaller],
     groups: &[],
     commands: &[
         entry::<ask::Ask>(),

@@ -11,11 +11,10 @@ use schedule::when::{self, Outlook, When};
 
 use super::agenda::{self, days};
 use super::repeat::{self, Repeat};
-use command::time::now;
 use command::view::Results;
 use command::{Command, Context, Effect, ZoneOption};
 
-/// Add an event, unless the very same is there already
+/// Add an event, unless the calendar already has an identical one
 #[derive(Args)]
 #[command(after_help = "Examples:
   calendar-ctl add Dentist --start \"tomorrow 2pm\" --duration 45m
@@ -68,7 +67,7 @@ impl Command for Add {
 
     fn run(self, context: &mut Context) -> Result<Results> {
         let zone = self.zone.resolve(context)?;
-        let event = self.event(now(zone))?;
+        let event = self.event(context.now_in(zone))?;
         let name = self.calendar.clone().or(context.settings()?.get::<CalendarSettings>()?.default);
         let period = days(event.start.day(), event.start.day(), zone);
         let calendar = context.survey(|facts| writable(facts, name.as_deref()))?;

@@ -1,42 +1,24 @@
-//! `today` and `upcoming`.
+//! Reading the events of a period, and showing them.
 
 use chrono::{DateTime, Days, NaiveDate, NaiveTime};
 use chrono_tz::Tz;
 use clap::Args;
+use command::time::{Timestamp, spoken_day};
+use command::{Context, ZoneOption};
 use hass::calendar::{self, Event, Moment, Period};
 use kit::{Error, Kind, Result};
 use output::{Cell, Report, Table, Tone, View};
 use schedule::when::at_wall_time;
 use serde::Serialize;
 
-use command::time::{Timestamp, now, spoken_day};
-use command::{Command, Context, Effect, ZoneOption};
-
-// The options of both.
+// The options of `today` and `upcoming`.
 #[derive(Args)]
-struct Scope {
+pub(super) struct Scope {
     /// Only this calendar
     #[arg(long)]
     calendar: Option<String>,
     #[command(flatten)]
     zone: ZoneOption,
-}
-
-/// Show today's events, from every calendar
-#[derive(Args)]
-pub(super) struct Today {
-    #[command(flatten)]
-    scope: Scope,
-}
-
-/// Show the events from now on
-#[derive(Args)]
-pub(super) struct Upcoming {
-    /// Up to the end of the day that many days from today
-    #[arg(long, default_value = "7", value_parser = clap::value_parser!(u64).range(0..=3660))]
-    days: u64,
-    #[command(flatten)]
-    scope: Scope,
 }
 
 #[derive(Serialize)]
@@ -45,7 +27,9 @@ pub(super) struct Agenda {
     events: Vec<Row>,
     /// A calendar that could not be read: an agenda without it must not pass for whole.
     #[serde(skip)]
-    trouble: Option<Error>,
+    failure: Option<Error>,
+    #[serde(skip)]
+    now: DateTime<Tz>,
 }
 
 #[derive(Serialize)]
@@ -72,41 +56,21 @@ pub(super) fn days(first: NaiveDate, last: NaiveDate, zone: Tz) -> Period {
     Period(start_of(first, zone), start_of(last + Days::new(1), zone))
 }
 
-impl Command for Today {
-    const NAME: &str = "today";
-    const EFFECT: Effect = Effect::Reads;
-    type Output = Agenda;
-
-    fn run(self, context: &mut Context) -> Result<Agenda> {
-        self.scope.agenda(context, |now| days(now.date_naive(), now.date_naive(), now.timezone()))
-    }
-}
-
-impl Command for Upcoming {
-    const NAME: &str = "upcoming";
-    const EFFECT: Effect = Effect::Reads;
-    type Output = Agenda;
-
-    fn run(self, context: &mut Context) -> Result<Agenda> {
-        self.scope
-            .agenda(context, |now| Period(now, start_of(now.date_naive() + Days::new(self.days + 1), now.timezone())))
-    }
-}
-
 impl Scope {
-    fn agenda(&self, context: &mut Context, period: impl Fn(DateTime<Tz>) -> Period) -> Result<Agenda> {
+    pub fn agenda(&self, context: &mut Context, period: impl Fn(DateTime<Tz>) -> Period) -> Result<Agenda> {
         let zone = self.zone.resolve(context)?;
-        let period = period(now(zone));
+        let now = context.now_in(zone);
+        let period = period(now);
         context.survey(|facts| {
             let calendars = facts.find_in("calendar", self.calendar.as_deref())?;
-            let mut agenda = Agenda { events: Vec::new(), trouble: None };
+            let mut agenda = Agenda { events: Vec::new(), failure: None, now };
             for calendar in &calendars {
                 match calendar::events(facts, &calendar.id, period) {
                     Ok(events) => {
                         agenda.events.extend(events.into_iter().map(|event| Row::of(event, &calendar.id, zone)))
                     }
                     Err(error) => {
-                        agenda.trouble = Some(Error { kind: Kind::Failed, ..error.about("events may be missing") })
+                        agenda.failure = Some(Error { kind: Kind::Failed, ..error.about("events may be missing") })
                     }
                 }
             }
@@ -174,10 +138,11 @@ impl Report for Agenda {
     }
 
     fn spoken(&self) -> Option<Vec<String>> {
+        let today = self.now.date_naive();
         let phrase = |row: &Row| {
             let when = match row.start {
-                Moment::At(at) => Timestamp::new(at, row.zone).spoken(),
-                Moment::Day(day) => format!("all day {}", spoken_day(day.max(now(row.zone).date_naive()), row.zone)),
+                Moment::At(at) => Timestamp::new(at, row.zone).spoken(self.now.to_utc()),
+                Moment::Day(day) => format!("all day {}", spoken_day(day.max(today), today)),
             };
             [&row.summary, &when].into_iter().chain(&row.location).cloned().collect::<Vec<_>>().join(", ")
         };
@@ -185,6 +150,6 @@ impl Report for Agenda {
     }
 
     fn failure(&self) -> Option<Error> {
-        self.trouble.clone()
+        self.failure.clone()
     }
 }

@@ -8,8 +8,8 @@ use kit::{Kind, Result};
 use language::names::{closest, fold};
 use schedule::when::{self, Outlook, When};
 
-use super::agenda::{Row, days};
-use command::time::now;
+use super::agenda::Row;
+use super::agenda::days;
 use command::view::Results;
 use command::{Command, Context, Effect, ZoneOption};
 
@@ -41,10 +41,10 @@ impl Command for Delete {
         let on = self
             .on
             .as_ref()
-            .map(|text| when::parse(text, now(zone), Outlook::Either))
+            .map(|text| when::parse(text, context.now_in(zone), Outlook::Either))
             .transpose()
             .map_err(|error| error.about("--on"))?;
-        let today = now(zone).date_naive();
+        let today = context.now_in(zone).date_naive();
         let period = on
             .map_or(days(today, today + Days::new(366), zone), |on| days(on.at.date_naive(), on.at.date_naive(), zone));
         let house = context.house()?;

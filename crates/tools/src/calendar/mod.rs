@@ -3,9 +3,15 @@
 mod add;
 mod agenda;
 mod calendars;
+mod cancel_reminder;
 mod delete;
+mod remind;
+mod reminder;
 mod reminders;
 mod repeat;
+mod snooze;
+mod today;
+mod upcoming;
 mod when;
 
 use command::{Tool, Trait, entry};
@@ -16,18 +22,18 @@ pub(crate) const TOOL: Tool = Tool {
     about: "Calendar events and spoken reminders",
     group: "time",
     topic: Some(modes::Category::Calendar),
-    traits: &[Trait::AimsAtTheMoment],
+    traits: &[Trait::TargetMayChange],
     groups: &[],
     commands: &[
-        entry::<agenda::Today>(),
-        entry::<agenda::Upcoming>(),
+        entry::<today::Today>(),
+        entry::<upcoming::Upcoming>(),
         entry::<add::Add>(),
         entry::<delete::Delete>(),
         entry::<calendars::Calendars>(),
-        entry::<reminders::Remind>(),
+        entry::<remind::Remind>(),
         entry::<reminders::Reminders>(),
-        entry::<reminders::Snooze>(),
-        entry::<reminders::CancelReminder>(),
+        entry::<snooze::Snooze>(),
+        entry::<cancel_reminder::CancelReminder>(),
         entry::<when::When>(),
     ],
 };

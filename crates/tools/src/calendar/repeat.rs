@@ -43,8 +43,9 @@ impl Repeat {
         let Some(until) = rule.split(';').find_map(|part| part.strip_prefix("UNTIL=")) else { return Ok(rule) };
         let compact = until.replace(['-', ':'], "");
         let (day, time) = compact.split_once('T').unwrap_or((&compact, "235959"));
-        let last = NaiveDate::parse_from_str(day, "%Y%m%d")
-            .map_err(|_| Kind::Usage.error(format!("UNTIL={until} is no date")).hint("write it like UNTIL=20270316"))?;
+        let last = NaiveDate::parse_from_str(day, "%Y%m%d").map_err(|_| {
+            Kind::Usage.error(format!("UNTIL={until} is not a date")).hint("write it like UNTIL=20270316")
+        })?;
         if last < start.day() {
             return Err(Kind::Usage.error("the series would end before it starts"));
         }

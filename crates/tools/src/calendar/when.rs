@@ -1,4 +1,4 @@
-use chrono::{DateTime, FixedOffset, Utc};
+use chrono::{DateTime, FixedOffset};
 use chrono_tz::Tz;
 use clap::Args;
 use kit::Result;
@@ -10,7 +10,7 @@ use command::time::{Timestamp, past};
 use command::timing;
 use command::{Command, Context, Effect, ZoneOption};
 
-/// Show the moment that a spoken time means
+/// Show the exact time that a phrase such as "tomorrow 9am" means
 #[derive(Args)]
 pub(super) struct When {
     /// Such as "in 30 minutes", "at 5pm" or "tomorrow 9am"
@@ -19,7 +19,7 @@ pub(super) struct When {
     /// Read it as if said at this RFC 3339 time
     #[arg(long, value_name = "TIME")]
     now: Option<DateTime<FixedOffset>>,
-    /// Look back for the latest such time
+    /// Find the most recent matching time instead of the next one
     #[arg(long)]
     past: bool,
     #[command(flatten)]
@@ -42,7 +42,7 @@ impl Command for When {
     fn run(self, context: &mut Context) -> Result<Moment> {
         let text = self.text.join(" ");
         let tz = self.zone.resolve_for(&text, context)?;
-        let now = self.now.map_or_else(Utc::now, |now| now.to_utc()).with_timezone(&tz);
+        let now = self.now.map_or(context.now_in(tz), |now| now.with_timezone(&tz));
         let when = if self.past { Recurrence::once(past(&text, now)?) } else { timing::spoken(&text, now, context)? };
         Ok(match when {
             Recurrence::Once { at } => Moment { at: Timestamp::new(at, tz), tz, repeat: None },

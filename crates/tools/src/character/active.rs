@@ -5,10 +5,10 @@ use kit::Result;
 use super::view::Summary;
 use command::{Command, Context, Effect};
 
-/// Show who is answering
+/// Show the active character
 #[derive(Args)]
 pub(super) struct Active {
-    /// At this satellite, instead of by default
+    /// Show this voice satellite's character instead of the default one
     #[arg(long, value_name = "NAME")]
     satellite: Option<String>,
 }
@@ -23,8 +23,7 @@ impl Command for Active {
         let character = characters.active(self.satellite.as_deref().or(context.caller().satellite()))?;
         let id = character.id.as_str();
         if characters.get(&character.id)?.is_none() {
-            context
-                .note(format!("satellite-map.json names {id}, who has no profile; `character-ctl list` shows who has"));
+            context.note(format!("satellite-map.json names {id}, which has no profile; see `character-ctl list`"));
         } else if characters.places()?.id_at(None)? == character.id {
             // Other programs keep fields of their own beside the voice.
             let sound = |voice| Voice { rest: serde_json::Map::new(), ..voice };

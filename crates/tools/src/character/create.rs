@@ -17,7 +17,7 @@ pub(super) struct Create {
     /// A line about it
     #[arg(long, value_name = "TEXT")]
     description: Option<String>,
-    /// The system prompt that makes a model play it
+    /// The character's system prompt
     #[arg(long, value_name = "TEXT")]
     prompt: Option<String>,
     /// One of Kokoro's voices, such as af_heart

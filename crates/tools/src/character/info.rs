@@ -11,7 +11,7 @@ use command::{Command, Context, Effect};
 pub(super) struct Info {
     /// Its id, or its name as people say it [default: the active one]
     name: Vec<String>,
-    /// Show only the system prompt that makes a model play it
+    /// Show only the character's system prompt
     #[arg(long)]
     prompt: bool,
 }

@@ -9,7 +9,7 @@ use skills::hooks::Event;
 use super::view::Summary;
 use command::{Command, Context, Effect};
 
-/// Make a character the default, and speak in its voice
+/// Make a character the default, and switch to its voice
 #[derive(Args)]
 pub(super) struct Switch {
     /// Its id, or its name as people say it

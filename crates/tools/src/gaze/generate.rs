@@ -2,12 +2,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Args, value_parser};
+use command::{Command, Context, Effect};
 use kit::{Error, Kind, Result};
 use services::gaze::{Gallery, Order};
 
 use super::jobs::{self, Form, Jobs};
-use super::{Route, usual_preset};
-use command::{Command, Context, Effect};
+use super::shared::{ServerOption, usual_preset};
 
 const EXAMPLES: &str = "Examples:
   gaze-ctl generate \"a lighthouse at dusk\"
@@ -17,12 +17,12 @@ const EXAMPLES: &str = "Examples:
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Generate {
-    /// What the image is to show. GAZE adds it to the preset's own prompt
+    /// What the image should show. GAZE adds it to the preset's own prompt
     words: Vec<String>,
-    /// The same, as an option
+    /// The prompt, given as an option
     #[arg(long, aliases = ["positive", "extra-positive"], value_name = "TEXT", conflicts_with = "words")]
     prompt: Option<String>,
-    /// What it is not to show
+    /// What the image should not show
     #[arg(long, alias = "extra-negative", value_name = "TEXT")]
     negative: Option<String>,
     /// A preset's slug or name [default: the active character's]
@@ -40,7 +40,7 @@ pub(super) struct Generate {
     /// How many images, up to 20
     #[arg(long, short = 'n', default_value_t = 1, value_name = "N", value_parser = value_parser!(u8).range(1..=20))]
     count: u8,
-    /// Repeat an earlier image [default: random]
+    /// The random seed; reuse one to repeat an earlier image [default: random]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// The width, together with --height
@@ -56,13 +56,13 @@ pub(super) struct Generate {
     #[arg(long, short, value_name = "PATH")]
     output: Option<PathBuf>,
     /// How long to wait for the images
-    #[arg(long, value_name = "TIME", default_value = jobs::PATIENCE, value_parser = kit::text::parse_duration)]
+    #[arg(long, value_name = "TIME", default_value = jobs::DEFAULT_TIMEOUT, value_parser = kit::text::parse_duration)]
     timeout: Duration,
     /// Print the job's id at once; `status` fetches the images later
     #[arg(long, conflicts_with_all = ["timeout", "output"])]
     no_wait: bool,
     #[command(flatten)]
-    route: Route,
+    route: ServerOption,
 }
 
 impl Command for Generate {
@@ -71,13 +71,13 @@ impl Command for Generate {
     type Output = Jobs;
 
     fn run(self, context: &mut Context) -> Result<Jobs> {
-        let route = Route { comfyui: self.route.comfyui || self.graph.is_some() };
+        let route = ServerOption { comfyui: self.route.comfyui || self.graph.is_some() };
         let gallery = Gallery::new(&context.env, self.output.as_deref().and_then(Path::to_str))?;
         let mut generator = route.generator(context, (!self.no_wait).then_some(self.timeout))?;
         let mut queued = generator.queue(&self.order(context)?)?;
         context.note_all(std::mem::take(&mut queued.notes));
         if self.no_wait {
-            context.note(format!("for the images: {}", jobs::sequel(&queued.jobs, route)));
+            context.note(format!("for the images: {}", jobs::resume_command(&queued.jobs, route)));
             return Ok(Jobs { jobs: queued.jobs, form: Form::Ids, fault: queued.fault });
         }
         let fault = jobs::collect(context, &mut generator, &mut queued.jobs, &gallery, Some(self.timeout), route);

@@ -2,19 +2,18 @@
 
 use std::time::Duration;
 
+use command::Context;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use kit::text::{command_line, roughly};
 use kit::{Error, Kind};
-use output::{Cell, Report, Table, Tone, View};
+use output::{Cell, Report, Table, Tone, View, word};
 use serde::Serialize;
 use services::gaze::{Gallery, Generator, Job, State, Step, Watcher};
 
-use super::Route;
-use command::Context;
-use output::word;
+use super::shared::ServerOption;
 
 /// How long jobs get by default.
-pub(super) const PATIENCE: &str = "10m";
+pub(super) const DEFAULT_TIMEOUT: &str = "10m";
 
 #[derive(Serialize)]
 #[serde(transparent)]
@@ -40,7 +39,7 @@ pub(super) fn collect(
     jobs: &mut [Job],
     gallery: &Gallery,
     patience: Option<Duration>,
-    route: Route,
+    route: ServerOption,
 ) -> Option<Error> {
     let is_watched = patience.is_some() && context.console.is_watched();
     let bar = if is_watched { spinner() } else { ProgressBar::hidden() };
@@ -55,13 +54,13 @@ pub(super) fn collect(
         Ok(()) => verdict(jobs, patience, route),
         Err(error) => {
             let mend = error.hint.as_ref().map(|hint| format!("{hint}; then ")).unwrap_or_default();
-            Some(error.hint(format!("{mend}run {}", sequel(jobs, route))))
+            Some(error.hint(format!("{mend}run {}", resume_command(jobs, route))))
         }
     }
 }
 
 /// The command that fetches these jobs' images.
-pub(super) fn sequel(jobs: &[Job], route: Route) -> String {
+pub(super) fn resume_command(jobs: &[Job], route: ServerOption) -> String {
     let start = ["gaze-ctl", "status", "--wait"].into_iter().chain(route.comfyui.then_some("--comfyui"));
     command_line(start.chain(jobs.iter().map(|job| job.job_id.as_str())))
 }
@@ -73,9 +72,12 @@ fn spinner() -> ProgressBar {
     bar.with_finish(ProgressFinish::AndClear)
 }
 
-fn verdict(jobs: &[Job], patience: Option<Duration>, route: Route) -> Option<Error> {
+fn verdict(jobs: &[Job], patience: Option<Duration>, route: ServerOption) -> Option<Error> {
     let late = patience.filter(|_| jobs.iter().any(|job| job.state.is_open())).map(|patience| {
-        let hint = format!("it goes on, so do not order it again: {}", sequel(jobs, route));
+        let hint = format!(
+            "the job is still running, so do not generate it again; fetch it with: {}",
+            resume_command(jobs, route)
+        );
         Kind::Unconfirmed.error(format!("an image is not ready after {}", roughly(patience))).hint(hint)
     });
     let ended_badly = |job: &Job| match job.state {

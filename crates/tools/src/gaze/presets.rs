@@ -1,17 +1,17 @@
 use clap::Args;
+use command::{Command, Context, Effect};
 use kit::Result;
 use output::{Cell, Report, Table, Tone, View};
 use serde::Serialize;
 use services::gaze::Preset;
 
-use super::{Route, usual_preset};
-use command::{Command, Context, Effect};
+use super::shared::{ServerOption, usual_preset};
 
 /// List the presets, and mark the active character's
 #[derive(Args)]
 pub(super) struct Presets {
     #[command(flatten)]
-    route: Route,
+    route: ServerOption,
 }
 
 #[derive(Serialize)]

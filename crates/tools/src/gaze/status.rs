@@ -2,16 +2,16 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
+use command::{Command, Context, Effect};
 use kit::{Error, Result};
 use output::{Report, Table, View};
 use serde::Serialize;
 use services::gaze::{Gallery, Job, Server};
 
-use super::Route;
 use super::jobs::{self, Form, Jobs};
-use command::{Command, Context, Effect};
+use super::shared::ServerOption;
 
-/// Show how jobs stand and save their images; with no job, check the server
+/// Show the status of jobs and save their finished images. Without a job, check the server
 #[derive(Args)]
 pub(super) struct Status {
     /// Ids that `generate` printed
@@ -21,13 +21,13 @@ pub(super) struct Status {
     #[arg(long, requires = "jobs")]
     wait: bool,
     /// How long to wait
-    #[arg(long, value_name = "TIME", default_value = jobs::PATIENCE, requires = "wait", value_parser = kit::text::parse_duration)]
+    #[arg(long, value_name = "TIME", default_value = jobs::DEFAULT_TIMEOUT, requires = "wait", value_parser = kit::text::parse_duration)]
     timeout: Duration,
     /// A folder, or a new file such as cat.png [default: images/ in the data folder]
     #[arg(long, short, value_name = "PATH", requires = "jobs")]
     output: Option<PathBuf>,
     #[command(flatten)]
-    route: Route,
+    route: ServerOption,
 }
 
 #[derive(Serialize)]

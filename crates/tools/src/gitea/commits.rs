@@ -1,12 +1,13 @@
+use chrono::{DateTime, Utc};
 use clap::Args;
+use command::view::{limit, rows, time_cell};
+use command::{Command, Context, Effect};
 use kit::Result;
 use output::{Cell, Report, Table, View};
 use serde::Serialize;
 use services::gitea::{Commit, Purpose};
 
 use super::shared::Repo;
-use command::view::{limit, rows, time_cell};
-use command::{Command, Context, Effect};
 
 /// List the newest commits
 #[derive(Args)]
@@ -22,7 +23,12 @@ pub(super) struct Commits {
 }
 
 #[derive(Serialize)]
-pub(super) struct Log(Vec<Commit>);
+#[serde(transparent)]
+pub(super) struct Log {
+    commits: Vec<Commit>,
+    #[serde(skip)]
+    now: DateTime<Utc>,
+}
 
 impl Command for Commits {
     const NAME: &str = "commits";
@@ -31,16 +37,19 @@ impl Command for Commits {
 
     fn run(self, context: &mut Context) -> Result<Log> {
         let (gitea, repo) = self.repo.open(context, Purpose::Reading)?;
-        Ok(Log(rows(gitea.commits(&repo, self.branch.as_deref(), self.limit)?, context)))
+        Ok(Log {
+            commits: rows(gitea.commits(&repo, self.branch.as_deref(), self.limit)?, context),
+            now: context.env.now(),
+        })
     }
 }
 
 impl Report for Log {
     fn view(&self) -> View {
-        let rows = self.0.iter().map(|commit| {
+        let rows = self.commits.iter().map(|commit| {
             [
                 Cell::from(commit.sha.get(..10).unwrap_or(&commit.sha)),
-                time_cell(commit.date),
+                time_cell(commit.date, self.now),
                 (&commit.author).into(),
                 commit.message.lines().next().unwrap_or_default().into(),
             ]

@@ -1,12 +1,13 @@
+use chrono::{DateTime, Utc};
 use clap::Args;
+use command::view::time_cell;
+use command::{Command, Context, Effect};
 use kit::Result;
 use output::{Cell, Report, Table, View};
 use serde::Serialize;
 use services::gitea::{Purpose, Readiness, Thread};
 
 use super::shared::{Numbered, number_cell, state_cell};
-use command::view::time_cell;
-use command::{Command, Context, Effect};
 
 /// Show an issue or a pull request, with its comments, reviews and checks
 #[derive(Args)]
@@ -21,6 +22,8 @@ pub(super) struct Shown {
     thread: Thread,
     #[serde(flatten)]
     readiness: Option<Readiness>,
+    #[serde(skip)]
+    now: DateTime<Utc>,
 }
 
 impl Command for Show {
@@ -43,7 +46,7 @@ impl Command for Show {
                 Err(error) => context.note(format!("its reviews and checks could not be read: {error}")),
             }
         }
-        Ok(Shown { thread, readiness })
+        Ok(Shown { thread, readiness, now: context.env.now() })
     }
 }
 
@@ -57,13 +60,14 @@ impl Report for Shown {
             ("title", (&issue.title).into()),
             ("state", state_cell(issue)),
             ("author", (&issue.author).into()),
-            ("updated", time_cell(issue.updated_at)),
+            ("updated", time_cell(issue.updated_at, self.now)),
             ("address", (&issue.url).into()),
         ];
         let fields = fields.into_iter().chain(lists.map(|(name, list)| (name, Cell::from(list.join(", ")))));
         let mut parts = vec![Table::fields(fields).into(), quoted(body)];
         for comment in comments {
-            let heading = Table::fields([(format!("{} commented", comment.author), time_cell(comment.created_at))]);
+            let heading =
+                Table::fields([(format!("{} commented", comment.author), time_cell(comment.created_at, self.now))]);
             parts.extend([View::Text("\n".into()), heading.into(), quoted(&comment.body)]);
         }
         parts.extend(self.readiness.iter().flat_map(reviews_and_checks));

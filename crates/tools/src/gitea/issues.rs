@@ -1,12 +1,13 @@
+use chrono::{DateTime, Utc};
 use clap::Args;
+use command::view::{rows, time_cell};
+use command::{Command, Context, Effect};
 use kit::Result;
 use output::{Cell, Report, Table, View};
 use serde::Serialize;
 use services::gitea::{Gitea, Issue, Purpose};
 
 use super::shared::{Filter, number_cell, resolve, state_cell};
-use command::view::{rows, time_cell};
-use command::{Command, Context, Effect};
 
 /// List issues, newest first
 #[derive(Args)]
@@ -26,6 +27,8 @@ pub(super) struct Listed {
     issues: Vec<Issue>,
     #[serde(skip)]
     spans_repositories: bool,
+    #[serde(skip)]
+    now: DateTime<Utc>,
 }
 
 impl Command for Issues {
@@ -41,7 +44,7 @@ impl Command for Issues {
             Some((repo, label)) => gitea.labelled(repo, state, &label, limit)?,
             None => gitea.issues(repo.as_ref(), state, limit)?,
         };
-        Ok(Listed { issues: rows(listed, context), spans_repositories: repo.is_none() })
+        Ok(Listed { issues: rows(listed, context), spans_repositories: repo.is_none(), now: context.env.now() })
     }
 }
 
@@ -57,7 +60,7 @@ impl Report for Listed {
                 state_cell(issue),
                 (&issue.title).into(),
                 issue.labels.join(", ").into(),
-                time_cell(issue.updated_at),
+                time_cell(issue.updated_at, self.now),
             ]
         });
         Table::new(["Issue", "State", "Title", "Labels", "Updated"], rows).listing().or_say("no issues match").into()

@@ -1,12 +1,13 @@
+use chrono::{DateTime, Utc};
 use clap::Args;
+use command::view::{rows, time_cell};
+use command::{Command, Context, Effect};
 use kit::Result;
 use output::{Report, Table, View};
 use serde::Serialize;
 use services::gitea::{Issue, Purpose};
 
 use super::shared::{Filter, Repo, number_cell, state_cell};
-use command::view::{rows, time_cell};
-use command::{Command, Context, Effect};
 
 /// List pull requests, newest first
 #[derive(Args)]
@@ -18,7 +19,12 @@ pub(super) struct Prs {
 }
 
 #[derive(Serialize)]
-pub(super) struct Pulls(Vec<Issue>);
+#[serde(transparent)]
+pub(super) struct Pulls {
+    pulls: Vec<Issue>,
+    #[serde(skip)]
+    now: DateTime<Utc>,
+}
 
 impl Command for Prs {
     const NAME: &str = "prs";
@@ -27,15 +33,18 @@ impl Command for Prs {
 
     fn run(self, context: &mut Context) -> Result<Pulls> {
         let (gitea, repo) = self.repo.open(context, Purpose::Reading)?;
-        Ok(Pulls(rows(gitea.pulls(&repo, self.filter.state(), self.filter.limit)?, context)))
+        Ok(Pulls {
+            pulls: rows(gitea.pulls(&repo, self.filter.state(), self.filter.limit)?, context),
+            now: context.env.now(),
+        })
     }
 }
 
 impl Report for Pulls {
     fn view(&self) -> View {
-        let rows = self.0.iter().map(|pull| {
+        let rows = self.pulls.iter().map(|pull| {
             let branch = pull.head.as_deref().unwrap_or_default().into();
-            [number_cell(pull), state_cell(pull), (&pull.title).into(), branch, time_cell(pull.updated_at)]
+            [number_cell(pull), state_cell(pull), (&pull.title).into(), branch, time_cell(pull.updated_at, self.now)]
         });
         Table::new(["PR", "State", "Title", "Branch", "Updated"], rows)
             .listing()

@@ -5,12 +5,12 @@ use serde::Serialize;
 
 use command::{Command, Context, Effect};
 
-/// List the areas with their floors and other names
+/// List the areas with their floors and aliases
 #[derive(Args)]
 pub(super) struct Areas {}
 
 #[derive(Serialize)]
-pub(super) struct Places(Vec<Area>);
+pub(super) struct AreaList(Vec<Area>);
 
 #[derive(Serialize)]
 struct Area {
@@ -23,9 +23,9 @@ struct Area {
 impl Command for Areas {
     const NAME: &str = "areas";
     const EFFECT: Effect = Effect::Reads;
-    type Output = Places;
+    type Output = AreaList;
 
-    fn run(self, context: &mut Context) -> Result<Places> {
+    fn run(self, context: &mut Context) -> Result<AreaList> {
         context.survey(|facts| {
             let floors = facts.floors();
             let row = |area: &hass::registry::Area| Area {
@@ -39,12 +39,12 @@ impl Command for Areas {
             };
             let mut areas: Vec<_> = facts.areas().iter().map(row).collect();
             areas.sort_by(|a, b| a.area_id.cmp(&b.area_id));
-            Ok(Places(areas))
+            Ok(AreaList(areas))
         })
     }
 }
 
-impl Report for Places {
+impl Report for AreaList {
     fn view(&self) -> View {
         let rows = self.0.iter().map(|area| {
             [&area.area_id, &area.name, area.floor.as_deref().unwrap_or_default(), &area.aliases.join(", ")]

@@ -5,7 +5,7 @@ use kit::{Kind, Result};
 use command::view::Results;
 use command::{Command, Context, Effect};
 
-/// Call any service, and print the data that it answers with
+/// Call any service, and print its response
 #[derive(Args)]
 #[command(after_help = "Examples:
   ha-ctl call light.turn_on area_id=kitchen rgb_color=255,0,0
@@ -17,7 +17,7 @@ pub(super) struct Call {
     /// Its target and its fields
     #[arg(value_name = "KEY=VALUE")]
     fields: Vec<String>,
-    /// Further fields as a JSON object; --json followed by one is the same
+    /// More fields, as a JSON object; --json OBJECT does the same
     #[arg(long, value_name = "JSON")]
     data: Option<String>,
 }

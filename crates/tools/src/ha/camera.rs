@@ -1,13 +1,11 @@
 use std::path::PathBuf;
 
-use chrono::Utc;
 use clap::Args;
+use command::{Command, Context, Effect};
 use hass::the_one;
 use kit::{Kind, Result, store};
 use output::{Report, View};
 use serde::Serialize;
-
-use command::{Command, Context, Effect};
 
 const ENDINGS: [&str; 5] = ["png", "gif", "webp", "svg", "jpg"];
 
@@ -58,7 +56,7 @@ impl Command for Snapshot {
             let file = format!(
                 "{}-{}.{ending}",
                 language::names::fold(&camera).replace(' ', "_"),
-                Utc::now().format("%Y%m%dT%H%M%S%3fZ")
+                context.env.now().format("%Y%m%dT%H%M%S%3fZ")
             );
             context.env.data_dir().join("snapshots").join(file)
         });

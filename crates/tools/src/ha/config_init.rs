@@ -29,7 +29,7 @@ allowed_entities = []
 critical_entities = []
 "#;
 
-/// Write the settings file, asking for the address and token at a terminal
+/// Write the settings file. In a terminal, it asks for the address and the token
 #[derive(Args)]
 pub(super) struct Init {
     /// The address of Home Assistant
@@ -38,7 +38,7 @@ pub(super) struct Init {
     /// A long-lived access token
     #[arg(long)]
     token: Option<String>,
-    /// Change a file that exists. Its safety settings are kept
+    /// Update an existing file. Its safety settings are kept
     #[arg(long)]
     force: bool,
     /// Ask nothing
@@ -85,10 +85,10 @@ impl Command for Init {
         let url = url.map(|url| config::parse_url(&url)).transpose()?;
         if let Some(hint) = url.as_ref().and_then(config::path_hint) {
             return Err(Kind::Usage
-                .error("the address has a path, and Home Assistant is never served under one")
+                .error("the address has a path, but Home Assistant's address never has one")
                 .hint(hint));
         }
-        let token = ask(self.token, "Long-lived access token (from Profile > Security; empty to leave it)", true);
+        let token = ask(self.token, "Long-lived access token (from Profile > Security; leave empty to skip)", true);
         let token = token.map(|token| config::parse_token(&token).expose().to_owned());
 
         let _lock = store::lock(&path)?;

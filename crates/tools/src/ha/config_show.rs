@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use command::{Command, Context, Effect};
 
-/// Show the settings in force, without the token
+/// Show the current settings, without the token
 #[derive(Args)]
 pub(super) struct Show {}
 

@@ -9,7 +9,7 @@ use super::vocabulary;
 use command::view::state_cell;
 use command::{Command, Context, Effect};
 
-/// Show which entities a name means, without touching them
+/// Show which entities a name matches, without changing them
 #[derive(Args)]
 pub(super) struct Find {
     /// A name as people say it, such as "lamp in the office"
@@ -48,7 +48,7 @@ impl Command for Find {
             if domain.is_none() && !targets.iter().any(hass::Target::is_meant) {
                 return Err(Kind::NotFound
                     .error(format!(
-                        "{text:?} is a place with no light, fan or player, which is all that a bare place means"
+                        "{text:?} is a place with no light, fan or player; a place named by itself means only those"
                     ))
                     .candidates(targets.into_iter().take(12).map(|target| target.id))
                     .hint(kit::text::command_line(["ha-ctl", "list", "--area", &text])));

@@ -9,7 +9,7 @@ use serde::Serialize;
 use command::{Command, Context, Effect};
 use output::word;
 
-/// List what is critical, blocked or unseen in this house, why, and the setting that changes it
+/// List what the guard blocks, confirms or cannot inspect, each with its reason and its setting
 #[derive(Args)]
 pub(super) struct Guard {}
 

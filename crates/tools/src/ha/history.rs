@@ -1,22 +1,24 @@
-use chrono::{TimeDelta, Utc};
+use chrono::{DateTime, TimeDelta, Utc};
 use clap::Args;
+use command::time::{self, Timestamp};
+use command::view::{cut, state_cell};
+use command::{Command, Context, Effect, ZoneOption};
 use hass::history::Point;
 use kit::{Kind, Result};
 use output::{Cell, Report, Table, View};
 use serde::Serialize;
 
-use command::time::{self, Timestamp};
-use command::view::{cut, state_cell};
-use command::{Command, Context, Effect, ZoneOption};
-
 const MOST_ENTITIES: usize = 50;
+
 /// The shortest time for which the recorder can be set to keep states.
 const ALWAYS_KEPT: TimeDelta = TimeDelta::days(1);
+
 /// A shorter gap at the start of a history holds no whole statistic.
 const MARGIN: TimeDelta = TimeDelta::hours(1);
+
 const SPARK_WIDTH: usize = 48;
 
-/// Show earlier states; numbers as a sparkline with minimum, mean and maximum
+/// Show past states. Numbers get a sparkline with their minimum, mean and maximum
 #[derive(Args)]
 pub(super) struct History {
     /// Entity ids or a name
@@ -33,7 +35,12 @@ pub(super) struct History {
 }
 
 #[derive(Serialize)]
-pub(super) struct Past(Vec<Row>);
+#[serde(transparent)]
+pub(super) struct Past {
+    rows: Vec<Row>,
+    #[serde(skip)]
+    now: DateTime<Utc>,
+}
 
 #[derive(Serialize)]
 struct Row {
@@ -54,8 +61,8 @@ impl Command for History {
 
     fn run(self, context: &mut Context) -> Result<Past> {
         let zone = self.zone.resolve(context)?;
-        let since = time::since(&self.since, zone)?;
-        let may_be_purged = Utc::now() - since > ALWAYS_KEPT + MARGIN;
+        let since = time::since(&self.since, context.now_in(zone))?;
+        let may_be_purged = context.env.now() - since > ALWAYS_KEPT + MARGIN;
         let (mut rows, notes) = context.survey(|facts| {
             let targets = facts.find_all(&self.target, &[])?;
             if targets.len() > MOST_ENTITIES {
@@ -92,7 +99,7 @@ impl Command for History {
         rows.sort_by_key(|row| std::cmp::Reverse(row.time));
         cut(&mut rows, self.limit, context);
         rows.reverse();
-        Ok(Past(rows))
+        Ok(Past { rows, now: context.env.now() })
     }
 }
 
@@ -100,7 +107,7 @@ impl Report for Past {
     fn view(&self) -> View {
         let table = |rows: &mut dyn Iterator<Item = &Row>| {
             let cells = |row: &Row| [row.time.cell(), Cell::from(&row.entity_id), state_cell(&row.state)];
-            if self.0.iter().any(|row| row.source.is_some()) {
+            if self.rows.iter().any(|row| row.source.is_some()) {
                 let with_source = |row: &Row| {
                     let [time, entity, state] = cells(row);
                     [time, entity, state, row.source.unwrap_or_default().into()]
@@ -109,29 +116,29 @@ impl Report for Past {
             }
             View::from(Table::new(["Since", "Entity", "State"], rows.map(cells)).listing())
         };
-        let mut entities: Vec<_> = self.0.iter().map(|row| &row.entity_id).collect();
+        let mut entities: Vec<_> = self.rows.iter().map(|row| &row.entity_id).collect();
         entities.sort();
         entities.dedup();
         let mut views = Vec::new();
         entities.retain(|entity| {
-            let rows: Vec<_> = self.0.iter().filter(|row| row.entity_id == **entity).collect();
-            chart(&rows).map(|chart| views.push(View::Text(chart))).is_none()
+            let rows: Vec<_> = self.rows.iter().filter(|row| row.entity_id == **entity).collect();
+            chart(&rows, self.now).map(|chart| views.push(View::Text(chart))).is_none()
         });
-        views.push(table(&mut self.0.iter().filter(|row| entities.contains(&&row.entity_id))));
-        View::Either { for_people: Box::new(View::Stack(views)), for_scripts: Box::new(table(&mut self.0.iter())) }
+        views.push(table(&mut self.rows.iter().filter(|row| entities.contains(&&row.entity_id))));
+        View::Either { for_people: Box::new(View::Stack(views)), for_scripts: Box::new(table(&mut self.rows.iter())) }
     }
 }
 
 /// The lines that sum up one entity's rows; `None` unless they are numbers.
-fn chart(rows: &[&Row]) -> Option<String> {
+fn chart(rows: &[&Row], now: DateTime<Utc>) -> Option<String> {
     let is_gap = |row: &Row| ["unavailable", "unknown"].contains(&row.state.as_str());
     let value = |row: &Row| row.state.parse::<f64>().ok().filter(|value| value.is_finite());
     let (first, last) = (rows.first()?, rows.last()?);
-    let seconds = |time: chrono::DateTime<Utc>| (time - first.time.0.to_utc()).as_seconds_f64();
+    let seconds = |time: DateTime<Utc>| (time - first.time.0.to_utc()).as_seconds_f64();
     let points = rows
         .iter()
         .map(|row| (is_gap(row) || value(row).is_some()).then(|| (seconds(row.time.0.to_utc()), value(row))));
-    let summary = Summary::of(&points.collect::<Option<Vec<_>>>()?, seconds(Utc::now()))?;
+    let summary = Summary::of(&points.collect::<Option<Vec<_>>>()?, seconds(now))?;
     let unit = first.unit.as_ref().map(|unit| format!(" {unit}")).unwrap_or_default();
     let Summary { line, least, mean, most } = summary;
     let (entity, since, mean) = (&first.entity_id, first.time.spelt_out(), (mean * 100.0).round() / 100.0);

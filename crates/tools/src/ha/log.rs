@@ -47,8 +47,9 @@ impl Command for Log {
         let log = hass::log::Log::load(context.settings()?)?;
         let needs_zone = self.since.iter().chain(&self.until).any(|text| schedule::when::needs_zone(text));
         let zone = if needs_zone { self.zone.resolve_afresh(context)? } else { self.zone.for_showing(context) };
-        let since = self.since.map(|text| time::since(&text, zone)).transpose()?;
-        let until = self.until.map(|text| time::past(&text, time::now(zone)).map_err(|error| error.about("--until")));
+        let since = self.since.map(|text| time::since(&text, context.now_in(zone))).transpose()?;
+        let until =
+            self.until.map(|text| time::past(&text, context.now_in(zone)).map_err(|error| error.about("--until")));
         let until = until.transpose()?;
         if since.zip(until).is_some_and(|(since, until)| until <= since) {
             return Err(Kind::Usage.error("--until must be later than --since"));

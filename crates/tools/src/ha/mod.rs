@@ -16,7 +16,10 @@ mod services;
 mod set;
 mod state;
 mod test;
-mod todo;
+mod todo_add;
+mod todo_done;
+mod todo_item;
+mod todo_list;
 mod undo;
 mod verbs;
 mod vocabulary;
@@ -64,9 +67,9 @@ pub(crate) const TOOL: Tool = Tool {
         entry::<watch::Watch>(),
         entry::<say::Say>(),
         entry::<say::Notify>(),
-        entry::<todo::List>(),
-        entry::<todo::Add>(),
-        entry::<todo::Done>(),
+        entry::<todo_list::List>(),
+        entry::<todo_add::Add>(),
+        entry::<todo_done::Done>(),
         entry::<camera::Snapshot>(),
         entry::<test::Test>(),
         entry::<config_init::Init>(),

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use command::{Command, Context, Effect};
 
-/// List the services that `call` can call, or the fields of one
+/// List Home Assistant's services, or show the fields of one service
 #[derive(Args)]
 pub(super) struct Services {
     /// A domain, such as light, or one service, such as light.turn_on

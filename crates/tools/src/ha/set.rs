@@ -13,7 +13,7 @@ use command::{Command, Context, Effect};
   ha-ctl set climate.hvac temperature=21 hvac_mode=heat
   ha-ctl set \"ceiling fan\" 50%")]
 pub(super) struct Set {
-    /// Entity ids or a name, then key=value pairs or one bare value; +N and -N are steps
+    /// Entity ids or a name, then key=value pairs or a single value; +N and -N are relative
     #[arg(required = true, value_name = "TARGET", allow_negative_numbers = true)]
     target: Vec<String>,
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use command::{Command, Context, Effect};
 
-/// Print an entity's state and attributes as JSON; an array for a plural or a place
+/// Print an entity's state and attributes as JSON. A plural or an area gives an array
 #[derive(Args)]
 pub(super) struct State {
     /// Entity ids or a name

@@ -7,14 +7,14 @@ use kit::{Kind, Result};
 use command::view::Results;
 use command::{Command, Context, Effect, Trait};
 
-/// Put back what the last write or routine changed; again, the one before
+/// Undo the last write or routine. Repeat it to go further back
 #[derive(Args)]
 pub(super) struct Undo {}
 
 impl Command for Undo {
     const NAME: &str = "undo";
     const EFFECT: Effect = Effect::Acts;
-    const TRAITS: &[Trait] = &[Trait::AimsAtTheMoment];
+    const TRAITS: &[Trait] = &[Trait::TargetMayChange];
     type Output = Results;
 
     fn run(self, context: &mut Context) -> Result<Results> {
@@ -30,7 +30,8 @@ impl Command for Undo {
             Err(error) if is_spent.get() && error.kind == Kind::Failed && context.options.mode == Mode::Send => {
                 let command = kit::text::command_line(&context.options.command);
                 context.house()?.mark_as_undone(&run, command)?;
-                Err(error.hint("another `ha-ctl undo` goes on to the write before it; `ha-ctl log` shows which"))
+                Err(error
+                    .hint("run `ha-ctl undo` again to undo the write before this one; `ha-ctl log` lists the writes"))
             }
             acted => acted.map(Results),
         }

@@ -84,7 +84,7 @@ pub(super) fn check_state(facts: &Facts, entities: &[&State], word: &str, are_al
             return Ok(());
         }
     }
-    Err(unknown_state(format!("{word:?} is no known state of these entities"), word, &known))
+    Err(unknown_state(format!("{word:?} is not a known state of these entities"), word, &known))
 }
 
 /// The error for a state that is not among the `known`. It offers the nearest of them, or else all.

@@ -26,7 +26,7 @@ pub(super) struct Wait {
     /// Look at this attribute instead of the state
     #[arg(long, value_name = "NAME")]
     attribute: Option<String>,
-    /// One of several targets is enough
+    /// Stop waiting as soon as any one of the targets is in that state
     #[arg(long)]
     any: bool,
     /// How long to wait
@@ -76,7 +76,7 @@ impl Condition {
         let value = value.trim().to_owned();
         if value.is_empty() || operator.starts_with(['<', '>']) && value.parse::<f64>().is_err() {
             return Err(Kind::Usage
-                .error(format!("{text:?} is no state, and no comparison with a number"))
+                .error(format!("{text:?} is neither a state nor a comparison with a number"))
                 .hint("such as on, or '>25'"));
         }
         Ok(Self { operator, value })
@@ -165,7 +165,7 @@ impl Command for Wait {
                 some_of(last.take().iter().map(|reading| format!("{} is {:?}", reading.entity_id, reading.state)), 4);
             Kind::Failed
                 .error(format!("after {}, {states}", roughly(self.timeout)))
-                .hint("give it longer with --timeout")
+                .hint("to wait longer, use --timeout")
         })
     }
 

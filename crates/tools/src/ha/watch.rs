@@ -12,7 +12,7 @@ use super::vocabulary;
 use command::time::Timestamp;
 use command::{Command, Context, Effect, ZoneOption};
 
-/// Print each change as a line of JSON, through restarts of the server
+/// Print each state change as a line of JSON. It reconnects if the server restarts
 #[derive(Args)]
 pub(super) struct Watch {
     /// Entity ids or a name [default: everything]
@@ -20,7 +20,7 @@ pub(super) struct Watch {
     /// Only this domain
     #[arg(long)]
     domain: Option<String>,
-    /// Also changes of attributes alone, and the attributes in each line
+    /// Include the attributes, and also report changes that affect only them
     #[arg(long)]
     attributes: bool,
     /// End after N changes
@@ -43,7 +43,7 @@ struct Change<'a> {
     attributes: Option<&'a Attributes>,
 }
 
-/// All has been printed on the way.
+/// The result is empty, as each change was printed when it happened.
 #[derive(Serialize)]
 pub(super) struct Ended;
 

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use chrono::{TimeDelta, Utc};
+use chrono::TimeDelta;
 use clap::Args;
 use hass::history::ChangeCause;
 use hass::log::Event;
@@ -52,7 +52,7 @@ impl Command for Why {
 
     fn run(self, context: &mut Context) -> Result<Reasons> {
         let zone = self.zone.resolve(context)?;
-        let patience = Utc::now() + RECORDER_LAG;
+        let deadline = context.env.now() + RECORDER_LAG;
         let mut reasons = loop {
             let reasons: Vec<_> = context.survey(|facts| {
                 let targets = facts.find_all(&self.target, &[])?;
@@ -72,7 +72,7 @@ impl Command for Why {
             let is_due = |reason: &Reason| {
                 reason.cause.is_none()
                     && !reason.entity_id.starts_with("sensor.")
-                    && Utc::now() < patience.min(reason.since.0.to_utc() + RECORDER_LAG)
+                    && context.env.now() < deadline.min(reason.since.0.to_utc() + RECORDER_LAG)
             };
             if !reasons.iter().any(is_due) {
                 break reasons;
@@ -120,7 +120,9 @@ impl Reason {
     }
 
     fn cause_in_words(&self) -> String {
-        let Some(cause) = &self.cause else { return "not in the logbook: a reading, or older than its records".into() };
+        let Some(cause) = &self.cause else {
+            return "not in the logbook, which leaves out sensor readings and drops old entries".into();
+        };
         let doer = cause
             .by
             .as_ref()

@@ -12,7 +12,7 @@ pub(crate) const TOOL: Tool = Tool {
     about: "Choose which requests may go to a cloud model",
     group: "assistant",
     topic: None,
-    traits: &[Trait::PrintsNothingPrivate, Trait::HandsOn],
+    traits: &[Trait::PrintsNothingPrivate, Trait::RunsLaterAsCaller],
     groups: &[],
     commands: &[
         entry::<status::Status>(),

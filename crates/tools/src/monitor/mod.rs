@@ -1,11 +1,13 @@
 //! `monitor-ctl`: the home lab's services.
 
+mod check;
 mod docker;
 mod ollama;
+mod shared;
 mod status;
 mod warm;
 
-pub use status::roster;
+pub use shared::roster;
 
 use command::{Tool, entry};
 
@@ -19,7 +21,7 @@ pub(crate) const TOOL: Tool = Tool {
     groups: &[],
     commands: &[
         entry::<status::All>(),
-        entry::<status::Check>(),
+        entry::<check::Check>(),
         entry::<ollama::Models>(),
         entry::<docker::Docker>(),
         entry::<warm::Warm>(),

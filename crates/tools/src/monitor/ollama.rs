@@ -1,12 +1,12 @@
+use chrono::{DateTime, Utc};
 use clap::Args;
+use command::view::time_cell;
+use command::{Command, Context, Effect};
 use kit::Result;
 use output::{Cell, Report, Table, Tone, View};
 use serde::Serialize;
 use services::Time;
 use services::ollama::{Installed, Loaded, Ollama};
-
-use command::view::time_cell;
-use command::{Command, Context, Effect};
 
 /// Show the models that Ollama has loaded, and the VRAM that they take
 #[derive(Args)]
@@ -17,7 +17,12 @@ pub(super) struct Models {
 }
 
 #[derive(Serialize)]
-pub(super) struct Shown(Vec<Model>);
+#[serde(transparent)]
+pub(super) struct Shown {
+    models: Vec<Model>,
+    #[serde(skip)]
+    now: DateTime<Utc>,
+}
 
 #[derive(Serialize)]
 struct Model {
@@ -49,7 +54,7 @@ impl Command for Models {
             others.retain(|other| models.iter().all(|model| model.name != other.name));
             models.extend(others.into_iter().map(Model::from));
         }
-        Ok(Shown(models))
+        Ok(Shown { models, now: context.env.now() })
     }
 }
 
@@ -70,7 +75,7 @@ impl From<Installed> for Model {
 
 impl Report for Shown {
     fn view(&self) -> View {
-        let rows = self.0.iter().map(|model| {
+        let rows = self.models.iter().map(|model| {
             let is_loaded = ["pinned", "loaded"].contains(&model.state);
             let vram = Cell::from(model.size_vram.to_string());
             [
@@ -86,7 +91,7 @@ impl Report for Shown {
                     all => vram.for_people(size(all)),
                 },
                 model.context_length.map(|tokens| tokens.to_string()).unwrap_or_default().into(),
-                model.expires_at.map(time_cell).unwrap_or_default(),
+                model.expires_at.map(|time| time_cell(time, self.now)).unwrap_or_default(),
             ]
         });
         Table::new(["Model", "State", "Size", "VRAM", "Context", "Unloads"], rows).or_say("no model is loaded").into()

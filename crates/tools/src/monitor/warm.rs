@@ -13,20 +13,20 @@ use output::word;
 pub(super) struct Warm {
     /// The models [default: `warm` under [ollama] in the settings]
     models: Vec<String>,
-    /// The context that their users ask for; a request for another one ends the pin
+    /// The context length to load them with. A request for a different length unpins the model
     #[arg(long, value_name = "TOKENS", requires = "models", value_parser = clap::value_parser!(u32).range(1..))]
     num_ctx: Option<u32>,
 }
 
 #[derive(Serialize)]
-pub(super) struct Pins(Vec<Warmed>);
+pub(super) struct WarmedModels(Vec<Warmed>);
 
 impl Command for Warm {
     const NAME: &str = "warm";
     const EFFECT: Effect = Effect::Writes;
-    type Output = Pins;
+    type Output = WarmedModels;
 
-    fn run(self, context: &mut Context) -> Result<Pins> {
+    fn run(self, context: &mut Context) -> Result<WarmedModels> {
         let settings = context.settings()?;
         let configured = Wish::configured(settings)?;
         let named = self.models.into_iter().map(|model| {
@@ -39,11 +39,11 @@ impl Command for Warm {
             let hint = "name one, or list them as warm = [\"MODEL\"] under [ollama] in the settings file";
             return Err(Kind::Usage.error("no model is set to be kept warm").hint(hint));
         }
-        Ollama::new(settings)?.warm(&wishes).map(Pins)
+        Ollama::new(settings)?.warm(&wishes).map(WarmedModels)
     }
 }
 
-impl Report for Pins {
+impl Report for WarmedModels {
     fn view(&self) -> View {
         let rows = self.0.iter().map(|row| {
             let outcome = Cell::from(word(row.outcome)).tone(match row.outcome {

@@ -1,14 +1,14 @@
 //! The commands that are one service call on a player.
 
 use clap::{Args, ValueEnum};
+use command::view::Results;
+use command::{Command, Context, Effect};
 use hass::request::{Given, Params};
 use kit::Result;
 use serde::Serialize;
 use serde_json::json;
 
-use super::Player;
-use command::view::Results;
-use command::{Command, Context, Effect};
+use super::player::Player;
 
 /// Defines a command by its help, its own argument if it has one, and what it calls.
 macro_rules! control {
@@ -52,12 +52,12 @@ enum Repeats {
 }
 
 control! {
-    /// Pause
+    /// Pause playback
     Pause = "pause" {} => "media_pause", Params::default()
 }
 
 control! {
-    /// Stop
+    /// Stop playback
     Stop = "stop" {} => "media_stop", Params::default()
 }
 

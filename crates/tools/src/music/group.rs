@@ -1,14 +1,14 @@
 use clap::Args;
+use command::view::Results;
+use command::{Command, Context, Effect};
 use hass::request::{self, Params};
 use hass::{Facts, Origin, Service, Target, the_one};
 use kit::{Kind, Result};
 use serde_json::json;
 
-use super::{Player, act};
-use command::view::Results;
-use command::{Command, Context, Effect};
+use super::player::{Player, act};
 
-/// Have other rooms play along with a player
+/// Group other players with one player, so that they all play the same
 #[derive(Args)]
 #[command(after_help = "Example:\n  music-ctl group kitchen bedroom --player \"living room\"")]
 pub(super) struct Group {
@@ -47,25 +47,5 @@ impl Command for Group {
             request::call_on(facts, &join, vec![leader], &Params::json(json!({"group_members": members})))
         };
         act(context, request)
-    }
-}
-
-/// Take a player out of its group
-#[derive(Args)]
-pub(super) struct Ungroup {
-    /// A player's id or name, or an area
-    #[arg(conflicts_with = "player")]
-    room: Option<String>,
-    #[command(flatten)]
-    member: Player,
-}
-
-impl Command for Ungroup {
-    const NAME: &str = "ungroup";
-    const EFFECT: Effect = Effect::Acts;
-    type Output = Results;
-
-    fn run(self, context: &mut Context) -> Result<Results> {
-        Player { player: self.room.or(self.member.player) }.call(context, "unjoin", &Params::default())
     }
 }

@@ -1,17 +1,15 @@
 use clap::Args;
-use hass::media::{self, Hit, Requirement};
+use command::view::Results;
+use command::{Command, Context, Effect};
+use hass::Facts;
+use hass::media;
 use hass::write::Outcome;
-use hass::{Facts, State, Target, the_one};
-use kit::{Kind, Result};
-use output::{Cell, Report, Table, View};
-use serde::Serialize;
+use kit::Result;
 use serde_json::json;
 
-use super::{Player, act};
-use command::view::{Results, cut};
-use command::{Command, Context, Effect};
+use super::player::{Player, act};
 
-/// Search and play; with no words, resume
+/// Search for music and play it. Without a query, resume playback
 #[derive(Args)]
 #[command(after_help = "Examples:\n  music-ctl play jazz\n  music-ctl play spotify:playlist:37i9 --player kitchen")]
 pub(super) struct Play {
@@ -58,70 +56,5 @@ impl Command for Play {
             }
             Ok(loaded)
         })
-    }
-}
-
-impl Player {
-    /// The one player that is meant, of those that are `able` where there is a choice.
-    fn one(&self, facts: &Facts, ability: &str, is_able: &dyn Fn(&State) -> bool) -> Result<Target> {
-        let mut found = media::players(facts, self.player.as_deref(), &Requirement { ability, is_able })?;
-        language::names::prefer(&mut found, |target| facts.state(&target.id).is_some_and(is_able));
-        the_one(found, "player there", "--player")
-    }
-
-    /// Searches on `target`, and then on its twin, because each of a speaker's entities has a library of its own.
-    /// A player that was named by its id is the only one tried.
-    fn or_on_twin<T>(&self, facts: &Facts, target: Target, search: impl Fn(Target) -> Result<T>) -> Result<T> {
-        let found = search(target.clone());
-        let is_by_id = self.player.as_deref().and_then(hass::id::normalise).is_some();
-        if is_by_id || !found.as_ref().is_err_and(|error| error.kind == Kind::NotFound) {
-            return found;
-        }
-        facts.complete()?;
-        match media::twin(facts, &target.id) {
-            Some(twin) => search(Target { id: twin.entity_id.clone(), ..target }).or(found),
-            None => found,
-        }
-    }
-}
-
-/// Show what a search finds, without playing it
-#[derive(Args)]
-pub(super) struct Search {
-    /// Words to search for
-    #[arg(required = true)]
-    query: Vec<String>,
-    /// At most this many
-    #[arg(long, default_value = "10", value_name = "N")]
-    limit: usize,
-    #[command(flatten)]
-    player: Player,
-}
-
-#[derive(Serialize)]
-pub(super) struct Hits(Vec<Hit>);
-
-impl Command for Search {
-    const NAME: &str = "search";
-    const EFFECT: Effect = Effect::Reads;
-    type Output = Hits;
-
-    fn run(self, context: &mut Context) -> Result<Hits> {
-        let query = self.query.join(" ");
-        let mut hits = context.survey(|facts| {
-            let player = self.player.one(facts, "search", &media::can_search)?;
-            self.player.or_on_twin(facts, player, |target| {
-                facts.state(&target.id).map_or(Ok(Vec::new()), |player| media::search(facts, player, &query))
-            })
-        })?;
-        cut(&mut hits, Some(self.limit), context);
-        Ok(Hits(hits))
-    }
-}
-
-impl Report for Hits {
-    fn view(&self) -> View {
-        let rows = self.0.iter().map(|hit| [&hit.title, &hit.media_class, &hit.media_content_id].map(Cell::from));
-        Table::new(["Title", "Kind", "Id"], rows).into()
     }
 }

@@ -2,8 +2,8 @@ use serde_json::json;
 
 use kit::Kind;
 
-use super::step::Step;
 use crate::TOOLS;
+use routines::Step;
 
 #[test]
 fn steps_become_commands_and_their_text_stays_text() {

@@ -3,6 +3,7 @@ use agent::{Id, ModelChoice};
 use chrono::DateTime;
 use chrono_tz::Tz;
 use clap::{ArgGroup, Args, ValueEnum};
+use command::{Command, Context, Effect, Invocation, Trait, ZoneOption, timing};
 use hass::guard::confirmation_hint;
 use hass::write::Mode;
 use kit::{Kind, Result};
@@ -10,13 +11,12 @@ use language::names::fold;
 use schedule::job::{Announce, Job};
 use schedule::recurrence::Recurrence;
 use schedule::when;
-
-use super::list::Details;
-use command::time::now;
-use command::{Command, Context, Effect, Invocation, Trait, ZoneOption, timing};
 use server::daemon::announcement;
 
-/// Add a job, and show its next three runs. A critical one is confirmed here, with --force
+use super::details::Details;
+use super::jobs::file;
+
+/// Add a job, and show its next three runs. A job with a critical action needs --force
 #[derive(Args)]
 #[command(group = ArgGroup::new("when").required(true), group = ArgGroup::new("what").required(true))]
 #[command(after_help = "Examples:
@@ -38,7 +38,7 @@ pub(super) struct Add {
     /// Something to say to the assistant instead
     #[arg(long, group = "what", value_name = "TEXT")]
     message: Option<String>,
-    /// The message's conversation: main, or isolated for the job's own [default: isolated]
+    /// The conversation for the message: main, or isolated to give the job its own [default: isolated]
     #[arg(long, requires = "message", conflicts_with_all = ["words", "command", "routine"], value_name = "NAME", alias = "session")]
     conversation: Option<Id>,
     /// The message's model, as for `agent-ctl ask`
@@ -53,10 +53,10 @@ pub(super) struct Add {
     /// A cron expression of five fields
     #[arg(long, group = "when", value_name = "EXPRESSION")]
     cron: Option<String>,
-    /// Every sunrise, or so long before or after, as in --sunrise=-30m
+    /// At every sunrise, with an optional offset, as in --sunrise=-30m
     #[arg(long, group = "when", value_name = "OFFSET", num_args = 0..=1, default_missing_value = "", require_equals = true)]
     sunrise: Option<String>,
-    /// Every sunset, likewise
+    /// At every sunset, with an optional offset
     #[arg(long, group = "when", value_name = "OFFSET", num_args = 0..=1, default_missing_value = "", require_equals = true)]
     sunset: Option<String>,
     /// What to call it
@@ -68,7 +68,7 @@ pub(super) struct Add {
     /// Send its output to this notify service or entity, or this channel or member in Slack
     #[arg(long, value_name = "WHERE")]
     to: Option<String>,
-    /// Remove it once it has run well
+    /// Remove the job after its first successful run
     #[arg(long)]
     delete_after_run: bool,
     #[command(flatten)]
@@ -91,7 +91,8 @@ impl Command for Add {
     fn run(self, context: &mut Context) -> Result<Details> {
         // A command that does not parse is refused before the house is asked anything.
         context.tools.parse_nested(&self.command_line("job")?)?;
-        let now = now(self.zone.resolve_afresh(context)?);
+        let zone = self.zone.resolve_afresh(context)?;
+        let now = context.now_in(zone);
         let mut job = Job::new(self.when(now, context)?, Vec::new(), now);
         let command = context.tools.parse_nested(&self.command_line(&format!("job-{}", job.id))?)?;
         job.command.clone_from(&command.options.command);
@@ -215,7 +216,7 @@ pub(super) fn save(mut job: Job, context: &mut Context) -> Result<Details> {
     if context.options.mode == Mode::Send {
         let tools: Vec<_> = context.metadata().checked_tools.iter().copied().collect();
         server::daemon::check_environment(context, &tools)?;
-        super::file(context).update(|entries| {
+        file(context).update(|entries| {
             let name = job.name.as_deref().map(fold);
             match name
                 .as_ref()
@@ -230,7 +231,7 @@ pub(super) fn save(mut job: Job, context: &mut Context) -> Result<Details> {
         context.count_write();
         server::daemon::ensure_running(context);
     }
-    let details = Details::of(&job, job.pause(&super::file(context).read()?), context);
+    let details = Details::of(&job, job.pause(&file(context).read()?), context);
     if context.options.mode == Mode::DryRun {
         context.note("this is a dry run: no job was added");
         return Ok(details.of_dry_run());

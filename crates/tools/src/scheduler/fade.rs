@@ -14,12 +14,11 @@ use schedule::job::{self, FadingLight, Job};
 use schedule::recurrence::Recurrence;
 use schedule::when;
 
-use super::list::Details;
-use command::time::now;
+use super::details::Details;
 use command::{Command, Context, Effect, Trait, ZoneOption};
 use server::daemon::fade::{brightness, colour, dim};
 
-/// Dim or brighten lights slowly. One that somebody changes meanwhile is left alone
+/// Dim or brighten lights slowly. A light stops fading if somebody else changes it
 #[derive(Args)]
 #[command(after_help = "Examples:
   schedule-ctl fade \"living room lights\" --to 10 --over 2h
@@ -78,12 +77,12 @@ impl Command for Fade {
                 let off = some_of(permitted, 6);
                 return Err(Kind::Failed
                     .error(format!("there is nothing to fade: {off} is not on"))
-                    .hint("to start from the dark, add --from 1"));
+                    .hint("to turn it on and fade up, add --from 1"));
             }
             let started = start.map(|level| context.act(|facts| request(facts, level))).transpose()?;
             started.and_then(|acted| acted.failure()).map_or(Ok(()), Err)?;
         }
-        let now = now(zone);
+        let now = context.now_in(zone);
         let mut job = self.job(lights, now, context.options.command.clone())?;
         job.confirmed = plan.to_confirm().map(|finding| access::Approval::to_change(finding.subject())).collect();
         super::add::save(job, context)

@@ -1,17 +1,11 @@
-//! The failures that nobody was watching.
-
 use chrono_tz::Tz;
 use clap::Args;
-use kit::text::count;
-use kit::{Kind, Result};
-use language::names::fold;
-use output::{Cell, Report, Table, Tone, View};
+use command::time::Timestamp;
+use command::{Command, Context, Effect, ZoneOption};
+use kit::Result;
+use output::{Cell, Report, Table, Tone, View, word};
 use schedule::failure::{Failure, Failures, Source};
 use serde::Serialize;
-
-use command::time::Timestamp;
-use command::{Command, Context, Done, Effect, ZoneOption};
-use output::word;
 
 /// Show the jobs, detached routines and reminders that have failed, until they are dismissed
 #[derive(Args)]
@@ -71,31 +65,5 @@ impl Report for Listing {
             .listing()
             .or_say("nothing has failed")
             .into()
-    }
-}
-
-/// Mark failures as seen, so that `doctor` and `overview` no longer show them
-#[derive(Args)]
-pub(super) struct Dismiss {
-    /// The id or name of what failed [default: all]
-    what: Option<String>,
-}
-
-impl Command for Dismiss {
-    const NAME: &str = "dismiss";
-    const EFFECT: Effect = Effect::Writes;
-    type Output = Done;
-
-    fn run(self, context: &mut Context) -> Result<Done> {
-        let is_meant = |failure: &Failure| {
-            self.what.as_ref().is_none_or(|text| failure.id == text.trim() || fold(&failure.name) == fold(text))
-        };
-        let dismissed = Failures::in_folder(&context.env.data_dir()).dismiss(is_meant)?;
-        if let Some(text) = self.what.filter(|_| dismissed.is_empty()) {
-            return Err(Kind::NotFound
-                .error(format!("no failure of {text:?} is listed"))
-                .hint("schedule-ctl failures"));
-        }
-        Ok(Done::new(format!("Dismissed {}", count(dismissed.len(), "failure"))))
     }
 }

@@ -1,14 +1,14 @@
 use chrono_tz::Tz;
 use clap::Args;
+use command::time::Timestamp;
+use command::{Command, Context, Effect, ZoneOption};
 use kit::Result;
 use language::names::fold;
-use output::{Cell, Report, Table, Tone, View};
+use output::{Cell, Report, Table, Tone, View, word};
 use schedule::history::{self, Record, Status};
 use serde::Serialize;
 
-use command::time::Timestamp;
-use command::{Command, Context, Effect, ZoneOption};
-use output::word;
+use super::jobs::{file, find};
 
 /// Show the latest runs, and those that were skipped
 #[derive(Args)]
@@ -62,7 +62,7 @@ impl Command for History {
             context.note(format!("these are the latest {}; --limit shows more", records.len()));
         }
         if let Some(text) = self.job.as_ref().filter(|_| records.is_empty()) {
-            super::find(&super::file(context).read()?, text)?;
+            find(&file(context).read()?, text)?;
         }
         records.reverse();
         Ok(Runs::of(records, self.zone.for_showing(context)))

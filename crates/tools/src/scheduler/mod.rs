@@ -1,21 +1,26 @@
 //! `schedule-ctl`: commands that run at set times.
 
 mod add;
+mod change;
+mod details;
+mod disable;
+mod dismiss;
+mod enable;
 mod fade;
 mod failures;
 mod history;
+mod jobs;
 mod list;
-mod manage;
+mod pause;
+mod remove;
+mod resume;
 mod run;
+mod show;
+mod tick;
 
-use kit::{Kind, Result};
-use language::names::{Pick, closest, fold, pick};
 pub use list::invalid_jobs;
-use schedule::entries::{Entries, EntryFile, Invalid};
-use schedule::job::Job;
 
-use command::nested::{shown, shown_to_anyone};
-use command::{Context, Tool, Trait, entry};
+use command::{Tool, Trait, entry};
 
 pub(crate) const TOOL: Tool = Tool {
     name: "schedule-ctl",
@@ -23,62 +28,22 @@ pub(crate) const TOOL: Tool = Tool {
     about: "Run homeai's commands and routines at set times",
     group: "time",
     topic: Some(modes::Category::Calendar),
-    traits: &[Trait::PrintsAnything, Trait::HandsOn],
+    traits: &[Trait::PrintsAnything, Trait::RunsLaterAsCaller],
     groups: &[],
     commands: &[
         entry::<add::Add>(),
         entry::<fade::Fade>(),
         entry::<list::List>(),
-        entry::<list::Show>(),
-        entry::<manage::Remove>(),
-        entry::<manage::Enable>(),
-        entry::<manage::Disable>(),
-        entry::<manage::Pause>(),
-        entry::<manage::Resume>(),
+        entry::<show::Show>(),
+        entry::<remove::Remove>(),
+        entry::<enable::Enable>(),
+        entry::<disable::Disable>(),
+        entry::<pause::Pause>(),
+        entry::<resume::Resume>(),
         entry::<run::Run>(),
         entry::<history::History>(),
         entry::<failures::List>(),
-        entry::<failures::Dismiss>(),
-        entry::<run::Tick>(),
+        entry::<dismiss::Dismiss>(),
+        entry::<tick::Tick>(),
     ],
 };
-
-fn file(context: &Context) -> EntryFile<Job> {
-    EntryFile::in_folder(&context.env.data_dir())
-}
-
-/// A job's command line, as the caller may see it.
-fn shown_to(context: &Context, command: &[String]) -> String {
-    if context.caller().is_outsider() { shown_to_anyone(command, context.tools) } else { shown(command) }
-}
-
-/// The entry with this id or this whole name, if it cannot be read as a job.
-fn find_invalid(entries: &Entries<Job>, text: &str) -> Option<Invalid> {
-    let is_named = |entry: &Invalid| entry.fields["name"].as_str().is_some_and(|name| fold(name) == fold(text));
-    entries.invalid().into_iter().find(|entry| entry.fields["id"] == text.trim() || is_named(entry))
-}
-
-/// The job with this id or this whole name, and its place.
-fn find(entries: &Entries<Job>, text: &str) -> Result<(usize, Job)> {
-    let text = text.trim();
-    if let Some(found) = entries.search(text, |job| job.id == text).pop() {
-        return Ok(found);
-    }
-    let (jobs, _) = entries.all();
-    let names = |(_, job): &'_ (usize, Job)| job.name.as_ref().map(|name| fold(name));
-    let named: Vec<_> = jobs.iter().filter(|job| names(job) == Some(fold(text))).collect();
-    let meant: Vec<String> = match (&named[..], pick(text, &jobs, |(_, job)| job.name.as_deref().into_iter().collect()))
-    {
-        ([one], _) => return Ok((*one).clone()),
-        ([], Pick::One { item, .. }) => item.1.name.iter().cloned().collect(),
-        (_, Pick::Several(all)) => all.iter().take(12).map(|(_, job)| job.id.clone()).collect(),
-        _ => closest(text, jobs.iter().map(|(_, job)| job.id.as_str())),
-    };
-    if let Some(invalid) = find_invalid(entries, text) {
-        return Err(invalid.error);
-    }
-    Err(Kind::NotFound
-        .error(format!("{text:?} is not the id or the name of one job"))
-        .candidates(meant)
-        .hint("schedule-ctl list"))
-}

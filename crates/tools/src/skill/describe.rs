@@ -1,14 +1,15 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use command::{Command, Context, Effect};
 use kit::Result;
 use output::{Cell, Report, Table, View};
 use serde::Serialize;
 use skills::{Source, Standing};
 
-use command::{Command, Context, Effect};
+use super::shared::catalogue;
 
-/// Show a skill's instructions, its scripts, and what it lacks
+/// Show a skill's instructions, scripts and missing requirements
 #[derive(Args)]
 pub(super) struct Describe {
     /// The skill
@@ -31,7 +32,7 @@ impl Command for Describe {
     type Output = Described;
 
     fn run(self, context: &mut Context) -> Result<Described> {
-        let catalogue = super::catalogue(context, None)?;
+        let catalogue = catalogue(context, None)?;
         let item = catalogue.find(&self.name)?;
         let (manifest, path) = (item.manifest.clone()?, item.folder.clone());
         let instructions = manifest.body.replace("{baseDir}", &path.clone().unwrap_or_default().to_string_lossy());

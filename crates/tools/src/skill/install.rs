@@ -1,13 +1,13 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use command::{Command, Context, Effect};
 use kit::Result;
 use skills::package::{self, Origin};
 
-use super::Placed;
-use command::{Command, Context, Effect};
+use super::shared::{SkillFolder, catalogue};
 
-/// Install a skill. Nothing of it is run
+/// Install a skill, without running any of its code
 #[derive(Args)]
 pub(super) struct Install {
     /// A folder, a .tgz, .tar or .zip file, or a git URL with an optional #BRANCH
@@ -26,11 +26,11 @@ pub(super) struct Install {
 impl Command for Install {
     const NAME: &str = "install";
     const EFFECT: Effect = Effect::SetsUp;
-    type Output = Placed;
+    type Output = SkillFolder;
 
-    fn run(self, context: &mut Context) -> Result<Placed> {
-        let (catalogue, origin) = (super::catalogue(context, None)?, Origin::new(&self.source, self.skill)?);
+    fn run(self, context: &mut Context) -> Result<SkillFolder> {
+        let (catalogue, origin) = (catalogue(context, None)?, Origin::new(&self.source, self.skill)?);
         let path = package::install(&context.env, origin, catalogue.destination(self.workspace), self.name)?;
-        Placed::new(path, context)
+        SkillFolder::new(path, context)
     }
 }

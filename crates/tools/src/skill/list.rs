@@ -1,12 +1,13 @@
 use clap::Args;
+use command::{Command, Context, Effect};
 use kit::Result;
 use output::{Cell, Report, Table, Tone, View};
 use serde::Serialize;
 use skills::{Source, Standing, State};
 
-use command::{Command, Context, Effect};
+use super::shared::catalogue;
 
-/// List the skills, each with its source and what it lacks
+/// List the skills, each with its source and any missing requirements
 #[derive(Args)]
 pub(super) struct List {
     /// As this agent sees them [default: the caller]
@@ -23,7 +24,7 @@ impl Command for List {
     type Output = Skills;
 
     fn run(self, context: &mut Context) -> Result<Skills> {
-        let catalogue = super::catalogue(context, self.agent.as_deref())?;
+        let catalogue = catalogue(context, self.agent.as_deref())?;
         Ok(Skills(catalogue.items().iter().map(|item| catalogue.standing(item)).collect()))
     }
 }

@@ -1,15 +1,15 @@
 use clap::Args;
+use command::{Command, Context, Effect};
 use kit::Result;
 
-use super::Placed;
-use command::{Command, Context, Effect};
+use super::shared::{SkillFolder, catalogue};
 
-/// Make a skill that runs as it is, for you to fill in
+/// Create a working example skill for you to edit
 #[derive(Args)]
 pub(super) struct New {
     /// Lower-case words with hyphens between
     name: String,
-    /// What it does and when to use it, which is all that a model sees at first
+    /// What it does and when to use it. A model chooses the skill by this text alone
     #[arg(long, value_name = "TEXT", default_value = "Greet someone. Use when: the user tries out this skill.")]
     description: String,
     /// Put it in the workspace, not among the managed skills
@@ -20,11 +20,11 @@ pub(super) struct New {
 impl Command for New {
     const NAME: &str = "new";
     const EFFECT: Effect = Effect::SetsUp;
-    type Output = Placed;
+    type Output = SkillFolder;
 
-    fn run(self, context: &mut Context) -> Result<Placed> {
-        let catalogue = super::catalogue(context, None)?;
+    fn run(self, context: &mut Context) -> Result<SkillFolder> {
+        let catalogue = catalogue(context, None)?;
         let path = skills::package::create(catalogue.destination(self.workspace), &self.name, &self.description)?;
-        Placed::new(path, context)
+        SkillFolder::new(path, context)
     }
 }

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use command::{Command, Context, Effect};
 use kit::text::some_of;
 use kit::{Kind, Result};
 use output::{Report, View};
@@ -8,7 +9,7 @@ use serde::Serialize;
 use skills::Severity;
 use skills::package::{self, Packed};
 
-use command::{Command, Context, Effect};
+use super::shared::locate;
 
 /// Make an archive of a skill to publish, without its hidden files and keys
 #[derive(Args)]
@@ -29,7 +30,7 @@ impl Command for Pack {
     type Output = Archive;
 
     fn run(self, context: &mut Context) -> Result<Archive> {
-        let folder = super::locate(&self.skill, context)?;
+        let folder = locate(&self.skill, context)?;
         for finding in skills::validate(&folder) {
             match finding.severity {
                 Severity::Error => return Err(Kind::Failed.error(finding.message)),

@@ -1,17 +1,17 @@
 use clap::Args;
+use command::{Command, Context, Effect};
 use kit::text::{command_line, some_of};
 use kit::{Kind, Result};
 use skills::{Source, package};
 
-use super::Placed;
-use command::{Command, Context, Effect};
+use super::shared::{SkillFolder, catalogue, folder_of};
 
 /// Delete a skill's folder
 #[derive(Args)]
 pub(super) struct Remove {
     /// The skill
     name: String,
-    /// Also if it holds files that cannot be installed again. Only after a person has agreed to it
+    /// Delete it even if it has files that cannot be installed again. Use it only after a person has agreed
     #[arg(long)]
     force: bool,
 }
@@ -19,16 +19,17 @@ pub(super) struct Remove {
 impl Command for Remove {
     const NAME: &str = "remove";
     const EFFECT: Effect = Effect::SetsUp;
-    type Output = Placed;
+    type Output = SkillFolder;
 
-    fn run(self, context: &mut Context) -> Result<Placed> {
-        let catalogue = super::catalogue(context, None)?;
+    fn run(self, context: &mut Context) -> Result<SkillFolder> {
+        let catalogue = catalogue(context, None)?;
         let item = catalogue.find(&self.name)?;
-        let (name, folder) = (&item.name, super::folder_of(item)?);
+        let (name, folder) = (&item.name, folder_of(item)?);
         // A folder of skills that cannot be listed is shown as a broken one.
-        let is_a_shelf = [true, false].map(|it| catalogue.destination(it)).contains(&folder);
-        if item.source == Source::Extra || is_a_shelf {
-            let message = format!("{} is not skill-ctl's to delete", folder.display());
+        let is_skills_folder = [true, false].map(|it| catalogue.destination(it)).contains(&folder);
+        if item.source == Source::Extra || is_skills_folder {
+            let message =
+                format!("{} is not in a folder that skill-ctl manages, so it was not deleted", folder.display());
             return Err(Kind::Usage.error(message).hint(command_line(["skill-ctl", "disable", name])));
         }
         let own = if self.force { Default::default() } else { package::local_changes(folder)? };
@@ -40,6 +41,6 @@ impl Command for Remove {
                 .hint(format!("ask the user; if they agree, run `{forced}`")));
         }
         package::remove(folder)?;
-        Ok(Placed { name: name.clone(), path: folder.into() })
+        Ok(SkillFolder { name: name.clone(), path: folder.into() })
     }
 }

@@ -3,13 +3,14 @@ use std::time::Duration;
 use chrono::DateTime;
 use chrono_tz::Tz;
 use clap::Args;
+use command::{Command, Context, Effect};
 use kit::text::parse_duration;
 use kit::{Error, Result};
 use output::{Report, View};
 use serde::Serialize;
 use serde_json::Value;
 
-use command::{Command, Context, Effect};
+use super::shared::catalogue;
 
 /// Run a skill's script, tool or action
 #[derive(Args)]
@@ -20,7 +21,7 @@ use command::{Command, Context, Effect};
 pub(super) struct Run {
     /// The skill
     name: String,
-    /// A script's arguments, after its name if there are several; or a tool or action, then name=value or JSON
+    /// For a script, its arguments, with its name first if the skill has several. For a tool or action, its name, then name=value pairs or JSON
     words: Vec<String>,
     /// How long it may take
     #[arg(long, value_name = "TIME", default_value = "8s", value_parser = parse_duration)]
@@ -28,7 +29,7 @@ pub(super) struct Run {
 }
 
 #[derive(Serialize)]
-pub(super) struct Ran {
+pub(super) struct SkillOutput {
     /// What a script printed, or what a function returned.
     output: Value,
     #[serde(skip)]
@@ -38,23 +39,23 @@ pub(super) struct Ran {
 impl Command for Run {
     const NAME: &str = "run";
     const EFFECT: Effect = Effect::Writes;
-    type Output = Ran;
+    type Output = SkillOutput;
 
-    fn run(self, context: &mut Context) -> Result<Ran> {
-        let catalogue = super::catalogue(context, None)?;
+    fn run(self, context: &mut Context) -> Result<SkillOutput> {
+        let catalogue = catalogue(context, None)?;
         let item = catalogue.find(&self.name)?;
         context.record_skill(&item.name);
         let output = catalogue.run(item, &self.words, self.timeout)?;
         context.note_all(Some(output.remarks.trim().to_owned()).filter(|remarks| !remarks.is_empty()));
-        Ok(Ran { output: output.value, failure: output.failure.map(|error| error.about(&item.name)) })
+        Ok(SkillOutput { output: output.value, failure: output.failure.map(|error| error.about(&item.name)) })
     }
 
     fn validate_job(self, _: DateTime<Tz>, context: &mut Context) -> Result<()> {
-        super::catalogue(context, None)?.find(&self.name).map(drop)
+        catalogue(context, None)?.find(&self.name).map(drop)
     }
 }
 
-impl Report for Ran {
+impl Report for SkillOutput {
     fn view(&self) -> View {
         match &self.output {
             Value::Null => View::Text(String::new()),

@@ -1,21 +1,22 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use command::{Command, Context, Effect};
 use kit::text::some_of;
 use kit::{Error, Result};
 use output::{Cell, Report, Table, Tone, View};
 use serde::Serialize;
 use skills::{Item, package};
 
-use command::{Command, Context, Effect};
+use super::shared::{catalogue, folder_of};
 
-/// Fetch installed skills again. Your edits stay
+/// Update installed skills from their sources. Your edits are kept
 #[derive(Args)]
 pub(super) struct Update {
     /// The skill
     #[arg(required_unless_present = "all")]
     name: Option<String>,
-    /// Every skill that `skill-ctl install` has put there
+    /// Update every skill that `skill-ctl install` installed
     #[arg(long, conflicts_with = "name")]
     all: bool,
 }
@@ -37,14 +38,14 @@ impl Command for Update {
     type Output = Updates;
 
     fn run(self, context: &mut Context) -> Result<Updates> {
-        let catalogue = super::catalogue(context, None)?;
+        let catalogue = catalogue(context, None)?;
         let is_ours = |item: &&Item| item.folder.as_deref().is_some_and(package::is_updatable);
         let items = match &self.name {
             Some(name) => vec![catalogue.find(name)?],
             None => catalogue.items().iter().filter(is_ours).collect(),
         };
         let update = |item: &Item| {
-            let changed = super::folder_of(item).and_then(|folder| package::update(&context.env, folder));
+            let changed = folder_of(item).and_then(|folder| package::update(&context.env, folder));
             Row { name: item.name.clone(), error: changed.clone().err(), changed: changed.unwrap_or_default() }
         };
         Ok(Updates(items.into_iter().map(update).collect()))

@@ -1,20 +1,21 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use command::{Command, Context, Effect};
 use kit::text::count;
 use kit::{Error, Kind, Result};
 use output::{Cell, Report, Table, Tone, View};
 use serde::Serialize;
 use skills::{Finding, Severity};
 
-use command::{Command, Context, Effect};
+use super::shared::{catalogue, locate};
 
 /// Check that skills load, and that they follow the public Agent Skills format
 #[derive(Args)]
 pub(super) struct Validate {
     /// A skill's name or folder [default: every skill]
     skill: Option<PathBuf>,
-    /// Fail also for what only the public format forbids
+    /// Also fail if a skill loads here but breaks the public format
     #[arg(long)]
     strict: bool,
 }
@@ -40,10 +41,10 @@ impl Command for Validate {
     type Output = Findings;
 
     fn run(self, context: &mut Context) -> Result<Findings> {
-        let catalogue = super::catalogue(context, None)?;
+        let catalogue = catalogue(context, None)?;
         let folders: Vec<_> = match self.skill.as_ref().map(|skill| (skill, catalogue.find(&skill.to_string_lossy()))) {
             Some((_, Ok(item))) => Vec::from_iter(item.folder.clone()),
-            Some((skill, Err(_))) => vec![super::locate(skill, context)?],
+            Some((skill, Err(_))) => vec![locate(skill, context)?],
             None => catalogue.items().iter().filter_map(|item| item.folder.clone()).collect(),
         };
         let rows = folders.iter().flat_map(|folder| {

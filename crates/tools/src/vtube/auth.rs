@@ -8,7 +8,7 @@ use services::vtube::Access;
 
 use command::{Command, Context, Effect};
 
-/// Ask VTube Studio for access, which takes a click there, and keep the token
+/// Request access to VTube Studio and store the token. You have to click Allow there
 #[derive(Args)]
 pub(super) struct Auth {
     /// How long to wait for the click
@@ -17,7 +17,7 @@ pub(super) struct Auth {
 }
 
 #[derive(Serialize)]
-pub(super) struct Admitted {
+pub(super) struct Authorised {
     authenticated: bool,
     new_token: bool,
 }
@@ -25,16 +25,16 @@ pub(super) struct Admitted {
 impl Command for Auth {
     const NAME: &str = "auth";
     const EFFECT: Effect = Effect::SetsUp;
-    type Output = Admitted;
+    type Output = Authorised;
 
-    fn run(self, context: &mut Context) -> Result<Admitted> {
+    fn run(self, context: &mut Context) -> Result<Authorised> {
         let access = Access::new(context.settings()?)?;
         let new_token = access.authorise(self.timeout, || context.console.say("click Allow in VTube Studio"))?;
-        Ok(Admitted { authenticated: true, new_token })
+        Ok(Authorised { authenticated: true, new_token })
     }
 }
 
-impl Report for Admitted {
+impl Report for Authorised {
     fn view(&self) -> View {
         View::Text(if self.new_token { "Access granted; the token is stored" } else { "The stored token works" }.into())
     }

@@ -1,18 +1,18 @@
 use std::time::Duration;
 
 use clap::Args;
+use command::{Command, Context, Effect};
 use kit::Result;
-use output::{Cell, Report, Table, View};
+use output::{Cell, Report, Table, View, word};
 use serde::Serialize;
 use services::vtube::{Change, Shown};
 
-use command::{Command, Context, Effect};
-use output::word;
+use super::shared::{states, studio};
 
 /// The longest fade that VTube Studio takes.
 const LONGEST_FADE: Duration = Duration::from_secs(2);
 
-/// Switch an expression on and the others off. A repeat leaves it on
+/// Switch an expression on and the others off. Running it again leaves it on
 #[derive(Args)]
 pub(super) struct Expression {
     /// One of the character's states, such as thinking, or an expression of the model
@@ -46,9 +46,9 @@ impl Command for Expression {
     type Output = Switched;
 
     fn run(self, context: &mut Context) -> Result<Switched> {
-        let states = super::states(context, self.character.as_deref())?;
+        let states = states(context, self.character.as_deref())?;
         let change = Change { active: !self.off, keeps_others: self.keep, fade: self.fade };
-        super::studio(context)?.show(&self.name.join(" "), &states, change).map(Switched)
+        studio(context)?.show(&self.name.join(" "), &states, change).map(Switched)
     }
 }
 

@@ -1,12 +1,13 @@
 use clap::Args;
+use command::{Command, Context, Effect};
 use kit::Result;
 use output::{Cell, Report, Table, Tone, View};
 use serde::Serialize;
 use services::vtube::Expression;
 
-use command::{Command, Context, Effect};
+use super::shared::{states, studio};
 
-/// List the model's expressions, and the character's states that stand for each
+/// List the model's expressions, each with the character's states that map to it
 #[derive(Args)]
 pub(super) struct Expressions {
     /// Take this character's states [default: the active one's]
@@ -30,8 +31,8 @@ impl Command for Expressions {
     type Output = Listed;
 
     fn run(self, context: &mut Context) -> Result<Listed> {
-        let states = super::states(context, self.character.as_deref())?;
-        let mut studio = super::studio(context)?;
+        let states = states(context, self.character.as_deref())?;
+        let mut studio = studio(context)?;
         let hotkeys = if states.is_empty() { Vec::new() } else { studio.hotkeys()? };
         let row = |expression: Expression| {
             let own = states.iter().filter(|(_, target)| expression.is(target, &hotkeys));

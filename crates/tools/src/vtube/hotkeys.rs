@@ -1,10 +1,11 @@
 use clap::Args;
+use command::{Command, Context, Effect};
 use kit::Result;
 use output::{Cell, Report, Table, View};
 use serde::Serialize;
 use services::vtube::Hotkey;
 
-use command::{Command, Context, Effect};
+use super::shared::studio;
 
 /// List the model's hotkeys
 #[derive(Args)]
@@ -19,7 +20,7 @@ impl Command for Hotkeys {
     type Output = Listed;
 
     fn run(self, context: &mut Context) -> Result<Listed> {
-        super::studio(context)?.hotkeys().map(Listed)
+        studio(context)?.hotkeys().map(Listed)
     }
 }
 

@@ -6,14 +6,11 @@ mod expressions;
 mod hotkeys;
 mod param;
 mod params;
+mod shared;
 mod status;
 mod trigger;
 
-use characters::CharacterStore;
-use kit::Result;
-use services::vtube::{Access, States, Studio};
-
-use command::{Context, Tool, entry};
+use command::{Tool, entry};
 
 pub(crate) const TOOL: Tool = Tool {
     name: "vtube-ctl",
@@ -34,16 +31,3 @@ pub(crate) const TOOL: Tool = Tool {
         entry::<param::Param>(),
     ],
 };
-
-fn studio(context: &mut Context) -> Result<Studio> {
-    Access::new(context.settings()?)?.enter()
-}
-
-/// The states that a character has filled in; the active one's, if none is named.
-fn states(context: &Context, character: Option<&str>) -> Result<States> {
-    let characters = CharacterStore::new(&context.env);
-    let character = character.map_or_else(|| characters.active(None), |name| characters.find(name))?;
-    let all = character.profile.live2d_expressions.into_iter().flatten();
-    let all = all.filter_map(|(state, target)| Some((state, target?.trim().to_owned())));
-    Ok(all.filter(|(_, target)| !target.is_empty()).collect())
-}

@@ -2,16 +2,16 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use clap::Args;
+use command::{Command, Context, Effect};
 use kit::Result;
 use kit::text::roughly;
-use output::{Cell, Report, Table, View};
+use output::{Cell, Report, Table, View, word};
 use serde::Serialize;
 use services::vtube::{Input, Outcome, Push};
 
-use command::{Command, Context, Effect};
-use output::word;
+use super::shared::studio;
 
-/// Hold a tracking input at a value for a while; then face tracking takes it back
+/// Hold a tracking input at a value for a while. Face tracking then takes over again
 #[derive(Args)]
 pub(super) struct Param {
     /// The input, such as MouthOpen
@@ -19,10 +19,10 @@ pub(super) struct Param {
     /// Its value
     #[arg(allow_negative_numbers = true, value_parser = within(-1e6..=1e6))]
     value: f64,
-    /// How long to keep it up. The command runs for that long
+    /// How long to hold the value. The command runs for that long
     #[arg(long, alias = "for", value_name = "TIME", default_value = "2s", value_parser = kit::text::parse_duration)]
     hold: Duration,
-    /// Its share in the mix with face tracking, from 0 to 1
+    /// The value's weight against face tracking, from 0 to 1
     #[arg(long, value_name = "SHARE", default_value_t = 1.0, value_parser = within(0.0..=1.0))]
     weight: f64,
     /// Add it to the input's value, instead of replacing that
@@ -31,7 +31,7 @@ pub(super) struct Param {
 }
 
 #[derive(Serialize)]
-pub(super) struct Held {
+pub(super) struct ParamValue {
     name: String,
     value: f64,
     seconds: f64,
@@ -48,22 +48,22 @@ fn within(range: RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, String> + 
 impl Command for Param {
     const NAME: &str = "param";
     const EFFECT: Effect = Effect::Writes;
-    type Output = Held;
+    type Output = ParamValue;
 
-    fn run(self, context: &mut Context) -> Result<Held> {
+    fn run(self, context: &mut Context) -> Result<ParamValue> {
         let push = Push { value: self.value, weight: self.weight, adds: self.add, hold: self.hold };
-        let Input { name, min, max, .. } = super::studio(context)?.push(&self.name, push)?;
+        let Input { name, min, max, .. } = studio(context)?.push(&self.name, push)?;
         if !self.add && !(min..=max).contains(&self.value) {
             context.note(format!("{name} usually runs from {min} to {max}, and the model may go no further"));
         }
-        Ok(Held { name, value: self.value, seconds: self.hold.as_secs_f64(), outcome: Outcome::Sent })
+        Ok(ParamValue { name, value: self.value, seconds: self.hold.as_secs_f64(), outcome: Outcome::Sent })
     }
 }
 
-impl Report for Held {
+impl Report for ParamValue {
     fn view(&self) -> View {
         let held = roughly(Duration::from_secs_f64(self.seconds));
         let row = [&self.name, &self.value.to_string(), &held, &word(self.outcome)].map(Cell::from);
-        Table::new(["Name", "Value", "Held for", "Outcome"], [row]).into()
+        Table::new(["Name", "Value", "ParamValue for", "Outcome"], [row]).into()
     }
 }

@@ -1,10 +1,11 @@
 use clap::Args;
+use command::{Command, Context, Effect};
 use kit::Result;
 use output::{Report, Table, View};
 use serde::Serialize;
 use services::vtube::Input;
 
-use command::{Command, Context, Effect};
+use super::shared::studio;
 
 /// List the tracking inputs that `param` can set
 #[derive(Args)]
@@ -19,7 +20,7 @@ impl Command for Params {
     type Output = Listed;
 
     fn run(self, context: &mut Context) -> Result<Listed> {
-        super::studio(context)?.inputs().map(Listed)
+        studio(context)?.inputs().map(Listed)
     }
 }
 

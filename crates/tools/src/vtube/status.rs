@@ -11,19 +11,19 @@ use command::{Command, Context, Effect};
 pub(super) struct Status {}
 
 #[derive(Serialize)]
-pub(super) struct Standing(vtube::Status);
+pub(super) struct StudioStatus(vtube::Status);
 
 impl Command for Status {
     const NAME: &str = "status";
     const EFFECT: Effect = Effect::Reads;
-    type Output = Standing;
+    type Output = StudioStatus;
 
-    fn run(self, context: &mut Context) -> Result<Standing> {
-        Access::new(context.settings()?)?.status().map(Standing)
+    fn run(self, context: &mut Context) -> Result<StudioStatus> {
+        Access::new(context.settings()?)?.status().map(StudioStatus)
     }
 }
 
-impl Report for Standing {
+impl Report for StudioStatus {
     fn view(&self) -> View {
         let vtube::Status { url, version, authenticated, model, .. } = &self.0;
         let (access, no_model) = if *authenticated { ("granted", "none") } else { ("not granted", "unknown") };

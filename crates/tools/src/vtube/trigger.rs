@@ -1,13 +1,13 @@
 use clap::Args;
+use command::{Command, Context, Effect};
 use kit::Result;
-use output::{Cell, Report, Table, View};
+use output::{Cell, Report, Table, View, word};
 use serde::Serialize;
 use services::vtube::{Hotkey, Outcome};
 
-use command::{Command, Context, Effect};
-use output::word;
+use super::shared::studio;
 
-/// Trigger a hotkey, as its key would
+/// Trigger a hotkey, as if its key were pressed
 #[derive(Args)]
 pub(super) struct Trigger {
     /// Its name or id
@@ -28,7 +28,7 @@ impl Command for Trigger {
     type Output = Triggered;
 
     fn run(self, context: &mut Context) -> Result<Triggered> {
-        let hotkey = super::studio(context)?.trigger(&self.hotkey.join(" "))?;
+        let hotkey = studio(context)?.trigger(&self.hotkey.join(" "))?;
         if hotkey.toggles() {
             let instead =
                 if hotkey.action == "ToggleExpression" { "; `vtube-ctl expression` leaves it on" } else { "" };

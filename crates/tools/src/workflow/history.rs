@@ -1,13 +1,13 @@
 use std::collections::HashMap;
 
+use chrono::{DateTime, Utc};
 use clap::Args;
+use command::view::{limit, rows};
+use command::{Command, Context, Effect};
 use kit::Result;
 use output::{Report, View};
 use serde::Serialize;
 use services::n8n::{self, Execution, N8n};
-
-use command::view::{limit, rows};
-use command::{Command, Context, Effect};
 
 /// List the newest executions, running ones too
 #[derive(Args)]
@@ -23,7 +23,12 @@ pub(super) struct History {
 }
 
 #[derive(Serialize)]
-pub(super) struct Executions(Vec<Execution>);
+#[serde(transparent)]
+pub(super) struct Executions {
+    executions: Vec<Execution>,
+    #[serde(skip)]
+    now: DateTime<Utc>,
+}
 
 impl Command for History {
     const NAME: &str = "history";
@@ -38,12 +43,12 @@ impl Command for History {
         let names: HashMap<_, _> = workflows.into_iter().map(|workflow| (workflow.id, workflow.name)).collect();
         let named =
             |execution: Execution| Execution { workflow: names.get(&execution.workflow_id).cloned(), ..execution };
-        Ok(Executions(rows(listed, context).into_iter().map(named).collect()))
+        Ok(Executions { executions: rows(listed, context).into_iter().map(named).collect(), now: context.env.now() })
     }
 }
 
 impl Report for Executions {
     fn view(&self) -> View {
-        super::view::table(&self.0).listing().or_say("no executions match").into()
+        super::view::table(&self.executions, self.now).listing().or_say("no executions match").into()
     }
 }

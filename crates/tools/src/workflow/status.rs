@@ -1,25 +1,30 @@
 use std::time::{Duration, Instant};
 
+use chrono::{DateTime, Utc};
 use clap::Args;
+use command::{Command, Context, Effect};
 use kit::{Error, Kind, Result};
 use output::{Report, View};
 use serde::Serialize;
 use services::n8n::{self, Execution, N8n};
-
-use command::{Command, Context, Effect};
 
 /// Show how an execution ended. Exits 1 if it failed
 #[derive(Args)]
 pub(super) struct Status {
     /// The execution's id, or a workflow's name for its newest [default: the newest of all]
     id: Option<String>,
-    /// How long to wait for its end
+    /// How long to wait for it to finish
     #[arg(long, value_name = "TIME", default_value = "0", value_parser = kit::text::parse_duration)]
     timeout: Duration,
 }
 
 #[derive(Serialize)]
-pub(super) struct Record(Execution);
+#[serde(transparent)]
+pub(super) struct Record {
+    execution: Execution,
+    #[serde(skip)]
+    now: DateTime<Utc>,
+}
 
 impl Command for Status {
     const NAME: &str = "status";
@@ -44,16 +49,16 @@ impl Command for Status {
         let execution = execution.ok_or_else(|| missing(format!("execution {id}")))?;
         // The outcome matters more than the name, which takes a scope of its own.
         let workflow = n8n.workflow(&execution.workflow_id).ok().flatten().map(|workflow| workflow.name);
-        Ok(Record(Execution { workflow, ..execution }))
+        Ok(Record { execution: Execution { workflow, ..execution }, now: context.env.now() })
     }
 }
 
 impl Report for Record {
     fn view(&self) -> View {
-        super::view::table([&self.0]).into()
+        super::view::table([&self.execution], self.now).into()
     }
 
     fn failure(&self) -> Option<Error> {
-        self.0.failure()
+        self.execution.failure()
     }
 }

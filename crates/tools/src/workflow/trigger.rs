@@ -1,8 +1,9 @@
 use std::time::{Duration, Instant};
 
-use chrono::DateTime;
+use chrono::{DateTime, Utc};
 use chrono_tz::Tz;
 use clap::Args;
+use command::{Command, Context, Effect};
 use kit::text::parse_duration;
 use kit::{Error, Kind, Result};
 use output::{Report, View};
@@ -10,7 +11,6 @@ use serde::Serialize;
 use services::n8n::{self, N8n, Order, Run};
 
 use super::view::run_table;
-use command::{Command, Context, Effect};
 
 /// Run a workflow and report how it ended. Exits 1 if it failed
 #[derive(Args)]
@@ -30,7 +30,7 @@ pub(super) struct Trigger {
     /// The HTTP method, if the webhook takes several [default: POST]
     #[arg(long)]
     method: Option<String>,
-    /// How long to wait for its end
+    /// How long to wait for it to finish
     #[arg(long, value_name = "TIME", default_value = "6s", value_parser = parse_duration)]
     timeout: Duration,
     /// Return as soon as the execution's id is known
@@ -39,7 +39,12 @@ pub(super) struct Trigger {
 }
 
 #[derive(Serialize)]
-pub(super) struct Started(Run);
+#[serde(transparent)]
+pub(super) struct Started {
+    run: Run,
+    #[serde(skip)]
+    now: DateTime<Utc>,
+}
 
 impl Trigger {
     fn data(&self) -> Result<Option<serde_json::Value>> {
@@ -63,13 +68,12 @@ impl Command for Trigger {
         let run = n8n.trigger(n8n::find(&self.workflow.join(" "), &n8n.workflows()?)?, &order)?;
         match &run.execution {
             Some(execution) if execution.is_under_way() => {
-                context
-                    .note(format!("it has not ended yet; see how it does with `workflow-ctl status {}`", execution.id));
+                context.note(format!("it has not ended yet; check it with `workflow-ctl status {}`", execution.id));
             }
             Some(_) => {}
             None => context.note("n8n kept no record of this run; the workflow's settings say which runs are saved"),
         }
-        Ok(Started(run))
+        Ok(Started { run, now: context.env.now() })
     }
 
     fn validate_job(self, _: DateTime<Tz>, context: &mut Context) -> Result<()> {
@@ -80,15 +84,17 @@ impl Command for Trigger {
 
 impl Report for Started {
     fn view(&self) -> View {
-        let Run { workflow, status, execution, response, .. } = &self.0;
+        let Run { workflow, status, execution, response, .. } = &self.run;
         let response = response.iter().map(|response| match response.as_str() {
             Some(text) => View::Text(text.into()),
             None => View::Text(output::json(response, false).unwrap_or_default()),
         });
-        View::Stack([run_table(workflow, status, execution.as_ref()).into()].into_iter().chain(response).collect())
+        View::Stack(
+            [run_table(workflow, status, execution.as_ref(), self.now).into()].into_iter().chain(response).collect(),
+        )
     }
 
     fn failure(&self) -> Option<Error> {
-        self.0.failure()
+        self.run.failure()
     }
 }

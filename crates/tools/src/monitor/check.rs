@@ -1,0 +1,48 @@
+use clap::Args;
+use command::{Command, Context, Effect};
+use kit::{Error, Kind, Result};
+use output::{Report, View};
+use serde::Serialize;
+use services::health::{self, Health, Status};
+
+use super::shared::{roster, table};
+
+/// Check one service
+#[derive(Args)]
+#[command(after_help = "Examples:\n  monitor-ctl check ollama\n  monitor-ctl check \"Home Assistant\"")]
+pub(super) struct Check {
+    /// The service, as `status` lists it or as people call it
+    #[arg(required = true)]
+    name: Vec<String>,
+}
+
+#[derive(Serialize)]
+#[serde(transparent)]
+pub(super) struct One(Health);
+
+impl Command for Check {
+    const NAME: &str = "check";
+    const EFFECT: Effect = Effect::Reads;
+    type Output = One;
+
+    fn run(self, context: &mut Context) -> Result<One> {
+        let roster = roster(context)?;
+        Ok(One(roster.find(&self.name.join(" "))?.check(roster.patience)))
+    }
+}
+
+impl Report for One {
+    fn view(&self) -> View {
+        table(std::slice::from_ref(&self.0))
+    }
+
+    /// A script that asks about one service must not take "not checked" for "up".
+    fn failure(&self) -> Option<Error> {
+        let Health { name, status, detail, .. } = &self.0;
+        match status {
+            Status::NotSetUp => Some(Kind::Usage.error(format!("{name} is not set up")).hint(detail)),
+            Status::Off => Some(Kind::Usage.error(format!("{name} is switched off under [monitor.services]"))),
+            _ => health::failure(std::slice::from_ref(&self.0)),
+        }
+    }
+}

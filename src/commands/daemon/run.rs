@@ -1,0 +1,26 @@
+use clap::Args;
+use command::{Command, Context, Done, Effect};
+use kit::Result;
+use server::daemon::{self, DaemonFiles};
+
+/// Deliver reminders and run jobs, in the foreground
+#[derive(Args)]
+pub struct Daemon {
+    /// Started by a command that added a job: outlive its terminal, and do not bring back a folder that is gone
+    #[arg(long, hide = true)]
+    autostarted: bool,
+}
+
+impl Command for Daemon {
+    const NAME: &str = "daemon";
+    const EFFECT: Effect = Effect::Serves;
+    type Output = Done;
+
+    fn run(self, context: &mut Context) -> Result<Done> {
+        let stop = daemon::stop_on_signals(self.autostarted)?;
+        if !self.autostarted || DaemonFiles::of(&context.env).exists() {
+            daemon::serve(&context.env, tools::TOOLS, &stop, |line| context.console.say(line))?;
+        }
+        Ok(Done::new("The daemon has stopped"))
+    }
+}
