@@ -17,7 +17,7 @@ use crate::error::flatten;
 /// Serve the commands to a model over MCP, on standard input and output
 #[derive(Args)]
 pub(super) struct Mcp {
-    /// The commands to mcp_tool, as in a policy, with commas between [default: the everyday ones]
+    /// The tools, commands or groups to offer, separated by commas [default: the everyday ones]
     #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = |text: &str| Pattern::parse(text, tools::TOOLS))]
     tools: Vec<Pattern>,
     /// Apply this agent's policy, unless HOMEAI_AGENT is set [default: mcp]

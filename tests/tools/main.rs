@@ -19,6 +19,7 @@ mod music;
 mod routine;
 mod schedule;
 mod skill;
+mod snapshots;
 mod stored;
 mod support;
 mod vtube;

@@ -5,6 +5,7 @@ use std::time::Duration;
 use chrono::DateTime;
 use chrono_tz::Tz;
 use clap::{Arg, ArgAction, ArgMatches, Args};
+use hass::request::Verb;
 use kit::env::Env;
 use kit::{Kind, Result};
 use modes::Category;
@@ -42,6 +43,8 @@ pub enum Trait {
     TakesCommands,
     /// It runs the routine that its arguments name. As a step of a routine, it is replaced by that routine's steps.
     RunsRoutine,
+    /// It applies this verb to the devices that its arguments name.
+    Applies(Verb),
     /// It stores a job, which is reported to hooks as a write.
     StoresJob,
     /// It starts or stores work that runs later with its caller's rights. A restricted caller may not save it in a routine.

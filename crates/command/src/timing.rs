@@ -23,8 +23,10 @@ pub fn spoken(text: &str, now: DateTime<Tz>, context: &mut Context) -> Result<Re
             None => {}
         }
     }
-    Recurrence::spoken(text, now)?
-        .map_or_else(|| when::parse(text, now, Outlook::Ahead).map(|when| Recurrence::once(when.at)), Ok)
+    if let Some(repeat) = Recurrence::spoken(text, now)? {
+        return Ok(repeat);
+    }
+    Ok(Recurrence::once(when::parse(text, now, Outlook::Ahead)?.at))
 }
 
 /// "Tomorrow at sunrise", "sunset on friday". None if the words are not a day and the sun.

@@ -38,10 +38,13 @@ pub struct ZoneOption {
 impl ZoneOption {
     /// The zone that is meant.
     pub fn resolve(self, context: &mut Context) -> Result<Tz> {
-        self.tz.map_or_else(|| context.zone(), Ok)
+        match self.tz {
+            Some(zone) => Ok(zone),
+            None => context.zone(),
+        }
     }
 
-    /// The zone that is meant, for a command that may never read the house. A house that answers promptly is asked.
+    /// Like [`resolve`](Self::resolve), but first checks the stored zone with the house, if that answers within a second.
     pub fn resolve_afresh(self, context: &mut Context) -> Result<Tz> {
         let zone = self.resolve(context)?;
         if self.tz.is_some() || context.zone_check != ZoneCheck::Due {
@@ -58,12 +61,12 @@ impl ZoneOption {
         context.zone()
     }
 
-    /// The zone to show past times in. They say their zone, and are most wanted when the house is down.
+    /// The zone to show past times in. It falls back to UTC, so that history can be read while the house is down.
     pub fn for_showing(self, context: &mut Context) -> Tz {
         self.resolve(context).unwrap_or(Tz::UTC)
     }
 
-    /// The zone to read `text` in. "In 30 minutes" needs none, so a house that is down does not stand in its way.
+    /// The zone to read `text` in. "In 30 minutes" needs none, so it works while the house is down.
     pub fn resolve_for(self, text: &str, context: &mut Context) -> Result<Tz> {
         if schedule::when::needs_zone(text) {
             return self.resolve_afresh(context);
@@ -113,7 +116,7 @@ impl Context {
                     .time_zone
             }
             // Cron has no `HA_URL`, and the house is still where it was.
-            None if self.kept()?.is_some() => self.house_location()?.time_zone,
+            None if self.stored_location()?.is_some() => self.house_location()?.time_zone,
             None => match self.env.var("TZ").filter(|name| !name.ends_with("/etc/localtime")) {
                 Some(name) => {
                     name.rsplit_once("zoneinfo/").map_or(name.trim_start_matches(':'), |(_, zone)| zone).into()
@@ -127,7 +130,7 @@ impl Context {
     /// Where the house is, from the data folder if it has been asked before.
     pub fn house_location(&mut self) -> Result<HouseLocation> {
         let url = Server::load(self.settings()?)?.endpoint.map(|endpoint| endpoint.url.to_string());
-        match self.kept()? {
+        match self.stored_location()? {
             Some(known) if url.is_none() => Ok(known),
             Some(known) if url.as_ref() == Some(&known.url) => {
                 if self.zone_check == ZoneCheck::Unused {
@@ -144,7 +147,7 @@ impl Context {
 
     /// Fails if the house is no longer in the stored zone, which the running command has used.
     pub fn confirm_zone(&mut self, about: Option<About>) -> Result<()> {
-        let (Some(about), Some(known)) = (about, self.kept()?) else { return Ok(()) };
+        let (Some(about), Some(known)) = (about, self.stored_location()?) else { return Ok(()) };
         if self.remember(&about)?.time_zone == known.time_zone {
             return Ok(());
         }
@@ -161,11 +164,11 @@ impl Context {
         has_changed
     }
 
-    fn kept(&self) -> Result<Option<HouseLocation>> {
+    fn stored_location(&self) -> Result<Option<HouseLocation>> {
         Ok(store::read::<HouseLocation>(&self.env.data_dir().join(FILE))?.filter(|known| !known.time_zone.is_empty()))
     }
 
-    /// Keeps what the house has just said of itself, in case it has moved.
+    /// Stores the location and zone that the house has just reported.
     pub fn remember(&mut self, about: &About) -> Result<HouseLocation> {
         let (path, url) = (self.env.data_dir().join(FILE), self.house()?.endpoint().url.to_string());
         let known = store::read::<HouseLocation>(&path)?.unwrap_or_default();

@@ -71,7 +71,7 @@ pub fn record_interruptions(env: &Env) -> Result<()> {
     for stored in routines.all()? {
         let Some((report, true)) = RunReport::read_detached(stored, env.now()) else { continue };
         store::write(&stored.last_run_path(), &report)?;
-        let reason = "its process ended while it report, so it may be done in part";
+        let reason = "its process ended while it ran, so it may be done in part";
         Failures::in_folder(&env.data_dir()).add(&[failure(stored, reason, env.now())])?;
     }
     Ok(())

@@ -6,7 +6,7 @@ use server::daemon::{self, DaemonFiles};
 /// Deliver reminders and run jobs, in the foreground
 #[derive(Args)]
 pub struct Daemon {
-    /// Started by a command that added a job: outlive its terminal, and do not bring back a folder that is gone
+    /// Set by a command that starts the daemon: survive a closed terminal, and do not recreate a deleted data folder
     #[arg(long, hide = true)]
     autostarted: bool,
 }

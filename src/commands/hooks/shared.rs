@@ -33,7 +33,7 @@ impl Hooks {
     }
 }
 
-/// Its name, source, state, events, and what is to be said of it.
+/// A hook's name, source, state and events, then its problem or else its description.
 pub(super) fn cells(Summary { standing, events, .. }: &Summary) -> [Cell; 5] {
     let (source, about) = (standing.source.map_or("", Source::word), standing.problem.as_ref());
     let about = about.unwrap_or(&standing.description);

@@ -37,7 +37,7 @@ pub(super) fn warm_models(context: &mut Context) -> Result<Vec<Check>> {
         None if wish.is_met(&loaded) => Status::Ok.of("ollama", format!("{} is pinned", wish.model)),
         Some(how) => Status::Warning
             .of("ollama", format!("{} is {how}", wish.model))
-            .remedy("run `monitor-ctl warm`; if that changes nothing, num_ctx is above the model's limit, so lower it"),
+            .remedy("run `monitor-ctl warm`; if that changes nothing, the model cannot take more, so lower num_ctx"),
         _ if installed.iter().any(|model| wish.is_for(&model.name)) => {
             Status::Warning.of("ollama", format!("{} is not pinned", wish.model)).remedy("monitor-ctl warm")
         }

@@ -84,7 +84,7 @@ impl Command for Install {
     }
 }
 
-/// Runs an installed program, so that it knows its own place. The tools work without it, so a failure is only said.
+/// Runs a set-up command from the installed binary, whose path a service has to record. A failure is only a note.
 fn set_up(bin: &Path, words: [&str; 3]) -> Option<String> {
     let status = std::process::Command::new(bin.join(words[0])).args(&words[1..]).stdout(std::io::stderr()).status();
     (!status.is_ok_and(|status| status.success()))

@@ -102,7 +102,7 @@ fn a_call_does_what_the_command_line_does() {
     assert_eq!(home.attribute("light.bed_light", "brightness"), 102);
     ends(&client.call("ha_list", json!({"domain": "light", "limit": 1})), false, "more");
     ends(&client.call("ha_state", json!({"target": "light.bed_ligth"})), true, "light.bed_light");
-    ends(&client.call("ha_on", json!({})), true, "target has to be given");
+    ends(&client.call("ha_on", json!({})), true, "target must be given");
 }
 
 #[test]

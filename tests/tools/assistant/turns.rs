@@ -74,8 +74,8 @@ fn a_model_has_only_the_commands_that_are_meant_for_it() {
     home.configure("[policy.agents.assistant]\ndeny = ['ha-ctl on']");
     for (command, refusal) in [
         ("ha-ctl on 'bed light'", "denies"),
-        ("cat /etc/passwd", "none of homeai's tools"),
-        ("skill-ctl new x", "may not set anything up"),
+        ("cat /etc/passwd", "not one of homeai's tools"),
+        ("skill-ctl new x", "may not run set-up"),
         ("memory-ctl import notes.jsonl", "may not name a file"),
         ("memory-ctl list --character-id other", "only its own memories"),
         ("agent-ctl list", "within a turn"),

@@ -192,7 +192,7 @@ fn a_routine_that_waits_detaches_for_a_caller_that_cannot() {
         let mut home = Home::new();
         home.turn("off", &["light.porch"]);
         create(&home, "until", &json!([ha("wait light.porch on")])).exits(0);
-        home.set(variable, "1").ok("routine-ctl run until").says("runs on by itself");
+        home.set(variable, "1").ok("routine-ctl run until").says("continues in the background");
         home.turn("on", &["light.porch"]);
         eventually("it has ended", || {
             home.ok("routine-ctl show until --json").json()["last_detached_run"]["steps"][0]["status"] == "done"

@@ -6,6 +6,7 @@ mod formats;
 mod full_disk;
 mod limits;
 mod rotation;
+mod upgrade;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -41,14 +42,17 @@ fn lay_out(root: &Path, files: &Files) {
     }
 }
 
-/// The data folder that `write-sample` wrote.
-fn sample() -> Files {
-    files_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/tools/stored/sample"))
+/// One of the two folders that `write-sample` wrote.
+fn sample(folder: &str) -> Files {
+    files_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/tools/stored").join(folder))
 }
 
+/// A home with the sample's data, apart from the write that was left unfinished.
 fn furnished_home() -> Home {
     let home = Home::with_house(House::for_tests());
-    lay_out(&home.path("homeai-data"), &sample());
+    let mut data = sample("sample");
+    data.retain(|path, _| !path.starts_with(".sending"));
+    lay_out(&home.path("homeai-data"), &data);
     home.configure("timezone = 'Europe/Berlin'\n");
     home
 }

@@ -1,6 +1,6 @@
 //! `vtube-ctl`, against a stand-in.
 
-mod studio;
+pub mod studio;
 
 use std::os::unix::fs::PermissionsExt;
 

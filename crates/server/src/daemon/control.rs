@@ -26,7 +26,7 @@ pub fn stop_if_running_from(context: &mut Context, folder: &Path) -> Result<()> 
     Ok(())
 }
 
-/// Has a running daemon go on with `binary`, which has just been installed. The outcome is a note.
+/// Restarts a running daemon with `binary`, which has just been installed. A note reports the outcome.
 pub fn restart(context: &mut Context, binary: &Path) {
     let files = DaemonFiles::of(&context.env);
     let Some(running) = files.running() else { return };
@@ -49,7 +49,7 @@ pub fn restart(context: &mut Context, binary: &Path) {
     });
 }
 
-/// Remarks on it if no daemon is there to do work that waits.
+/// Adds a note if no daemon is running to do the pending work.
 pub fn note_if_not_running(context: &mut Context) {
     if DaemonFiles::of(&context.env).running().is_none() {
         context.note("no daemon is running; see `homeai daemon status`");
@@ -61,7 +61,7 @@ pub fn will_autostart(context: &Context) -> bool {
     context.env.var("HOMEAI_AUTOSTART") != Some("0")
 }
 
-/// Starts the daemon if none is running. What has been added stays if that fails, so it is only said.
+/// Starts the daemon if none is running. A failure is only a note, because the job or reminder is stored already.
 pub fn ensure_running(context: &mut Context) {
     let files = DaemonFiles::of(&context.env);
     let started = match files.running() {

@@ -42,9 +42,11 @@ pub(super) fn step(job: &Job, context: &mut Context) -> Result<Option<String>> {
     let (is_last, names) = (now >= fade.end, some_of(fade.lights.keys(), 6));
     let states =
         context.survey(|facts| Ok(fade.lights.keys().map(|light| facts.state(light).cloned()).collect::<Vec<_>>()));
-    // A house that is away for a moment is caught up with at the next step.
-    let Some(states) = states.map(Some).or_else(|error| if is_last { Err(error) } else { Ok(None) })? else {
-        return Ok(None);
+    // If the house is unreachable for a moment, the next step catches up.
+    let states = match states {
+        Ok(states) => states,
+        Err(error) if is_last => return Err(error),
+        Err(_) => return Ok(None),
     };
 
     let mut levels = Vec::new();

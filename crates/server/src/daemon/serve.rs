@@ -25,32 +25,32 @@ const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
 /// How often the daemon looks for detached routines that were killed.
 const UPKEEP_INTERVAL: Duration = Duration::from_secs(30);
 
-/// Runs the engine until `stop` is set or the data folder is gone. `tell` gets a line for each thing that happens.
-pub fn serve(env: &Env, tools: Tools, stop: &AtomicBool, mut tell: impl FnMut(&str)) -> Result<()> {
+/// Runs the engine until `stop` is set or the data folder is gone. `log` gets a line for each thing that happens.
+pub fn serve(env: &Env, tools: Tools, stop: &AtomicBool, mut log: impl FnMut(&str)) -> Result<()> {
     let files = DaemonFiles::of(env);
     let mut lock = files.take(env)?;
     let mut engine = Engine::new(&env.data_dir(), Arc::new(JobRunner::new(env, tools)), LATE_AFTER);
-    tell(&format!("working through {}", env.data_dir().display()));
-    JobRunner::new(env, tools).announce_start().iter().for_each(|remark| tell(remark));
-    let mut hosting = ChannelHost::for_daemon(env, tools, &mut tell);
-    let mut tell_all = |news: Vec<EngineEvent>| news.iter().for_each(|news| tell(&line(news, env)));
+    log(&format!("working through {}", env.data_dir().display()));
+    JobRunner::new(env, tools).announce_start().iter().for_each(|remark| log(remark));
+    let mut hosting = ChannelHost::for_daemon(env, tools, &mut log);
+    let mut log_all = |events: Vec<EngineEvent>| events.iter().for_each(|event| log(&line(event, env)));
     let warming_errors = keep_warm::start(env.clone());
     let mut next_upkeep = Instant::now();
     while !stop.load(Ordering::Relaxed) && files.exists() {
         if Instant::now() >= next_upkeep {
             next_upkeep = Instant::now() + UPKEEP_INTERVAL;
             lock.describe();
-            tell_all(routines::record_interruptions(env).err().map(EngineEvent::Trouble).into_iter().collect());
+            log_all(routines::record_interruptions(env).err().map(EngineEvent::Trouble).into_iter().collect());
         }
         let hosted = hosting.lines.try_iter().map(|line| Kind::Failed.error(line)).collect::<Vec<_>>();
-        tell_all(warming_errors.try_iter().chain(hosted).chain(hosting.failure()).map(EngineEvent::Trouble).collect());
-        tell_all(engine.turn(env.now()));
+        log_all(warming_errors.try_iter().chain(hosted).chain(hosting.failure()).map(EngineEvent::Trouble).collect());
+        log_all(engine.turn(env.now()));
         let until_due = engine.next_due().map(|due| (due - env.now()).to_std().unwrap_or_default());
         engine.wait(until_due.map_or(POLL, |time| time.min(POLL)));
     }
     let deadline = Instant::now() + SHUTDOWN_GRACE;
     while files.exists() {
-        tell_all(engine.record(env.now()));
+        log_all(engine.record(env.now()));
         if !engine.is_busy() || Instant::now() > deadline {
             break;
         }
@@ -59,7 +59,7 @@ pub fn serve(env: &Env, tools: Tools, stop: &AtomicBool, mut tell: impl FnMut(&s
     Ok(())
 }
 
-/// A flag that is set when the process is asked to end. One that `outlives_terminal` takes no notice of a hang-up.
+/// A flag that is set when the process is asked to end. One that `outlives_terminal` ignores SIGHUP.
 pub fn stop_on_signals(outlives_terminal: bool) -> Result<Arc<AtomicBool>> {
     let stop = Arc::<AtomicBool>::default();
     let on_hang_up = if outlives_terminal { Arc::default() } else { stop.clone() };
@@ -70,8 +70,8 @@ pub fn stop_on_signals(outlives_terminal: bool) -> Result<Arc<AtomicBool>> {
     Ok(stop)
 }
 
-fn line(news: &EngineEvent, env: &Env) -> String {
-    let text = match news {
+fn line(event: &EngineEvent, env: &Env) -> String {
+    let text = match event {
         EngineEvent::Ended(record) => {
             format!("{} ({}) {}: {}", record.name, record.job, output::word(record.status), record.detail)
         }

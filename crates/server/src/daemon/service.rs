@@ -21,7 +21,7 @@ pub struct Service {
 }
 
 impl Service {
-    /// That of the data folder in force.
+    /// The service for the current data folder.
     pub fn of(env: &Env) -> Self {
         let data = std::path::absolute(env.data_dir()).unwrap_or_default();
         let slug = language::names::fold(&data.to_string_lossy()).replace(|c: char| !c.is_ascii_alphanumeric(), "-");

@@ -5,18 +5,16 @@ use hass::names::Basis;
 use hass::request::Verb;
 use kit::Result;
 
-use command::{Context, Invocation};
+use command::{Context, Invocation, Trait};
 
 /// It is a device's own name or id, a device by its place and kind, or a plural with its place. A correction, a bare
 /// place, a part of a name and "the lights" all need a guess.
 pub(super) fn is_exact(exact: &Exact, invocation: &Invocation, context: &mut Context) -> Result<bool> {
     // What the command could take the name for counts too: "the alarm" may be a switch and a panel.
-    let rivals = match invocation.entry.name {
-        "on" => Verb::On.domains(),
-        "off" => Verb::Off.domains(),
-        "toggle" => Verb::Toggle.domains(),
-        "open" => Verb::Open.domains(),
-        _ => exact.domains.into(),
+    let broad_verbs = [Verb::On, Verb::Off, Verb::Toggle, Verb::Open];
+    let rivals = match broad_verbs.into_iter().find(|verb| invocation.has(Trait::Applies(*verb))) {
+        Some(verb) => verb.domains(),
+        None => exact.domains.into(),
     };
     let is_meant = |id: &str| exact.domains.contains(&hass::id::domain(id));
     context.survey(|facts| {

@@ -5,7 +5,7 @@ use hass::request::{self, Params, Verb};
 use kit::{Kind, Result};
 
 use command::view::Results;
-use command::{Command, Context, Effect};
+use command::{Command, Context, Effect, Trait};
 
 // The arguments of every verb. A doc comment here would replace their help.
 #[derive(Args)]
@@ -22,7 +22,7 @@ impl Words {
     }
 }
 
-/// Parts a command's words into its parameters and the words of its target.
+/// Splits a command's words into its parameters and the words of its target.
 pub(super) fn split(words: &[String]) -> Result<(Params, Vec<String>)> {
     let (params, target) = Params::split(words)?;
     if target.first().is_none_or(|word| word.trim().is_empty()) {
@@ -44,6 +44,7 @@ macro_rules! verbs {
             const NAME: &str = $name;
             const EFFECT: Effect = Effect::Acts;
             const PERFORMS: &[&str] = &$performs;
+            const TRAITS: &[Trait] = &[Trait::Applies(Verb::$verb)];
             type Output = Results;
 
             fn run(self, context: &mut Context) -> Result<Results> {

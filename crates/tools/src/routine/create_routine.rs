@@ -71,7 +71,7 @@ impl Command for CreateRoutine {
     }
 }
 
-/// Tries the steps on the house as it is. A bad value is refused; all else may be different when it runs, and is only said.
+/// Dry-runs the steps. A bad value is an error. Any other problem may be gone when the routine runs, so it is only a note.
 fn try_steps(program: &Program, context: &mut Context) -> Result<()> {
     if context.house().is_err() {
         return Ok(());

@@ -52,17 +52,20 @@ impl Command for Fade {
     type Output = Details;
 
     fn run(self, context: &mut Context) -> Result<Details> {
-        // To the policy, a fade is that command over time.
+        // A fade sets brightness, so the policy has to allow `ha-ctl set`.
         context.tools.parse_nested(&["ha-ctl", "set", "light"].map(Into::into))?.authorise(context)?;
         let (mode, zone) = (context.options.mode, ZoneOption::default().resolve(context)?);
         let dimmers = context.survey(|facts| self.dimmers(facts))?;
         let request = |facts: &Facts, level| dim(facts, dimmers.iter().map(|(light, _)| (light, level)));
 
-        // The guard sees it whole before anything is stored. It leaves what is blocked out of a bare place.
+        // The guard checks the whole fade before anything is stored. If the target is an area, it drops the blocked lights.
         context.options.mode = if mode == Mode::Send { Mode::Check } else { mode };
         let checked = context.act(|facts| request(facts, self.to))?;
         context.options.mode = mode;
-        let plan = checked.failure().map_or(Ok(checked.plan.unwrap_or_default()), Err)?;
+        if let Some(error) = checked.failure() {
+            return Err(error);
+        }
+        let plan = checked.plan.unwrap_or_default();
         let permitted: Vec<_> = plan.calls().iter().flat_map(hass::Call::entities).collect();
 
         let start = self.from.map(|from| from.max(1));

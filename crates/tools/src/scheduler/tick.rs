@@ -22,7 +22,7 @@ pub(super) struct Tick {}
 
 #[derive(Serialize)]
 #[serde(transparent)]
-pub(super) struct Ticked {
+pub(super) struct TickReport {
     runs: Runs,
     #[serde(skip)]
     trouble: Option<Error>,
@@ -31,24 +31,24 @@ pub(super) struct Ticked {
 impl Command for Tick {
     const NAME: &str = "tick";
     const EFFECT: Effect = Effect::Serves;
-    type Output = Ticked;
+    type Output = TickReport;
 
-    fn run(self, context: &mut Context) -> Result<Ticked> {
+    fn run(self, context: &mut Context) -> Result<TickReport> {
         let mut engine =
             Engine::new(&context.env.data_dir(), Arc::new(JobRunner::new(&context.env, context.tools)), LATE_AFTER);
-        let mut news = Vec::from_iter(routines::record_interruptions(&context.env).err().map(EngineEvent::Trouble));
-        news.extend(engine.turn(context.env.now()));
+        let mut events = Vec::from_iter(routines::record_interruptions(&context.env).err().map(EngineEvent::Trouble));
+        events.extend(engine.turn(context.env.now()));
         while engine.has_backlog() {
             engine.wait(Duration::from_millis(200));
-            news.extend(engine.turn(context.env.now()));
+            events.extend(engine.turn(context.env.now()));
         }
         while engine.is_busy() {
             engine.wait(Duration::from_secs(1));
-            news.extend(engine.record(context.env.now()));
+            events.extend(engine.record(context.env.now()));
         }
         let (mut records, mut trouble) = (Vec::new(), None);
-        for one in news {
-            match one {
+        for event in events {
+            match event {
                 EngineEvent::Ended(record) => records.push(record),
                 EngineEvent::Trouble(error) => trouble = Some(error),
             }
@@ -57,11 +57,11 @@ impl Command for Tick {
         let trouble =
             trouble.or(failed.map(|record| Kind::Failed.error(format!("{}: {}", record.name, record.detail))));
         let zone = if records.is_empty() { chrono_tz::UTC } else { ZoneOption::default().for_showing(context) };
-        Ok(Ticked { runs: Runs::of(records, zone), trouble })
+        Ok(TickReport { runs: Runs::of(records, zone), trouble })
     }
 }
 
-impl Report for Ticked {
+impl Report for TickReport {
     fn view(&self) -> View {
         self.runs.view()
     }

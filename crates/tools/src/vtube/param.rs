@@ -64,6 +64,6 @@ impl Report for ParamValue {
     fn view(&self) -> View {
         let held = roughly(Duration::from_secs_f64(self.seconds));
         let row = [&self.name, &self.value.to_string(), &held, &word(self.outcome)].map(Cell::from);
-        Table::new(["Name", "Value", "ParamValue for", "Outcome"], [row]).into()
+        Table::new(["Name", "Value", "Held for", "Outcome"], [row]).into()
     }
 }

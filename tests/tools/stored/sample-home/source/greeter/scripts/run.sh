@@ -1,0 +1,3 @@
+#!/bin/sh
+# What this prints is the skill's answer.
+echo "Hello, ${1:-world}"
