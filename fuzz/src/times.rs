@@ -3,8 +3,8 @@
 use chrono::{DateTime, Utc};
 use chrono_tz::Tz;
 use kit::Kind;
+use language::times::{self, Outlook};
 use schedule::recurrence::Recurrence;
-use schedule::when::{self, Outlook};
 
 /// Before a skipped hour, within a repeated one, on a leap day, and at the end of a year.
 fn moments() -> [DateTime<Tz>; 4] {
@@ -18,17 +18,17 @@ fn moments() -> [DateTime<Tz>; 4] {
 }
 
 pub fn spoken(text: &str) {
-    assert!(when::duration(text).ok().is_none_or(|length| !length.is_zero()));
+    assert!(times::duration(text).ok().is_none_or(|length| !length.is_zero()));
     let now = moments()[text.len() % 4];
     for outlook in [Outlook::Ahead, Outlook::Back, Outlook::Either] {
-        let read = |text: &str| when::parse(text, now, outlook);
+        let read = |text: &str| times::parse(text, now, outlook);
         match read(text) {
             Ok(time) => {
                 assert!(outlook != Outlook::Ahead || time.at >= now, "{text:?} is past");
                 assert!(outlook != Outlook::Back || time.at <= now, "{text:?} is to come");
                 assert_eq!(read(&format!(" {} ", text.to_ascii_uppercase())), Ok(time), "{text:?}");
-                if !when::needs_zone(text) {
-                    let elsewhere = when::parse(text, now.with_timezone(&Tz::UTC), outlook);
+                if !times::needs_zone(text) {
+                    let elsewhere = times::parse(text, now.with_timezone(&Tz::UTC), outlook);
                     assert_eq!(elsewhere.unwrap().at, time.at, "{text:?} needs a zone");
                 }
             }

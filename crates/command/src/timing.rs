@@ -3,14 +3,14 @@
 use chrono::{DateTime, NaiveTime, TimeDelta};
 use chrono_tz::Tz;
 use kit::{Kind, Result};
+use language::times::{self, Outlook};
 use schedule::recurrence::Recurrence;
-use schedule::when::{self, Outlook};
 
 use crate::Context;
 
 /// One moment, or a repeat such as "every weekday at 7:30am". "Sunset" alone is the next one.
 pub fn spoken(text: &str, now: DateTime<Tz>, context: &mut Context) -> Result<Recurrence> {
-    if Recurrence::follows_sun(text) {
+    if language::times::SunTime::is_named_in(text) {
         let house =
             context.house_location().map_err(|error| error.about("sunrise and sunset go by where the house is"))?;
         let sun = |text: &str| Recurrence::sun(text, house.latitude, house.longitude, house.elevation);
@@ -26,7 +26,7 @@ pub fn spoken(text: &str, now: DateTime<Tz>, context: &mut Context) -> Result<Re
     if let Some(repeat) = Recurrence::spoken(text, now)? {
         return Ok(repeat);
     }
-    Ok(Recurrence::once(when::parse(text, now, Outlook::Ahead)?.at))
+    Ok(Recurrence::once(times::parse(text, now, Outlook::Ahead)?.at))
 }
 
 /// "Tomorrow at sunrise", "sunset on friday". None if the words are not a day and the sun.
@@ -34,8 +34,9 @@ fn sun_on_a_day(text: &str, now: DateTime<Tz>, sun: impl Fn(&str) -> Option<Recu
     let text = text.to_lowercase().replace("tonight", "today");
     let read = |day: &str, event: &str| {
         let Recurrence::Sun(sun) = sun(event).filter(|_| !says_repeat(event))? else { return None };
-        let day = when::parse(day, now, Outlook::Either).ok().filter(|day| !day.has_clock_time && sun.on.is_empty())?;
-        let start = when::at_wall_time(now.timezone(), day.at.date_naive().and_time(NaiveTime::MIN))
+        let day =
+            times::parse(day, now, Outlook::Either).ok().filter(|day| !day.has_clock_time && sun.on.is_empty())?;
+        let start = times::at_wall_time(now.timezone(), day.at.date_naive().and_time(NaiveTime::MIN))
             + TimeDelta::seconds(sun.offset_seconds.into());
         Some(first_run(&Recurrence::Sun(sun), start).and_then(|run| match run {
             _ if run - start > TimeDelta::days(1) => Err(Kind::Usage.error("the sun does not rise or set that day")),

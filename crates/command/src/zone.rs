@@ -68,7 +68,7 @@ impl ZoneOption {
 
     /// The zone to read `text` in. "In 30 minutes" needs none, so it works while the house is down.
     pub fn resolve_for(self, text: &str, context: &mut Context) -> Result<Tz> {
-        if schedule::when::needs_zone(text) {
+        if language::times::needs_zone(text) {
             return self.resolve_afresh(context);
         }
         self.resolve(context).or_else(|error| if error.kind == Kind::Unreachable { Ok(Tz::UTC) } else { Err(error) })

@@ -1,3 +1,9 @@
 //! Reading what people say and type, without a language model.
+//!
+//! [`names`] and [`times`] hold the algorithms. The words that they know are tables in [`vocabulary`].
 
+pub mod markdown;
 pub mod names;
+mod numbers;
+pub mod times;
+pub mod vocabulary;

@@ -1,4 +1,4 @@
-//! Time: reading it as people say it, repeating it, and doing things when it comes.
+//! Recurrences, and the reminders and jobs that fall due. Reading times from words is in `language::times`.
 
 pub mod engine;
 pub mod entries;
@@ -7,7 +7,6 @@ pub mod history;
 pub mod job;
 pub mod recurrence;
 pub mod reminder;
-pub mod when;
 
 /// Whether a date from a file is in a year of four digits. Near the ends of chrono's range, its arithmetic panics.
 fn is_in_range(date: &impl chrono::Datelike) -> bool {

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use crate::entries::Entry;
 use crate::is_in_range;
 use crate::recurrence::Recurrence;
-use crate::when::at_wall_time;
+use language::times::at_wall_time;
 
 /// How long a spoken reminder stays in the file.
 const KEPT: TimeDelta = TimeDelta::hours(24);

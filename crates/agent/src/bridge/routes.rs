@@ -46,7 +46,7 @@ impl Routes {
         let mut answer = self.answer(body).unwrap_or_else(Answer::from);
         // Models write Markdown even when they are told that their answer will be spoken.
         if answer.model.is_some() {
-            answer.text = kit::text::spoken(&answer.text);
+            answer.text = language::markdown::spoken(&answer.text);
         }
         answer.notes.iter().for_each(|note| (self.log)(note));
         let mut reply = json!({"response": answer.in_full(), "model": answer.model});

@@ -143,7 +143,7 @@ fn wanted(facts: &Facts, entity: &State, item: &Value) -> Result<Map<String, Val
     for (key, value) in
         item.as_object().into_iter().flatten().filter(|(key, _)| !["entity_id", "state"].contains(&key.as_str()))
     {
-        match request::for_knob(facts, entity, key, &Given::Json(value.clone()))? {
+        match request::property_value(facts, entity, key, &Given::Json(value.clone()))? {
             Some((property, value)) if matches!(property.kind, property::Kind::Colour) => {
                 wanted.insert(property.field.to_owned(), value)
             }
@@ -151,7 +151,7 @@ fn wanted(facts: &Facts, entity: &State, item: &Value) -> Result<Map<String, Val
             None if entity.attributes.contains_key(key) || key.ends_with("_color") => {
                 wanted.insert(key.clone(), value.clone())
             }
-            None => return Err(request::unknown_knob(key, entity)),
+            None => return Err(request::unknown_property(key, entity)),
         };
     }
     Ok(wanted)

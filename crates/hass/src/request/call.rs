@@ -37,7 +37,7 @@ fn similar_services(name: &str, known: &[String]) -> Vec<String> {
 
 /// A call of the service `name`, with its target among the parameters.
 pub fn call(facts: &Facts, name: &str, params: &Params) -> Result<Intent> {
-    let mut aim = TargetSelection::new(facts);
+    let mut selection = TargetSelection::new(facts);
     let mut rest = params.clone();
     let mut fields = rest.take(target::is_target_field)?;
     // Asking for the named entities along with the services saves a round trip.
@@ -58,7 +58,7 @@ pub fn call(facts: &Facts, name: &str, params: &Params) -> Result<Intent> {
             }
         }
         let domains = domains(&service, &description);
-        aim_at_targets(&mut aim, &service, &domains, targets(facts, &service, &fields, &domains)?, &rest)?;
+        aim_at_targets(&mut selection, &service, &domains, targets(facts, &service, &fields, &domains)?, &rest)?;
     } else {
         let typed = |(key, given): &(String, Given)| {
             Ok((key.clone(), values::typed(key, given, description.field(key), None)?))
@@ -67,9 +67,9 @@ pub fn call(facts: &Facts, name: &str, params: &Params) -> Result<Intent> {
         if matches!(service.parts(), ("scene", "apply")) {
             guard::scene_members(&data).iter().try_for_each(|member| facts.find(member, &[]).map(drop))?;
         }
-        aim.add_call(Call::new(service, data));
+        selection.add_call(Call::new(service, data));
     }
-    let mut intent = aim.finish()?;
+    let mut intent = selection.finish()?;
     intent.calls.iter_mut().for_each(|call| call.wants_response = description.responds());
     Ok(intent)
 }
@@ -77,9 +77,9 @@ pub fn call(facts: &Facts, name: &str, params: &Params) -> Result<Intent> {
 /// A call of a service on targets that have been found already.
 pub fn call_on(facts: &Facts, service: &Service, targets: Vec<Target>, params: &Params) -> Result<Intent> {
     let (service, description) = describe(facts, &service.to_string())?;
-    let mut aim = TargetSelection::new(facts);
-    aim_at_targets(&mut aim, &service, &domains(&service, &description), targets, params)?;
-    aim.finish()
+    let mut selection = TargetSelection::new(facts);
+    aim_at_targets(&mut selection, &service, &domains(&service, &description), targets, params)?;
+    selection.finish()
 }
 
 /// The domains of the entities that a service takes; empty if it takes any.
@@ -89,31 +89,31 @@ fn domains<'a>(service: &'a Service, description: &'a Description) -> Vec<&'a st
 }
 
 fn aim_at_targets(
-    aim: &mut TargetSelection,
+    selection: &mut TargetSelection,
     service: &Service,
     domains: &[&str],
     targets: Vec<Target>,
     params: &Params,
 ) -> Result<()> {
-    let facts = aim.facts;
-    let targets = aim.narrow(targets, if domains.is_empty() { &OF_A_PLACE } else { domains });
-    let targets = groups::split(aim, targets, params, None);
+    let facts = selection.facts;
+    let targets = selection.narrow(targets, if domains.is_empty() { &OF_A_PLACE } else { domains });
+    let targets = groups::split(selection, targets, params, None);
     facts.complete()?;
 
     for (target, state) in targets {
         let own = if service.is_generic() { Service::new(state.domain(), &service.name) } else { service.clone() };
-        let description = aim.description(&own);
+        let description = selection.description(&own);
         let in_domain = facts.services().is_some_and(|all| all.has(&own))
             && (domains.is_empty() || domains.contains(&state.domain()));
         if !in_domain || !description.suits(state) && state.is_available() {
             match target.origin {
                 Origin::Named => return Err(unsupported(service, state)),
-                _ if in_domain => aim.leave_out(&target),
+                _ if in_domain => selection.leave_out(&target),
                 _ => {}
             }
             continue;
         }
-        let mut params = aim.respell(state.domain(), params)?;
+        let mut params = selection.normalise_params(state.domain(), params)?;
         for (key, _) in
             params.iter().filter(|(key, _)| description.field(key).is_none() && !selection::is_undescribed(key))
         {
@@ -127,11 +127,11 @@ fn aim_at_targets(
             && integrations::of(facts, &target.id).contains(&Behaviour::IgnoresModeWithSetPoint);
         if ignores_mode {
             let mode = params.extract_if(.., |(key, _)| key == "hvac_mode").collect();
-            aim.add(&target, state, (Service::new("climate", "set_hvac_mode"), mode), false)?;
+            selection.add(&target, state, (Service::new("climate", "set_hvac_mode"), mode), false)?;
         }
-        let worth_it_alone = params.is_empty() || !own.name.starts_with("set_");
-        if !aim.add(&target, state, (own, params), worth_it_alone)? {
-            aim.mark_as_undone(&target, state);
+        let is_useful_without_params = params.is_empty() || !own.name.starts_with("set_");
+        if !selection.add(&target, state, (own, params), is_useful_without_params)? {
+            selection.mark_as_undone(&target, state);
         }
     }
     Ok(())

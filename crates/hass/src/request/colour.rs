@@ -1,40 +1,27 @@
 //! Colours and shades of white as people name them.
 
+use language::vocabulary::values::{KELVIN, WHITE_SYNONYMS, WHITES};
 use serde_json::Value;
 
-/// Whites by their usual names on a bulb's box, in kelvin.
-const WHITES: [(&str, u32); 10] = [
-    ("candle", 2000),
-    ("candlelight", 2000),
-    ("warm", 2700),
-    ("warmwhite", 2700),
-    ("softwhite", 3000),
-    ("neutral", 4000),
-    ("neutralwhite", 4000),
-    ("cool", 5000),
-    ("coolwhite", 5000),
-    ("daylight", 6500),
-];
-
-/// No light is as warm as this in kelvin, or as warm as this in mireds: so a number tells its own unit.
+/// Real lights are above this number in kelvin and below it in mireds, so a number shows which unit it has.
 pub(crate) const LEAST_KELVIN: f64 = 1000.0;
 
-fn squeezed(text: &str) -> String {
+fn without_separators(text: &str) -> String {
     text.to_lowercase().replace([' ', '_', '-'], "")
 }
 
 /// The kelvin of a named white, or of a figure that says `K`.
 pub(crate) fn white(text: &str) -> Option<f64> {
-    let text = squeezed(text).replace("cold", "cool");
+    let text = WHITE_SYNONYMS.iter().fold(without_separators(text), |text, (word, usual)| text.replace(word, usual));
     let named = WHITES.iter().find(|(name, _)| *name == text).map(|(_, kelvin)| f64::from(*kelvin));
     named.or_else(|| {
-        text.strip_suffix('k').or(text.strip_suffix("kelvin"))?.parse().ok().filter(|k: &f64| k.is_finite())
+        KELVIN.iter().find_map(|unit| text.strip_suffix(unit))?.parse().ok().filter(|k: &f64| k.is_finite())
     })
 }
 
 /// The red, green and blue of a CSS colour name, `#rrggbb` or `rgb(...)`.
 pub(crate) fn rgb(text: &str) -> Option<[u8; 3]> {
-    let name = squeezed(text);
+    let name = without_separators(text);
     // The parser takes hex without its `#`, and so would take "bed" and "123" for colours.
     let is_bare_hex = name.chars().all(|c| c.is_ascii_hexdigit());
     if is_bare_hex && (name.len() != 6 || name.chars().all(|c| c.is_ascii_alphabetic() && c != 'f')) {

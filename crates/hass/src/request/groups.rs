@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::selection::TargetSelection;
+use super::values::{asks_for_step, is_step};
 use super::{Given, Params, colour, values};
 use crate::{State, Target};
 
@@ -10,7 +11,7 @@ use crate::{State, Target};
 /// and gives all of them the result. It also gives a colour to white bulbs, which the server turns into a white.
 /// `bare` is a value that was given without a key.
 pub(super) fn split<'a>(
-    aim: &mut TargetSelection<'a>,
+    selection: &mut TargetSelection<'a>,
     targets: Vec<(Target, &'a State)>,
     params: &Params,
     bare: Option<&str>,
@@ -20,7 +21,7 @@ pub(super) fn split<'a>(
     if !has_step && !has_colour {
         return targets;
     }
-    let facts = aim.facts;
+    let facts = selection.facts;
     let mut seen: HashSet<String> = targets.iter().map(|(target, _)| target.id.clone()).collect();
     let mut split = Vec::new();
     for (target, state) in targets {
@@ -35,7 +36,7 @@ pub(super) fn split<'a>(
             split.push((target, state));
             continue;
         }
-        aim.go_through(&target);
+        selection.go_through(&target);
         for member in members {
             if seen.insert(member.entity_id.clone()) {
                 split.push((target.member(&member.entity_id), member));
@@ -43,15 +44,6 @@ pub(super) fn split<'a>(
         }
     }
     split
-}
-
-/// Whether a parameter is relative to an entity's present value.
-pub(super) fn asks_for_step(key: &str, given: &Given) -> bool {
-    key.starts_with("brightness_step") || matches!(given, Given::Text(text) if is_step(text))
-}
-
-fn is_step(text: &str) -> bool {
-    text.trim_start().starts_with(['+', '-']) && values::number(text).is_some()
 }
 
 fn asks_for_colour(key: &str, given: &Given) -> bool {

@@ -1,4 +1,4 @@
-//! What users ask for, turned into an [`Intent`](crate::Intent).
+//! What users ask for, named_properties into an [`Intent`](crate::Intent).
 
 mod call;
 pub(crate) mod colour;
@@ -11,9 +11,11 @@ mod targets;
 mod thermostat;
 mod values;
 mod verb;
+mod verb_table;
 
 pub use call::{call, call_on, describe};
 pub use params::{Given, Params};
-pub(crate) use selection::{for_knob, unknown_knob};
+pub(crate) use selection::{property_value, unknown_property};
 pub use set::set;
-pub use verb::{Verb, verb, verb_on};
+pub use verb::{verb, verb_on};
+pub use verb_table::Verb;

@@ -3,6 +3,7 @@
 use chrono::{DateTime, NaiveDate, NaiveTime, SecondsFormat};
 use chrono_tz::Tz;
 use kit::{Kind, Result};
+use language::vocabulary::values::HALVES_OF_DAY;
 
 /// `text` as a value for the field `time`, `date` or `datetime` of an entity in `domain`. `zone` is the house's.
 pub(super) fn read(domain: &str, field: &str, text: &str, zone: Tz) -> Result<String> {
@@ -22,9 +23,12 @@ pub(super) fn read(domain: &str, field: &str, text: &str, zone: Tz) -> Result<St
 }
 
 fn time(text: &str) -> Option<NaiveTime> {
-    let text = text.to_lowercase().replace(' ', "");
+    let mut text = text.to_lowercase().replace(' ', "");
     // The parser wants minutes, which "7pm" lacks.
-    let text = if text.contains(':') { text } else { text.replace("am", ":00am").replace("pm", ":00pm") };
+    let minutes = if text.contains(':') { "" } else { ":00" };
+    for (word, half) in HALVES_OF_DAY {
+        text = text.replace(word, &format!("{minutes}{half}"));
+    }
     ["%H:%M", "%H:%M:%S%.f", "%I:%M%p"].iter().find_map(|form| NaiveTime::parse_from_str(&text, form).ok())
 }
 

@@ -8,7 +8,7 @@ use kit::{Error, Kind, Result};
 use language::names::{closest, fold};
 use serde_json::{Map, Value};
 
-use super::{Given, Params, groups, moments, thermostat, values};
+use super::{Given, Params, moments, thermostat, values};
 use crate::model::property;
 use crate::model::property::Property;
 use crate::model::target::OF_A_PLACE;
@@ -20,18 +20,18 @@ use crate::{Call, Facts, Intent, Origin, Service, State, Target};
 const UNDESCRIBED: [&str; 4] = ["media_content_id", "media_content_type", "extra", "variables"];
 
 /// Sets of a light's fields, of each of which the server takes only one.
-const RIVALS: [&[&str]; 2] = [
+const EXCLUSIVE_FIELDS: [&[&str]; 2] = [
     &["brightness", "brightness_pct", "level", "brightness_step", "brightness_step_pct"],
     &["rgb_color", "color_temp_kelvin", "hs_color", "xy_color", "rgbw_color", "rgbww_color", "white", "profile"],
 ];
 
-/// An [`Intent`] in the making.
+/// Builds an [`Intent`] target by target, and collects what does not fit.
 pub(super) struct TargetSelection<'a> {
     pub facts: &'a Facts,
     intent: Intent,
     descriptions: HashMap<Service, Rc<Description>>,
-    /// For each parameter that some cannot honour, who they are.
-    unhonoured: Vec<(String, Vec<String>)>,
+    /// Each parameter that some entities do not support, with those entities.
+    unsupported: Vec<(String, Vec<String>)>,
     left_out: Vec<String>,
     /// Whether some of those were left out because only a bare place was named.
     has_narrowed_a_place: bool,
@@ -40,7 +40,7 @@ pub(super) struct TargetSelection<'a> {
 }
 
 /// The parameters meant for one service.
-pub(super) type Share = (Service, Vec<(String, Given)>);
+pub(super) type ServiceParams = (Service, Vec<(String, Given)>);
 
 impl<'a> TargetSelection<'a> {
     pub fn new(facts: &'a Facts) -> Self {
@@ -48,7 +48,7 @@ impl<'a> TargetSelection<'a> {
             facts,
             intent: Intent::default(),
             descriptions: HashMap::new(),
-            unhonoured: Vec::new(),
+            unsupported: Vec::new(),
             left_out: Vec::new(),
             has_narrowed_a_place: false,
             typed_as: HashMap::new(),
@@ -62,14 +62,14 @@ impl<'a> TargetSelection<'a> {
     }
 
     /// The parameters under the names that the server knows in this domain.
-    pub fn respell(&mut self, domain: &str, params: &Params) -> Result<Vec<(String, Given)>> {
+    pub fn normalise_params(&mut self, domain: &str, params: &Params) -> Result<Vec<(String, Given)>> {
         let mut notes = Vec::new();
-        let mut respelt = Params::default();
+        let mut renamed = Params::default();
         for (typed, given) in &params.0 {
-            let (key, given) = values::respell(domain, typed, given, &mut notes)?;
-            let rivals = RIVALS.iter().find(|rivals| domain == "light" && rivals.contains(&key.as_str()));
+            let (key, given) = values::normalise_param(domain, typed, given, &mut notes)?;
+            let rivals = EXCLUSIVE_FIELDS.iter().find(|rivals| domain == "light" && rivals.contains(&key.as_str()));
             if let Some((rival, _)) =
-                respelt.0.iter().find(|(other, _)| rivals.is_some_and(|all| all.contains(&&**other)))
+                renamed.0.iter().find(|(other, _)| rivals.is_some_and(|all| all.contains(&&**other)))
             {
                 let message = format!("{} and {typed} set the same thing on a light", self.as_typed(rival));
                 return Err(Kind::Usage.error(message).hint("give only one of them"));
@@ -78,10 +78,10 @@ impl<'a> TargetSelection<'a> {
                 .find(|property| property.is_called(&key))
                 .map_or(key.as_str(), |property| property.field);
             self.typed_as.extend([field, &key].map(|name| (name.to_owned(), typed.clone())));
-            respelt.set(&key, given)?;
+            renamed.set(&key, given)?;
         }
         notes.into_iter().for_each(|note| self.intent.note(note));
-        Ok(respelt.0)
+        Ok(renamed.0)
     }
 
     /// The name under which a field was given.
@@ -129,7 +129,9 @@ impl<'a> TargetSelection<'a> {
 
     /// A group called All Locks is what "all locks" means, though its owner may have added a lock since.
     fn remark_on_outsiders(&mut self, target: &Target) {
-        let is_called_all = |group: &&State| fold(group.name()).starts_with("all ") && !group.members().is_empty();
+        let is_called_all = |group: &&State| {
+            fold(group.name()).starts_with(language::vocabulary::values::ALL) && !group.members().is_empty()
+        };
         let Some(group) = self.facts.state(&target.id).filter(|_| target.origin == Origin::Named).filter(is_called_all)
         else {
             return;
@@ -154,16 +156,22 @@ impl<'a> TargetSelection<'a> {
     }
 
     /// Notes that an entity cannot honour a parameter.
-    pub fn cannot_honour(&mut self, key: &str, entity: &str) {
-        match self.unhonoured.iter_mut().find(|(known, _)| known == key) {
+    pub fn note_unsupported(&mut self, key: &str, entity: &str) {
+        match self.unsupported.iter_mut().find(|(known, _)| known == key) {
             Some((_, entities)) => entities.push(entity.to_owned()),
-            None => self.unhonoured.push((key.to_owned(), vec![entity.to_owned()])),
+            None => self.unsupported.push((key.to_owned(), vec![entity.to_owned()])),
         }
     }
 
     /// Adds the call of a service on one target, with the parameters that the target can honour. Returns
-    /// whether there was a call to make: there is none without them, unless the service is `worth_it_alone`.
-    pub fn add(&mut self, target: &Target, state: &State, share: Share, worth_it_alone: bool) -> Result<bool> {
+    /// whether there was a call to make: there is none without them, unless the service is `is_useful_without_params`.
+    pub fn add(
+        &mut self,
+        target: &Target,
+        state: &State,
+        share: ServiceParams,
+        is_useful_without_params: bool,
+    ) -> Result<bool> {
         let (service, params) = share;
         let mut call = Call::new(service, Map::new()).at(target);
         call.value_is_secret = state.holds_password();
@@ -176,14 +184,14 @@ impl<'a> TargetSelection<'a> {
                 };
                 // A device that is away, or lacks the property, has no value to step from.
                 let can_step = state.is_available() && honours(state);
-                let value = if groups::asks_for_step(&key, &given) && !can_step {
+                let value = if values::asks_for_step(&key, &given) && !can_step {
                     Value::Null
                 } else {
                     self.value(&key, &given, field, state)?
                 };
                 let facts = self.facts;
                 let leaves = facts.leaves(&target.id).into_iter().filter_map(|leaf| facts.state(leaf));
-                leaves.filter(|leaf| !honours(leaf)).for_each(|leaf| self.cannot_honour(&key, &leaf.entity_id));
+                leaves.filter(|leaf| !honours(leaf)).for_each(|leaf| self.note_unsupported(&key, &leaf.entity_id));
                 if honours(state) {
                     call.data.insert(key, value);
                 }
@@ -192,11 +200,11 @@ impl<'a> TargetSelection<'a> {
         if call.service.parts() == ("climate", "set_temperature") {
             self.fit_set_point(&mut call, target, state)?;
         }
-        let worth_it = worth_it_alone || !call.data.is_empty();
-        if worth_it {
+        let is_useful = is_useful_without_params || !call.data.is_empty();
+        if is_useful {
             self.intent.add(call);
         }
-        Ok(worth_it)
+        Ok(is_useful)
     }
 
     /// Fits a call of `set_temperature` to the mode that the thermostat will be in.
@@ -212,7 +220,7 @@ impl<'a> TargetSelection<'a> {
                 return Err(Kind::Usage.error(message).hint(thermostat::range_hint(state)));
             }
             call.data.remove("temperature");
-            self.cannot_honour("temperature", &target.id);
+            self.note_unsupported("temperature", &target.id);
         }
         thermostat::complete_range(&mut call.data, state)?;
         if stays_off && !call.data.is_empty() {
@@ -235,12 +243,12 @@ impl<'a> TargetSelection<'a> {
     /// The intent; an error if nothing is left to send.
     pub fn finish(mut self) -> Result<Intent> {
         let cannot = self
-            .unhonoured
+            .unsupported
             .iter()
             .map(|(key, entities)| format!("{} cannot honour {}", some_of(entities, 8), self.as_typed(key)));
         let cannot: Vec<_> = cannot.collect();
         if self.intent.calls.is_empty() && !cannot.is_empty() {
-            let (key, entities) = &self.unhonoured[0];
+            let (key, entities) = &self.unsupported[0];
             let entity = &entities[0];
             let hint = match self.facts.state(entity) {
                 Some(state) if key == "temperature" && thermostat::keeps_range(state, None) => {
@@ -281,14 +289,14 @@ pub(super) fn unknown_field(key: &str, subject: &str, description: &Description,
     Kind::Usage.error(format!("{subject} has no parameter {key}")).candidates(closest(key, known)).hint(hint)
 }
 
-/// The property of an entity that a parameter turns, with the value for it; `None` if it turns none.
-pub(crate) fn for_knob(
+/// The property of an entity that a parameter sets, with the value for it; `None` if it sets none.
+pub(crate) fn property_value(
     facts: &Facts,
     entity: &State,
     key: &str,
     given: &Given,
 ) -> Result<Option<(&'static Property, Value)>> {
-    let (key, given) = values::respell(entity.domain(), key, given, &mut Vec::new())?;
+    let (key, given) = values::normalise_param(entity.domain(), key, given, &mut Vec::new())?;
     let Some(property) = property::of(entity.domain()).find(|property| property.is_called(&key)) else {
         return Ok(None);
     };
@@ -300,7 +308,7 @@ pub(crate) fn for_knob(
     Ok(Some((property, values::typed(property.field, &given, field, Some(entity))?)))
 }
 
-/// The error for a parameter that turns none of an entity's properties.
-pub(crate) fn unknown_knob(key: &str, entity: &State) -> Error {
+/// The error for a parameter that sets none of an entity's properties.
+pub(crate) fn unknown_property(key: &str, entity: &State) -> Error {
     unknown_field(key, "it", &Description::default(), entity.domain())
 }

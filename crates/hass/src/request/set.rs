@@ -1,7 +1,7 @@
 //! Setting properties: each value goes to the service that takes it.
 
-use super::selection::{self, Share, TargetSelection};
-use super::verb::{Verb, what_it_takes};
+use super::selection::{self, ServiceParams, TargetSelection};
+use super::verb_table::{Verb, what_it_takes};
 use super::{Given, Params, colour, groups, moments, targets, values};
 use crate::integrations::{self, Behaviour};
 use crate::model::property::{self, PROPERTIES};
@@ -18,63 +18,63 @@ pub fn set(facts: &Facts, words: &[String], params: &Params) -> Result<Intent> {
         _ if params.is_empty() => return Err(what_to_set()),
         _ => (words, None),
     };
-    let turned = PROPERTIES.iter().filter(|property| params.0.iter().any(|(key, _)| property.is_called(key)));
-    let mut domains: Vec<_> = turned.map(|property| property.domain).collect();
+    let named_properties = PROPERTIES.iter().filter(|property| params.0.iter().any(|(key, _)| property.is_called(key)));
+    let mut domains: Vec<_> = named_properties.map(|property| property.domain).collect();
     if domains.is_empty() {
         domains.extend(PROPERTIES.iter().map(|property| property.domain));
     }
     domains.dedup();
     let targets = targets::find(facts, words, &[&domains[..], &["group"]].concat())?;
-    let mut aim = TargetSelection::new(facts);
-    let targets = aim.narrow(targets, &domains);
-    let targets = groups::split(&mut aim, targets, params, bare);
+    let mut selection = TargetSelection::new(facts);
+    let targets = selection.narrow(targets, &domains);
+    let targets = groups::split(&mut selection, targets, params, bare);
     facts.complete()?;
     for (target, state) in targets {
         let params = match bare {
             Some(value) if target.origin == Origin::Place && !value.ends_with('%') => return Err(what_to_set()),
             Some(_) if !takes_bare_level(&target, state) => {
-                aim.leave_out(&target);
+                selection.leave_out(&target);
                 continue;
             }
-            Some(value) => &bare_value(&mut aim, state, value)?,
+            Some(value) => &bare_value(&mut selection, state, value)?,
             None => params,
         };
         let mut is_set = false;
-        for share in share_out(&mut aim, &target, state, None, params)? {
-            is_set |= aim.add(&target, state, share, false)?;
+        for share in assign_to_services(&mut selection, &target, state, None, params)? {
+            is_set |= selection.add(&target, state, share, false)?;
         }
         if !is_set {
-            aim.mark_as_undone(&target, state);
+            selection.mark_as_undone(&target, state);
         }
     }
-    aim.finish()
+    selection.finish()
 }
 
 /// Gives each parameter to the service that takes it: the verb's own if that does, else its property's.
-pub(super) fn share_out(
-    aim: &mut TargetSelection,
+pub(super) fn assign_to_services(
+    selection: &mut TargetSelection,
     target: &Target,
     state: &State,
     own: Option<Service>,
     params: &Params,
-) -> Result<Vec<Share>> {
+) -> Result<Vec<ServiceParams>> {
     let domain = state.domain();
     if let Some(service) = own.as_ref().filter(|service| service.parts() == ("script", "turn_on") && !params.is_empty())
     {
-        return Ok(vec![(service.clone(), script_variables(aim, state, params)?)]);
+        return Ok(vec![(service.clone(), script_variables(selection, state, params)?)]);
     }
-    let mut shares: Vec<Share> = own.iter().map(|service| (service.clone(), Vec::new())).collect();
-    for (key, given) in aim.respell(domain, params)? {
+    let mut shares: Vec<ServiceParams> = own.iter().map(|service| (service.clone(), Vec::new())).collect();
+    for (key, given) in selection.normalise_params(domain, params)? {
         let property = property::settable(domain).find(|property| property.is_called(&key));
         let field = property.map_or(key.as_str(), |property| property.field);
         // Turning something off sets nothing else: a light's properties would turn it on again.
         let may_set = own.as_ref().is_none_or(|own| Verb::On.service(state).as_ref() == Some(own));
-        let of_knobs = property
+        let of_properties = property
             .into_iter()
             .chain(property::settable(domain))
             .map(|property| Service::new(domain, property.service));
-        let mut takers = own.clone().into_iter().chain(of_knobs.filter(|_| may_set));
-        match takers.find(|service| aim.description(service).field(field).is_some()) {
+        let mut services = own.clone().into_iter().chain(of_properties.filter(|_| may_set));
+        match services.find(|service| selection.description(service).field(field).is_some()) {
             Some(service) => match shares.iter_mut().find(|(known, _)| *known == service) {
                 Some((_, share)) => share.push((field.to_owned(), given)),
                 None => shares.push((service, vec![(field.to_owned(), given)])),
@@ -82,14 +82,16 @@ pub(super) fn share_out(
             None if PROPERTIES.iter().any(|property| property.is_called(&key))
                 && (may_set || target.origin != Origin::Named) =>
             {
-                aim.cannot_honour(&key, &target.id);
+                selection.note_unsupported(&key, &target.id);
             }
-            None if target.origin != Origin::Named && key == "transition" => aim.cannot_honour(&key, &target.id),
+            None if target.origin != Origin::Named && key == "transition" => {
+                selection.note_unsupported(&key, &target.id)
+            }
             None => {
                 let described = own.clone().or_else(|| {
                     property::settable(domain).next().map(|property| Service::new(domain, property.service))
                 });
-                let description = described.map(|service| aim.description(&service)).unwrap_or_default();
+                let description = described.map(|service| selection.description(&service)).unwrap_or_default();
                 let subject = own.as_ref().filter(|_| !may_set).map_or_else(|| target.id.clone(), Service::to_string);
                 return Err(selection::unknown_field(&key, &subject, &description, if may_set { domain } else { "" }));
             }
@@ -97,14 +99,14 @@ pub(super) fn share_out(
     }
     // A thermostat takes its set point for the mode that it is in.
     shares[usize::from(own.is_some())..].sort_by_key(|(service, _)| service.name != "set_hvac_mode");
-    if integrations::of(aim.facts, &target.id).contains(&Behaviour::TakesModeWithSetPoint) {
+    if integrations::of(selection.facts, &target.id).contains(&Behaviour::TakesModeWithSetPoint) {
         join_mode_and_set_point(&mut shares);
     }
     Ok(shares)
 }
 
 /// Moves a thermostat's mode into the call that has its set point, if there are both.
-fn join_mode_and_set_point(shares: &mut Vec<Share>) {
+fn join_mode_and_set_point(shares: &mut Vec<ServiceParams>) {
     let place_of = |name: &str| shares.iter().position(|(service, _)| service.name == name);
     if let (Some(mode), Some(set_point)) = (place_of("set_hvac_mode"), place_of("set_temperature")) {
         let mode_params = std::mem::take(&mut shares[mode].1);
@@ -119,9 +121,9 @@ pub(super) fn takes_bare_level(target: &Target, state: &State) -> bool {
 }
 
 /// The parameters of `on SCRIPT`, typed by the script's own fields and put where `script.turn_on` wants them.
-fn script_variables(aim: &mut TargetSelection, script: &State, params: &Params) -> Result<Vec<(String, Given)>> {
-    let name = aim.facts.entry(&script.entity_id).and_then(|entry| entry.unique_id.as_str());
-    let description = aim.description(&Service::new("script", name.unwrap_or_default()));
+fn script_variables(selection: &mut TargetSelection, script: &State, params: &Params) -> Result<Vec<(String, Given)>> {
+    let name = selection.facts.entry(&script.entity_id).and_then(|entry| entry.unique_id.as_str());
+    let description = selection.description(&Service::new("script", name.unwrap_or_default()));
     let mut variables = Map::new();
     for (key, given) in &params.0 {
         match values::typed(key, given, description.field(key), None)? {
@@ -133,7 +135,7 @@ fn script_variables(aim: &mut TargetSelection, script: &State, params: &Params) 
 }
 
 /// The parameter that a bare value stands for on this entity.
-pub(super) fn bare_value(aim: &mut TargetSelection, state: &State, value: &str) -> Result<Params> {
+pub(super) fn bare_value(selection: &mut TargetSelection, state: &State, value: &str) -> Result<Params> {
     let is_number = values::number(value).is_some();
     let offers = |property: &property::Property| matches!(property.kind, property::Kind::Choice(list) if state.list(list).any(|option| fold(option) == fold(value)));
     // A fan's own preset called "high" comes before what the word means to us.
@@ -144,7 +146,10 @@ pub(super) fn bare_value(aim: &mut TargetSelection, state: &State, value: &str) 
         property::Kind::Moment => moments::read(property.domain, property.field, value, chrono_tz::UTC).is_ok(),
         property::Kind::Plain => false,
         property::Kind::Bounded { .. } if !is_number => false,
-        _ => (is_number || is_word) && aim.description(&Service::new(property.domain, property.service)).suits(state),
+        _ => {
+            (is_number || is_word)
+                && selection.description(&Service::new(property.domain, property.service)).suits(state)
+        }
     };
     let all: Vec<_> = property::settable(state.domain()).collect();
     let property = if all.len() == 1 { all.first().copied() } else { all.iter().copied().find(fits) };

@@ -3,6 +3,8 @@
 use kit::text::some_of;
 use kit::{Error, Kind, Result};
 use language::names::{closest, fold};
+use language::vocabulary::look_up;
+use language::vocabulary::values::{BOOLEANS, LEVELS, UNITS};
 use serde_json::Value;
 
 use super::{Given, colour};
@@ -12,7 +14,12 @@ use crate::services::Field;
 use crate::{State, secrets};
 
 /// A parameter under the name that the server knows it by: `color=red`, `color_temp=300`, `volume=40`.
-pub(super) fn respell(domain: &str, key: &str, given: &Given, notes: &mut Vec<String>) -> Result<(String, Given)> {
+pub(super) fn normalise_param(
+    domain: &str,
+    key: &str,
+    given: &Given,
+    notes: &mut Vec<String>,
+) -> Result<(String, Given)> {
     let text = match given {
         Given::Text(text) | Given::Json(Value::String(text)) => text.trim().to_owned(),
         Given::Json(value) => value.to_string(),
@@ -24,13 +31,13 @@ pub(super) fn respell(domain: &str, key: &str, given: &Given, notes: &mut Vec<St
             | ("fan", "speed" | "percentage")
             | ("media_player", "volume")
     );
-    // As a fraction it is the most, and as a number nearly the least.
+    // "1.0" is 100% as a fraction and 1% as a number.
     if is_level && text.contains('.') && text.parse() == Ok(1.0) {
         return Err(Kind::Usage.error(format!("{key} {text} could mean 1% or 100%")).hint("say 1% or 100%"));
     }
     let percent = if is_level { as_percent(&text) } else { level_word(&text).filter(|_| key == "brightness_pct") };
     if let Some(percent) = percent {
-        return respell(domain, key, &Given::Text(percent), notes);
+        return normalise_param(domain, key, &Given::Text(percent), notes);
     }
     let kelvin = |kelvin: f64| ("color_temp_kelvin".to_owned(), Given::Json(number_value(kelvin.round())));
     Ok(match (domain, key, colour::white(&text)) {
@@ -60,14 +67,7 @@ pub(super) fn respell(domain: &str, key: &str, given: &Given, notes: &mut Vec<St
 
 /// The percentage that a word such as `half` stands for.
 pub(super) fn level_word(text: &str) -> Option<String> {
-    let percent = match text.trim().to_lowercase().as_str() {
-        "min" | "minimum" => 1,
-        "low" => 33,
-        "half" | "halfway" => 50,
-        "medium" => 66,
-        "high" | "full" | "max" | "maximum" => 100,
-        _ => return None,
-    };
+    let percent = look_up(LEVELS, &text.trim().to_lowercase())?;
     Some(format!("{percent}%"))
 }
 
@@ -98,7 +98,7 @@ pub(super) fn typed(key: &str, given: &Given, field: Option<&Field>, entity: Opt
 
 fn by_field(text: &str, given: &Given, field: Option<&Field>) -> Result<Value> {
     let Some((field, kind)) = field.and_then(|field| Some((field, field.kind()?))) else {
-        return by_looks(text, given);
+        return guess_type(text, given);
     };
     if field.detail("multiple") == Some(&Value::Bool(true)) && kind != "object" {
         // A comma in free text is no separator.
@@ -113,8 +113,8 @@ fn by_field(text: &str, given: &Given, field: Option<&Field>) -> Result<Value> {
         "color_rgb" => numbers(text)
             .or_else(|| colour::rgb(text).map(|rgb| rgb.to_vec().into()))
             .ok_or_else(|| expected("a colour's name, #rrggbb or r,g,b").candidates(closest(text, colour::names()))),
-        "object" => numbers(text).map_or_else(|| by_looks(text, given), Ok),
-        "constant" | "duration" | "media" | "location" | "target" => by_looks(text, given),
+        "object" => numbers(text).map_or_else(|| guess_type(text, given), Ok),
+        "constant" | "duration" | "media" | "location" | "target" => guess_type(text, given),
         _ => Ok(text.into()),
     }
 }
@@ -131,7 +131,7 @@ fn duration(text: &str) -> Result<Value> {
 }
 
 /// For a field of no declared type. What would not be written back the same, such as `007`, stays text.
-fn by_looks(text: &str, given: &Given) -> Result<Value> {
+fn guess_type(text: &str, given: &Given) -> Result<Value> {
     match serde_json::from_str::<Value>(text) {
         Ok(value @ (Value::Bool(_) | Value::Number(_))) if value.to_string().as_str() == text => Ok(value),
         _ if text.trim_start().starts_with("{{") => Ok(text.into()),
@@ -142,7 +142,7 @@ fn by_looks(text: &str, given: &Given) -> Result<Value> {
 /// A number, perhaps with a decimal comma or a unit.
 pub(super) fn number(text: &str) -> Option<f64> {
     let lower = text.trim().to_lowercase();
-    let bare = ["%", "°c", "°f", "°", "degrees", "c", "f", "s"].iter().find_map(|unit| lower.strip_suffix(unit));
+    let bare = UNITS.iter().find_map(|unit| lower.strip_suffix(unit));
     let bare = bare.unwrap_or(&lower).trim();
     // "1,000" is a thousand to some and one to others.
     let is_ambiguous = bare.split_once(',').is_some_and(|(_, decimals)| decimals.len() == 3);
@@ -159,11 +159,7 @@ fn numbers(text: &str) -> Option<Value> {
 }
 
 pub(super) fn boolean(text: &str) -> Option<bool> {
-    match text.trim().to_lowercase().as_str() {
-        "true" | "on" | "yes" | "1" => Some(true),
-        "false" | "off" | "no" | "0" => Some(false),
-        _ => None,
-    }
+    look_up(BOOLEANS, &text.trim().to_lowercase())
 }
 
 fn choice(text: &str, options: &[&str], only_these: bool) -> Result<Value> {
@@ -224,6 +220,15 @@ fn expected(what: &str) -> Error {
     Kind::Usage.error(format!("expected {what}"))
 }
 
+/// Whether a parameter is relative to an entity's present value.
+pub(super) fn asks_for_step(key: &str, given: &Given) -> bool {
+    key.starts_with("brightness_step") || matches!(given, Given::Text(text) if is_step(text))
+}
+
+pub(super) fn is_step(text: &str) -> bool {
+    text.trim_start().starts_with(['+', '-']) && number(text).is_some()
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -235,7 +240,7 @@ mod tests {
     fn read(entity: &State, pair: &str, selector: Value) -> Result<(String, Value)> {
         let (key, text) = pair.split_once('=').unwrap();
         let field: Field = serde_json::from_value(json!({"selector": selector})).unwrap();
-        let (key, given) = respell(entity.domain(), key, &Given::Text(text.into()), &mut Vec::new())?;
+        let (key, given) = normalise_param(entity.domain(), key, &Given::Text(text.into()), &mut Vec::new())?;
         typed(&key, &given, Some(&field), Some(entity)).map(|value| (key, value))
     }
 

@@ -3,6 +3,8 @@
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
+use crate::vocabulary::names::AND;
+
 /// The text in lower case, without accents or apostrophes, its words parted by single spaces.
 ///
 /// Marks that make a different letter (Japanese が, Russian й, Indic vowels) are kept. A text of
@@ -31,7 +33,8 @@ fn push(folded: &mut String, c: char) {
         '\u{ad}' | '\u{200c}'..='\u{200f}' | '\u{fe00}'..='\u{fe0f}' | '\u{feff}' => {}
         '&' => {
             end_word(folded);
-            folded.push_str("and ");
+            folded.push_str(AND);
+            folded.push(' ');
         }
         'ß' => folded.push_str("ss"),
         'æ' => folded.push_str("ae"),

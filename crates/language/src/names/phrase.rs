@@ -1,6 +1,9 @@
 //! A name as a list of words, and which words two names share.
 
 use super::{MAX_TEXT, WordSet, fold};
+use crate::numbers;
+use crate::vocabulary::names as terms;
+use crate::vocabulary::numbers::{ORDINAL_ENDINGS, ORDINALS_IN_DIGITS};
 
 /// A folded text without articles, with numbers in digits ("twenty one" is `21`, "first" is `1st`)
 /// and spelt-out letters joined ("t.v." is `tv`).
@@ -14,7 +17,7 @@ impl Phrase {
         let mut phrase = String::with_capacity(folded.len());
         let mut previous = "";
         for word in folded.split(' ').flat_map(split_digits) {
-            if !matches!(word, "the" | "my" | "our") {
+            if !terms::ARTICLES.contains(&word) {
                 append(&mut phrase, previous, word);
             }
             previous = word;
@@ -57,7 +60,7 @@ fn split_digits(mut word: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let digits = word.as_bytes().first()?.is_ascii_digit();
         let end = word.bytes().position(|b| b.is_ascii_digit() != digits);
-        let end = end.filter(|&end| !matches!(&word[end..], "st" | "nd" | "rd" | "th"));
+        let end = end.filter(|&end| !ORDINAL_ENDINGS.contains(&&word[end..]));
         let (piece, rest) = word.split_at(end.unwrap_or(word.len()));
         word = rest;
         Some(piece)
@@ -66,30 +69,25 @@ fn split_digits(mut word: &str) -> impl Iterator<Item = &str> {
 
 fn append(phrase: &mut String, previous: &str, word: &str) {
     let is_letter = |word: &str| word.len() == 1 && !is_number(word);
-    let digits = in_digits(word);
-    let ends_tens = |units: &str| units.len() == 1 && units != "0" && previous.ends_with("ty");
-    if digits.is_some_and(ends_tens) && in_digits(previous).is_some() {
+    let value = numbers::cardinal(word);
+    if value.is_some_and(|units| (1..10).contains(&units)) && numbers::tens(previous).is_some() {
+        // The units replace the zero of the tens.
         phrase.pop();
     } else if !(phrase.is_empty() || is_letter(previous) && is_letter(word)) {
         phrase.push(' ');
     }
-    let unpadded = if is_number(word) { word.trim_start_matches('0') } else { word };
-    phrase.push_str(digits.unwrap_or(if unpadded.is_empty() { "0" } else { unpadded }));
+    if let Some(value) = value {
+        phrase.push_str(&value.to_string());
+    } else if let Some(ordinal) = ordinal_in_digits(word) {
+        phrase.push_str(ordinal);
+    } else {
+        let unpadded = if is_number(word) { word.trim_start_matches('0') } else { word };
+        phrase.push_str(if unpadded.is_empty() { "0" } else { unpadded });
+    }
 }
 
-#[rustfmt::skip]
-fn in_digits(word: &str) -> Option<&'static str> {
-    Some(match word {
-        "zero" => "0", "one" => "1", "two" => "2", "three" => "3", "four" => "4", "five" => "5",
-        "six" => "6", "seven" => "7", "eight" => "8", "nine" => "9", "ten" => "10",
-        "eleven" => "11", "twelve" => "12", "thirteen" => "13", "fourteen" => "14",
-        "fifteen" => "15", "sixteen" => "16", "seventeen" => "17", "eighteen" => "18",
-        "nineteen" => "19", "twenty" => "20", "thirty" => "30", "forty" => "40", "fifty" => "50",
-        "sixty" => "60", "seventy" => "70", "eighty" => "80", "ninety" => "90",
-        "first" => "1st", "second" => "2nd", "third" => "3rd", "fourth" => "4th", "fifth" => "5th",
-        "sixth" => "6th", "seventh" => "7th", "eighth" => "8th", "ninth" => "9th", "tenth" => "10th",
-        _ => return None,
-    })
+fn ordinal_in_digits(word: &str) -> Option<&'static str> {
+    ORDINALS_IN_DIGITS.get(numbers::ordinal(word)?.checked_sub(1)? as usize).copied()
 }
 
 /// Whether a word of a [`Phrase`] is a number, such as `2` or `2nd`.
@@ -97,18 +95,14 @@ pub fn is_number(word: &str) -> bool {
     word.as_bytes().first().is_some_and(u8::is_ascii_digit)
 }
 
-/// Whether `plural` is the English plural, or the folded possessive, of `singular`.
+/// Whether `plural` is the plural, or the folded possessive, of `singular`.
 pub fn is_plural_of(plural: &str, singular: &str) -> bool {
-    if plural.len() <= singular.len() || singular.len() < 2 || !plural.ends_with('s') {
+    if plural.len() <= singular.len() || singular.len() < 2 || !plural.ends_with(terms::PLURAL_ENDING) {
         return false;
     }
-    let swaps =
-        |old: char, new: &str| singular.strip_suffix(old).is_some_and(|stem| plural.strip_suffix(new) == Some(stem));
-    match plural.strip_prefix(singular) {
-        Some("s") => true,
-        Some("es") => singular.ends_with(['s', 'x', 'z', 'h', 'o']),
-        _ => swaps('y', "ies") || swaps('f', "ves"),
-    }
+    terms::PLURAL_RULES
+        .iter()
+        .any(|(old, new)| singular.strip_suffix(old).is_some_and(|stem| plural.strip_suffix(new) == Some(stem)))
 }
 
 /// Whether two words are the same, plurals aside.

@@ -1,6 +1,7 @@
 //! Choosing one item of a list by its name.
 
 use super::{Lexicon, Phrase, WordSet, overlap, same_word};
+use crate::vocabulary::names::{REVERSING, UNSPECIFIC};
 
 /// What a text means among a list of items.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -45,13 +46,9 @@ pub fn pick<'a, T>(text: &str, items: &'a [T], names: impl Fn(&'a T) -> Vec<&'a 
 /// Whether `text`, which fits `name`, says too little to set off what cannot be undone: "sprinklers" for "Stop
 /// sprinklers", or "all" for "Water all plants".
 pub fn says_too_little(text: &str, name: &str) -> bool {
-    const REVERSING: &str = "not no never non un stop off disable cancel pause end close delete remove reset clear wipe \
-                             erase purge drop destroy kill shutdown restore revert";
-    const FILLING: &str = "all a an and or of to for in on at it run start do";
-    let is_in = |list: &str, word: &str| list.split_whitespace().any(|own| own == word);
     let (text, name) = (Phrase::new(text), Phrase::new(name));
     let is_part = !text.is(&name) && text.iter().count() < name.iter().count();
-    is_part && (name.iter().any(|word| is_in(REVERSING, word)) || text.iter().all(|word| is_in(FILLING, word)))
+    is_part && (name.iter().any(|word| REVERSING.contains(&word)) || text.iter().all(|word| UNSPECIFIC.contains(&word)))
 }
 
 /// Keeps only the items that pass `test`, unless none does.

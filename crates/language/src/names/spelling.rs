@@ -3,29 +3,16 @@
 use std::collections::HashSet;
 
 use super::{Phrase, is_number, same_word};
+use crate::vocabulary::look_up;
+use crate::vocabulary::names::{CONTRASTS, PLURAL_ENDING, SOUNDS, VOWELS};
+use crate::vocabulary::numbers::MISHEARD;
 
 /// A request with more readings than this is too garbled to act on.
 const MAX_READINGS: usize = 8;
 
-/// Spellings and the sound that each stands for; the first that fits is taken.
-#[rustfmt::skip]
-const SOUNDS: &[(&str, &str)] = &[
-    ("eigh", "A"), ("igh", "I"), ("air", "Ar"), ("err", "Ar"), ("all", "Wl"), ("oor", "Or"),
-    ("our", "Or"), ("au", "W"), ("aw", "W"), ("ai", "A"), ("ay", "A"), ("ee", "E"), ("ea", "E"),
-    ("ei", "E"), ("oa", "O"), ("ue", "u"), ("oe", "o"), ("ae", "a"), ("wr", "r"), ("kn", "n"),
-    ("wh", "w"), ("ph", "f"), ("ch", "C"), ("z", "s"), ("y", "i"),
-];
-
-/// Whether a word tells like things apart (left and right, 1 and 2), and so is never a slip.
-#[rustfmt::skip]
+/// Whether a word tells similar things apart (left and right, 1 and 2), and so is never a typing error.
 pub fn is_contrast(word: &str) -> bool {
-    is_number(word) || matches!(word,
-        "left" | "right" | "front" | "back" | "rear" | "side" | "top" | "bottom" | "middle"
-        | "upper" | "lower" | "inner" | "outer" | "up" | "down" | "on" | "off" | "high" | "low"
-        | "north" | "south" | "east" | "west" | "inside" | "outside" | "indoor" | "outdoor"
-        | "upstairs" | "downstairs" | "internal" | "external" | "interior" | "exterior"
-        | "northeast" | "northwest" | "southeast" | "southwest" | "increase" | "decrease"
-        | "open" | "close" | "start" | "stop" | "min" | "max" | "minimum" | "maximum" | "his" | "her")
+    is_number(word) || CONTRASTS.contains(&word)
 }
 
 /// The words that a request may be corrected to. None of them is itself ever corrected.
@@ -74,21 +61,21 @@ impl<'a> Lexicon<'a> {
         if is_contrast(word) || self.words.iter().any(|known| same_word(word, known)) {
             return Vec::new();
         }
-        if let Some(number) = misheard_number(word) {
-            return vec![number.to_owned()];
+        if let Some(number) = look_up(MISHEARD, word) {
+            return vec![number.to_string()];
         }
         // The final s is set aside, so that "ligths" stays a plural and "marias" a short word.
-        let stem = without_s(word);
+        let stem = without_plural_ending(word);
         let heard = sound(stem);
         let mut options = Vec::new();
         for &known in self.words.iter().filter(|known| !is_number(known)) {
-            let known_stem = without_s(known);
+            let known_stem = without_plural_ending(known);
             if stem.len().abs_diff(known_stem.len()) > 3 {
                 continue;
             }
             if self.is_typo(stem, known_stem) || stem.len() > 2 && sound(known_stem) == heard {
                 let plural = stem != word && known_stem == known;
-                options.push(if plural { format!("{known}s") } else { known.to_owned() });
+                options.push(if plural { format!("{known}{PLURAL_ENDING}") } else { known.to_owned() });
             }
         }
         options.sort();
@@ -119,23 +106,13 @@ impl<'a> Lexicon<'a> {
     }
 }
 
-fn without_s(word: &str) -> &str {
-    word.strip_suffix('s').filter(|stem| !stem.ends_with('s')).unwrap_or(word)
-}
-
-fn misheard_number(word: &str) -> Option<&'static str> {
-    match word {
-        "won" => Some("1"),
-        "to" | "too" => Some("2"),
-        "for" | "fore" => Some("4"),
-        "ate" => Some("8"),
-        _ => None,
-    }
+fn without_plural_ending(word: &str) -> &str {
+    word.strip_suffix(PLURAL_ENDING).filter(|stem| !stem.ends_with(PLURAL_ENDING)).unwrap_or(word)
 }
 
 /// A key that English homophones share. Unlike Soundex it keeps vowels: Jane is not June.
 fn sound(word: &str) -> String {
-    let is_vowel = |letter: &u8| b"aeiouy".contains(letter);
+    let is_vowel = |letter: &u8| VOWELS.contains(letter);
     // A silent final e lengthens the vowel before it, as in "gate" and "write".
     let (mut rest, long_vowel) = match word.as_bytes() {
         [.., vowel, last, b'e'] if is_vowel(vowel) && last.is_ascii() && !is_vowel(last) => {

@@ -81,7 +81,7 @@ struct World {
 
 /// A wall time in Berlin.
 fn at(wall: &str) -> DateTime<Tz> {
-    crate::when::at_wall_time(Berlin, format!("{wall}:00").parse().unwrap())
+    language::times::at_wall_time(Berlin, format!("{wall}:00").parse().unwrap())
 }
 
 impl World {

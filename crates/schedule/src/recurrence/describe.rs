@@ -4,9 +4,11 @@ use std::fmt;
 
 use chrono::{Datelike, Month, NaiveDate, NaiveTime, Timelike, Weekday, WeekdaySet};
 use kit::text::count;
+use language::times::{SunEvent, WEEKEND, WORKING_DAYS};
 
-use super::spoken::{WEEKEND, WORKING_DAYS};
-use super::{MonthDay, Months, Recurrence, Sun, SunEvent, parse_cron};
+use super::months::{MonthDay, Months};
+use super::rule::{Recurrence, parse_cron};
+use super::sun::Sun;
 
 impl fmt::Display for Recurrence {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

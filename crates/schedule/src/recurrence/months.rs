@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use chrono::{Datelike, NaiveDate, NaiveTime, Weekday};
 use serde::{Deserialize, Serialize};
 
-use super::is_day;
+use super::days::is_day;
 
 /// A run on one day of every so many months.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -1,30 +1,13 @@
 //! Runs that follow the sun.
 
-use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, TimeDelta, Utc, Weekday, WeekdaySet};
+use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, TimeDelta, Utc, Weekday};
 use chrono_tz::Tz;
 use kit::{Kind, Result};
+use language::times::SunEvent;
 use serde::{Deserialize, Serialize};
 use sunrise::{Coordinates, SolarDay, SolarEvent};
 
-use super::spoken::{is_repeat, read_weekdays};
-use super::{DAYS_SEARCHED, Recurrence};
-use crate::when::span::Span;
-use crate::when::words::{self, Words};
-use crate::when::{quoting, refusal};
-
-const LONGEST_OFFSET: u64 = 12 * 3600;
-const EVENTS: [(&[&str], SunEvent); 2] =
-    [(&["sunrise", "sunup"], SunEvent::Sunrise), (&["sunset", "sundown"], SunEvent::Sunset)];
-
-/// The two moments when the sun crosses the horizon.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum SunEvent {
-    /// In the morning.
-    Sunrise,
-    /// In the evening.
-    Sunset,
-}
+use super::days::DAYS_SEARCHED;
 
 /// A run at or around each sunrise or sunset. Days on which the sun does not rise or set have none.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -44,61 +27,6 @@ pub struct Sun {
     /// The days whose event counts; all if empty.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub on: Vec<Weekday>,
-}
-
-impl Recurrence {
-    /// Whether `text` is one for [`Self::sun`], so that the caller needs to know where the house is.
-    pub fn follows_sun(text: &str) -> bool {
-        words::read(text, |words| Ok(words.anywhere(|words| words.one_of(&EVENTS).is_some()))).unwrap_or(false)
-    }
-
-    /// "sunset", "sunset-30m", "weekdays an hour before sunrise". None if `text` names neither.
-    pub fn sun(text: &str, latitude: f64, longitude: f64, elevation: f64) -> Option<Result<Self>> {
-        let hint = "say it like sunset, sunrise+15m or \"weekdays 30 minutes before sunset\"";
-        Self::follows_sun(text).then(|| {
-            let sun = words::read(text, |words| read(words, latitude, longitude, elevation));
-            let sun = Self::Sun(sun.map_err(|error| quoting(text, error.hint(hint)))?);
-            sun.check().map(|()| sun)
-        })
-    }
-}
-
-fn read(words: &mut Words, latitude: f64, longitude: f64, elevation: f64) -> Result<Sun> {
-    let repeats = is_repeat(words);
-    let days_before = words.attempt(days);
-    let (event, sign, span) = words.attempt(event_and_offset).ok_or_else(|| words.not_understood())?;
-    let on = days_before.or_else(|| words.attempt(days)).unwrap_or_default();
-    if !words.is_done() {
-        return Err(words.not_understood());
-    }
-    if on.len() == 1 && !repeats {
-        return Err(refusal("a time by the sun repeats, so its day needs \"every\" before it"));
-    }
-    let seconds = span.seconds().filter(|seconds| *seconds <= LONGEST_OFFSET);
-    let offset_seconds = sign * seconds.ok_or_else(|| refusal("the offset is at most 12 hours"))? as i32;
-    Ok(Sun { event, offset_seconds, latitude, longitude, elevation, on: on.iter(Weekday::Mon).collect() })
-}
-
-/// Empty for every day.
-fn days(words: &mut Words) -> Option<WeekdaySet> {
-    if words.eat(&["every day", "each day", "everyday", "daily"]) {
-        return Some(WeekdaySet::EMPTY);
-    }
-    let every = words.eat(&["every", "each"]);
-    read_weekdays(words).or(every.then_some(WeekdaySet::EMPTY))
-}
-
-fn event_and_offset(words: &mut Words) -> Option<(SunEvent, i32, Span)> {
-    words.eat(&["at"]);
-    if let Some(span) = Span::read(words) {
-        let sign = words.one_of(&[(&["before"], -1), (&["after"], 1)])?;
-        return Some((words.one_of(&EVENTS)?, sign, span));
-    }
-    let event = words.one_of(&EVENTS)?;
-    match words.one_of(&[(&["-", "−", "minus"], -1), (&["+", "plus"], 1)]) {
-        Some(sign) => Some((event, sign, Span::read_loosely(words)?)),
-        None => Some((event, 0, Span::default())),
-    }
 }
 
 impl Sun {

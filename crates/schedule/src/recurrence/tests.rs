@@ -1,5 +1,9 @@
-use chrono::TimeZone;
-use chrono_tz::{America, Australia, Europe, Pacific};
+use std::time::Duration;
+
+use chrono::{DateTime, Datelike, TimeDelta, TimeZone, Utc};
+use chrono_tz::{America, Australia, Europe, Pacific, Tz};
+use kit::Kind;
+use language::times::at_wall_time;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;

@@ -145,7 +145,7 @@ fn run_and_announce(
         Some(failed) if is_alerted || failed.retry_from.is_some() => None,
         Some(failed) if has_just_failed(job, &failed.error, context) => None,
         Some(failed) => Some(format!("{title} failed: {}", failed.error)),
-        None if is_turn && job.announce == Some(Announce::Speech) => Some(kit::text::spoken(&output)),
+        None if is_turn && job.announce == Some(Announce::Speech) => Some(language::markdown::spoken(&output)),
         None if is_turn => Some(output.clone()),
         None if output.is_empty() => Some(format!("{title} is done")),
         None => Some(job.name.iter().chain([&output]).cloned().collect::<Vec<_>>().join(": ")),

@@ -7,7 +7,7 @@ use hass::calendar::{self, CREATES, Event, Moment, Period};
 use hass::write::{Mode, Outcome, Row, WriteReport};
 use hass::{Facts, Target, the_one};
 use kit::{Kind, Result};
-use schedule::when::{self, Outlook, When};
+use language::times::{self, Outlook, When};
 
 use super::agenda::{self, days};
 use super::repeat::{self, Repeat};
@@ -30,7 +30,7 @@ pub(super) struct Add {
     #[arg(long, value_name = "WHEN", conflicts_with = "duration")]
     end: Option<String>,
     /// How long it lasts
-    #[arg(long, value_name = "TIME", value_parser = when::duration)]
+    #[arg(long, value_name = "TIME", value_parser = times::duration)]
     duration: Option<Duration>,
     /// Make it last all day, whatever times are given
     #[arg(long)]
@@ -125,10 +125,10 @@ fn is_twin(a: &Event, b: &Event) -> bool {
 
 /// An end is the next such time after the start. So one that is a little too early would come a week or a year later.
 fn check_rollover(text: &str, start: When, end: When) -> Result<()> {
-    let Ok(earlier) = when::parse(text, start.at, Outlook::Back) else { return Ok(()) };
+    let Ok(earlier) = times::parse(text, start.at, Outlook::Back) else { return Ok(()) };
     let (first, last, earlier) = (start.at.date_naive(), end.at.date_naive(), earlier.at.date_naive());
     let days = (last - first).num_days();
-    let is_a_week_on = earlier == first && days == 7 && when::names_day(text);
+    let is_a_week_on = earlier == first && days == 7 && times::names_day(text);
     let is_a_year_on = (earlier.month(), earlier.day()) == (last.month(), last.day()) && last.year() > first.year();
     if is_a_week_on || is_a_year_on && days > 183 {
         return Err(Kind::Usage
@@ -145,16 +145,16 @@ impl Add {
         if summary.is_empty() {
             return Err(Kind::Usage.error("the title is empty"));
         }
-        let start = when::parse(&self.start, now, Outlook::Either).map_err(|error| error.about("--start"))?;
+        let start = times::parse(&self.start, now, Outlook::Either).map_err(|error| error.about("--start"))?;
         // "4pm" is that after the start; "tomorrow 4pm" is tomorrow as seen from now.
         let read_end = |text: &String| {
-            let from_now = when::parse(text, now, Outlook::Either);
-            if when::counts_from_today(text) {
+            let from_now = times::parse(text, now, Outlook::Either);
+            if times::counts_from_today(text) {
                 return from_now;
             }
-            let from_start = when::parse(text, start.at, Outlook::Either);
+            let from_start = times::parse(text, start.at, Outlook::Either);
             let leaves_day_open =
-                [Outlook::Back, Outlook::Ahead].into_iter().all(|way| when::parse(text, start.at, way).is_ok());
+                [Outlook::Back, Outlook::Ahead].into_iter().all(|way| times::parse(text, start.at, way).is_ok());
             from_now
                 .ok()
                 .filter(|end| !(leaves_day_open && end.has_clock_time))
@@ -205,7 +205,7 @@ impl Add {
         let [start, end] = [start, end].map(|moment| match moment {
             Moment::Day(day) => Moment::Day(day + days),
             Moment::At(_) if days == Days::new(0) => moment,
-            Moment::At(at) => Moment::At(when::at_wall_time(zone, at.naive_local() + days).fixed_offset()),
+            Moment::At(at) => Moment::At(times::at_wall_time(zone, at.naive_local() + days).fixed_offset()),
         });
         let rrule = self.repeat.as_ref().map(|repeat| repeat.rule_from(start)).transpose()?;
         let (location, description) = (self.location.clone(), self.description.clone());

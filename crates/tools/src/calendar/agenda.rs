@@ -7,8 +7,8 @@ use command::time::{Timestamp, spoken_day};
 use command::{Context, ZoneOption};
 use hass::calendar::{self, Event, Moment, Period};
 use kit::{Error, Kind, Result};
+use language::times::at_wall_time;
 use output::{Cell, Report, Table, Tone, View};
-use schedule::when::at_wall_time;
 use serde::Serialize;
 
 // The options of `today` and `upcoming`.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use chrono::{Datelike, NaiveDate};
 use hass::calendar::Moment;
 use kit::Kind;
-use schedule::recurrence::Period;
+use language::times::Period;
 
 /// A repeat as it was given: in words, or as an iCalendar rule.
 #[derive(Clone)]

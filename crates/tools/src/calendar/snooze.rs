@@ -1,7 +1,7 @@
 use clap::Args;
 use command::{Command, Context, Effect, ZoneOption};
 use kit::{Kind, Result};
-use schedule::when::{self, Outlook};
+use language::times::{self, Outlook};
 
 use super::reminder::{Row, file, find};
 
@@ -12,7 +12,7 @@ pub(super) struct Snooze {
     /// Its id, or its whole text [default: the one that was spoken last]
     reminder: Option<String>,
     /// How long to postpone it, counted from now or, if it is not due yet, from its due time [default: 10m]
-    #[arg(long = "for", value_name = "TIME", value_parser = when::duration)]
+    #[arg(long = "for", value_name = "TIME", value_parser = times::duration)]
     length: Option<std::time::Duration>,
     /// Postpone it until this time instead
     #[arg(long, visible_alias = "at", value_name = "WHEN", conflicts_with = "length")]
@@ -29,7 +29,7 @@ impl Command for Snooze {
     fn run(self, context: &mut Context) -> Result<Row> {
         let zone = self.zone.resolve_for(self.until.as_deref().unwrap_or("in 1 minute"), context)?;
         let now = context.now_in(zone);
-        let until = self.until.map(|text| when::parse(&text, now, Outlook::Ahead)).transpose()?;
+        let until = self.until.map(|text| times::parse(&text, now, Outlook::Ahead)).transpose()?;
         let length = self.length.unwrap_or(std::time::Duration::from_secs(600));
         let snoozed = file(context).update(|entries| {
             let spoken_last = || {

@@ -45,7 +45,7 @@ impl Command for Log {
 
     fn run(self, context: &mut Context) -> Result<Lines> {
         let log = hass::log::Log::load(context.settings()?)?;
-        let needs_zone = self.since.iter().chain(&self.until).any(|text| schedule::when::needs_zone(text));
+        let needs_zone = self.since.iter().chain(&self.until).any(|text| language::times::needs_zone(text));
         let zone = if needs_zone { self.zone.resolve_afresh(context)? } else { self.zone.for_showing(context) };
         let since = self.since.map(|text| time::since(&text, context.now_in(zone))).transpose()?;
         let until =

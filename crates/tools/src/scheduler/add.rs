@@ -8,9 +8,9 @@ use hass::guard::confirmation_hint;
 use hass::write::Mode;
 use kit::{Kind, Result};
 use language::names::fold;
+use language::times;
 use schedule::job::{Announce, Job};
 use schedule::recurrence::Recurrence;
-use schedule::when;
 use server::daemon::announcement;
 
 use super::details::Details;
@@ -174,7 +174,7 @@ impl Add {
             .or(self.sunset.as_ref().map(|offset| sun("sunset", offset)));
         match (&self.cron, &self.every, self.at.as_ref().or(sun.as_ref())) {
             (Some(expression), ..) => Recurrence::cron(expression),
-            (_, Some(text), _) => match when::duration(text) {
+            (_, Some(text), _) => match times::duration(text) {
                 Ok(interval) => Recurrence::every(interval, now),
                 Err(_) => timing::spoken(&format!("every {}", text.trim().trim_start_matches("every ")), now, context),
             },

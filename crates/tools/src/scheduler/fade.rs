@@ -10,9 +10,9 @@ use hass::write::Mode;
 use hass::{Facts, State, Target};
 use kit::text::some_of;
 use kit::{Kind, Result};
+use language::times;
 use schedule::job::{self, FadingLight, Job};
 use schedule::recurrence::Recurrence;
-use schedule::when;
 
 use super::details::Details;
 use command::{Command, Context, Effect, Trait, ZoneOption};
@@ -31,7 +31,7 @@ pub(super) struct Fade {
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     to: u8,
     /// How long it takes
-    #[arg(long, value_name = "TIME", value_parser = when::duration)]
+    #[arg(long, value_name = "TIME", value_parser = times::duration)]
     over: Duration,
     /// The brightness to start from, which also turns on lights that are off [default: each one's own]
     #[arg(long, value_name = "PERCENT", value_parser = percent)]

@@ -4,36 +4,36 @@ use std::collections::HashSet;
 
 use language::names::{prefer, spelt_alike};
 
-use super::Entity;
-use super::fit::Fit;
-use super::kinds::Kinship;
-use super::request::Request;
+use super::directory::Entity;
+use super::fit::Candidate;
+use super::kinds::KindMatch;
+use super::request::NameQuery;
 
 /// Narrows the entities that bear the very name asked for.
-pub fn among_namesakes(namesakes: &mut Vec<&Entity>, text: &str, request: &Request) {
+pub fn among_namesakes(namesakes: &mut Vec<&Entity>, text: &str, request: &NameQuery) {
     prefer(namesakes, |entity| !entity.secondary);
     prefer(namesakes, |entity| entity.names().any(|name| spelt_alike(text, name)));
     // The parts of one device often share its name, and then that name tells which is meant: the
     // Garage Door is the cover, not its light.
     if let Some(kind) = request.kind.filter(|_| in_one_area(namesakes)) {
-        prefer(namesakes, |entity| kind.kinship(entity, true) == Kinship::Sure);
+        prefer(namesakes, |entity| kind.kind_match(entity, true) == KindMatch::Sure);
     }
 }
 
 /// The entities that a singular may mean: those that no other beats.
-pub fn for_singular<'a>(mut fits: Vec<Fit<'a, '_>>) -> Vec<&'a Entity> {
+pub fn for_singular<'a>(mut fits: Vec<Candidate<'a, '_>>) -> Vec<&'a Entity> {
     prefer(&mut fits, |fit| fit.there || fit.whole);
     drop_companions(&mut fits);
     // A switch called Fan drives a fan, so a real fan is no better a match.
-    let kinship = |fit: &Fit| match (fit.kinship, fit.entity.domain()) {
-        (Kinship::Unrelated, "switch") => Kinship::Sure,
-        (kinship, _) => kinship,
+    let kind_match = |fit: &Candidate| match (fit.kind_match, fit.entity.domain()) {
+        (KindMatch::Unrelated, "switch") => KindMatch::Sure,
+        (kind_match, _) => kind_match,
     };
-    let best = fits.iter().map(kinship).max();
-    let best_whole = fits.iter().filter(|fit| fit.whole).map(kinship).max();
+    let best = fits.iter().map(kind_match).max();
+    let best_whole = fits.iter().filter(|fit| fit.whole).map(kind_match).max();
     fits.retain(|fit| {
-        let kinship = Some(kinship(fit));
-        if fit.whole { kinship == best_whole } else { kinship == best && best > best_whole }
+        let kind_match = Some(kind_match(fit));
+        if fit.whole { kind_match == best_whole } else { kind_match == best && best > best_whole }
     });
     prefer(&mut fits, |fit| fit.there);
     prefer(&mut fits, |fit| !fit.entity.secondary);
@@ -41,20 +41,20 @@ pub fn for_singular<'a>(mut fits: Vec<Fit<'a, '_>>) -> Vec<&'a Entity> {
 }
 
 /// The entities that a plural takes in.
-pub fn for_plural<'a>(mut fits: Vec<Fit<'a, '_>>) -> Vec<&'a Entity> {
+pub fn for_plural<'a>(mut fits: Vec<Candidate<'a, '_>>) -> Vec<&'a Entity> {
     fits.retain(|fit| !fit.needs_own_name);
-    prefer(&mut fits, |fit| fit.kinship != Kinship::Unrelated);
+    prefer(&mut fits, |fit| fit.kind_match != KindMatch::Unrelated);
     // An entity that bears the name and has no area is one of them too.
-    let named = |fit: &Fit| fit.whole && fit.entity.area_id.is_none() && fit.entity.members.is_empty();
+    let named = |fit: &Candidate| fit.whole && fit.entity.area_id.is_none() && fit.entity.members.is_empty();
     if fits.iter().any(|fit| fit.there) {
         fits.retain(|fit| fit.there || named(fit));
     }
     // "All windows" takes in one that has only a contact.
-    let is_opening = |fit: &Fit| matches!(fit.entity.device_class.as_deref(), Some("window" | "door"));
+    let is_opening = |fit: &Candidate| matches!(fit.entity.device_class.as_deref(), Some("window" | "door"));
     prefer(&mut fits, |fit| !matches!(fit.entity.domain(), "sensor" | "binary_sensor") || is_opening(fit));
     // Where there are several lamps, "lamps" leaves the ceiling light alone.
-    if fits.iter().filter(|fit| fit.kinship == Kinship::Sure).count() > 1 {
-        fits.retain(|fit| fit.kinship == Kinship::Sure);
+    if fits.iter().filter(|fit| fit.kind_match == KindMatch::Sure).count() > 1 {
+        fits.retain(|fit| fit.kind_match == KindMatch::Sure);
     }
     drop_companions(&mut fits);
     fits.iter().map(|fit| fit.entity).collect()
@@ -66,8 +66,8 @@ pub fn in_one_area(entities: &[&Entity]) -> bool {
 }
 
 /// Drops what is named after a device that also fits, as Kettle Power is after Kettle.
-fn drop_companions(fits: &mut Vec<Fit>) {
-    let is_device = |fit: &Fit| !is_accessory(fit.entity);
+fn drop_companions(fits: &mut Vec<Candidate>) {
+    let is_device = |fit: &Candidate| !is_accessory(fit.entity);
     if fits.iter().all(is_device) {
         return;
     }

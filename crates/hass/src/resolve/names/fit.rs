@@ -1,18 +1,20 @@
 //! Whether one entity answers to a request, and how well.
 
 use language::names::{Overlap, Phrase, WordSet, is_contrast, is_plural_of, overlap, same_word};
+use language::vocabulary::names::PLURAL_ENDING;
 
-use super::Entity;
-use super::kinds::Kinship;
-use super::request::Request;
-use super::vocabulary::{FITTINGS, SETTINGS, alike};
+use super::directory::Entity;
+use super::kinds::KindMatch;
+use super::request::NameQuery;
+use super::similarity::alike;
+use super::vocabulary::{FITTINGS, MODE_WORDS, OCCASION_WORDS, SETTINGS};
 
 /// Domains whose entities do something, and are named after what they do it to.
 const ACTIONS: &[&str] = &["scene", "script", "automation", "button", "input_button"];
 
 /// How an entity accounts for every word of a request.
 #[derive(Clone, Copy)]
-pub struct Fit<'a, 'n> {
+pub struct Candidate<'a, 'n> {
     /// The entity.
     pub entity: &'a Entity,
     /// The name or alias that fits.
@@ -20,7 +22,7 @@ pub struct Fit<'a, 'n> {
     /// It is in the places asked for, and not just named after them.
     pub there: bool,
     /// How well its domain and class answer to the kind asked for.
-    pub kinship: Kinship,
+    pub kind_match: KindMatch,
     /// All of the name was said.
     pub whole: bool,
     /// The name has the singular of the request's noun.
@@ -29,15 +31,15 @@ pub struct Fit<'a, 'n> {
     pub needs_own_name: bool,
 }
 
-impl<'a, 'n> Fit<'a, 'n> {
+impl<'a, 'n> Candidate<'a, 'n> {
     /// The best fit of any of the entity's `names`. With `one_domain`, the caller has already said
     /// what sort of entity it wants.
-    pub fn best(request: &Request, entity: &'a Entity, names: &'n [Phrase], one_domain: bool) -> Option<Self> {
+    pub fn best(request: &NameQuery, entity: &'a Entity, names: &'n [Phrase], one_domain: bool) -> Option<Self> {
         let fits = names.iter().filter_map(|name| Self::new(request, entity, name, one_domain));
-        fits.max_by_key(|fit| (fit.whole, fit.kinship))
+        fits.max_by_key(|fit| (fit.whole, fit.kind_match))
     }
 
-    fn new(request: &Request, entity: &'a Entity, name: &'n Phrase, one_domain: bool) -> Option<Self> {
+    fn new(request: &NameQuery, entity: &'a Entity, name: &'n Phrase, one_domain: bool) -> Option<Self> {
         let words = name.words();
         let shared = overlap(&request.words, &words, alike);
         let placed = request.words_placing(entity);
@@ -47,8 +49,8 @@ impl<'a, 'n> Fit<'a, 'n> {
         }
         let literal = overlap(&request.words, &words, same_word);
         let named_so = literal.asked.covers(kind_words);
-        let kinship = request.kind.map_or(Kinship::Sure, |kind| kind.kinship(entity, named_so));
-        let related = kinship != Kinship::Unrelated;
+        let kind_match = request.kind.map_or(KindMatch::Sure, |kind| kind.kind_match(entity, named_so));
+        let related = kind_match != KindMatch::Unrelated;
         if !related && !shared.asked.covers(kind_words) {
             return None;
         }
@@ -69,21 +71,22 @@ impl<'a, 'n> Fit<'a, 'n> {
         let left_out = if distinct { unsaid } else { self::unsaid(request, entity, &words, shared) };
         let trusted = of_kind || one_domain && related;
         let needs_own_name = entity.secondary && !(related && request.kind.is_some_and(|kind| kind.is_diagnostic()));
-        if needs_own_name && !whole || !trusted && is_about_it(entity, &words, left_out, related) {
+        if needs_own_name && !whole || !trusted && is_only_related(entity, &words, left_out, related) {
             return None;
         }
         let noun = request.noun().map_or("", |at| request.words[at]);
-        let singular = words
-            .iter()
-            .any(|word| is_plural_of(noun, word) || noun.ends_with('s') && !word.ends_with('s') && alike(noun, word));
-        let kinship = if distinct && related { Kinship::Sure } else { kinship };
-        Some(Self { entity, name, there, kinship, whole, singular, needs_own_name })
+        let singular = words.iter().any(|word| {
+            is_plural_of(noun, word)
+                || noun.ends_with(PLURAL_ENDING) && !word.ends_with(PLURAL_ENDING) && alike(noun, word)
+        });
+        let kind_match = if distinct && related { KindMatch::Sure } else { kind_match };
+        Some(Self { entity, name, there, kind_match, whole, singular, needs_own_name })
     }
 }
 
 /// The words of a name that the request left out. The name of a place that it gave by another name
 /// counts as said: "study lamp" says all of Office Lamp.
-fn unsaid(request: &Request, entity: &Entity, name: &[&str], said: Overlap) -> WordSet {
+fn unsaid(request: &NameQuery, entity: &Entity, name: &[&str], said: Overlap) -> WordSet {
     let places = request.places_of(entity).filter(|mention| mention.whole);
     let place_names = places.flat_map(|mention| &mention.place.names);
     let left_out = WordSet::span(0..name.len()) - said.name;
@@ -92,7 +95,7 @@ fn unsaid(request: &Request, entity: &Entity, name: &[&str], said: Overlap) -> W
 
 /// Whether an entity outside the place asked for may still be meant, as a Garage Door on the drive
 /// is. Guest Bedroom Lamp is not named after Bedroom, nor Bedroom Lamp 2 after Bedroom 2.
-fn is_named_after_place(request: &Request, entity: &Entity, name: &[&str], whole: bool) -> bool {
+fn is_named_after_place(request: &NameQuery, entity: &Entity, name: &[&str], whole: bool) -> bool {
     if entity.area_id.is_some() && request.insists_on_place() {
         return false;
     }
@@ -106,14 +109,14 @@ fn is_named_after_place(request: &Request, entity: &Entity, name: &[&str], whole
 
 /// Whether the entity only has to do with the thing asked for, going by the `unsaid` words of its
 /// name: TV Backlight is not the TV, Pump Schedule not the pump, and Open Gate not the gate.
-fn is_about_it(entity: &Entity, name: &[&str], unsaid: WordSet, related: bool) -> bool {
+fn is_only_related(entity: &Entity, name: &[&str], unsaid: WordSet, related: bool) -> bool {
     let domain = entity.domain();
     if ACTIONS.contains(&domain) {
-        return !(unsaid - WordSet::of(name, |word| matches!(word, "mode" | "time") || word == domain)).is_empty();
+        return !(unsaid - WordSet::of(name, |word| OCCASION_WORDS.contains(&word) || word == domain)).is_empty();
     }
     let nouns = WordSet::of(name, |word| !is_contrast(word) && !FITTINGS.contains(&word));
     let Some(noun) = nouns.last().filter(|&at| unsaid.has(at)) else { return false };
     !related
         || domain == "switch" && SETTINGS.contains(&name[noun])
-        || domain == "input_boolean" && name[noun] != "mode"
+        || domain == "input_boolean" && !MODE_WORDS.contains(&name[noun])
 }

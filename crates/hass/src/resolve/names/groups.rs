@@ -2,15 +2,15 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::kinds::Kinship;
-use super::request::Request;
-use super::{Directory, Entity};
+use super::directory::{Directory, Entity};
+use super::kinds::KindMatch;
+use super::request::NameQuery;
 
 /// Drops each group that adds nothing to `set`, or that would reach past what was asked for.
 ///
 /// What stays is a group that stands for members which cannot be found by themselves, because they
 /// are hidden or have no area.
-pub fn prune(set: &mut Vec<&Entity>, request: &Request, directory: &Directory) {
+pub fn prune(set: &mut Vec<&Entity>, request: &NameQuery, directory: &Directory) {
     if !set.iter().any(|entity| is_group(entity)) {
         return;
     }
@@ -19,7 +19,7 @@ pub fn prune(set: &mut Vec<&Entity>, request: &Request, directory: &Directory) {
     let belongs = |member: &Entity| {
         let placed = member.area_id.is_some();
         let there = !placed || request.words_placing(member).covers(request.place_words);
-        let of_kind = request.kind.is_none_or(|kind| kind.kinship(member, true) != Kinship::Unrelated);
+        let of_kind = request.kind.is_none_or(|kind| kind.kind_match(member, true) != KindMatch::Unrelated);
         there && of_kind && (member.secondary || !placed)
     };
     set.retain(|entity| {

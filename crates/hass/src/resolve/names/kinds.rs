@@ -1,105 +1,10 @@
-//! What people call each kind of entity.
+//! Finding the kind of entity that a request asks for.
 
 use language::names::{WordSet, is_plural_of};
 
-use super::Entity;
-
-/// A kind of entity. Its members are written `domain` or `domain/device_class`.
-struct Kind {
-    /// What it is called, in the singular.
-    called: &'static [&'static str],
-    /// Entities that are of this kind.
-    surely: &'static [&'static str],
-    /// Entities that may be called so when nothing fits better.
-    loosely: &'static [&'static str],
-    /// Domains whose entities are of this kind if their name says so.
-    by_name: &'static [&'static str],
-    /// Whether integrations mark entities of this kind as diagnostic, so that a plural has to take those in.
-    is_diagnostic: bool,
-}
-
-const fn kind(called: &'static [&'static str], surely: &'static [&'static str]) -> Kind {
-    Kind { called, surely, loosely: &[], by_name: &[], is_diagnostic: false }
-}
-
-impl Kind {
-    const fn loosely(self, loosely: &'static [&'static str]) -> Self {
-        Self { loosely, ..self }
-    }
-
-    const fn by_name(self, by_name: &'static [&'static str]) -> Self {
-        Self { by_name, ..self }
-    }
-
-    const fn diagnostic(self) -> Self {
-        Self { is_diagnostic: true, ..self }
-    }
-}
-
-#[rustfmt::skip]
-const KINDS: &[Kind] = &[
-    kind(&["light", "lighting"], &["light"]),
-    kind(&["lamp", "bulb", "light bulb"], &[]).loosely(&["light"]),
-    kind(&["switch"], &["switch"]).loosely(&["input_boolean"]),
-    kind(&["plug", "socket", "outlet"], &["switch/outlet"]).by_name(&["switch"]),
-    kind(&["fan"], &["fan"]),
-    kind(&["cover"], &["cover"]),
-    kind(&["blind"], &["cover/blind"]).loosely(&["cover/shade"]).by_name(&["cover"]),
-    kind(&["shade"], &["cover/shade"]).loosely(&["cover/blind"]).by_name(&["cover"]),
-    kind(&["curtain", "drape"], &["cover/curtain"]).by_name(&["cover"]),
-    kind(&["shutter"], &["cover/shutter"]).by_name(&["cover"]),
-    kind(&["awning"], &["cover/awning"]).by_name(&["cover"]),
-    kind(&["gate"], &["cover/gate"]).by_name(&["cover", "lock"]),
-    kind(&["window"], &["cover/window", "binary_sensor/window"]).by_name(&["cover"]),
-    kind(&["garage door"], &["cover/garage"]).loosely(&["binary_sensor/garage_door"]).by_name(&["cover"]),
-    kind(&["door"], &["cover/door", "binary_sensor/door"]).loosely(&["lock", "cover/garage"]),
-    kind(&["lock"], &["lock"]),
-    kind(&["valve"], &["valve"]),
-    kind(&["thermostat", "climate"], &["climate"]),
-    kind(&["heating", "heat"], &[]).loosely(&["climate"]),
-    kind(&["radiator", "heater"], &[]).by_name(&["climate", "water_heater"]),
-    kind(&["ac", "aircon", "air con", "air conditioner", "air conditioning"], &[]).by_name(&["climate"]),
-    kind(&["water heater", "hot water"], &["water_heater"]),
-    kind(&["humidifier"], &["humidifier/humidifier"]).by_name(&["humidifier"]),
-    kind(&["dehumidifier"], &["humidifier/dehumidifier"]).by_name(&["humidifier"]),
-    kind(&["player", "media player", "media"], &["media_player"]),
-    kind(&["speaker"], &["media_player/speaker"]).by_name(&["media_player"]),
-    kind(&["music", "music player", "audio"], &["media_player/speaker", "media_player/receiver"]).loosely(&["media_player"]),
-    kind(&["tv", "television", "telly"], &["media_player/tv"]).by_name(&["media_player"]),
-    kind(&["receiver", "amplifier"], &["media_player/receiver"]).by_name(&["media_player"]),
-    kind(&["vacuum", "vacuum cleaner", "robot vacuum", "hoover"], &["vacuum"]),
-    kind(&["mower", "lawn mower", "lawnmower"], &["lawn_mower"]),
-    kind(&["camera"], &["camera"]),
-    kind(&["alarm", "alarm panel"], &["alarm_control_panel"]),
-    kind(&["siren"], &["siren"]),
-    kind(&["remote"], &["remote"]),
-    kind(&["scene"], &["scene"]),
-    kind(&["script"], &["script"]),
-    kind(&["automation"], &["automation"]),
-    kind(&["button"], &["button", "input_button"]),
-    kind(&["timer"], &["timer"]),
-    kind(&["list", "todo", "todo list", "to do list"], &["todo"]),
-    kind(&["calendar"], &["calendar"]),
-    kind(&["weather", "forecast", "weather forecast"], &["weather"]),
-    kind(&["sensor", "detector"], &["sensor", "binary_sensor"]),
-    kind(&["temperature", "temp", "temperature sensor", "thermometer"], &["sensor/temperature"]).by_name(&["sensor"]),
-    kind(&["humidity", "humidity sensor"], &["sensor/humidity"]).by_name(&["sensor"]),
-    kind(&["battery", "battery level"], &["sensor/battery"]).loosely(&["binary_sensor/battery"]).diagnostic(),
-    kind(&["signal strength"], &["sensor/signal_strength"]).diagnostic(),
-    kind(&["power", "power usage"], &["sensor/power"]),
-    kind(&["energy", "energy usage"], &["sensor/energy"]),
-    kind(&["pressure"], &["sensor/pressure", "sensor/atmospheric_pressure"]),
-    kind(&["illuminance", "light level", "light sensor"], &["sensor/illuminance", "binary_sensor/light"]),
-    kind(&["co 2", "co 2 level", "co 2 sensor", "carbon dioxide"], &["sensor/carbon_dioxide"]),
-    kind(&["carbon monoxide"], &["sensor/carbon_monoxide", "binary_sensor/carbon_monoxide"]),
-    kind(&["air quality"], &["sensor/aqi"]),
-    kind(&["motion", "motion sensor", "motion detector"], &["binary_sensor/motion"]),
-    kind(&["occupancy", "presence", "occupancy sensor", "presence sensor"], &["binary_sensor/occupancy", "binary_sensor/presence"]),
-    kind(&["smoke", "smoke alarm", "smoke detector", "smoke sensor"], &["binary_sensor/smoke"]),
-    kind(&["leak", "leak sensor", "leak detector"], &["binary_sensor/moisture"]),
-    kind(&["door sensor"], &["binary_sensor/door", "binary_sensor/garage_door"]),
-    kind(&["window sensor"], &["binary_sensor/window"]),
-];
+use super::directory::Entity;
+use super::kind_table::{EntityKind, KINDS};
+use super::vocabulary::MASS_NOUNS;
 
 /// Every word that is part of what some kind is called.
 pub fn words() -> impl Iterator<Item = &'static str> {
@@ -108,7 +13,7 @@ pub fn words() -> impl Iterator<Item = &'static str> {
 
 /// How well an entity answers to a kind.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kinship {
+pub enum KindMatch {
     /// It is something else.
     Unrelated,
     /// It may be called so.
@@ -119,15 +24,15 @@ pub enum Kinship {
 
 /// A kind that a request speaks of.
 #[derive(Clone, Copy)]
-pub struct Mention {
-    kind: &'static Kind,
+pub struct KindMention {
+    kind: &'static EntityKind,
     /// The words that name it.
     pub words: WordSet,
     /// Whether they are in the plural.
     pub plural: bool,
 }
 
-impl Mention {
+impl KindMention {
     /// The kind that `words` ask for, which in English is the last one named: a "fan light" is a
     /// light. One that ends among the `taken` words does not count.
     pub fn find(words: &[&str], taken: WordSet) -> Option<Self> {
@@ -138,7 +43,7 @@ impl Mention {
         })
     }
 
-    fn ending(kind: &'static Kind, called: &str, words: &[&str]) -> Option<Self> {
+    fn ending(kind: &'static EntityKind, called: &str, words: &[&str]) -> Option<Self> {
         let mut parts = called.split_ascii_whitespace().rev();
         let (noun, mut start) = (parts.next()?, words.len() - 1);
         let plural = is_plural_of(words[start], noun);
@@ -148,7 +53,7 @@ impl Mention {
         for part in parts {
             start = start.checked_sub(1).filter(|&at| words[at] == part)?;
         }
-        let plural = plural || noun == "lighting";
+        let plural = plural || MASS_NOUNS.contains(&noun);
         Some(Self { kind, words: WordSet::span(start..words.len()), plural })
     }
 
@@ -158,7 +63,7 @@ impl Mention {
     }
 
     /// How well `entity` answers to this kind, given whether its name holds these very words.
-    pub fn kinship(&self, entity: &Entity, named_so: bool) -> Kinship {
+    pub fn kind_match(&self, entity: &Entity, named_so: bool) -> KindMatch {
         let domain = entity.domain();
         let among = |members: &[&str]| {
             members.iter().filter_map(|member| member.strip_prefix(domain)).any(|rest| {
@@ -168,11 +73,11 @@ impl Mention {
         };
         let loose = among(self.kind.loosely);
         if among(self.kind.surely) || named_so && (loose || among(self.kind.by_name)) {
-            Kinship::Sure
+            KindMatch::Sure
         } else if loose {
-            Kinship::Loose
+            KindMatch::Loose
         } else {
-            Kinship::Unrelated
+            KindMatch::Unrelated
         }
     }
 }

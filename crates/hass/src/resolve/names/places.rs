@@ -2,12 +2,9 @@
 
 use language::names::{Phrase, WordSet, is_contrast, is_number, overlap};
 
-use super::vocabulary::alike;
-use super::{Area, Directory, names};
-
-/// Words that may be added to an area's name, or left off it: "dining" and "dining room".
-const AREA_NOUNS: &[&str] = &["room", "area"];
-const FLOOR_NOUNS: &[&str] = &["floor", "level"];
+use super::directory::{Area, Directory, names};
+use super::similarity::alike;
+use super::vocabulary::{self, AREA_NOUNS, FLOOR_NOUNS};
 
 /// An area or a floor.
 pub struct Place<'a> {
@@ -21,7 +18,7 @@ pub struct Place<'a> {
 }
 
 /// A place that a request speaks of.
-pub struct Mention<'a> {
+pub struct PlaceMention<'a> {
     /// The place.
     pub place: &'a Place<'a>,
     /// The words that name it.
@@ -69,7 +66,7 @@ impl<'a> Places<'a> {
 
     /// The places that `words` speak of. "Guest bedroom" does not speak of Bedroom as well, nor
     /// "bedroom" of Guest Bedroom, where a home has both.
-    pub fn mentioned(&self, words: &[&str]) -> Vec<Mention<'_>> {
+    pub fn mentioned(&self, words: &[&str]) -> Vec<PlaceMention<'_>> {
         let all: Vec<_> = self.0.iter().filter_map(|place| Some((place, place.mention(words)?))).collect();
         let outdone = |whole: bool, words: WordSet| {
             all.iter().any(|&(_, (other_whole, other))| {
@@ -77,7 +74,7 @@ impl<'a> Places<'a> {
             })
         };
         let kept = all.iter().filter(|&&(_, (whole, words))| !outdone(whole, words));
-        kept.map(|&(place, (whole, words))| Mention { place, words, whole }).collect()
+        kept.map(|&(place, (whole, words))| PlaceMention { place, words, whole }).collect()
     }
 }
 
@@ -85,10 +82,10 @@ impl<'a> Places<'a> {
 fn name_downstairs(floors: &mut [Place]) {
     let called = |floor: &Place, word| floor.names.iter().any(|name| name.iter().next() == Some(word));
     if floors.len() == 2
-        && floors.iter().any(|floor| called(floor, "upstairs"))
-        && let Some(ground) = floors.iter_mut().find(|floor| called(floor, "ground"))
+        && floors.iter().any(|floor| called(floor, vocabulary::UPSTAIRS))
+        && let Some(ground) = floors.iter_mut().find(|floor| called(floor, vocabulary::GROUND))
     {
-        ground.names.push(Phrase::new("downstairs"));
+        ground.names.push(Phrase::new(vocabulary::DOWNSTAIRS));
     }
 }
 
@@ -135,13 +132,13 @@ impl Place<'_> {
         // The noun that tells what the place is: "terrace" of Roof Terrace, "kids" of Kids Room 2.
         let noun = WordSet::of(name, |word| !nouns.contains(&word) && !is_contrast(word)).last()?;
         let says_room = name.get(noun + 1).is_none_or(|word| !nouns.contains(word) || run.contains(word));
-        let telling = shared.name.has(noun) && (says_room || is_a_use(name[noun]));
+        let telling = shared.name.has(noun) && (says_room || is_room_use(name[noun]));
         (telling && spare.is_empty() && !self.is_floor).then_some(false)
     }
 }
 
 /// Whether a word says what or whom a room is for. The Boiler Room is named after a thing instead,
 /// and "the boiler" means that thing.
-fn is_a_use(word: &str) -> bool {
-    word.ends_with('s') || word.ends_with("ing") || matches!(word, "guest" | "laundry" | "utility" | "family")
+fn is_room_use(word: &str) -> bool {
+    vocabulary::ROOM_USES.contains(&word) || vocabulary::ROOM_USE_ENDINGS.iter().any(|ending| word.ends_with(ending))
 }

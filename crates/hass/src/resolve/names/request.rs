@@ -1,30 +1,32 @@
 //! The parts of a request: its places, its kind, its number, and the words left for a name.
 
 use language::names::{Phrase, WordSet, is_contrast};
+use language::vocabulary::Terms;
 
+use super::directory::Entity;
+use super::kinds;
 use super::places::{self, Places};
-use super::vocabulary::{PREPOSITIONS, QUANTIFIERS};
-use super::{Entity, kinds};
+use super::vocabulary::{self, PREPOSITIONS, QUANTIFIERS};
 
 /// A request, read against the places of one home.
-pub struct Request<'a> {
+pub struct NameQuery<'a> {
     /// Its words.
     pub words: Vec<&'a str>,
     /// The words that an entity must account for.
     pub content: WordSet,
     /// The places that it speaks of.
-    pub places: Vec<places::Mention<'a>>,
+    pub places: Vec<places::PlaceMention<'a>>,
     /// The words that are the whole name of a place.
     pub place_words: WordSet,
     /// The kind that it asks for.
-    pub kind: Option<kinds::Mention>,
+    pub kind: Option<kinds::KindMention>,
     /// Whether it says "all", "every" or "both".
     pub all: bool,
     /// Whether it says "everywhere" or "in the house".
     pub everywhere: bool,
 }
 
-impl<'a> Request<'a> {
+impl<'a> NameQuery<'a> {
     /// Reads `asked`.
     pub fn new(asked: &'a Phrase, places: &'a Places<'a>) -> Self {
         let words = asked.words();
@@ -35,7 +37,7 @@ impl<'a> Request<'a> {
         let fillers: WordSet = (0..words.len()).filter(|&at| is_filler(&words, at)).collect();
         Self {
             content: WordSet::span(0..words.len()) - quantifiers - house - (fillers - place_words),
-            kind: kinds::Mention::find(&words, place_words),
+            kind: kinds::KindMention::find(&words, place_words),
             all: !quantifiers.is_empty(),
             everywhere: !house.is_empty(),
             words,
@@ -80,7 +82,7 @@ impl<'a> Request<'a> {
     }
 
     /// The places spoken of that hold `entity`.
-    pub fn places_of(&self, entity: &Entity) -> impl Iterator<Item = &places::Mention<'a>> {
+    pub fn places_of(&self, entity: &Entity) -> impl Iterator<Item = &places::PlaceMention<'a>> {
         self.places.iter().filter(|mention| mention.place.holds(entity.area_id.as_deref()))
     }
 
@@ -90,7 +92,7 @@ impl<'a> Request<'a> {
     }
 }
 
-fn union<'a>(places: impl Iterator<Item = &'a places::Mention<'a>>) -> WordSet {
+fn union<'a>(places: impl Iterator<Item = &'a places::PlaceMention<'a>>) -> WordSet {
     places.fold(WordSet::default(), |all, place| all | place.words)
 }
 
@@ -98,20 +100,21 @@ fn union<'a>(places: impl Iterator<Item = &'a places::Mention<'a>>) -> WordSet {
 fn is_filler(words: &[&str], at: usize) -> bool {
     let leads = at + 1 < words.len();
     match words[at] {
-        "please" => true,
-        "a" | "an" => leads && at == 0,
-        "number" => leads && language::names::is_number(words[at + 1]),
+        word if vocabulary::POLITE_WORDS.contains(&word) => true,
+        word if vocabulary::INDEFINITE_ARTICLES.contains(&word) => leads && at == 0,
+        word if vocabulary::BEFORE_NUMBERS.contains(&word) => leads && language::names::is_number(words[at + 1]),
         word => leads && PREPOSITIONS.contains(&word),
     }
 }
 
 /// The words that mean the whole home.
 fn whole_house(words: &[&str]) -> WordSet {
-    let length = match words {
-        [.., "in" | "of", "whole" | "entire", "house" | "home" | "flat" | "apartment"] => 3,
-        [.., "in" | "of" | "around", "house" | "home" | "flat" | "apartment"] => 2,
-        [.., "everywhere"] => 1,
-        _ => 0,
+    use vocabulary::{BEFORE_HOME, BEFORE_WHOLE_HOME, EVERYWHERE, HOME_NOUNS, WHOLE};
+    let patterns: [&[Terms]; 3] = [&[BEFORE_WHOLE_HOME, WHOLE, HOME_NOUNS], &[BEFORE_HOME, HOME_NOUNS], &[EVERYWHERE]];
+    let ends_request = |pattern: &&[Terms]| {
+        let mut pairs = pattern.iter().rev().zip(words.iter().rev());
+        pattern.len() <= words.len() && pairs.all(|(terms, word)| terms.contains(word))
     };
+    let length = patterns.into_iter().find(ends_request).map_or(0, <[Terms]>::len);
     WordSet::span(words.len() - length..words.len())
 }

@@ -2,11 +2,14 @@
 
 use language::names::{Lexicon, Phrase, closest};
 
-use super::fit::Fit;
+use super::directory::{Directory, Entity};
+use super::fit::Candidate;
+use super::outcome::{Basis, Found, Miss};
 use super::places::Places;
-use super::request::Request;
-use super::vocabulary::{QUANTIFIERS, is_everyday};
-use super::{Basis, Directory, Entity, Found, Miss, choice, groups, kinds};
+use super::request::NameQuery;
+use super::similarity::is_everyday;
+use super::vocabulary::{EXACTLY_TWO, QUANTIFIERS};
+use super::{choice, groups, kinds};
 
 /// Domains whose entities are named after their room by their makers' apps, not by their owners.
 const NAMED_BY_ROOM: &[&str] = &["media_player", "remote", "climate", "camera", "sensor", "binary_sensor"];
@@ -70,7 +73,7 @@ impl<'a, 'd> Search<'a, 'd> {
 
     /// What `text`, read as `asked`, means.
     pub fn resolve(&self, text: &str, asked: &Phrase) -> Result<Found<'a>, Miss<'a>> {
-        let request = Request::new(asked, &self.places);
+        let request = NameQuery::new(asked, &self.places);
         // Ids outlive renames and moves, so they count only for a text that is written like one.
         let by_object_id = || Answer::one(self.select(|entity| entity.object_id() == text.trim()), Basis::Name);
         let answer = text.contains('_').then(by_object_id).flatten();
@@ -89,10 +92,10 @@ impl<'a, 'd> Search<'a, 'd> {
         self.candidates.iter().map(|(entity, _)| *entity).filter(|entity| test(entity)).collect()
     }
 
-    fn answer(&self, text: &str, asked: &Phrase, request: &Request) -> Option<Answer<'a>> {
+    fn answer(&self, text: &str, asked: &Phrase, request: &NameQuery) -> Option<Answer<'a>> {
         if request.is_place_with_plural() {
             let fits = self.fits(request);
-            if fits.iter().any(|fit| fit.there && fit.kinship != kinds::Kinship::Unrelated)
+            if fits.iter().any(|fit| fit.there && fit.kind_match != kinds::KindMatch::Unrelated)
                 && let Some(answer) = self.plural(request, fits)
             {
                 return Some(answer);
@@ -118,7 +121,7 @@ impl<'a, 'd> Search<'a, 'd> {
             || lights_too && namesakes.iter().any(|entity| NAMED_BY_ROOM.contains(&entity.domain()))
     }
 
-    fn place(&self, request: &Request) -> Option<Answer<'a>> {
+    fn place(&self, request: &NameQuery) -> Option<Answer<'a>> {
         let mut there =
             self.select(|entity| !entity.secondary && request.words_placing(entity).covers(request.content));
         groups::prune(&mut there, request, self.directory);
@@ -129,12 +132,15 @@ impl<'a, 'd> Search<'a, 'd> {
         Answer::all(there, if only_one { Basis::Described } else { Basis::Place })
     }
 
-    fn fits(&self, request: &Request) -> Vec<Fit<'a, '_>> {
+    fn fits(&self, request: &NameQuery) -> Vec<Candidate<'a, '_>> {
         let one_domain = self.domains.len() == 1;
-        self.candidates.iter().filter_map(|(entity, names)| Fit::best(request, entity, names, one_domain)).collect()
+        self.candidates
+            .iter()
+            .filter_map(|(entity, names)| Candidate::best(request, entity, names, one_domain))
+            .collect()
     }
 
-    fn described(&self, request: &Request) -> Option<Answer<'a>> {
+    fn described(&self, request: &NameQuery) -> Option<Answer<'a>> {
         if request.content.is_empty() {
             return None;
         }
@@ -156,7 +162,7 @@ impl<'a, 'd> Search<'a, 'd> {
         Answer::one(entities, Basis::Described)
     }
 
-    fn plural(&self, request: &Request, fits: Vec<Fit<'a, '_>>) -> Option<Answer<'a>> {
+    fn plural(&self, request: &NameQuery, fits: Vec<Candidate<'a, '_>>) -> Option<Answer<'a>> {
         let mut set = choice::for_plural(fits);
         groups::prune(&mut set, request, self.directory);
         let first = set.first()?;
@@ -165,12 +171,12 @@ impl<'a, 'd> Search<'a, 'd> {
         let together = choice::in_one_area(&set) && (first.area_id.is_some() || !request.own_words().is_empty());
         let bounded = request.all || request.everywhere || placed || together || set.len() == 1;
         let one_sort = request.kind.is_some() || set.iter().all(|entity| entity.domain() == first.domain());
-        let too_many = request.words.contains(&"both") && set.len() > 2;
+        let too_many = request.words.iter().any(|word| EXACTLY_TWO.contains(word)) && set.len() > 2;
         Some(if bounded && one_sort && !too_many { Answer::Clear(set, Basis::Set) } else { Answer::Tie(set) })
     }
 
     /// The answer on which all corrections of the request agree.
-    fn corrected(&self, request: &Request) -> Option<Answer<'a>> {
+    fn corrected(&self, request: &NameQuery) -> Option<Answer<'a>> {
         let others: Vec<_> = self.directory.entities.iter().filter(|entity| !self.wants(entity)).map(read).collect();
         let mut lexicon = Lexicon::default();
         let entity_names = self.candidates.iter().chain(&others).flat_map(|(_, names)| names);
@@ -179,14 +185,14 @@ impl<'a, 'd> Search<'a, 'd> {
         let meant = |word: &str| is_everyday(word) || QUANTIFIERS.contains(&word);
         let readings = lexicon.readings(&request.words, meant);
         let answers =
-            readings.iter().filter_map(|reading| self.answer("", reading, &Request::new(reading, &self.places)));
+            readings.iter().filter_map(|reading| self.answer("", reading, &NameQuery::new(reading, &self.places)));
         answers.reduce(|a, b| match (&a, &b) {
             (Answer::Clear(these, _), Answer::Clear(those, _)) if these == those => a,
             _ => Answer::Tie([a.entities(), b.entities()].concat()),
         })
     }
 
-    fn miss(&self, text: &str, request: &Request) -> Miss<'a> {
+    fn miss(&self, text: &str, request: &NameQuery) -> Miss<'a> {
         let named = request.places.iter().filter(|mention| mention.whole).map(|mention| mention.place);
         if let Some(place) = named.min_by_key(|place| (place.is_floor, place.name)) {
             let present = self.select(|entity| !entity.secondary && place.holds(entity.area_id.as_deref()));
@@ -205,7 +211,7 @@ impl<'a, 'd> Search<'a, 'd> {
 }
 
 /// Whether the same words name two areas, as an alias given to both does.
-fn shares_its_name(request: &Request) -> bool {
+fn shares_its_name(request: &NameQuery) -> bool {
     let areas = || request.places.iter().filter(|mention| mention.whole && !mention.place.is_floor);
     areas().any(|area| areas().filter(|other| other.words == area.words).count() > 1)
 }

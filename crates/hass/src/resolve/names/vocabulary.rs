@@ -1,19 +1,19 @@
-//! The English words that have a role in a request, kinds of device aside.
+//! The words that have a role in a request for an entity. Those for kinds of entity are in `kind_table`.
 
-use language::names::{is_number, same_word};
+use language::vocabulary::Terms;
 
 /// Words that ask for every match.
-pub const QUANTIFIERS: &[&str] = &["all", "every", "each", "both", "everything"];
+pub const QUANTIFIERS: Terms = &["all", "every", "each", "both", "everything"];
 
 /// Words that lead to a place.
-pub const PREPOSITIONS: &[&str] = &["in", "on", "at", "of"];
+pub const PREPOSITIONS: Terms = &["in", "on", "at", "of"];
 
 /// Words that a relay or a sensor adds to the name of the thing it serves: "Fan Plug".
-pub const FITTINGS: &[&str] = &["switch", "plug", "socket", "outlet", "relay", "sensor"];
+pub const FITTINGS: Terms = &["switch", "plug", "socket", "outlet", "relay", "sensor"];
 
 /// Words that make a switch a setting of a device, not the device: "Pump Schedule".
 #[rustfmt::skip]
-pub const SETTINGS: &[&str] = &[
+pub const SETTINGS: Terms = &[
     "auto", "automatic", "automation", "timer", "schedule", "motion", "boost", "lock", "enable",
     "enabled", "disable", "disabled", "led", "indicator", "override", "mode", "detection", "mute",
     "alert", "alerts", "notification", "notifications",
@@ -22,7 +22,7 @@ pub const SETTINGS: &[&str] = &[
 /// Things and places that homes have. One that this home lacks is missing, not misspelt: a table is
 /// not the tablet, nor the garbage the garage.
 #[rustfmt::skip]
-const HOUSEHOLD: &[&str] = &[
+pub const HOUSEHOLD: Terms = &[
     "annex", "attic", "balcony", "barn", "basement", "bath", "bathroom", "batter", "bed", "bedroom",
     "bedside", "bell", "bench", "blanket", "blender", "block", "boat", "boiler", "book", "bright",
     "cabin", "cabinet", "cable", "cellar", "chair", "charger", "clock", "closet", "coat", "cooker",
@@ -39,34 +39,79 @@ const HOUSEHOLD: &[&str] = &[
     "vent", "wall", "washer", "water", "winter", "yard",
 ];
 
-/// Whether a word is to be taken as typed, even in a home that does not know it.
-pub fn is_everyday(word: &str) -> bool {
-    HOUSEHOLD.iter().chain(PREPOSITIONS).any(|known| same_word(word, known))
-}
+/// Words that mean the same, each without a final "s".
+#[rustfmt::skip]
+pub const SYNONYMS: &[Terms] = &[
+    &["light", "lamp", "lighting"],
+    &["spot", "spotlight"],
+    &["tv", "television", "telly"],
+    &["plug", "socket", "outlet"],
+    &["fridge", "refrigerator"],
+    &["hall", "hallway"],
+    &["bath", "bathroom"],
+    &["sofa", "couch"],
+    &["temperature", "temp"],
+    &["centre", "center"],
+    &["colour", "color"],
+    &["christma", "xma"],
+];
 
-/// Whether a word of a request can stand for a word of a name.
-pub fn alike(asked: &str, name: &str) -> bool {
-    if is_number(asked) {
-        // The second bedroom is Bedroom 2.
-        return asked == name || asked.trim_end_matches(char::is_alphabetic) == name;
-    }
-    same_word(asked, name) || synonym(asked).is_some_and(|sense| synonym(name) == Some(sense))
-}
+/// Words that may be added to an area's name, or left off it: "dining" and "dining room".
+pub const AREA_NOUNS: Terms = &["room", "area"];
 
-fn synonym(word: &str) -> Option<&'static str> {
-    Some(match word.strip_suffix('s').unwrap_or(word) {
-        "light" | "lamp" | "lighting" => "light",
-        "spot" | "spotlight" => "spot",
-        "tv" | "television" | "telly" => "tv",
-        "plug" | "socket" | "outlet" => "plug",
-        "fridge" | "refrigerator" => "fridge",
-        "hall" | "hallway" => "hall",
-        "bath" | "bathroom" => "bath",
-        "sofa" | "couch" => "sofa",
-        "temperature" | "temp" => "temperature",
-        "centre" | "center" => "centre",
-        "colour" | "color" => "colour",
-        "christma" | "xma" => "christmas",
-        _ => return None,
-    })
-}
+/// The same for a floor's name.
+pub const FLOOR_NOUNS: Terms = &["floor", "level"];
+
+/// Words that say what or whom a room is for.
+pub const ROOM_USES: Terms = &["guest", "laundry", "utility", "family"];
+
+/// The endings of further such words: "kids", "dining".
+pub const ROOM_USE_ENDINGS: Terms = &["s", "ing"];
+
+/// Words that never count.
+pub const POLITE_WORDS: Terms = &["please"];
+
+/// Words that do not count at the start of a request.
+pub const INDEFINITE_ARTICLES: Terms = &["a", "an"];
+
+/// Words that do not count before a number.
+pub const BEFORE_NUMBERS: Terms = &["number"];
+
+/// Quantifiers that ask for two entities.
+pub const EXACTLY_TWO: Terms = &["both"];
+
+/// Names of kinds that mean several entities although they are no plural.
+pub const MASS_NOUNS: Terms = &["lighting"];
+
+/// Words that a helper adds to the name of what it stands for: "Guest Mode".
+pub const MODE_WORDS: Terms = &["mode"];
+
+/// The same for a scene or a script: "Movie Time".
+pub const OCCASION_WORDS: Terms = &["mode", "time"];
+
+/// Single words that mean the whole home.
+pub const EVERYWHERE: Terms = &["everywhere"];
+
+/// What a home is called.
+pub const HOME_NOUNS: Terms = &["house", "home", "flat", "apartment"];
+
+/// As in "around the house".
+pub const BEFORE_HOME: Terms = &["in", "of", "around"];
+
+/// As in "in the whole house".
+pub const BEFORE_WHOLE_HOME: Terms = &["in", "of"];
+
+/// The adjective in that phrase.
+pub const WHOLE: Terms = &["whole", "entire"];
+
+/// The first word in the name of the upper of two floors.
+pub const UPSTAIRS: &str = "upstairs";
+
+/// The first word in the name of the lower one.
+pub const GROUND: &str = "ground";
+
+/// What the lower one is then also called.
+pub const DOWNSTAIRS: &str = "downstairs";
+
+/// The article, with its space.
+pub const DEFINITE_ARTICLE: &str = "the ";

@@ -1,4 +1,8 @@
-use chrono_tz::{America, Australia, Europe, Pacific};
+use std::time::Duration;
+
+use chrono::{DateTime, NaiveDateTime, TimeDelta, TimeZone};
+use chrono_tz::{America, Australia, Europe, Pacific, Tz};
+use kit::Kind;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

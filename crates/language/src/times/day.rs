@@ -1,11 +1,15 @@
 //! Days: "tomorrow", "this friday", "the 21st of August", "2026-03-18".
 
-use chrono::{Datelike, Month, Months, NaiveDate, TimeDelta, Weekday};
+use chrono::{Datelike, Months, NaiveDate, TimeDelta, Weekday};
 
-use super::words::{Words, digits, weekday_named};
+use super::meanings::Which;
+use super::words::{Words, weekday_named};
+use crate::numbers::digits;
+use crate::vocabulary::{look_up, times as terms};
 
 /// A day as it was said.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the fields are the parts of a date")]
 pub enum Day {
     /// So many days after today.
     FromToday(i64),
@@ -16,16 +20,9 @@ pub enum Day {
 }
 
 impl Day {
-    pub fn read(words: &mut Words) -> Option<Self> {
-        const NEAR: [(&[&str], i64); 5] = [
-            (&["today", "later today"], 0),
-            (&["tomorrow", "tmrw", "tmr", "tommorow", "tomorow", "tommorrow"], 1),
-            (&["yesterday"], -1),
-            (&["the day after tomorrow", "day after tomorrow"], 2),
-            (&["the day before yesterday", "day before yesterday"], -2),
-        ];
+    pub(super) fn read(words: &mut Words) -> Option<Self> {
         words
-            .one_of(&NEAR)
+            .one_of(terms::NEAR_DAYS)
             .map(Self::FromToday)
             .or_else(|| words.take(in_figures))
             .or_else(|| words.attempt(month_first))
@@ -33,12 +30,12 @@ impl Day {
     }
 
     /// Whether it means one day, whichever way the caller looks.
-    pub fn is_fixed(self) -> bool {
+    pub(super) fn is_fixed(self) -> bool {
         matches!(self, Self::FromToday(_) | Self::Date { year: Some(_), .. })
     }
 
     /// The dates around `today` that it can mean, with at least one on each side unless it is fixed.
-    pub fn dates(self, today: NaiveDate) -> Vec<NaiveDate> {
+    pub(super) fn dates(self, today: NaiveDate) -> Vec<NaiveDate> {
         match self {
             Self::FromToday(days) => vec![today + TimeDelta::days(days)],
             Self::Date { year, month: Some(month), day } => {
@@ -72,17 +69,17 @@ fn in_figures(word: &str) -> Option<Day> {
 
 fn month_first(words: &mut Words) -> Option<Day> {
     let month = words.take(month_named)?;
-    words.eat(&["the"]);
+    words.eat(terms::THE);
     let day = words.ordinal().or_else(|| words.number())?;
     Some(Day::Date { year: words.take(year), month: Some(month), day })
 }
 
 fn day_first(words: &mut Words) -> Option<Day> {
-    words.eat(&["the"]);
+    words.eat(terms::THE);
     let ordinal = words.ordinal();
     let day = ordinal.or_else(|| words.number())?;
     let month = words.attempt(|words| {
-        words.eat(&["of"]);
+        words.eat(terms::OF);
         words.take(month_named)
     });
     month.or(ordinal)?;
@@ -90,34 +87,17 @@ fn day_first(words: &mut Words) -> Option<Day> {
 }
 
 fn month_named(word: &str) -> Option<u32> {
-    let word = if word == "sept" { "sep" } else { word };
-    word.parse().ok().map(|month: Month| month.number_from_month())
+    look_up(terms::MONTHS, word)
 }
 
 fn year(word: &str) -> Option<i32> {
     digits(word).filter(|year| (1900..2200).contains(year))
 }
 
-/// The word before a weekday.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Which {
-    Nearest,
-    This,
-    Coming,
-    Next,
-    Last,
-}
-
 /// A day of the week as it was said.
 pub fn read_weekday(words: &mut Words) -> Option<(Which, Weekday)> {
-    const WHICH: [(&[&str], Which); 4] = [
-        (&["this coming", "the coming", "coming"], Which::Coming),
-        (&["this"], Which::This),
-        (&["next"], Which::Next),
-        (&["last"], Which::Last),
-    ];
     words.attempt(|words| {
-        let which = words.one_of(&WHICH);
+        let which = words.one_of(terms::WEEK_QUALIFIERS);
         Some((which.unwrap_or(Which::Nearest), words.take(weekday_named)?))
     })
 }

@@ -1,31 +1,24 @@
 //! Splits a text into words and numbers, and walks through them.
 
-use std::str::FromStr;
-
 use chrono::Weekday;
 use kit::{Error, Result};
 
-use super::refusal;
+use super::errors::refusal;
+use crate::numbers::{self, digits};
+use crate::vocabulary::numbers::ORDINAL_ENDINGS;
+use crate::vocabulary::{look_up, times as terms};
 
 const LONGEST_TEXT: usize = 200;
-
-#[rustfmt::skip]
-const SMALL: [(&str, &str); 20] = [
-    ("zero", "zeroth"), ("one", "first"), ("two", "second"), ("three", "third"), ("four", "fourth"),
-    ("five", "fifth"), ("six", "sixth"), ("seven", "seventh"), ("eight", "eighth"), ("nine", "ninth"),
-    ("ten", "tenth"), ("eleven", "eleventh"), ("twelve", "twelfth"), ("thirteen", "thirteenth"),
-    ("fourteen", "fourteenth"), ("fifteen", "fifteenth"), ("sixteen", "sixteenth"), ("seventeen", "seventeenth"),
-    ("eighteen", "eighteenth"), ("nineteen", "nineteenth"),
-];
-const TENS: [&str; 8] = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"];
 
 /// Runs `reader` on the words of `text`.
 pub fn read<T>(text: &str, reader: impl FnOnce(&mut Words) -> Result<T>) -> Result<T> {
     if text.trim().len() > LONGEST_TEXT {
         return Err(refusal(format!("a time has at most {LONGEST_TEXT} characters")));
     }
-    let plain = text.to_lowercase().replace(['\'', '’', '‘', '\u{feff}'], "");
-    let plain = plain.replace("a.m", "am").replace("p.m", "pm");
+    let mut plain = text.to_lowercase().replace(['\'', '’', '‘', '\u{feff}'], "");
+    for (dotted, undotted) in terms::DOTTED_ABBREVIATIONS {
+        plain = plain.replace(dotted, undotted);
+    }
     reader(&mut Words(&split(plain.trim_end().trim_end_matches(['.', '!', '?']))))
 }
 
@@ -47,7 +40,7 @@ fn split(mut text: &str) -> Vec<&str> {
             '-' => {
                 follows_letter
                     && rest.starts_with(char::is_alphabetic)
-                    && !words.last().is_some_and(|last| last.starts_with("sun") || weekday_named(last).is_some())
+                    && !words.last().is_some_and(|last| may_precede_dash(last))
             }
             _ => first.is_whitespace(),
         };
@@ -59,6 +52,11 @@ fn split(mut text: &str) -> Vec<&str> {
     words
 }
 
+/// Whether a dash after this word is a sign of its own: it makes a range of weekdays, or an offset from the sun.
+fn may_precede_dash(word: &str) -> bool {
+    weekday_named(word).is_some() || look_up(terms::SUN_EVENTS, word).is_some() || terms::BEFORE_DASH.contains(&word)
+}
+
 fn number_length(text: &str) -> usize {
     let bytes = text.as_bytes();
     let is_digit = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_digit);
@@ -68,21 +66,7 @@ fn number_length(text: &str) -> usize {
 
 /// The day of the week with this name or abbreviation.
 pub fn weekday_named(word: &str) -> Option<Weekday> {
-    match word {
-        "tues" => Some(Weekday::Tue),
-        "weds" => Some(Weekday::Wed),
-        "thur" | "thurs" => Some(Weekday::Thu),
-        _ => word.parse().ok(),
-    }
-}
-
-/// The value of a word of plain digits.
-pub fn digits<T: FromStr>(word: &str) -> Option<T> {
-    word.parse().ok().filter(|_| word.bytes().all(|byte| byte.is_ascii_digit()))
-}
-
-fn position(word: &str, names: impl IntoIterator<Item = &'static str>) -> Option<u32> {
-    (0..).zip(names).find_map(|(index, name)| (name == word).then_some(index))
+    look_up(terms::WEEKDAYS, word)
 }
 
 /// The words that are still to be read. Whatever fails to read something leaves them as they were.
@@ -148,31 +132,23 @@ impl<'a> Words<'a> {
 
     /// A whole number in digits, or one below 100 in words.
     pub fn number(&mut self) -> Option<u32> {
-        let small = |word: &str| position(word, SMALL.map(|names| names.0));
-        self.take(digits).or_else(|| self.take(small)).or_else(|| {
-            let tens = self.tens()?;
-            Some(tens + self.take(|word| small(word).filter(|units| (1..10).contains(units))).unwrap_or(0))
-        })
+        if let Some(tens) = self.take(numbers::tens) {
+            let units = self.take(|word| numbers::cardinal(word).filter(|units| (1..10).contains(units)));
+            return Some(tens + units.unwrap_or(0));
+        }
+        self.take(digits).or_else(|| self.take(numbers::cardinal))
     }
 
     /// `21st` or `twenty first`, as far as the days of a month go.
     pub fn ordinal(&mut self) -> Option<u32> {
         self.attempt(|words| {
             if let Some(number) = words.take(digits) {
-                return words.need(&["st", "nd", "rd", "th"]).map(|()| number);
+                return words.need(ORDINAL_ENDINGS).map(|()| number);
             }
-            let tens = words.tens().unwrap_or(0);
-            let rest = words.take(|word| match word {
-                "twentieth" => Some(20),
-                "thirtieth" => Some(30),
-                _ => position(word, SMALL.map(|names| names.1)),
-            })?;
+            let tens = words.take(numbers::tens).unwrap_or(0);
+            let rest = words.take(numbers::ordinal)?;
             (tens == 0 || rest < 10).then_some(tens + rest)
         })
-    }
-
-    fn tens(&mut self) -> Option<u32> {
-        self.take(|word| position(word, TENS)).map(|index| 20 + 10 * index)
     }
 
     /// The refusal for a text that cannot be read on from here.

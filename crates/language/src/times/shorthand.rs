@@ -3,14 +3,16 @@
 use chrono::{NaiveDate, NaiveTime};
 use kit::Result;
 
-use super::words::digits;
-use super::{Outlook, choice};
+use super::errors::choice;
+use super::moment::Outlook;
+use crate::numbers::digits;
+use crate::vocabulary::times as terms;
 
 /// Refuses a text that is such a figure and nothing else.
 pub fn check(text: &str, outlook: Outlook) -> Result<()> {
     let text = text.trim().trim_end_matches('.').to_lowercase();
     // Looking back, `15h` is the usual way to give a length of time.
-    if let Some(figure) = text.strip_suffix('h').map(str::trim_end).filter(|_| outlook != Outlook::Back)
+    if let Some(figure) = text.strip_suffix(terms::HOURS_SUFFIX).map(str::trim_end).filter(|_| outlook != Outlook::Back)
         && let Some(hour) = digits::<u32>(figure)
         && ((13..24).contains(&hour) || figure.len() == 2 && figure.starts_with('0'))
     {
@@ -38,7 +40,7 @@ mod tests {
     use chrono::TimeZone;
 
     use super::*;
-    use crate::when::parse;
+    use crate::times::parse;
 
     #[test]
     fn a_figure_with_two_meanings_is_refused_with_readings_that_parse() {

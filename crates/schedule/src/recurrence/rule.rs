@@ -1,11 +1,4 @@
-//! When something runs, and when it runs next.
-
-mod describe;
-mod months;
-mod spoken;
-mod sun;
-#[cfg(test)]
-mod tests;
+//! The kinds of recurrence, and the next run of each.
 
 use std::num::NonZeroU32;
 use std::time::Duration;
@@ -15,16 +8,13 @@ use chrono_tz::Tz;
 use croner::Cron;
 use croner::parser::{CronParser, FixedTimeRule, Seconds, Year};
 use kit::{Kind, Result};
+use language::times::{at_wall_time, quoting};
 use serde::{Deserialize, Serialize};
 
+use super::days::{DAYS_SEARCHED, is_day};
+use super::months::Months;
+use super::sun::Sun;
 use crate::is_in_range;
-use crate::when::{at_wall_time, quoting};
-pub use months::{MonthDay, Months};
-pub use spoken::Period;
-pub use sun::{Sun, SunEvent};
-
-/// Enough days in a row to hold every date of the year, with the neighbours that a clock change can bring in.
-const DAYS_SEARCHED: usize = 372;
 
 /// The times at which something runs. Wall times are read in the zone given to [`Self::next_after`].
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -180,12 +170,7 @@ fn instant<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<DateTime
     text.parse().ok().filter(is_in_range).ok_or_else(|| serde::de::Error::custom(format!("{text:?} {expected}")))
 }
 
-/// Whether `date` is that day of its month, or the last of a month that is too short for it.
-fn is_day(date: NaiveDate, day: u32) -> bool {
-    day <= 31 && date.day() == day.min(date.num_days_in_month().into())
-}
-
-fn parse_cron(expression: &str) -> Result<Cron> {
+pub(super) fn parse_cron(expression: &str) -> Result<Cron> {
     let parser = CronParser::builder()
         .seconds(Seconds::Disallowed)
         .year(Year::Disallowed)

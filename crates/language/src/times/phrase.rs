@@ -3,10 +3,13 @@
 use chrono::Weekday;
 use kit::Result;
 
-use super::clock::{Clock, Lead, Part};
-use super::day::{Day, Which, read_weekday};
+use super::clock::{Clock, Lead};
+use super::day::{Day, read_weekday};
+use super::meanings::{Part, Way, Which};
 use super::span::Span;
-use super::words::{Words, digits};
+use super::words::Words;
+use crate::numbers::digits;
+use crate::vocabulary::times as terms;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Phrase {
@@ -28,21 +31,11 @@ pub struct Shift {
     pub way: Way,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Way {
-    Later,
-    Earlier,
-    /// Later than the day that the phrase names.
-    FromDay,
-    /// "2h": the way that the caller looks.
-    Unsaid,
-}
-
 impl Phrase {
     /// Reads all the words.
     pub fn read(words: &mut Words) -> Result<Self> {
         let mut phrase = Self::default();
-        words.eat(&["since"]);
+        words.eat(terms::SINCE);
         let mut rest = *words;
         phrase.is_bare_number = rest.take(digits::<u32>).is_some() && rest.is_done();
         loop {
@@ -77,27 +70,22 @@ impl Phrase {
     }
 
     fn shift(&mut self, words: &mut Words) -> Option<()> {
-        let (span, way) = if words.eat(&["now", "right now"]) {
+        let (span, way) = if words.eat(terms::NOW) {
             (Span::default(), Way::Unsaid)
-        } else if words.eat(&["the last", "the past", "last", "past"]) {
+        } else if words.eat(terms::THE_LAST) {
             // "Last week" is left unread: it may be seven days ago or the whole week before this one.
             let an_hour = |words: &mut Words| Span::read_unit(words, 1.0).filter(|span| span.is_elapsed());
             (Span::read(words).or_else(|| an_hour(words))?, Way::Earlier)
-        } else if words.eat(&["in", "after", "+"]) {
-            words.eat(&["about", "around", "exactly", "another"]);
+        } else if words.eat(terms::IN) {
+            words.eat(terms::SPAN_FILLERS);
             let span = Span::read_loosely(words)?;
-            words.eat(&["time", "from now"]);
-            (span, if words.eat(&["from"]) { Way::FromDay } else { Way::Later })
+            words.eat(terms::FROM_NOW);
+            (span, if words.eat(terms::FROM) { Way::FromDay } else { Way::Later })
         } else {
-            const WAYS: [(&[&str], Way); 3] = [
-                (&["from now", "later"], Way::Later),
-                (&["ago"], Way::Earlier),
-                (&["from", "after", "on"], Way::FromDay),
-            ];
             let span = Span::read(words)?;
             let a_week_today =
-                (span.days % 7 == 0 && ["today", "tomorrow"].contains(&words.peek())).then_some(Way::FromDay);
-            let way = words.one_of(&WAYS).or(a_week_today)?;
+                (span.days % 7 == 0 && terms::AFTER_WEEKS.contains(&words.peek())).then_some(Way::FromDay);
+            let way = words.one_of(terms::AFTER_SPAN).or(a_week_today)?;
             // "Ten minutes after six" is a time of day.
             Some((span, way)).filter(|_| way != Way::FromDay || !span.is_elapsed())?
         };
@@ -113,12 +101,12 @@ impl Phrase {
     }
 
     fn day(&mut self, words: &mut Words) -> Option<()> {
-        words.eat(&["on"]);
+        words.eat(terms::ON);
         let is_iso = words.peek().find('-') == Some(4);
         fill(&mut self.day, Day::read(words)?)?;
         if is_iso && self.clock.is_none() {
             self.clock = words.attempt(|words| {
-                words.eat(&["t"]);
+                words.eat(terms::ISO_TIME_SEPARATOR);
                 Clock::read(words, Lead::IsoDate)
             });
         }
@@ -126,20 +114,20 @@ impl Phrase {
     }
 
     fn weekday(&mut self, words: &mut Words) -> Option<()> {
-        words.eat(&["on"]);
+        words.eat(terms::ON);
         fill(&mut self.weekday, read_weekday(words)?)
     }
 
     fn part(&mut self, words: &mut Words) -> Option<()> {
-        let (days, part) = if words.eat(&["tonight", "tonite", "later tonight"]) {
+        let (days, part) = if words.eat(terms::TONIGHT) {
             (Some(0), Part::Night)
-        } else if words.eat(&["last night"]) {
+        } else if words.eat(terms::LAST_NIGHT) {
             (Some(-1), Part::Night)
         } else {
-            let today = words.eat(&["this", "later this"]);
-            words.eat(&["in the", "on the", "the", "at"]);
+            let today = words.eat(terms::THIS_PART);
+            words.eat(terms::BEFORE_PART);
             let part = words.take(Part::named)?;
-            words.attempt(|words| words.need(&["of"]).filter(|()| !words.is_done()));
+            words.attempt(|words| words.need(terms::OF).filter(|()| !words.is_done()));
             (today.then_some(0), part)
         };
         if let Some(day) = days.map(Day::FromToday).filter(|day| self.day != Some(*day)) {
@@ -149,14 +137,14 @@ impl Phrase {
     }
 
     fn same_time(&mut self, words: &mut Words) -> Option<()> {
-        words.eat(&["at"]);
-        words.need(&["this time", "the same time", "same time"]).map(|()| self.keeps_time = true)
+        words.eat(terms::AT);
+        words.need(terms::SAME_TIME).map(|()| self.keeps_time = true)
     }
 
     fn clock(&mut self, words: &mut Words) -> Option<()> {
-        let at = words.eat(&["at", "@", "by"]) | words.eat(&["around", "about", "exactly"]);
+        let at = words.eat(terms::BEFORE_CLOCK) | words.eat(terms::CLOCK_FILLERS);
         fill(&mut self.clock, Clock::read(words, if at { Lead::At } else { Lead::Nothing })?)?;
-        words.eat(&["sharp"]);
+        words.eat(terms::AFTER_CLOCK);
         Some(())
     }
 }

@@ -3,8 +3,11 @@
 use chrono::{NaiveTime, TimeDelta};
 use kit::Result;
 
-use super::refusal;
-use super::words::{Words, digits};
+use super::errors::refusal;
+use super::meanings::Part;
+use super::words::Words;
+use crate::numbers::digits;
+use crate::vocabulary::{look_up, times as terms};
 
 /// Why an hour on a named day is refused.
 pub const AM_OR_PM: &str = "the hour may be am or pm";
@@ -52,18 +55,18 @@ impl Clock {
 /// "ten past six", "quarter to noon", "half seven".
 fn past_or_to(words: &mut Words) -> Option<Clock> {
     let in_digits = digits::<u32>(words.peek()).is_some();
-    let (minutes, counted) = if words.eat(&["a quarter", "quarter"]) {
+    let (minutes, counted) = if words.eat(terms::QUARTER_HOUR) {
         (15, false)
-    } else if words.eat(&["half"]) {
-        words.eat(&["past"]);
+    } else if words.eat(terms::HALF_HOUR) {
+        words.eat(terms::AFTER_HALF_HOUR);
         return on_the_hour(words, 30);
     } else {
-        (words.number().filter(|minutes| (1..60).contains(minutes))?, words.eat(&["minutes", "minute", "mins", "min"]))
+        (words.number().filter(|minutes| (1..60).contains(minutes))?, words.eat(terms::CLOCK_MINUTES))
     };
-    if words.eat(&["past", "after"]) {
+    if words.eat(terms::PAST_THE_HOUR) {
         return on_the_hour(words, minutes.into());
     }
-    words.need(&["to", "till", "til", "before"])?;
+    words.need(terms::TO_THE_HOUR)?;
     // Nobody tells the time as "9 to 5".
     (counted || minutes % 5 == 0).then_some(())?;
     let may_be_range = in_digits && !counted && minutes <= 12;
@@ -77,23 +80,23 @@ fn on_the_hour(words: &mut Words, minutes: i64) -> Option<Clock> {
 }
 
 fn plain(words: &mut Words, lead: Lead) -> Option<Clock> {
-    if words.eat(&["noon", "midday", "12 noon", "twelve noon", "12:00 noon", "12 midday"]) {
+    if words.eat(terms::NOON) {
         return NaiveTime::from_hms_opt(12, 0, 0).map(Clock::exact);
     }
-    if words.eat(&["midnight", "12 midnight", "twelve midnight", "12:00 midnight"]) {
+    if words.eat(terms::MIDNIGHT) {
         return Some(Clock { is_midnight: true, ..Clock::exact(NaiveTime::MIN) });
     }
     let first = words.peek();
     let (hour, minute, second) = words.take(figures).or_else(|| spoken(words, lead))?;
-    let oclock = words.eat(&["oclock", "o clock"]);
-    let afternoon = words.need(&["am", "a m"]).map(|()| 0).or_else(|| words.need(&["pm", "p m"]).map(|()| 12));
+    let oclock = words.eat(terms::OCLOCK);
+    let afternoon = words.need(terms::AM).map(|()| 0).or_else(|| words.need(terms::PM).map(|()| 12));
     let on_dial = (1..=12).contains(&hour);
     if let Some(hours) = afternoon {
         return NaiveTime::from_hms_opt(hour % 12 + hours, minute.unwrap_or(0), second)
             .filter(|_| on_dial)
             .map(Clock::exact);
     }
-    let military = first.len() == 4 && digits::<u32>(first).is_some() && words.eat(&["hours", "hrs"]);
+    let military = first.len() == 4 && digits::<u32>(first).is_some() && words.eat(terms::MILITARY_HOURS);
     // On its own, "15" may be minutes or a date, and "2030" a year.
     let doubtful = minute.is_none() && !on_dial || digits(first).is_some_and(|year: u32| (1970..2100).contains(&year));
     if doubtful && lead != Lead::At && !oclock && !military {
@@ -121,36 +124,21 @@ fn figures(word: &str) -> Option<(u32, Option<u32>, u32)> {
 fn spoken(words: &mut Words, lead: Lead) -> Option<(u32, Option<u32>, u32)> {
     let hour = words.number()?;
     let minute = words.attempt(|words| {
-        if hour > 12 && words.eat(&["hundred hours", "hundred"]) {
+        if hour > 12 && words.eat(terms::MILITARY_HUNDRED) {
             return Some(0);
         }
         if lead == Lead::At {
-            words.eat(&["h"]);
+            words.eat(terms::HOUR_SEPARATOR);
         }
-        let padded = words.eat(&["oh", "o", "zero"]) || words.peek().starts_with('0');
+        let padded = words.eat(terms::LEADING_ZERO) || words.peek().starts_with('0');
         words.number().filter(|minute| *minute < 60 && padded == (*minute < 10))
     });
     Some((hour, minute, 0))
 }
 
-/// A part of the day.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Part {
-    Morning,
-    Afternoon,
-    Evening,
-    Night,
-}
-
 impl Part {
     pub fn named(word: &str) -> Option<Self> {
-        Some(match word {
-            "morning" => Self::Morning,
-            "afternoon" => Self::Afternoon,
-            "evening" => Self::Evening,
-            "night" => Self::Night,
-            _ => return None,
-        })
+        look_up(terms::DAY_PARTS, word)
     }
 
     /// The hour that it starts at, for looking back.

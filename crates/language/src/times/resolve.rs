@@ -4,11 +4,13 @@ use chrono::{DateTime, Datelike, Months, NaiveDate, NaiveTime, TimeDelta, TimeZo
 use chrono_tz::Tz;
 use kit::{Error, Result};
 
-use super::clock::{AM_OR_PM, Part, START_OR_END, times_of_day};
-use super::day::{Day, Which};
-use super::phrase::{Phrase, Shift, Way};
+use super::clock::{AM_OR_PM, START_OR_END, times_of_day};
+use super::day::Day;
+use super::errors::{choice, refusal};
+use super::meanings::{Part, Way, Which};
+use super::moment::{Outlook, When, at_wall_time};
+use super::phrase::{Phrase, Shift};
 use super::span::Span;
-use super::{Outlook, When, at_wall_time, choice, refusal};
 
 pub fn resolve(phrase: &Phrase, now: DateTime<Tz>, outlook: Outlook) -> Result<When> {
     let scene = Scene { phrase, now, today: now.date_naive(), outlook };

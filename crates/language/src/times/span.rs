@@ -1,34 +1,30 @@
 //! Lengths of time: "1h30m", "two and a half hours", "a fortnight".
 
+use super::meanings::Unit;
 use super::words::Words;
+use crate::vocabulary::{look_up, times as terms};
 
-pub const DAY: u32 = 86_400;
+const DAY: u32 = 86_400;
 
 /// A length of time. Months and days count on the calendar, seconds on a stopwatch.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Span {
+    /// Calendar months.
     pub months: u32,
+    /// Calendar days.
     pub days: u32,
+    /// Seconds.
     pub elapsed: u32,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Unit {
-    Seconds(u32),
-    Days(u32),
-    Months(u32),
-}
-
-const HOUR: Unit = Unit::Seconds(3600);
-
 impl Span {
     /// Amounts with their units, the largest unit first.
-    pub fn read(words: &mut Words) -> Option<Self> {
+    pub(super) fn read(words: &mut Words) -> Option<Self> {
         words.attempt(|words| {
             let (amount, mut last) = term(words)?;
             let mut span = Self::default().plus(amount, last)?;
             while let Some((amount, unit)) = words.attempt(|words| {
-                words.eat(&["and"]);
+                words.eat(terms::AND);
                 term(words).filter(|(_, unit)| *unit < last)
             }) {
                 (span, last) = (span.plus(amount, unit)?, unit);
@@ -38,7 +34,7 @@ impl Span {
     }
 
     /// As [`Self::read`], where hours may end in bare minutes ("in 1h30"). On its own, "17h30" is a time of day.
-    pub fn read_loosely(words: &mut Words) -> Option<Self> {
+    pub(super) fn read_loosely(words: &mut Words) -> Option<Self> {
         let mut span = Self::read(words)?;
         if span.elapsed > 0 && span.elapsed % 3600 == 0 {
             let minutes = words.attempt(|words| words.number().filter(|n| (10..60).contains(n) && words.is_done()));
@@ -48,9 +44,9 @@ impl Span {
     }
 
     /// A unit with no amount, as in "every hour", taken `times` times.
-    pub fn read_unit(words: &mut Words, times: f64) -> Option<Self> {
+    pub(super) fn read_unit(words: &mut Words, times: f64) -> Option<Self> {
         let unit = words.take(unit_named)?;
-        Self::default().plus(times + if words.eat(&["and a half"]) { 0.5 } else { 0.0 }, unit)
+        Self::default().plus(times + if words.eat(terms::AND_A_HALF) { 0.5 } else { 0.0 }, unit)
     }
 
     /// The length with 24 hours to a day; none if it counts months.
@@ -58,12 +54,12 @@ impl Span {
         (self.months == 0).then(|| u64::from(self.days) * u64::from(DAY) + u64::from(self.elapsed))
     }
 
-    pub fn is_elapsed(self) -> bool {
+    pub(super) fn is_elapsed(self) -> bool {
         self.months == 0 && self.days == 0
     }
 
     /// None for a fraction of a month, or for more than a century.
-    fn plus(mut self, amount: f64, unit: Unit) -> Option<Self> {
+    pub(super) fn plus(mut self, amount: f64, unit: Unit) -> Option<Self> {
         let (Unit::Seconds(size) | Unit::Days(size) | Unit::Months(size)) = unit;
         let total = amount * f64::from(size);
         match unit {
@@ -82,28 +78,18 @@ impl Span {
 }
 
 fn unit_named(word: &str) -> Option<Unit> {
-    Some(match word {
-        "s" | "sec" | "secs" | "second" | "seconds" => Unit::Seconds(1),
-        "m" | "min" | "mins" | "minute" | "minutes" => Unit::Seconds(60),
-        "h" | "hr" | "hrs" | "hour" | "hours" => HOUR,
-        "d" | "day" | "days" => Unit::Days(1),
-        "w" | "wk" | "wks" | "week" | "weeks" => Unit::Days(7),
-        "fortnight" | "fortnights" => Unit::Days(14),
-        "month" | "months" => Unit::Months(1),
-        "y" | "yr" | "yrs" | "year" | "years" => Unit::Months(12),
-        _ => return None,
-    })
+    look_up(terms::UNITS, word)
 }
 
 /// One amount with its unit. A fraction may stand before the unit or after it.
 fn term(words: &mut Words) -> Option<(f64, Unit)> {
     if let Some(share) = fraction(words) {
-        words.eat(&["of"]);
-        words.eat(&["a", "an"]);
+        words.eat(terms::OF);
+        words.eat(terms::ONE);
         return Some((share, words.take(unit_named)?));
     }
     let and_fraction = |words: &mut Words| {
-        let joined = words.eat(&["and"]) || !words.peek().starts_with(char::is_alphabetic);
+        let joined = words.eat(terms::AND) || !words.peek().starts_with(char::is_alphabetic);
         fraction(words).filter(|_| joined)
     };
     let whole = amount(words)?;
@@ -115,26 +101,21 @@ fn term(words: &mut Words) -> Option<(f64, Unit)> {
 }
 
 fn names_unit(mut words: Words) -> bool {
-    words.eat(&["of", "a", "an"]) || words.take(unit_named).is_some()
+    words.eat(terms::OF) || words.eat(terms::ONE) || words.take(unit_named).is_some()
 }
 
 fn amount(words: &mut Words) -> Option<f64> {
-    if words.eat(&["a couple of", "a couple", "couple of"]) {
+    if words.eat(terms::A_COUPLE) {
         return Some(2.0);
     }
     let decimal = |word: &str| word.starts_with(|c: char| c.is_ascii_digit()).then(|| word.parse().ok())?;
     words.take(decimal).or_else(|| {
-        let number = words.number().or_else(|| words.need(&["a", "an"]).map(|()| 1))?;
-        let hundreds = words.eat(&["hundred and", "hundred"]);
+        let number = words.number().or_else(|| words.need(terms::ONE).map(|()| 1))?;
+        let hundreds = words.eat(terms::HUNDRED);
         Some(f64::from(if hundreds { number * 100 + words.number().unwrap_or(0) } else { number }))
     })
 }
 
 fn fraction(words: &mut Words) -> Option<f64> {
-    const FRACTIONS: [(&[&str], f64); 3] = [
-        (&["half", "a half", "one half", "1/2", "½"], 0.5),
-        (&["quarter", "a quarter", "one quarter", "1/4", "¼"], 0.25),
-        (&["three quarters", "3 quarters", "3/4", "¾"], 0.75),
-    ];
-    words.one_of(&FRACTIONS)
+    words.one_of(terms::FRACTIONS)
 }

@@ -1,0 +1,71 @@
+//! Reading a whole text as a moment or as a length of time.
+
+use std::time::Duration;
+
+use chrono::{DateTime, FixedOffset};
+use chrono_tz::Tz;
+use kit::Result;
+
+use super::errors::{quoting, refusal};
+use super::moment::{Outlook, When};
+use super::phrase::Phrase;
+use super::span::Span;
+use super::{day, resolve, shorthand, words};
+use crate::vocabulary::times as terms;
+
+/// The moment that `text` means when it is said at `now`.
+///
+/// A refusal is a usage error whose candidates are the readings that the text leaves open.
+pub fn parse(text: &str, now: DateTime<Tz>, outlook: Outlook) -> Result<When> {
+    let when = match instant(text) {
+        Some(at) => resolve::exactly(at.with_timezone(&now.timezone()), now, outlook),
+        None => shorthand::check(text, outlook)
+            .and_then(|()| words::read(text, Phrase::read))
+            .and_then(|phrase| resolve::resolve(&phrase, now, outlook)),
+    };
+    when.map_err(|error| quoting(text, error))
+}
+
+/// Whether the zone can matter to `text`. It cannot for elapsed times and for instants with an offset.
+pub fn needs_zone(text: &str) -> bool {
+    instant(text).is_none() && !words::read(text, Phrase::read).is_ok_and(|phrase| phrase.is_elapsed())
+}
+
+/// Whether `text` names its day as "today", "tomorrow" and "yesterday" do.
+pub fn counts_from_today(text: &str) -> bool {
+    words::read(text, Phrase::read).is_ok_and(|phrase| matches!(phrase.day, Some(day::Day::FromToday(_))))
+}
+
+/// Whether `text` names a day or a weekday.
+pub fn names_day(text: &str) -> bool {
+    words::read(text, Phrase::read).is_ok_and(|phrase| phrase.names_day())
+}
+
+/// A length of time above zero: whatever [`kit::text::parse_duration`] takes, or words such as "an hour and a half".
+pub fn duration(text: &str) -> Result<Duration> {
+    let span = words::read(text, |words| {
+        words.eat(terms::BEFORE_DURATION);
+        Ok(Span::read(words).filter(|_| words.is_done()))
+    });
+    let typed = |text: &str| kit::text::parse_duration(text).ok();
+    let length = match span {
+        // A month has no one length.
+        Ok(Some(span)) => span.seconds().and_then(|seconds| typed(text).or_else(|| typed(&seconds.to_string()))),
+        _ => typed(text),
+    };
+    length.filter(|length| !length.is_zero()).ok_or_else(|| {
+        let error = refusal("expected a length of time above zero and up to a year, in weeks or less");
+        quoting(text, error.hint("say it like 90s, 1h30m or \"an hour and a half\""))
+    })
+}
+
+/// An ISO 8601 time with an offset, with or without seconds.
+fn instant(text: &str) -> Option<DateTime<FixedOffset>> {
+    let text = text.trim().trim_end_matches('.').to_lowercase();
+    let bare = terms::BEFORE_INSTANT.iter().find_map(|word| text.strip_prefix(word)).unwrap_or(&text);
+    let text = &bare.trim_start().to_ascii_uppercase();
+    // chrono would also take years of two digits, or of six.
+    text.split_once('-').filter(|(year, _)| year.len() == 4)?;
+    let without_seconds = |format| DateTime::parse_from_str(text, format).ok();
+    text.parse().ok().or_else(|| ["%FT%R%#z", "%F %R%#z"].into_iter().find_map(without_seconds))
+}

@@ -1,0 +1,313 @@
+//! The words for times, lengths of time and repeats.
+
+use chrono::{Weekday, WeekdaySet};
+
+use super::Terms;
+use crate::times::meanings::{Part, SunEvent, Unit, WEEKEND, WORKING_DAYS, Way, Which};
+
+// Splitting a text
+
+/// Abbreviations whose dot does not end a word.
+pub const DOTTED_ABBREVIATIONS: &[(&str, &str)] = &[("a.m", "am"), ("p.m", "pm")];
+
+/// Further words after which a dash is a sign, besides the weekdays and the sun events.
+pub const BEFORE_DASH: Terms = &["sundays", "suns"];
+
+/// What may stand before an ISO 8601 time, with its space.
+pub const BEFORE_INSTANT: Terms = &["at ", "on "];
+
+// Days
+
+/// Days that are counted from today.
+#[rustfmt::skip]
+pub const NEAR_DAYS: &[(Terms, i64)] = &[
+    (&["today", "later today"], 0),
+    (&["tomorrow", "tmrw", "tmr", "tommorow", "tomorow", "tommorrow"], 1),
+    (&["yesterday"], -1),
+    (&["the day after tomorrow", "day after tomorrow"], 2),
+    (&["the day before yesterday", "day before yesterday"], -2),
+];
+
+/// What may stand before a weekday.
+#[rustfmt::skip]
+pub const WEEK_QUALIFIERS: &[(Terms, Which)] = &[
+    (&["this coming", "the coming", "coming"], Which::Coming),
+    (&["this"], Which::This),
+    (&["next"], Which::Next),
+    (&["last"], Which::Last),
+];
+
+/// The days of the week.
+#[rustfmt::skip]
+pub const WEEKDAYS: &[(Terms, Weekday)] = &[
+    (&["monday", "mon"], Weekday::Mon),
+    (&["tuesday", "tue", "tues"], Weekday::Tue),
+    (&["wednesday", "wed", "weds"], Weekday::Wed),
+    (&["thursday", "thu", "thur", "thurs"], Weekday::Thu),
+    (&["friday", "fri"], Weekday::Fri),
+    (&["saturday", "sat"], Weekday::Sat),
+    (&["sunday", "sun"], Weekday::Sun),
+];
+
+/// The months.
+#[rustfmt::skip]
+pub const MONTHS: &[(Terms, u32)] = &[
+    (&["january", "jan"], 1), (&["february", "feb"], 2), (&["march", "mar"], 3),
+    (&["april", "apr"], 4), (&["may"], 5), (&["june", "jun"], 6),
+    (&["july", "jul"], 7), (&["august", "aug"], 8), (&["september", "sep", "sept"], 9),
+    (&["october", "oct"], 10), (&["november", "nov"], 11), (&["december", "dec"], 12),
+];
+
+/// The article before the day of a month.
+pub const THE: Terms = &["the"];
+
+/// As in "the 3rd of May" and "a quarter of an hour".
+pub const OF: Terms = &["of"];
+
+// Times of day
+
+/// As in "quarter to six".
+pub const QUARTER_HOUR: Terms = &["a quarter", "quarter"];
+
+/// As in "half past six".
+pub const HALF_HOUR: Terms = &["half"];
+
+/// What may follow that "half".
+pub const AFTER_HALF_HOUR: Terms = &["past"];
+
+/// As in "ten minutes past six".
+pub const CLOCK_MINUTES: Terms = &["minutes", "minute", "mins", "min"];
+
+/// As in "ten past six".
+pub const PAST_THE_HOUR: Terms = &["past", "after"];
+
+/// As in "ten to six".
+pub const TO_THE_HOUR: Terms = &["to", "till", "til", "before"];
+
+/// The middle of the day.
+pub const NOON: Terms = &["noon", "midday", "12 noon", "twelve noon", "12:00 noon", "12 midday"];
+
+/// The start or the end of the day.
+pub const MIDNIGHT: Terms = &["midnight", "12 midnight", "twelve midnight", "12:00 midnight"];
+
+/// What marks a number as an hour.
+pub const OCLOCK: Terms = &["oclock", "o clock"];
+
+/// Before noon.
+pub const AM: Terms = &["am", "a m"];
+
+/// After noon.
+pub const PM: Terms = &["pm", "p m"];
+
+/// As in "1730 hours".
+pub const MILITARY_HOURS: Terms = &["hours", "hrs"];
+
+/// As in "eighteen hundred".
+pub const MILITARY_HUNDRED: Terms = &["hundred hours", "hundred"];
+
+/// As in "at 18h30".
+pub const HOUR_SEPARATOR: Terms = &["h"];
+
+/// As in "seven oh five".
+pub const LEADING_ZERO: Terms = &["oh", "o", "zero"];
+
+/// The parts of a day.
+#[rustfmt::skip]
+pub const DAY_PARTS: &[(Terms, Part)] = &[
+    (&["morning"], Part::Morning), (&["afternoon"], Part::Afternoon),
+    (&["evening"], Part::Evening), (&["night"], Part::Night),
+];
+
+// Lengths of time
+
+/// Fractions of a unit.
+#[rustfmt::skip]
+pub const FRACTIONS: &[(Terms, f64)] = &[
+    (&["half", "a half", "one half", "1/2", "½"], 0.5),
+    (&["quarter", "a quarter", "one quarter", "1/4", "¼"], 0.25),
+    (&["three quarters", "3 quarters", "3/4", "¾"], 0.75),
+];
+
+/// The units of time.
+#[rustfmt::skip]
+pub const UNITS: &[(Terms, Unit)] = &[
+    (&["s", "sec", "secs", "second", "seconds"], Unit::Seconds(1)),
+    (&["m", "min", "mins", "minute", "minutes"], Unit::Seconds(60)),
+    (&["h", "hr", "hrs", "hour", "hours"], Unit::Seconds(3600)),
+    (&["d", "day", "days"], Unit::Days(1)),
+    (&["w", "wk", "wks", "week", "weeks"], Unit::Days(7)),
+    (&["fortnight", "fortnights"], Unit::Days(14)),
+    (&["month", "months"], Unit::Months(1)),
+    (&["y", "yr", "yrs", "year", "years"], Unit::Months(12)),
+];
+
+/// As in "an hour and ten minutes".
+pub const AND: Terms = &["and"];
+
+/// As in "every hour and a half".
+pub const AND_A_HALF: Terms = &["and a half"];
+
+/// The article that counts as one, as in "an hour".
+pub const ONE: Terms = &["a", "an"];
+
+/// Two.
+pub const A_COUPLE: Terms = &["a couple of", "a couple", "couple of"];
+
+/// As in "a hundred and twenty seconds".
+pub const HUNDRED: Terms = &["hundred and", "hundred"];
+
+/// What may stand before a length of time.
+pub const BEFORE_DURATION: Terms = &["for", "in"];
+
+/// The ending of a figure that may be a time of day or a length of time: `15h`.
+pub const HOURS_SUFFIX: &str = "h";
+
+// Whole phrases
+
+/// What follows a length of time and says which way it goes.
+#[rustfmt::skip]
+pub const AFTER_SPAN: &[(Terms, Way)] = &[
+    (&["from now", "later"], Way::Later),
+    (&["ago"], Way::Earlier),
+    (&["from", "after", "on"], Way::FromDay),
+];
+
+/// The days that weeks count from without a "from", as in "a week tomorrow".
+pub const AFTER_WEEKS: Terms = &["today", "tomorrow"];
+
+/// What may start any phrase.
+pub const SINCE: Terms = &["since"];
+
+/// The present moment.
+pub const NOW: Terms = &["now", "right now"];
+
+/// As in "the last two hours".
+pub const THE_LAST: Terms = &["the last", "the past", "last", "past"];
+
+/// As in "in two hours".
+pub const IN: Terms = &["in", "after", "+"];
+
+/// As in "in about two hours".
+pub const SPAN_FILLERS: Terms = &["about", "around", "exactly", "another"];
+
+/// As in "in two hours' time".
+pub const FROM_NOW: Terms = &["time", "from now"];
+
+/// As in "in a week from friday".
+pub const FROM: Terms = &["from"];
+
+/// What may stand before a day.
+pub const ON: Terms = &["on"];
+
+/// What stands between the date and the time in ISO 8601.
+pub const ISO_TIME_SEPARATOR: Terms = &["t"];
+
+/// The night that begins today.
+pub const TONIGHT: Terms = &["tonight", "tonite", "later tonight"];
+
+/// The night that began yesterday.
+pub const LAST_NIGHT: Terms = &["last night"];
+
+/// As in "this evening".
+pub const THIS_PART: Terms = &["this", "later this"];
+
+/// As in "in the evening".
+pub const BEFORE_PART: Terms = &["in the", "on the", "the", "at"];
+
+/// As in "at the same time" and "at sunset".
+pub const AT: Terms = &["at"];
+
+/// As in "this time tomorrow".
+pub const SAME_TIME: Terms = &["this time", "the same time", "same time"];
+
+/// What marks the next number as a time of day.
+pub const BEFORE_CLOCK: Terms = &["at", "@", "by"];
+
+/// As in "around six".
+pub const CLOCK_FILLERS: Terms = &["around", "about", "exactly"];
+
+/// As in "six sharp".
+pub const AFTER_CLOCK: Terms = &["sharp"];
+
+// Repeats
+
+/// Single words that say how often.
+#[rustfmt::skip]
+pub const ADVERBS: &[(Terms, Unit)] = &[
+    (&["hourly"], Unit::Seconds(3600)),
+    (&["daily", "everyday"], Unit::Days(1)),
+    (&["weekly"], Unit::Days(7)),
+    (&["fortnightly"], Unit::Days(14)),
+    (&["monthly"], Unit::Months(1)),
+    (&["quarterly"], Unit::Months(3)),
+    (&["yearly", "annually"], Unit::Months(12)),
+];
+
+/// Several days of the week, in the singular.
+pub const DAY_GROUPS: &[(Terms, WeekdaySet)] = &[(&["weekday", "workday"], WORKING_DAYS), (&["weekend"], WEEKEND)];
+
+/// What makes a plural of a day.
+pub const PLURAL_ENDING: &str = "s";
+
+/// The ending of days that imply a repeat, as in "mondays".
+pub const PLURAL_DAY_ENDING: &str = "days";
+
+/// The endings that make a part of the day a repeat: "mornings", "nightly".
+pub const REPEATED_PART_ENDINGS: Terms = &["s", "ly"];
+
+/// As in "the 1st of the month".
+pub const OF_THE_MONTH: Terms = &["of the month"];
+
+/// As in "every week" and "the 1st of every month".
+pub const BEFORE_PERIOD: Terms = &["every", "each", "of every", "of each"];
+
+/// As in "every other week".
+pub const OTHER: Terms = &["other"];
+
+/// Words that show that a text is a repeat.
+pub const REPEAT_MARKERS: Terms = &["every", "each", "weekends"];
+
+/// As in "monday and thursday".
+pub const BETWEEN_WEEKDAYS: Terms = &["and", "&", "/"];
+
+/// As in "on mondays" and "at weekends".
+pub const BEFORE_WEEKDAYS: Terms = &["on", "at"];
+
+/// As in "monday to friday".
+pub const WEEKDAY_RANGE: Terms = &["to", "through", "thru", "-", "–"];
+
+/// Every three months.
+pub const EVERY_QUARTER: Terms = &["every quarter"];
+
+/// As in "the first monday".
+pub const BEFORE_NTH_WEEKDAY: Terms = &["on the", "the", "every", "each"];
+
+/// As in "the last friday".
+pub const LAST: Terms = &["last"];
+
+/// As in "every day except sunday".
+pub const EXCEPT: Terms = &["except for", "except", "but not", "but"];
+
+/// The last day of a month.
+pub const LAST_DAY: Terms = &["on the last day", "the last day", "last day"];
+
+/// As in "in the mornings".
+pub const BEFORE_REPEATED_PART: Terms = &["in the"];
+
+/// As in "every friday".
+pub const EVERY: Terms = &["every", "each"];
+
+// The sun
+
+/// Sunrise and sunset.
+pub const SUN_EVENTS: &[(Terms, SunEvent)] =
+    &[(&["sunrise", "sunup"], SunEvent::Sunrise), (&["sunset", "sundown"], SunEvent::Sunset)];
+
+/// As in "an hour before sunset", with the sign of the offset.
+pub const OFFSET_BEFORE_SUN: &[(Terms, i32)] = &[(&["before"], -1), (&["after"], 1)];
+
+/// As in "sunset minus 30m", with the sign of the offset.
+pub const OFFSET_AFTER_SUN: &[(Terms, i32)] = &[(&["-", "−", "minus"], -1), (&["+", "plus"], 1)];
+
+/// As in "every day at sunset".
+pub const EVERY_DAY: Terms = &["every day", "each day", "everyday", "daily"];
