@@ -6,8 +6,9 @@
 //! assertions.
 
 mod api;
+mod clock;
 mod devices;
-mod fault;
+mod error;
 mod house;
 mod json;
 mod model;

@@ -2,31 +2,19 @@
 //!
 //! Everything here returns text; only the binary writes it anywhere.
 
+mod cell;
+mod form;
 mod narrow;
 mod table;
 mod wrap;
 
+pub use cell::Tone;
+pub use form::{Form, Rendered};
 use serde::Serialize;
-pub use table::{Cell, Table, Tone};
+pub use table::{Cell, Table};
 
 use kit::text::{is_unsafe, printable};
 use kit::{Error, Kind, Result};
-
-/// Who or what reads the output.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Form {
-    /// A person at a terminal.
-    Terminal {
-        /// Whether colours are welcome.
-        colour: bool,
-    },
-    /// A script: tab-separated rows without a header.
-    Pipe,
-    /// A listener: each row as a phrase, in the friendlier wording of a terminal.
-    Words,
-    /// A program that asked for `--json`.
-    Json,
-}
 
 /// The value of a command. Its serialised form is what `--json` prints.
 pub trait Report: Serialize {
@@ -98,15 +86,6 @@ impl<R: Report> AnyReport for R {
     fn failure(&self) -> Option<Error> {
         Report::failure(self)
     }
-}
-
-/// Output that is ready to be written.
-#[derive(Debug, Default, PartialEq)]
-pub struct Rendered {
-    /// The data, for stdout.
-    pub text: String,
-    /// What has to be said about it, for stderr: that there is none, or that some is missing.
-    pub notes: Vec<String>,
 }
 
 /// Renders a value. Under a `row_limit`, tables marked [`Table::listing`] are cut, with a note.

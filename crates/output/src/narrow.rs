@@ -2,8 +2,8 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::table::Entry;
-use super::{Form, Tone};
+use super::cell::{CellRef, Tone};
+use super::form::Form;
 use kit::text::printable;
 
 /// Prose that is wrapped any narrower cannot be read.
@@ -12,7 +12,7 @@ const GAP: usize = 2;
 const INDENT: usize = 4;
 
 /// The columns that fit, with the rest of each row below them; `None` if wrapping prose in its column is enough.
-pub(super) fn fold(titles: &[String], rows: &[Vec<Entry>], width: usize, colour: bool) -> Option<String> {
+pub(super) fn fold(titles: &[String], rows: &[Vec<CellRef>], width: usize, colour: bool) -> Option<String> {
     let widest = |n: usize| rows.iter().map(|row| row[n].shown.width()).chain(titles.get(n).map(|it| it.width())).max();
     let widths: Vec<_> = (0..rows.first()?.len()).map(widest).collect::<Option<_>>()?;
     let is_prose = |n: usize| !rows.iter().all(|row| row[n].is_one_value());

@@ -1,40 +1,11 @@
 //! Tables: aligned and coloured on a terminal, tab-separated in a pipe.
 
-use comfy_table::{Attribute, Color, ColumnConstraint, ContentArrangement, presets};
+use comfy_table::{Attribute, ColumnConstraint, ContentArrangement, presets};
 
+use super::cell::{CellRef, Tone};
+use super::form::{Form, Rendered};
 use super::narrow;
-use super::{Form, Rendered};
 use kit::text::{count, printable};
-
-/// What a piece of text means to the reader, which decides its colour.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Tone {
-    /// Nothing special.
-    #[default]
-    Plain,
-    /// On, done, healthy.
-    Good,
-    /// Worth a look.
-    Warning,
-    /// Failed.
-    Bad,
-    /// Of little interest.
-    Quiet,
-}
-
-impl Tone {
-    /// `text` in this tone's colour, if the form has colours.
-    pub fn paint(self, text: &str, form: Form) -> String {
-        let code = match self {
-            Self::Plain => 0,
-            Self::Good => 32,
-            Self::Warning => 33,
-            Self::Bad => 31,
-            Self::Quiet => 2,
-        };
-        if form == (Form::Terminal { colour: true }) { format!("\x1b[{code}m{text}\x1b[0m") } else { text.to_owned() }
-    }
-}
 
 /// One value in a table.
 #[derive(Debug, Clone, Default)]
@@ -64,33 +35,6 @@ impl Cell {
     }
 }
 
-/// A cell as a table has it.
-#[derive(Clone, Copy)]
-pub(super) struct Entry<'a> {
-    text: &'a str,
-    pub shown: &'a str,
-    pub tone: Tone,
-}
-
-impl Entry<'_> {
-    /// Whether it is a single word, or a short wording of one, as a time is of its timestamp.
-    pub fn is_one_value(&self) -> bool {
-        const SHORT: usize = 32;
-        !self.shown.contains(' ') || !self.text.contains(' ') && self.shown.len() <= SHORT
-    }
-
-    fn styled(&self) -> comfy_table::Cell {
-        let cell = comfy_table::Cell::new(printable(self.shown));
-        match self.tone {
-            Tone::Plain => cell,
-            Tone::Good => cell.fg(Color::DarkGreen),
-            Tone::Warning => cell.fg(Color::DarkYellow),
-            Tone::Bad => cell.fg(Color::DarkRed),
-            Tone::Quiet => cell.add_attribute(Attribute::Dim),
-        }
-    }
-}
-
 /// The cells of a table, row after row. Their texts share one buffer, as a listing has tens of thousands.
 #[derive(Debug, Clone, Default)]
 struct Cells {
@@ -112,10 +56,10 @@ impl FromIterator<Cell> for Cells {
 }
 
 impl Cells {
-    fn iter(&self) -> impl Iterator<Item = Entry<'_>> {
+    fn iter(&self) -> impl Iterator<Item = CellRef<'_>> {
         self.marks.iter().scan(0, |start, &(middle, end, tone)| {
             let text = &self.texts[std::mem::replace(start, end.unwrap_or(middle))..middle];
-            Some(Entry { text, shown: end.map_or(text, |end| &self.texts[middle..end]), tone })
+            Some(CellRef { text, shown: end.map_or(text, |end| &self.texts[middle..end]), tone })
         })
     }
 }

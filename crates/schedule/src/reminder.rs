@@ -67,7 +67,7 @@ impl Entry for Reminder {
 
 /// How an attempt to deliver ended.
 #[derive(Debug)]
-pub(crate) enum Attempt {
+pub(crate) enum DeliveryOutcome {
     Spoken,
     /// Speech failed, and is worth another try.
     Again(Error),
@@ -77,7 +77,7 @@ pub(crate) enum Attempt {
     Failed(Error),
 }
 
-impl Attempt {
+impl DeliveryOutcome {
     /// Whether the owner may have heard or seen the reminder.
     pub fn may_have_arrived(&self) -> bool {
         match self {
@@ -188,14 +188,14 @@ impl Reminder {
     }
 
     /// Records an attempt that ended at `now`.
-    pub(crate) fn record(&mut self, attempt: &Attempt, is_late: bool, now: DateTime<Utc>, zone: Tz) {
+    pub(crate) fn record(&mut self, attempt: &DeliveryOutcome, is_late: bool, now: DateTime<Utc>, zone: Tz) {
         let zone = self.tz.unwrap_or(zone);
         self.keep_id();
         let (error, is_delivered) = match attempt {
-            Attempt::Spoken => (None, true),
-            Attempt::Notified(error) => (Some(error), true),
-            Attempt::Failed(error) => (Some(error), false),
-            Attempt::Again(error) => {
+            DeliveryOutcome::Spoken => (None, true),
+            DeliveryOutcome::Notified(error) => (Some(error), true),
+            DeliveryOutcome::Failed(error) => (Some(error), false),
+            DeliveryOutcome::Again(error) => {
                 // Waiting as long as it has been failing doubles the pause each time.
                 let since = self.retry.map_or(now, |retry| retry.since);
                 let pause = (now - since).clamp(TimeDelta::seconds(1), LONGEST_PAUSE);

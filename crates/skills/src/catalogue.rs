@@ -10,9 +10,9 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::config::{SkillsSettings, with_variables};
-use crate::needs::Finder;
+use crate::discovery::{self, Shelf};
 use crate::program::{Output, Programs};
-use crate::shelf::{self, Shelf};
+use crate::requirements::Finder;
 use crate::{Item, Manifest, SKILL_FILE, Source};
 
 /// Whether a skill or a hook can be used.
@@ -106,7 +106,7 @@ impl Catalogue {
 
     /// The skill of this name.
     pub fn find(&self, name: &str) -> Result<&Item> {
-        shelf::find(&self.items, name, "skill", "skill-ctl list")
+        discovery::find(&self.items, name, "skill", "skill-ctl list")
     }
 
     /// The folder that takes new skills: the workspace's, or the one that all agents share.

@@ -3,21 +3,21 @@
 mod bundled;
 mod catalogue;
 mod config;
+mod discovery;
 mod frontmatter;
 pub mod hooks;
 mod manifest;
-mod needs;
 pub mod package;
 mod program;
-mod shelf;
+mod requirements;
 mod validate;
 
 pub use bundled::bundled;
 pub use catalogue::{Catalogue, Standing, State};
 pub use config::switch_skill;
+pub use discovery::{Item, Source};
 pub use manifest::Manifest;
 pub use program::Output;
-pub use shelf::{Item, Source};
 pub use validate::{Finding, Severity, validate};
 
 /// The file that makes a folder a skill.

@@ -4,7 +4,7 @@ use kit::{Kind, Result};
 use serde_json::Value;
 
 use crate::frontmatter;
-use crate::needs::Needs;
+use crate::requirements::Needs;
 
 /// The keys under `metadata` that runtimes read: ours, OpenClaw's, and its former names.
 const RUNTIMES: [&str; 6] = ["homeai", "openclaw", "simpleclaw", "moltbot", "clawdbot", "clawdis"];

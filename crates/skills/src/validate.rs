@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::{Manifest, SKILL_FILE, frontmatter, shelf};
+use crate::{Manifest, SKILL_FILE, discovery, frontmatter};
 
 const PUBLIC_KEYS: [&str; 6] = ["name", "description", "license", "compatibility", "allowed-tools", "metadata"];
 const LENGTHS: [(&str, usize); 2] = [("description", 1024), ("compatibility", 500)];
@@ -31,8 +31,8 @@ pub struct Finding {
 
 /// What is wrong with the skill in `folder`.
 pub fn validate(folder: &Path) -> Vec<Finding> {
-    match shelf::read(folder, SKILL_FILE) {
-        Ok(Some(page)) => text(&shelf::name_of(folder), &page),
+    match discovery::read(folder, SKILL_FILE) {
+        Ok(Some(page)) => text(&discovery::name_of(folder), &page),
         Ok(None) => error(format!("{} has no {SKILL_FILE}", folder.display())),
         Err(cause) => error(cause.message),
     }

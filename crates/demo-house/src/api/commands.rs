@@ -2,16 +2,17 @@
 
 use serde_json::{Value, json};
 
+use super::config::config;
 use super::history::{self, Period};
-use super::{config, registry, related};
-use crate::fault::{Fault, Result};
+use super::{registry, related};
+use crate::error::{Fault, Result};
 use crate::json::{Fields, object};
 use crate::model::{Entity, State, Target, User, World};
 use crate::services::{calendar, catalogue};
 
 const ADMIN_ONLY: [&str; 5] = ["automation/config", "config/auth/list", "script/config", "trace/get", "trace/list"];
 
-pub fn answer(world: &mut World, user: &User, kind: &str, request: &Value) -> Result<Value> {
+pub fn answer(home: &mut World, user: &User, kind: &str, request: &Value) -> Result<Value> {
     if ADMIN_ONLY.contains(&kind) && !user.is_admin {
         return Err(Fault::Unauthorized);
     }
@@ -21,45 +22,45 @@ pub fn answer(world: &mut World, user: &User, kind: &str, request: &Value) -> Re
         "auth/current_user" => {
             json!({"id": user.id, "name": user.name, "is_owner": user.is_admin, "is_admin": user.is_admin})
         }
-        "config/auth/list" => world.users.iter().map(account).collect(),
-        "get_config" => config(world),
-        "get_services" => catalogue::all(world),
-        "get_states" => world.states().map(State::to_json).collect(),
-        "persistent_notification/get" => world.notifications.values().cloned().collect(),
+        "config/auth/list" => home.users.iter().map(account).collect(),
+        "get_config" => config(home),
+        "get_services" => catalogue::all(home),
+        "get_states" => home.states().map(State::to_json).collect(),
+        "persistent_notification/get" => home.notifications.values().cloned().collect(),
 
-        "config/area_registry/list" => registry::areas(world),
-        "config/device_registry/list" => registry::devices(world),
-        "config/floor_registry/list" => registry::floors(world),
-        "config/label_registry/list" => registry::labels(world),
-        "config/entity_registry/list" => world.registered().map(registry::entry).collect(),
-        "config/entity_registry/list_for_display" => registry::for_display(world),
+        "config/area_registry/list" => registry::areas(home),
+        "config/device_registry/list" => registry::devices(home),
+        "config/floor_registry/list" => registry::floors(home),
+        "config/label_registry/list" => registry::labels(home),
+        "config/entity_registry/list" => home.registered().map(registry::entry).collect(),
+        "config/entity_registry/list_for_display" => registry::for_display(home),
         "config/entity_registry/get_entries" => {
             let ids = request.texts("entity_ids").into_iter();
-            ids.map(|id| (id, registry::full_entry(world, id))).collect()
+            ids.map(|id| (id, registry::full_entry(home, id))).collect()
         }
-        "config/entity_registry/get" => registry::full_entry(world, text("entity_id")?).ok_or_else(Fault::no_entity)?,
-        "entity/source" => world.entities.values().map(|e| (e.id(), json!({"domain": e.platform()}))).collect(),
+        "config/entity_registry/get" => registry::full_entry(home, text("entity_id")?).ok_or_else(Fault::no_entity)?,
+        "entity/source" => home.entities.values().map(|e| (e.id(), json!({"domain": e.platform()}))).collect(),
 
-        "extract_from_target" => extract(world, request)?,
-        "search/related" => related::search(world, text("item_type")?, text("item_id")?)?,
+        "extract_from_target" => extract(home, request)?,
+        "search/related" => related::search(home, text("item_type")?, text("item_id")?)?,
         "automation/config" | "script/config" => {
-            json!({"config": subject(world, kind, request)?.config})
+            json!({"config": subject(home, kind, request)?.config})
         }
 
         "trace/list" | "trace/get" => {
-            let trace = world.traces.get(&(text("domain")?.to_owned(), text("item_id")?.to_owned())).cloned();
+            let trace = home.traces.get(&(text("domain")?.to_owned(), text("item_id")?.to_owned())).cloned();
             if kind == "trace/list" { trace.into_iter().collect() } else { trace.ok_or_else(Fault::no_entity)? }
         }
 
-        "history/history_during_period" => history::compressed(world, &Period::of_command(request)?),
+        "history/history_during_period" => history::compressed(home, &Period::of_command(request)?),
         // The demo house never runs for long enough to compile any.
         "recorder/statistics_during_period" => json!({}),
-        "logbook/get_events" => history::logbook(world, &Period::of_command(request)?, false),
+        "logbook/get_events" => history::logbook(home, &Period::of_command(request)?, false),
         "calendar/event/create" | "calendar/event/delete" => {
-            let id = subject(world, kind, request)?.id().to_owned();
+            let id = subject(home, kind, request)?.id().to_owned();
             match kind {
-                "calendar/event/create" => calendar::create(world, &id, &request["event"])?,
-                _ => calendar::delete(world, &id, request)?,
+                "calendar/event/create" => calendar::create(home, &id, &request["event"])?,
+                _ => calendar::delete(home, &id, request)?,
             }
             Value::Null
         }
@@ -68,17 +69,17 @@ pub fn answer(world: &mut World, user: &User, kind: &str, request: &Value) -> Re
 }
 
 /// The entity that a command is about. It must be of the domain that the command starts with.
-fn subject<'a>(world: &'a World, kind: &str, request: &Value) -> Result<&'a Entity> {
-    let entity = request.text("entity_id").and_then(|id| world.entities.get(id));
+fn subject<'a>(home: &'a World, kind: &str, request: &Value) -> Result<&'a Entity> {
+    let entity = request.text("entity_id").and_then(|id| home.entities.get(id));
     entity.filter(|entity| kind.starts_with(entity.domain())).ok_or_else(Fault::no_entity)
 }
 
-fn extract(world: &World, request: &Value) -> Result<Value> {
+fn extract(home: &World, request: &Value) -> Result<Value> {
     let target = Target::parse(&object(request["target"].clone()))?;
     if target.everything {
         return Err(Fault::Format("Entity ID all is not a valid entity ID at 'target.entity_id'".into()));
     }
-    Ok(target.describe(world, request.flag("expand_group") == Some(true)))
+    Ok(target.describe(home, request.flag("expand_group") == Some(true)))
 }
 
 fn account(user: &User) -> Value {

@@ -1,11 +1,11 @@
-//! History and the logbook, from the changes that the world remembers.
+//! History and the logbook, from the changes that the home remembers.
 
 use std::collections::BTreeMap;
 
 use chrono::{DateTime, Utc};
 use serde_json::{Value, json};
 
-use crate::fault::{Fault, Result};
+use crate::error::{Fault, Result};
 use crate::json::Fields;
 use crate::model::{State, World, ids, parse_time, rfc3339, timestamp};
 
@@ -42,9 +42,9 @@ impl Period {
     }
 
     /// Each entity's state at the start, then its changes.
-    fn series<'a>(&self, world: &'a World) -> BTreeMap<&'a str, Vec<&'a State>> {
+    fn series<'a>(&self, home: &'a World) -> BTreeMap<&'a str, Vec<&'a State>> {
         let mut series: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        let states = world.history.iter().filter_map(|change| change.new.as_deref());
+        let states = home.history.iter().filter_map(|change| change.new.as_deref());
         for state in states.filter(|state| self.covers(state)) {
             let rows = series.entry(state.entity_id.as_str()).or_default();
             if state.last_updated <= self.start {
@@ -66,7 +66,7 @@ fn attributes_matter(state: &State) -> bool {
 }
 
 /// The WebSocket form: short rows by entity id.
-pub fn compressed(world: &World, period: &Period) -> Value {
+pub fn compressed(home: &World, period: &Period) -> Value {
     let row = |(index, state): (usize, &State)| {
         let mut row = json!({"s": state.state, "lu": timestamp(state.last_updated.max(period.start))});
         if !period.no_attributes && !period.is_minimal(index, state) {
@@ -74,12 +74,12 @@ pub fn compressed(world: &World, period: &Period) -> Value {
         }
         row
     };
-    let series = period.series(world).into_iter();
+    let series = period.series(home).into_iter();
     series.map(|(id, states)| (id, states.into_iter().enumerate().map(row).collect::<Value>())).collect()
 }
 
 /// The REST form: one array for each entity.
-pub fn full(world: &World, period: &Period) -> Value {
+pub fn full(home: &World, period: &Period) -> Value {
     let row = |(index, state): (usize, &State)| {
         let time = |time: DateTime<Utc>| rfc3339(time.max(period.start));
         let mut row = json!({"state": state.state, "last_changed": time(state.last_changed)});
@@ -90,13 +90,13 @@ pub fn full(world: &World, period: &Period) -> Value {
         }
         row
     };
-    let series = period.series(world).into_values();
+    let series = period.series(home).into_values();
     series.map(|states| states.into_iter().enumerate().map(row).collect::<Value>()).collect()
 }
 
 /// Changes of state with their causes. First states and measurements are left out.
-pub fn logbook(world: &World, period: &Period, for_rest: bool) -> Value {
-    let changes = world.history.iter().filter(|change| change.old.is_some());
+pub fn logbook(home: &World, period: &Period, for_rest: bool) -> Value {
+    let changes = home.history.iter().filter(|change| change.old.is_some());
     let states = changes.filter_map(|change| change.new.as_deref()).filter(|state| {
         let is_measurement = matches!(ids::domain(&state.entity_id), "counter" | "sensor");
         period.covers(state) && state.last_updated > period.start && state.is_new_state() && !is_measurement

@@ -8,7 +8,7 @@ use crate::house::Area;
 use crate::json::object;
 use crate::model::{Entity, World, ids};
 
-pub fn areas(world: &World) -> Value {
+pub fn areas(home: &World) -> Value {
     let describe = |area: &Area| {
         json!({
             "area_id": area.area_id,
@@ -19,22 +19,22 @@ pub fn areas(world: &World) -> Value {
             "icon": null,
         })
     };
-    world.areas.iter().map(describe).collect()
+    home.areas.iter().map(describe).collect()
 }
 
-pub fn floors(world: &World) -> Value {
+pub fn floors(home: &World) -> Value {
     let describe =
         |(level, name)| json!({"floor_id": ids::slug(name), "name": name, "level": level, "aliases": [], "icon": null});
-    world.floors().into_iter().enumerate().map(describe).collect()
+    home.floors().into_iter().enumerate().map(describe).collect()
 }
 
-pub fn labels(world: &World) -> Value {
+pub fn labels(home: &World) -> Value {
     let describe = |name| json!({"label_id": ids::slug(name), "name": name, "color": null, "icon": null});
-    world.labels().into_iter().map(describe).collect()
+    home.labels().into_iter().map(describe).collect()
 }
 
-pub fn devices(world: &World) -> Value {
-    let by_id: BTreeMap<_, _> = world.registered().filter_map(|e| Some((e.device_id()?, e))).collect();
+pub fn devices(home: &World) -> Value {
+    let by_id: BTreeMap<_, _> = home.registered().filter_map(|e| Some((e.device_id()?, e))).collect();
     let describe = |(id, entity): (String, &Entity)| {
         json!({
             "id": id,
@@ -76,8 +76,8 @@ pub fn entry(entity: &Entity) -> Value {
     })
 }
 
-pub fn full_entry(world: &World, id: &str) -> Option<Value> {
-    let entity = world.entities.get(id).filter(|entity| !entity.row.unregistered)?;
+pub fn full_entry(home: &World, id: &str) -> Option<Value> {
+    let entity = home.entities.get(id).filter(|entity| !entity.row.unregistered)?;
     let mut full = entry(entity);
     // The leading null stands for the entity's own name.
     full["aliases"] = [None].into_iter().chain(entity.row.aliases.iter().cloned().map(Some)).collect();
@@ -86,7 +86,7 @@ pub fn full_entry(world: &World, id: &str) -> Option<Value> {
     Some(full)
 }
 
-pub fn for_display(world: &World) -> Value {
+pub fn for_display(home: &World) -> Value {
     let describe = |entity: &Entity| {
         let mut short = object(json!({
             "ei": entity.id(),
@@ -101,7 +101,7 @@ pub fn for_display(world: &World) -> Value {
         short.retain(|_, value| !value.is_null());
         short
     };
-    let entities: Vec<_> = world.registered().map(describe).collect();
+    let entities: Vec<_> = home.registered().map(describe).collect();
     json!({"entity_categories": {"0": "config", "1": "diagnostic"}, "entities": entities})
 }
 

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use super::registry::config_entry_id;
-use crate::fault::{Fault, Result};
+use crate::error::{Fault, Result};
 use crate::json::{Fields, Map};
 use crate::model::{Entity, Target, World, ids};
 
@@ -17,15 +17,15 @@ const OWN_KEYS: [&str; 5] = ["automation", "group", "person", "scene", "script"]
 
 type Found = BTreeMap<String, BTreeSet<String>>;
 
-pub fn search(world: &World, item_type: &str, item_id: &str) -> Result<Value> {
+pub fn search(home: &World, item_type: &str, item_id: &str) -> Result<Value> {
     if !matches!(item_type, "entity" | "device") && !OWN_KEYS.contains(&item_type) {
         return Err(Fault::Format(format!("the demo house cannot search by {item_type}")));
     }
-    let mut search = Search { world, found: Found::new() };
-    for entity in world.registered().filter(|entity| entity.device_id().as_deref() == Some(item_id)) {
+    let mut search = Search { home, found: Found::new() };
+    for entity in home.registered().filter(|entity| entity.device_id().as_deref() == Some(item_id)) {
         search.add_entity(entity.id(), false)?;
     }
-    if let Some(item) = world.entities.get(item_id) {
+    if let Some(item) = home.entities.get(item_id) {
         search.add_surroundings(item);
         item.row.labels.iter().for_each(|label| search.add("label", ids::slug(label)));
         if !matches!(item_type, "automation" | "script") {
@@ -41,7 +41,7 @@ pub fn search(world: &World, item_type: &str, item_id: &str) -> Result<Value> {
 }
 
 struct Search<'a> {
-    world: &'a World,
+    home: &'a World,
     found: Found,
 }
 
@@ -52,7 +52,7 @@ impl Search<'_> {
 
     fn add_area(&mut self, area_id: &str) {
         self.add("area", area_id);
-        let area = self.world.areas.iter().find(|area| area.area_id == area_id);
+        let area = self.home.areas.iter().find(|area| area.area_id == area_id);
         area.iter().flat_map(|area| &area.floor).for_each(|floor| self.add("floor", ids::slug(floor)));
     }
 
@@ -67,9 +67,9 @@ impl Search<'_> {
 
     /// The automations, scripts, scenes and perhaps groups that mention `item`.
     fn add_users(&mut self, item: &Entity, with_groups: bool) {
-        for user in self.world.entities.values() {
+        for user in self.home.entities.values() {
             let is_group = user.platform() == "group";
-            let mentioned = mentions(self.world, user).remove("entity").unwrap_or_default();
+            let mentioned = mentions(self.home, user).remove("entity").unwrap_or_default();
             if mentioned.contains(item.id()) && (with_groups || !is_group) {
                 self.add(if is_group { "group" } else { user.domain() }, user.id());
             }
@@ -77,7 +77,7 @@ impl Search<'_> {
     }
 
     fn add_contents(&mut self, item: &Entity) -> Result {
-        for (kind, mentioned) in mentions(self.world, item) {
+        for (kind, mentioned) in mentions(self.home, item) {
             for id in mentioned {
                 match kind.as_str() {
                     "entity" => self.add_entity(&id, item.members().is_empty())?,
@@ -95,7 +95,7 @@ impl Search<'_> {
             return Err(Fault::Other("unknown_error", "Unknown error".into()));
         }
         let is_new = self.found.entry("entity".into()).or_default().insert(id.to_owned());
-        let Some(entity) = self.world.entities.get(id).filter(|_| is_new) else { return Ok(()) };
+        let Some(entity) = self.home.entities.get(id).filter(|_| is_new) else { return Ok(()) };
         self.add_surroundings(entity);
         if follow && OWN_KEYS.contains(&entity.domain()) {
             self.add(entity.domain(), id);
@@ -108,24 +108,24 @@ impl Search<'_> {
 }
 
 /// The ids that stand literally in an entity's members or definition, by kind.
-fn mentions(world: &World, entity: &Entity) -> Found {
+fn mentions(home: &World, entity: &Entity) -> Found {
     let mut found = Found::new();
     found.insert("entity".into(), entity.members().into_iter().map(str::to_owned).collect());
-    collect(world, &entity.config, &mut found);
+    collect(home, &entity.config, &mut found);
     found
 }
 
-fn collect(world: &World, node: &Map, found: &mut Found) {
+fn collect(home: &World, node: &Map, found: &mut Found) {
     for key in Target::KEYS {
         for id in node.texts(key).into_iter().filter(|id| !id.contains("{{")) {
             // A device action's registry id is resolved when it is loaded; a target's is not.
             let is_device_action = node.contains_key("type");
-            let resolved = world.registered().find(|e| is_device_action && e.registry_id() == id);
+            let resolved = home.registered().find(|e| is_device_action && e.registry_id() == id);
             let kind = key.trim_end_matches("_id").to_owned();
             found.entry(kind).or_default().insert(resolved.map_or(id, Entity::id).to_owned());
         }
     }
     for child in node.keys().flat_map(|key| node.list(key)).filter_map(Value::as_object) {
-        collect(world, child, found);
+        collect(home, child, found);
     }
 }

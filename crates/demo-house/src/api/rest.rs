@@ -9,11 +9,12 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
-use chrono::{TimeDelta, Utc};
+use chrono::TimeDelta;
 use serde_json::{Value, json};
 
+use super::config::config;
 use super::history::{self, Period};
-use crate::fault::Fault;
+use crate::error::Fault;
 use crate::json::{Fields, Map, object};
 use crate::model::{self, Hub, User, parse_time};
 use crate::services::{Call, calendar, catalogue, scene};
@@ -26,7 +27,7 @@ type Parameters = Query<HashMap<String, String>>;
 pub fn routes() -> Router<Hub> {
     Router::new()
         .route("/api/", get(async |_: Client| Json(json!({"message": "API running."}))))
-        .route("/api/config", get(async |client: Client| Json(super::config(&client.hub.world()))))
+        .route("/api/config", get(async |client: Client| Json(config(&client.hub.lock()))))
         .route("/api/states", get(states))
         .route("/api/states/{id}", get(state))
         .route("/api/services", get(services))
@@ -77,7 +78,7 @@ impl FromRequestParts<Hub> for Client {
     async fn from_request_parts(request: &mut Parts, hub: &Hub) -> Result<Self, Refusal> {
         let header = request.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
         let token = header.and_then(|value| value.strip_prefix("Bearer ")).unwrap_or_default();
-        let user = hub.world().log_in(token).ok_or(Refusal::Text(StatusCode::UNAUTHORIZED))?;
+        let user = hub.lock().log_in(token).ok_or(Refusal::Text(StatusCode::UNAUTHORIZED))?;
         Ok(Self { hub: hub.clone(), user })
     }
 }
@@ -85,7 +86,7 @@ impl FromRequestParts<Hub> for Client {
 impl Client {
     /// "Not an admin" looks like a bad token, and counts as a failed login.
     fn not_an_admin(&self) -> Refusal {
-        self.hub.world().report_failed_login();
+        self.hub.lock().report_failed_login();
         Refusal::Text(StatusCode::UNAUTHORIZED)
     }
 
@@ -95,16 +96,16 @@ impl Client {
 }
 
 async fn states(client: Client) -> Json<Value> {
-    Json(client.hub.world().states().map(model::State::to_json).collect())
+    Json(client.hub.lock().states().map(model::State::to_json).collect())
 }
 
 async fn state(client: Client, Path(id): Path<String>) -> Reply {
-    let state = client.hub.world().state(&id.to_lowercase()).map(model::State::to_json);
+    let state = client.hub.lock().state(&id.to_lowercase()).map(model::State::to_json);
     state.map(Json).ok_or(Refusal::Message(StatusCode::NOT_FOUND, "Entity not found.".into()))
 }
 
 async fn services(client: Client) -> Json<Value> {
-    let domains = object(catalogue::all(&client.hub.world())).into_iter();
+    let domains = object(catalogue::all(&client.hub.lock())).into_iter();
     Json(domains.map(|(domain, services)| json!({"domain": domain, "services": services})).collect())
 }
 
@@ -128,8 +129,8 @@ async fn call_service(
         Fault::Unauthorized | Fault::AdminService => client.not_an_admin(),
         Fault::Other(_, message) => Refusal::Message(failed, message),
     })?;
-    let world = client.hub.world();
-    let states = world.history.iter().filter_map(|change| change.new.as_deref());
+    let home = client.hub.lock();
+    let states = home.history.iter().filter_map(|change| change.new.as_deref());
     let changed = states.filter(|state| state.context.id == context_id).map(model::State::to_json).collect();
     Ok(Json(if wants_response { json!({"changed_states": changed, "service_response": response}) } else { changed }))
 }
@@ -140,7 +141,7 @@ fn json_body(body: &[u8]) -> Result<Map, Refusal> {
 
 async fn read_scene(client: Client, Path(id): Path<String>) -> Reply {
     client.require_admin()?;
-    let config = client.hub.world().saved_scene(&id).map(|scene| json!(scene.config));
+    let config = client.hub.lock().saved_scene(&id).map(|scene| json!(scene.config));
     config.map(Json).ok_or(Refusal::Message(StatusCode::NOT_FOUND, "Resource not found".into()))
 }
 
@@ -152,38 +153,38 @@ async fn save_scene(client: Client, Path(id): Path<String>, body: Bytes) -> Repl
     }
     let mut config = object(json!({"id": id}));
     config.extend(given);
-    let mut world = client.hub.world();
-    scene::reload(&mut world);
-    world.save_scene(config);
+    let mut home = client.hub.lock();
+    scene::reload(&mut home);
+    home.save_scene(config);
     Ok(Json(json!({"result": "ok"})))
 }
 
 async fn delete_scene(client: Client, Path(id): Path<String>) -> Reply {
     client.require_admin()?;
-    let mut world = client.hub.world();
-    let entity_id = world.saved_scene(&id).map(|scene| scene.id().to_owned());
-    world.remove(&entity_id.ok_or(Refusal::bad_request("Resource not found"))?);
+    let mut home = client.hub.lock();
+    let entity_id = home.saved_scene(&id).map(|scene| scene.id().to_owned());
+    home.remove(&entity_id.ok_or(Refusal::bad_request("Resource not found"))?);
     Ok(Json(json!({"result": "ok"})))
 }
 
 async fn calendars(client: Client) -> Json<Value> {
-    let world = client.hub.world();
-    Json(world.in_domain("calendar").map(|c| json!({"name": c.name(), "entity_id": c.id()})).collect())
+    let home = client.hub.lock();
+    Json(home.in_domain("calendar").map(|c| json!({"name": c.name(), "entity_id": c.id()})).collect())
 }
 
 async fn events(client: Client, Path(id): Path<String>, Query(query): Parameters) -> Reply {
-    let world = client.hub.world();
-    let is_known = world.in_domain("calendar").any(|calendar| calendar.id() == id);
+    let home = client.hub.lock();
+    let is_known = home.in_domain("calendar").any(|calendar| calendar.id() == id);
     match ["start", "end"].map(|key| query.get(key).and_then(|text| parse_time(text))) {
         [Some(start), Some(end)] if is_known && start <= end => {
-            Ok(Json(calendar::between(&world, &id, start, end).iter().map(|e| e.to_json()).collect()))
+            Ok(Json(calendar::between(&home, &id, start, end).iter().map(|e| e.to_json()).collect()))
         }
         _ => Err(Refusal::Empty(StatusCode::BAD_REQUEST)),
     }
 }
 
 async fn snapshot(client: Client, Path(id): Path<String>) -> Result<impl IntoResponse, Refusal> {
-    match client.hub.world().in_domain("camera").find(|camera| camera.id() == id) {
+    match client.hub.lock().in_domain("camera").find(|camera| camera.id() == id) {
         Some(camera) if camera.state == "idle" => Err(Refusal::Text(StatusCode::SERVICE_UNAVAILABLE)),
         Some(_) => Ok(([(header::CONTENT_TYPE, "image/jpeg")], SNAPSHOT)),
         None => Err(Refusal::Text(StatusCode::NOT_FOUND)),
@@ -195,11 +196,11 @@ async fn history(client: Client, start: Option<Path<String>>, Query(query): Para
     if period.entity_ids.is_empty() {
         return Err(Refusal::bad_request("filter_entity_id is missing"));
     }
-    Ok(Json(history::full(&client.hub.world(), &period)))
+    Ok(Json(history::full(&client.hub.lock(), &period)))
 }
 
 async fn logbook(client: Client, start: Option<Path<String>>, Query(query): Parameters) -> Reply {
-    Ok(Json(history::logbook(&client.hub.world(), &period(start, &query, "entity")?, true)))
+    Ok(Json(history::logbook(&client.hub.lock(), &period(start, &query, "entity")?, true)))
 }
 
 /// Without `end_time` a period lasts one day from its start, not up to now.
@@ -207,7 +208,7 @@ fn period(start: Option<Path<String>>, query: &HashMap<String, String>, filter: 
     let day = TimeDelta::days(1);
     let time =
         |text: &String| parse_time(text).map(|time| time.to_utc()).ok_or(Refusal::bad_request("Invalid datetime"));
-    let start = start.as_deref().map_or(Ok(Utc::now() - day), time)?;
+    let start = start.as_deref().map_or(Ok(crate::clock::now() - day), time)?;
     let listed = query.get(filter).into_iter().flat_map(|list| list.split(','));
     Ok(Period {
         start,

@@ -6,8 +6,9 @@ use axum::response::Response;
 use serde_json::{Value, json};
 use tokio::sync::mpsc::{self, UnboundedSender};
 
-use super::{VERSION, commands};
-use crate::fault::{Fault, Result};
+use super::commands;
+use super::config::VERSION;
+use crate::error::{Fault, Result};
 use crate::json::{Fields, Map, object};
 use crate::model::{Hub, Interest, Subscription, Target, User, ids};
 use crate::services::Call;
@@ -22,7 +23,7 @@ pub async fn upgrade(State(hub): State<Hub>, request: WebSocketUpgrade) -> Respo
 async fn converse(hub: Hub, mut socket: WebSocket) -> Option<()> {
     send(&mut socket, json!({"type": "auth_required", "ha_version": VERSION})).await?;
     let login = receive(&mut socket).await?;
-    let user = hub.world().log_in(login.text("access_token").unwrap_or_default());
+    let user = hub.lock().log_in(login.text("access_token").unwrap_or_default());
     let Some(user) = user else {
         let refusal = json!({"type": "auth_invalid", "message": "Invalid access token or password"});
         send(&mut socket, refusal).await?;
@@ -89,7 +90,7 @@ impl Session {
             "subscribe_entities" => self.subscribe_entities(id, request),
             "subscribe_events" => self.subscribe_events(id, request.text("event_type"))?,
             "unsubscribe_events" => self.unsubscribe(id, &request["subscription"])?,
-            _ => reply(&self.outbox, id, commands::answer(&mut self.hub.world(), &self.user, kind, request)),
+            _ => reply(&self.outbox, id, commands::answer(&mut self.hub.lock(), &self.user, kind, request)),
         }
         Ok(())
     }
@@ -123,12 +124,12 @@ impl Session {
             let included = has(&domains, ids::domain(entity_id)) || has(&entities, entity_id);
             (listed.is_empty() || has(&listed, entity_id)) && (included || domains.is_empty() && entities.is_empty())
         };
-        let mut world = self.hub.world();
-        let current = world.states().filter(|state| wants(&state.entity_id));
+        let mut home = self.hub.lock();
+        let current = home.states().filter(|state| wants(&state.entity_id));
         let current: Map = current.map(|state| (state.entity_id.clone(), state.compressed())).collect();
         let subscription = self.accept(id, Interest::Entities(Box::new(wants)));
         subscription.send(json!({"a": current}));
-        world.subscriptions.push(subscription);
+        home.subscriptions.push(subscription);
     }
 
     fn subscribe_events(&self, id: u64, event_type: Option<&str>) -> Result {
@@ -137,7 +138,7 @@ impl Session {
             return Err(Fault::Unauthorized);
         }
         let subscription = self.accept(id, Interest::Events(event_type.map(str::to_owned)));
-        self.hub.world().subscriptions.push(subscription);
+        self.hub.lock().subscriptions.push(subscription);
         Ok(())
     }
 
@@ -147,7 +148,7 @@ impl Session {
     }
 
     fn unsubscribe(&self, id: u64, subscription: &Value) -> Result {
-        let subscriptions = &mut self.hub.world().subscriptions;
+        let subscriptions = &mut self.hub.lock().subscriptions;
         let is_it = |known: &Subscription| *subscription == known.id && known.outbox.same_channel(&self.outbox);
         let index = subscriptions.iter().position(is_it);
         subscriptions.remove(index.ok_or(Fault::NotFound("Subscription not found.".into()))?);

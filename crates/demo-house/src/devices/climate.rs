@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::{Command, chosen, limits};
-use crate::fault::{Fault, Result};
+use super::command::{Command, chosen, limits};
+use crate::error::{Fault, Result};
 use crate::json::{Fields, Map};
 use crate::model::{Entity, Patch};
 

@@ -1,7 +1,7 @@
 //! Devices that take time: locks, covers, valves and the alarm.
 
-use super::{Command, Reaction};
-use crate::fault::{Fault, Result};
+use super::command::{Command, Reaction};
+use crate::error::{Fault, Result};
 use crate::house::Quirk;
 use crate::json::Fields;
 use crate::model::{Entity, Patch};

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::Command;
+use super::command::Command;
 use crate::house::Track;
 use crate::json::{Fields, Map};
 use crate::model::{Entity, Patch};

@@ -1,7 +1,7 @@
 //! Entities whose state is a value to set: numbers, choices, texts and dates.
 
-use super::{Command, chosen, limits};
-use crate::fault::{Fault, Result};
+use super::command::{Command, chosen, limits};
+use crate::error::{Fault, Result};
 use crate::json::Fields;
 use crate::model::{Entity, Patch};
 

@@ -123,7 +123,7 @@ impl Patch {
 
     /// The state of a button, scene or notifier: the time of its last use.
     pub fn used_now() -> Self {
-        Self::state(super::rfc3339(chrono::Utc::now()))
+        Self::state(super::rfc3339(crate::clock::now()))
     }
 
     pub fn with(mut self, key: &str, value: impl Into<Value>) -> Self {

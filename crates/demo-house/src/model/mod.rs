@@ -1,14 +1,16 @@
 //! The house as it is now: entities, their states, and who is listening.
 
+mod build;
+pub mod calendar_event;
 mod entity;
-mod furnish;
 mod groups;
+mod home;
 pub mod ids;
+pub mod recurrence;
 mod state;
 mod target;
-mod world;
 
 pub use entity::{Entity, Patch};
+pub use home::{Hub, Interest, Subscription, User, World};
 pub use state::{Change, Context, State, ZONE, parse_time, rfc3339, timestamp};
 pub use target::Target;
-pub use world::{Hub, Interest, Subscription, User, World};

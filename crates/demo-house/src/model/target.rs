@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::{Entity, World, ids};
-use crate::fault::{Fault, Result};
+use crate::error::{Fault, Result};
 use crate::house::Area;
 use crate::json::{Fields, Map};
 
@@ -50,13 +50,13 @@ impl Target {
 
     /// The entities given by id, with `group.*` and lock groups replaced by their members.
     /// Groups of other domains are not expanded: they forward calls themselves.
-    pub fn named(&self, world: &World) -> Ids {
+    pub fn named(&self, home: &World) -> Ids {
         let (mut found, mut expanded) = (Ids::new(), BTreeSet::new());
         let mut pending: Vec<&str> = self.entities.iter().map(String::as_str).collect();
         while let Some(id) = pending.pop() {
             let is_expanded =
                 |entity: &&Entity| entity.domain() == "group" || entity.memory.contains_key("group_entities");
-            match world.entities.get(id).filter(is_expanded) {
+            match home.entities.get(id).filter(is_expanded) {
                 Some(group) if expanded.insert(id) => pending.extend(group.members()),
                 Some(_) => {}
                 None => drop(found.insert(id.to_owned())),
@@ -66,23 +66,23 @@ impl Target {
     }
 
     /// The entities that it reaches without naming them.
-    pub fn reached<'a>(&'a self, world: &'a World) -> impl Iterator<Item = &'a Entity> {
-        world.registered().filter(|entity| !entity.hidden).filter(move |entity| {
+    pub fn reached<'a>(&'a self, home: &'a World) -> impl Iterator<Item = &'a Entity> {
+        home.registered().filter(|entity| !entity.hidden).filter(move |entity| {
             let inside = entity.device_id().is_some_and(|device| self.devices.contains(&device))
-                || world.area_of(entity).is_some_and(|area| self.covers(area));
+                || home.area_of(entity).is_some_and(|area| self.covers(area));
             inside && entity.row.entity_category.is_none() || self.has_label(&entity.row.labels)
         })
     }
 
     /// The answer to `extract_from_target`.
-    pub fn describe(&self, world: &World, expand_groups: bool) -> Value {
-        let mut entities = if expand_groups { self.named(world) } else { self.entities.clone() };
-        entities.extend(self.reached(world).map(|entity| entity.id().to_owned()));
+    pub fn describe(&self, home: &World, expand_groups: bool) -> Value {
+        let mut entities = if expand_groups { self.named(home) } else { self.entities.clone() };
+        entities.extend(self.reached(home).map(|entity| entity.id().to_owned()));
         let mut areas = self.areas.clone();
-        areas.extend(world.areas.iter().filter(|area| self.covers(area)).map(|a| a.area_id.clone()));
+        areas.extend(home.areas.iter().filter(|area| self.covers(area)).map(|a| a.area_id.clone()));
         let mut devices = self.devices.clone();
-        let is_inside = |entity: &&Entity| world.area_of(entity).is_some_and(|a| self.covers(a));
-        devices.extend(world.registered().filter(is_inside).filter_map(Entity::device_id));
+        let is_inside = |entity: &&Entity| home.area_of(entity).is_some_and(|a| self.covers(a));
+        devices.extend(home.registered().filter(is_inside).filter_map(Entity::device_id));
 
         let missing = |wanted: &Ids, known: Ids| wanted - &known;
         let slugs = |names: Vec<&str>| names.into_iter().map(ids::slug).collect();
@@ -90,10 +90,10 @@ impl Target {
             "referenced_entities": entities,
             "referenced_devices": devices,
             "referenced_areas": areas,
-            "missing_devices": missing(&self.devices, world.registered().filter_map(Entity::device_id).collect()),
-            "missing_areas": missing(&self.areas, world.areas.iter().map(|a| a.area_id.clone()).collect()),
-            "missing_floors": missing(&self.floors, slugs(world.floors())),
-            "missing_labels": missing(&self.labels, slugs(world.labels())),
+            "missing_devices": missing(&self.devices, home.registered().filter_map(Entity::device_id).collect()),
+            "missing_areas": missing(&self.areas, home.areas.iter().map(|a| a.area_id.clone()).collect()),
+            "missing_floors": missing(&self.floors, slugs(home.floors())),
+            "missing_labels": missing(&self.labels, slugs(home.labels())),
         })
     }
 

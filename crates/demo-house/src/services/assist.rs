@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::Call;
-use crate::fault::Result;
+use super::call::Call;
+use crate::error::Result;
 use crate::json::Fields;
 use crate::model::{Entity, Hub, World, ids};
 
@@ -14,7 +14,7 @@ pub async fn process(hub: &Hub, call: &Call) -> Result<Value> {
     let Some((name, on)) = VERBS.iter().find_map(|(verb, on)| Some((text.strip_prefix(verb)?, *on))) else {
         return Ok(reply("Sorry, I couldn't understand that", json!({"code": "no_intent_match"})));
     };
-    let found = find(&hub.world(), name.trim_start_matches("the "));
+    let found = find(&hub.lock(), name.trim_start_matches("the "));
     let Some((id, name)) = found else {
         return Ok(reply("Sorry, I don't know that device", json!({"code": "no_valid_targets"})));
     };
@@ -29,10 +29,10 @@ pub async fn process(hub: &Hub, call: &Call) -> Result<Value> {
 }
 
 /// The id and name of the one exposed entity that goes by this name.
-fn find(world: &World, spoken: &str) -> Option<(String, String)> {
+fn find(home: &World, spoken: &str) -> Option<(String, String)> {
     let answers =
         |entity: &&Entity| entity.row.aliases.iter().chain([&entity.name()]).any(|name| name.to_lowercase() == spoken);
-    let mut found = world.entities.values().filter(|entity| entity.is_exposed()).filter(answers);
+    let mut found = home.entities.values().filter(|entity| entity.is_exposed()).filter(answers);
     found.next().filter(|_| found.next().is_none()).map(|one| (one.id().to_owned(), one.name()))
 }
 

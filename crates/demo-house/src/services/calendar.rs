@@ -1,29 +1,16 @@
 //! Calendars with timed, all-day and recurring events.
 
-use chrono::{DateTime, Days, NaiveDate, TimeDelta, Utc};
-use chrono_tz::Tz;
+use chrono::{DateTime, Days, NaiveDate, TimeDelta};
 use serde_json::{Value, json};
 
-use super::Call;
-use super::recurrence::Rule;
-use crate::fault::{Fault, Result};
+use super::call::Call;
+use crate::error::{Fault, Result};
 use crate::json::{Fields, Map, object, seconds};
+use crate::model::calendar_event::{Event, Time};
+use crate::model::recurrence::Rule;
 use crate::model::{Context, Patch, World, ZONE, ids, parse_time};
 
-type Time = DateTime<Tz>;
-
 const DETAILS: [&str; 3] = ["summary", "description", "location"];
-
-pub struct Event {
-    uid: String,
-    details: Map,
-    rrule: Option<String>,
-    start: Time,
-    end: Time,
-    all_day: bool,
-    rule: Rule,
-    cancelled: Vec<NaiveDate>,
-}
 
 /// One time that an event takes place.
 pub struct Occurrence<'a> {
@@ -75,9 +62,9 @@ impl Occurrence<'_> {
 }
 
 /// The occurrences that overlap a range, earliest first.
-pub fn between<'a>(world: &'a World, id: &str, from: Time, to: Time) -> Vec<Occurrence<'a>> {
+pub fn between<'a>(home: &'a World, id: &str, from: Time, to: Time) -> Vec<Occurrence<'a>> {
     let mut found = Vec::new();
-    for event in world.calendars.get(id).into_iter().flatten() {
+    for event in home.calendars.get(id).into_iter().flatten() {
         let days = event.rule.days(event.start.date_naive(), to.date_naive());
         let held = days.filter(|day| !event.cancelled.contains(day)).filter_map(|day| event.on(day));
         found.extend(held.filter(|occurrence| occurrence.start < to && occurrence.end > from));
@@ -87,7 +74,7 @@ pub fn between<'a>(world: &'a World, id: &str, from: Time, to: Time) -> Vec<Occu
 }
 
 /// Adds an event given as `calendar/event/create` takes it.
-pub fn create(world: &mut World, id: &str, fields: &Value) -> Result {
+pub fn create(home: &mut World, id: &str, fields: &Value) -> Result {
     let refusal = |reason: &str| Fault::Format(reason.into());
     let text = |key| fields.text(key).ok_or_else(|| Fault::missing(key));
     let (start, end) = (text("dtstart")?, text("dtend")?);
@@ -107,15 +94,15 @@ pub fn create(world: &mut World, id: &str, fields: &Value) -> Result {
     let rule = rrule.as_deref().map_or(Some(Rule::ONCE), Rule::parse).ok_or(refusal("Invalid rrule"))?;
     let (uid, details) = (ids::fresh(), fields.pick(&DETAILS));
     let event = Event { uid, details, rrule, start, end, all_day, rule, cancelled: Vec::new() };
-    world.calendars.entry(id.to_owned()).or_default().push(event);
-    show_next(world, id);
+    home.calendars.entry(id.to_owned()).or_default().push(event);
+    show_next(home, id);
     Ok(())
 }
 
 /// Deletes a whole series, one occurrence, or that one and all that follow.
-pub fn delete(world: &mut World, id: &str, request: &Value) -> Result {
+pub fn delete(home: &mut World, id: &str, request: &Value) -> Result {
     let failed = || Fault::Other("failed", "An error occurred while deleting the event".into());
-    let events = world.calendars.get_mut(id).ok_or_else(failed)?;
+    let events = home.calendars.get_mut(id).ok_or_else(failed)?;
     let index = events.iter().position(|event| request["uid"] == event.uid).ok_or_else(failed)?;
     if let Some(occurrence) = request.text("recurrence_id") {
         let (day, _) = NaiveDate::parse_and_remainder(occurrence, "%Y%m%d").map_err(|_| failed())?;
@@ -126,29 +113,29 @@ pub fn delete(world: &mut World, id: &str, request: &Value) -> Result {
     } else {
         events.remove(index);
     }
-    show_next(world, id);
+    show_next(home, id);
     Ok(())
 }
 
 /// `calendar.create_event` and `calendar.get_events`.
-pub(super) fn serve(world: &mut World, id: &str, call: &Call) -> Result<Value> {
+pub(super) fn serve(home: &mut World, id: &str, call: &Call) -> Result<Value> {
     let data = &call.data;
     if call.service == "create_event" {
         let mut event = json!(data.pick(&DETAILS));
         event["dtstart"] = json!(data.text("start_date_time").or(data.text("start_date")));
         event["dtend"] = json!(data.text("end_date_time").or(data.text("end_date")));
-        return create(world, id, &event).map(|()| Value::Null);
+        return create(home, id, &event).map(|()| Value::Null);
     }
     let time = |key| data.text(key).and_then(parse_time);
     let from = time("start_date_time").unwrap_or_else(now);
     let after = |duration| from.checked_add_signed(TimeDelta::try_seconds(seconds(duration) as i64)?);
     let to = time("end_date_time").or(data.field("duration").and_then(after));
-    let found = between(world, id, from, to.ok_or_else(|| Fault::missing("duration"))?);
+    let found = between(home, id, from, to.ok_or_else(|| Fault::missing("duration"))?);
     Ok(json!({"events": found.iter().map(Occurrence::flat).collect::<Vec<_>>()}))
 }
 
 /// Adds the events of a house file, whose days count from today.
-pub fn seed(world: &mut World, id: &str, events: &[Value]) {
+pub fn seed(home: &mut World, id: &str, events: &[Value]) {
     for event in events {
         let day = now().date_naive() + Days::new((event.number("in_days").unwrap_or(0.0) as u16).into());
         let minutes = TimeDelta::minutes((event.number("minutes").unwrap_or(60.0) as u16).into());
@@ -158,14 +145,14 @@ pub fn seed(world: &mut World, id: &str, events: &[Value]) {
             None => [day, day + Days::new(1)].map(|date| json!(date)),
         };
         // Only this crate's own files have events, and the tests read them back.
-        drop(create(world, id, &fields));
+        drop(create(home, id, &fields));
     }
 }
 
 /// A calendar's state tells of its current or next event.
-fn show_next(world: &mut World, id: &str) {
+fn show_next(home: &mut World, id: &str) {
     let now = now();
-    let upcoming = between(world, id, now, now + TimeDelta::days(366));
+    let upcoming = between(home, id, now, now + TimeDelta::days(366));
     let next = upcoming.first();
     let wall = |time: Time| time.format("%F %T").to_string();
     let patch = Patch::state(if next.is_some_and(|next| next.start <= now) { "on" } else { "off" })
@@ -173,9 +160,9 @@ fn show_next(world: &mut World, id: &str) {
         .with("all_day", next.map(|next| next.event.all_day))
         .with("start_time", next.map(|next| wall(next.start)))
         .with("end_time", next.map(|next| wall(next.end)));
-    world.update(id, patch, &Context::anonymous());
+    home.update(id, patch, &Context::anonymous());
 }
 
 fn now() -> Time {
-    Utc::now().with_timezone(&ZONE)
+    crate::clock::now().with_timezone(&ZONE)
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
-use crate::fault::{Fault, Result};
+use crate::error::{Fault, Result};
 use crate::house::embedded;
 use crate::json::{Fields, Map};
 use crate::model::{Entity, World, ids};
@@ -14,12 +14,12 @@ use crate::model::{Entity, World, ids};
 static FIXED: LazyLock<Map> = LazyLock::new(|| embedded(include_str!("../../house/services.json")));
 
 /// Every description, by domain and then service.
-pub fn all(world: &World) -> Value {
+pub fn all(home: &World) -> Value {
     let mut domains = json!({});
     for (action, spec) in FIXED.iter() {
         domains[ids::domain(action)][ids::object_id(action)] = spec.clone();
     }
-    for script in world.in_domain("script") {
+    for script in home.in_domain("script") {
         domains["script"][&script.unique_id] = describe(script);
     }
     domains
@@ -29,17 +29,17 @@ pub(super) fn exists(action: &str) -> bool {
     FIXED.contains_key(action)
 }
 
-pub(super) fn find(world: &World, domain: &str, service: &str) -> Result<Cow<'static, Value>> {
+pub(super) fn find(home: &World, domain: &str, service: &str) -> Result<Cow<'static, Value>> {
     let fixed = FIXED.get(&format!("{domain}.{service}")).map(Cow::Borrowed);
-    let script = || script_named(world, service).filter(|_| domain == "script");
+    let script = || script_named(home, service).filter(|_| domain == "script");
     fixed
         .or_else(|| script().map(describe).map(Cow::Owned))
         .ok_or_else(|| Fault::NotFound(format!("Service {domain}.{service} not found.")))
 }
 
 /// A script's service keeps its first name when the entity is renamed.
-pub(super) fn script_named<'a>(world: &'a World, service: &str) -> Option<&'a Entity> {
-    world.in_domain("script").find(|script| script.unique_id == service)
+pub(super) fn script_named<'a>(home: &'a World, service: &str) -> Option<&'a Entity> {
+    home.in_domain("script").find(|script| script.unique_id == service)
 }
 
 fn describe(script: &Entity) -> Value {

@@ -5,9 +5,10 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use serde_json::{Value, json};
 
-use super::{Call, calendar, catalogue, scene, script, steps, todo, weather};
+use super::call::Call;
+use super::{calendar, catalogue, scene, script, steps, todo, weather};
 use crate::devices::{self, Command, Reaction, player};
-use crate::fault::{Fault, Result};
+use crate::error::{Fault, Result};
 use crate::house::Quirk;
 use crate::json::{Fields, Map};
 use crate::model::{Context, Entity, Hub, Patch, Target, World};
@@ -15,7 +16,7 @@ use crate::model::{Context, Entity, Hub, Patch, Target, World};
 const LATE_REPORT: Duration = Duration::from_millis(300);
 
 pub async fn call_each(hub: &Hub, call: &Call, spec: &Value) -> Result<Value> {
-    let chosen = choose(&hub.world(), call, spec)?;
+    let chosen = choose(&hub.lock(), call, spec)?;
     if chosen.is_empty() && call.wants_response {
         let message = "Service call requested response data but did not match any entities";
         return Err(Fault::Other("home_assistant_error", message.into()));
@@ -27,12 +28,12 @@ pub async fn call_each(hub: &Hub, call: &Call, spec: &Value) -> Result<Value> {
 
 /// Unknown and unavailable entities are passed over in silence. So are those without the feature,
 /// unless they were named: then nothing runs.
-fn choose(world: &World, call: &Call, spec: &Value) -> Result<Vec<String>> {
+fn choose(home: &World, call: &Call, spec: &Value) -> Result<Vec<String>> {
     let target = Target::parse(&call.data)?;
-    let named = target.named(world);
-    let reached: Vec<_> = target.reached(world).map(Entity::id).collect();
+    let named = target.named(home);
+    let reached: Vec<_> = target.reached(home).map(Entity::id).collect();
     let mut chosen = Vec::new();
-    for entity in world.in_domain(&call.domain).filter(|entity| entity.is_available()) {
+    for entity in home.in_domain(&call.domain).filter(|entity| entity.is_available()) {
         let (id, is_named) = (entity.id(), named.contains(entity.id()));
         if catalogue::is_supported(&call.action(), spec, entity) {
             if is_named || target.everything || reached.contains(&id) {
@@ -49,10 +50,10 @@ fn choose(world: &World, call: &Call, spec: &Value) -> Result<Vec<String>> {
 async fn act(hub: &Hub, id: &str, mut call: Call) -> Result<Value> {
     call.data.retain(|key, _| !Target::KEYS.contains(&key.as_str()));
     let (forwarded, press) = {
-        let world = hub.world();
-        let entity = world.entities.get(id).ok_or_else(Fault::no_entity)?;
+        let home = hub.lock();
+        let entity = home.entities.get(id).ok_or_else(Fault::no_entity)?;
         call.service = devices::resolve_toggle(entity, &call.service).to_owned();
-        (forwarded(&world, entity, &call), entity.row.press.clone())
+        (forwarded(&home, entity, &call), entity.row.press.clone())
     };
     if let Some(forwarded) = forwarded {
         return forwarded.run(hub).await;
@@ -60,13 +61,13 @@ async fn act(hub: &Hub, id: &str, mut call: Call) -> Result<Value> {
     let data = &call.data;
     match (&*call.domain, &*call.service) {
         ("automation" | "script", _) => script::control(hub, id, &call).await,
-        ("calendar", _) => calendar::serve(&mut hub.world(), id, &call),
+        ("calendar", _) => calendar::serve(&mut hub.lock(), id, &call),
         ("scene", _) => scene::serve(hub, id, &call).await,
-        ("todo", _) => todo::serve(&mut hub.world(), id, &call),
+        ("todo", _) => todo::serve(&mut hub.lock(), id, &call),
         ("tts", _) => speak(hub, id, &call).await,
         ("weather", _) => weather::forecast(id, data),
-        (_, "browse_media") => Ok(player::browse(&hub.world().tracks)),
-        (_, "search_media") => Ok(player::search(&hub.world().tracks, data.text("search_query").unwrap_or_default())),
+        (_, "browse_media") => Ok(player::browse(&hub.lock().tracks)),
+        (_, "search_media") => Ok(player::search(&hub.lock().tracks, data.text("search_query").unwrap_or_default())),
         _ => {
             operate(hub, id, &call).await?;
             steps::run(hub, &press, &Map::new(), &call.origin).await.map(|()| Value::Null)
@@ -75,8 +76,8 @@ async fn act(hub: &Hub, id: &str, mut call: Call) -> Result<Value> {
 }
 
 /// The call that a group or a wrapped switch passes on in place of acting.
-fn forwarded(world: &World, entity: &Entity, call: &Call) -> Option<Call> {
-    let behind: Vec<_> = world.behind(entity).into_iter().map(Entity::id).collect();
+fn forwarded(home: &World, entity: &Entity, call: &Call) -> Option<Call> {
+    let behind: Vec<_> = home.behind(entity).into_iter().map(Entity::id).collect();
     if behind.is_empty() {
         return None;
     }
@@ -92,9 +93,9 @@ fn forwarded(world: &World, entity: &Entity, call: &Call) -> Option<Call> {
 
 async fn operate(hub: &Hub, id: &str, call: &Call) -> Result {
     let (arrival, call_waits) = {
-        let mut world = hub.world();
-        let (tracks, usual_delay) = (world.tracks.clone(), world.device_delay);
-        let entity = world.entities.get_mut(id).ok_or_else(Fault::no_entity)?;
+        let mut home = hub.lock();
+        let (tracks, usual_delay) = (home.tracks.clone(), home.device_delay);
+        let entity = home.entities.get_mut(id).ok_or_else(Fault::no_entity)?;
         let command = Command { service: &call.service, data: &call.data };
         let reaction = devices::react(entity, &command, &tracks)?;
         entity.commands += 1;
@@ -102,14 +103,14 @@ async fn operate(hub: &Hub, id: &str, call: &Call) -> Result {
             (_, Some(Quirk::Deaf)) => return Ok(()),
             (Reaction::Now(patch), Some(Quirk::Late)) => (Patch::default(), patch, LATE_REPORT, false),
             (Reaction::Now(patch), _) => {
-                world.update(id, patch, call.context());
+                home.update(id, patch, call.context());
                 return Ok(());
             }
             (Reaction::Working(first, last), _) => (first, last, usual_delay, true),
             (Reaction::Travelling(first, last), _) => (first, last, usual_delay, false),
         };
         let command = entity.commands;
-        world.update(id, first, call.context());
+        home.update(id, first, call.context());
         (arrive(hub.clone(), id.to_owned(), command, delay, last, call.context().clone()), call_waits)
     };
     if call_waits {
@@ -123,15 +124,15 @@ async fn operate(hub: &Hub, id: &str, call: &Call) -> Result {
 /// Completes a move after `delay`, unless another command has come in since.
 async fn arrive(hub: Hub, id: String, command: u64, delay: Duration, patch: Patch, context: Context) {
     tokio::time::sleep(delay).await;
-    let mut world = hub.world();
-    if world.entities.get(&id).is_some_and(|entity| entity.commands == command) {
-        world.update(&id, patch, &context);
+    let mut home = hub.lock();
+    if home.entities.get(&id).is_some_and(|entity| entity.commands == command) {
+        home.update(&id, patch, &context);
     }
 }
 
 /// `tts.speak` hands the player an id under which it could fetch the audio.
 async fn speak(hub: &Hub, engine: &str, call: &Call) -> Result<Value> {
-    hub.world().update(engine, Patch::used_now(), call.context());
+    hub.lock().update(engine, Patch::used_now(), call.context());
     let message = call.data.text("message").unwrap_or_default();
     let query = form_urlencoded::Serializer::new(String::new()).append_pair("message", message).finish();
     let data = json!({

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use super::{Call, catalogue, run_all, scene};
-use crate::fault::{Fault, Result};
+use super::call::{Call, run_all};
+use super::{catalogue, scene};
+use crate::error::{Fault, Result};
 use crate::house::Row;
 use crate::json::{Fields, Map, object};
 use crate::model::{Entity, Hub, Target, World, ids};
@@ -19,9 +20,9 @@ pub async fn forward(hub: &Hub, call: &Call) -> Result<Value> {
     }
     let mut by_action: BTreeMap<String, Vec<String>> = BTreeMap::new();
     {
-        let world = hub.world();
-        let mut entities = target.named(&world);
-        entities.extend(target.reached(&world).map(|entity| entity.id().to_owned()));
+        let home = hub.lock();
+        let mut entities = target.named(&home);
+        entities.extend(target.reached(&home).map(|entity| entity.id().to_owned()));
         for id in entities {
             by_action.entry(format!("{}.{}", ids::domain(&id), call.service)).or_default().push(id);
         }
@@ -35,31 +36,31 @@ pub async fn forward(hub: &Hub, call: &Call) -> Result<Value> {
     run_all(hub, calls.collect()).await
 }
 
-pub fn manage(world: &mut World, call: &Call) -> Result {
+pub fn manage(home: &mut World, call: &Call) -> Result {
     let text = |key| call.data.text(key).unwrap_or_default();
     match (&*call.domain, &*call.service) {
-        ("group", "set") => set_group(world, &call.data),
-        ("group", _) => world.remove(&format!("group.{}", text("object_id"))),
-        ("scene", "create") => scene::create(world, &call.data)?,
-        ("scene", _) if call.origin.is_admin => scene::reload(world),
+        ("group", "set") => set_group(home, &call.data),
+        ("group", _) => home.remove(&format!("group.{}", text("object_id"))),
+        ("scene", "create") => scene::create(home, &call.data)?,
+        ("scene", _) if call.origin.is_admin => scene::reload(home),
         ("scene", _) => return Err(Fault::AdminService),
-        (_, "dismiss") => drop(world.notifications.remove(text("notification_id"))),
-        (_, "dismiss_all") => world.notifications.clear(),
+        (_, "dismiss") => drop(home.notifications.remove(text("notification_id"))),
+        (_, "dismiss_all") => home.notifications.clear(),
         _ => {
             let id = call.data.text("notification_id").map_or_else(ids::fresh, str::to_owned);
-            world.notify(&id, call.data.text("title"), text("message"));
+            home.notify(&id, call.data.text("title"), text("message"));
         }
     }
     Ok(())
 }
 
-fn set_group(world: &mut World, data: &Map) {
+fn set_group(home: &mut World, data: &Map) {
     let entity_id = format!("group.{}", ids::slug(data.text("object_id").unwrap_or_default()));
     let listed = |key| {
         let items = data.texts(key).into_iter().flat_map(|list| list.split(','));
         items.map(|id| id.trim().to_lowercase()).collect::<BTreeSet<_>>()
     };
-    let old = world.entities.get(&entity_id);
+    let old = home.entities.get(&entity_id);
     let mut members = listed("entities");
     if !data.contains_key("entities") {
         members.extend(old.into_iter().flat_map(Entity::members).map(str::to_owned));
@@ -67,5 +68,5 @@ fn set_group(world: &mut World, data: &Map) {
     let members = &(&members | &listed("add_entities")) - &listed("remove_entities");
     let name = data.text("name").map(str::to_owned).or(old.map(Entity::name));
     let row = Row { entity_id, name, unregistered: true, ..Row::default() };
-    world.add(Entity::new(row, "unknown", object(json!({"entity_id": members}))));
+    home.add(Entity::new(row, "unknown", object(json!({"entity_id": members}))));
 }

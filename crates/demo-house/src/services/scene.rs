@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::{Call, Origin, catalogue, run_all};
-use crate::fault::{Fault, Result};
+use super::call::{Call, Origin, run_all};
+use super::catalogue;
+use crate::error::{Fault, Result};
 use crate::json::{Fields, Map};
 use crate::model::{Entity, Hub, Patch, World};
 
@@ -26,17 +27,17 @@ const LIGHT_COLOURS: [&str; 6] =
 /// `scene.turn_on` and `scene.delete`.
 pub(super) async fn serve(hub: &Hub, id: &str, call: &Call) -> Result<Value> {
     let wanted = {
-        let mut world = hub.world();
-        let scene = world.entities.get(id).ok_or_else(Fault::no_entity)?;
+        let mut home = hub.lock();
+        let scene = home.entities.get(id).ok_or_else(Fault::no_entity)?;
         let (wanted, is_saved) = (json!(scene.config.field("entities")), !scene.row.unregistered);
         match (&*call.service, is_saved) {
-            ("turn_on", _) => world.update(id, Patch::used_now(), call.context()),
+            ("turn_on", _) => home.update(id, Patch::used_now(), call.context()),
             (_, true) => {
                 let reason = format!("The scene {id} is not created with action `scene.create`.");
                 return Err(Fault::Validation("entity_not_dynamically_created", reason));
             }
             (_, false) => {
-                world.remove(id);
+                home.remove(id);
                 return Ok(Value::Null);
             }
         }
@@ -48,8 +49,8 @@ pub(super) async fn serve(hub: &Hub, id: &str, call: &Call) -> Result<Value> {
 pub(super) async fn apply(hub: &Hub, entities: &Value, origin: &Origin) -> Result<Value> {
     let mut calls = Vec::new();
     for (id, wanted) in wanted_states(entities)? {
-        let world = hub.world();
-        let Some(entity) = world.entities.get(&id) else { continue };
+        let home = hub.lock();
+        let Some(entity) = home.entities.get(&id) else { continue };
         for (service, mut data) in services_for(entity, &wanted) {
             let action = format!("{}.{service}", entity.domain());
             data["entity_id"] = json!(id);
@@ -61,21 +62,21 @@ pub(super) async fn apply(hub: &Hub, entities: &Value, origin: &Origin) -> Resul
     run_all(hub, calls).await
 }
 
-pub(super) fn create(world: &mut World, data: &Map) -> Result {
+pub(super) fn create(home: &mut World, data: &Map) -> Result {
     let mut entities = data.field("entities").map_or(Ok(Map::new()), wanted_states)?;
-    for state in data.texts("snapshot_entities").into_iter().filter_map(|id| world.state(id)) {
+    for state in data.texts("snapshot_entities").into_iter().filter_map(|id| home.state(id)) {
         entities.insert(state.entity_id.clone(), json!(state.attributes));
         entities[&state.entity_id]["state"] = json!(state.state);
     }
-    world.create_scene(data.text("scene_id").unwrap_or_default(), entities);
+    home.create_scene(data.text("scene_id").unwrap_or_default(), entities);
     Ok(())
 }
 
 /// Drops the scenes that were created but never saved.
-pub fn reload(world: &mut World) {
-    let created = world.in_domain("scene").filter(|scene| scene.row.unregistered);
+pub fn reload(home: &mut World) {
+    let created = home.in_domain("scene").filter(|scene| scene.row.unregistered);
     for id in created.map(|scene| scene.id().to_owned()).collect::<Vec<_>>() {
-        world.remove(&id);
+        home.remove(&id);
     }
 }
 

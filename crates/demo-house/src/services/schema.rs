@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::Call;
-use crate::fault::{Fault, Result};
+use super::call::Call;
+use crate::error::{Fault, Result};
 use crate::json::{Fields, number, object};
 use crate::model::Target;
 

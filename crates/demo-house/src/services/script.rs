@@ -1,17 +1,17 @@
 //! Starting, stopping and counting the runs of scripts and automations.
 
-use chrono::Utc;
 use serde_json::{Value, json};
 use tokio::task::JoinHandle;
 
-use super::{Call, Origin, automation, catalogue, steps};
-use crate::fault::{Fault, Result};
+use super::call::{Call, Origin, automation_origin};
+use super::{catalogue, steps};
+use crate::error::{Fault, Result};
 use crate::json::{Fields, Map, object};
 use crate::model::{Context, Entity, Hub, Patch, World, ids, rfc3339};
 
 /// `script.NAME`, which waits until the script ends.
 pub async fn call_by_name(hub: &Hub, call: &Call) -> Result<Value> {
-    let script = catalogue::script_named(&hub.world(), &call.service).map(|s| s.id().to_owned());
+    let script = catalogue::script_named(&hub.lock(), &call.service).map(|s| s.id().to_owned());
     let id = script.ok_or_else(Fault::no_entity)?;
     finish(start(hub, &id, call.data.clone(), call.origin.clone())).await.map(|()| json!({}))
 }
@@ -25,18 +25,18 @@ pub async fn control(hub: &Hub, id: &str, call: &Call) -> Result<Value> {
             // The real server has begun the first step by the time that it answers.
             tokio::task::yield_now().await;
         }
-        ("script", _) => stop(&mut hub.world(), id),
+        ("script", _) => stop(&mut hub.lock(), id),
         // This works on a disabled automation too.
         (_, "trigger") => {
-            let origin = automation::origin(&hub.world(), id, &call.origin, None);
+            let origin = automation_origin(&hub.lock(), id, &call.origin, None);
             // An automation's failure goes to the server's log, not to the caller.
             drop(finish(start(hub, id, variables, origin)).await);
         }
-        (_, "turn_on") => hub.world().update(id, Patch::state("on"), call.context()),
+        (_, "turn_on") => hub.lock().update(id, Patch::state("on"), call.context()),
         _ => {
-            let mut world = hub.world();
-            world.update(id, Patch::state("off"), call.context());
-            stop(&mut world, id);
+            let mut home = hub.lock();
+            home.update(id, Patch::state("off"), call.context());
+            stop(&mut home, id);
         }
     }
     Ok(Value::Null)
@@ -45,8 +45,8 @@ pub async fn control(hub: &Hub, id: &str, call: &Call) -> Result<Value> {
 /// Starts a run, unless one is under way and the mode is `single`.
 pub fn start(hub: &Hub, id: &str, variables: Map, origin: Origin) -> Option<JoinHandle<Result>> {
     let sequence = {
-        let world = hub.world();
-        let Entity { config, memory, .. } = world.entities.get(id)?;
+        let home = hub.lock();
+        let Entity { config, memory, .. } = home.entities.get(id)?;
         if memory.text("mode") == Some("single") && memory.number("current") > Some(0.0) {
             return None;
         }
@@ -54,8 +54,8 @@ pub fn start(hub: &Hub, id: &str, variables: Map, origin: Origin) -> Option<Join
     };
     let run = Run::begin(hub, id, &origin.context);
     let task = tokio::spawn(async move { run.end(steps::run(&run.hub, &sequence, &variables, &origin).await) });
-    let mut world = hub.world();
-    let runs = world.runs.entry(id.to_owned()).or_default();
+    let mut home = hub.lock();
+    let runs = home.runs.entry(id.to_owned()).or_default();
     runs.retain(|run| !run.is_finished());
     runs.push(task.abort_handle());
     Some(task)
@@ -69,8 +69,8 @@ async fn finish(run: Option<JoinHandle<Result>>) -> Result {
     }
 }
 
-fn stop(world: &mut World, id: &str) {
-    world.runs.remove(id).into_iter().flatten().for_each(|run| run.abort());
+fn stop(home: &mut World, id: &str) {
+    home.runs.remove(id).into_iter().flatten().for_each(|run| run.abort());
 }
 
 /// Keeps a run counted in the entity's state for as long as it lives, however it ends.
@@ -83,7 +83,7 @@ struct Run {
 impl Run {
     fn begin(hub: &Hub, id: &str, context: &Context) -> Self {
         let run = Self { hub: hub.clone(), id: id.to_owned(), context: context.clone() };
-        run.count(1, Patch::attribute("last_triggered", rfc3339(Utc::now())));
+        run.count(1, Patch::attribute("last_triggered", rfc3339(crate::clock::now())));
         run
     }
 
@@ -95,27 +95,27 @@ impl Run {
             Err(_) => "error",
         };
         let error = outcome.as_ref().err().map(|fault| fault.to_json()["message"].take());
-        let mut world = self.hub.world();
-        if let Some(entity) = world.entities.get(&self.id) {
+        let mut home = self.hub.lock();
+        if let Some(entity) = home.entities.get(&self.id) {
             let trace = json!({
                 "run_id": ids::fresh(), "state": "stopped", "script_execution": execution, "error": error,
                 "timestamp": {"start": entity.memory.text("last_triggered")},
                 "last_step": "sequence/0", "trace": {"sequence/0": [{"error": error}]},
             });
             let key = (entity.domain().to_owned(), entity.unique_id.clone());
-            world.traces.insert(key, trace);
+            home.traces.insert(key, trace);
         }
         if execution == steps::ABORTED { Ok(()) } else { outcome }
     }
 
     fn count(&self, by: i64, mut patch: Patch) {
-        let mut world = self.hub.world();
-        let before = world.entities.get(&self.id).and_then(|entity| entity.memory.number("current"));
+        let mut home = self.hub.lock();
+        let before = home.entities.get(&self.id).and_then(|entity| entity.memory.number("current"));
         let current = before.unwrap_or(0.0) as i64 + by;
         if ids::domain(&self.id) == "script" {
             patch.state = Some(if current > 0 { "on" } else { "off" }.into());
         }
-        world.update(&self.id, patch.with("current", current), &self.context);
+        home.update(&self.id, patch.with("current", current), &self.context);
     }
 }
 

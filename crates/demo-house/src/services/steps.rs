@@ -5,8 +5,9 @@ use std::time::Duration;
 use futures_util::future::{BoxFuture, try_join_all};
 use serde_json::{Value, json};
 
-use super::{Origin, template};
-use crate::fault::{Fault, Result};
+use super::call::Origin;
+use super::template;
+use crate::error::{Fault, Result};
 use crate::json::{Fields, Map, object, seconds};
 use crate::model::{Hub, World};
 
@@ -26,14 +27,14 @@ pub fn run<'a>(hub: &'a Hub, steps: &'a [Value], variables: &'a Map, origin: &'a
             } else if step.field("parallel").is_some() {
                 try_join_all(step.list("parallel").chunks(1).map(nested)).await?;
             } else if step.field("choose").is_some() {
-                let branch = branch(&hub.world(), step);
+                let branch = branch(&hub.lock(), step);
                 nested(branch).await?;
             } else if let Some(reason) = step.text("stop").filter(|_| step.flag("error") == Some(true)) {
                 return Err(Fault::Other(ABORTED, reason.to_owned()));
             } else if step.field("sequence").is_some() {
                 nested(step.list("sequence")).await?;
             } else {
-                let (action, data) = action(&hub.world(), step, variables)?;
+                let (action, data) = action(&hub.lock(), step, variables)?;
                 origin.call(&action, data).run(hub).await?;
             }
         }
@@ -42,9 +43,9 @@ pub fn run<'a>(hub: &'a Hub, steps: &'a [Value], variables: &'a Map, origin: &'a
 }
 
 /// The steps of the first choice whose state conditions hold.
-fn branch<'a>(world: &World, step: &'a Value) -> &'a [Value] {
+fn branch<'a>(home: &World, step: &'a Value) -> &'a [Value] {
     let holds = |condition: &Value| {
-        let state = condition.text("entity_id").and_then(|id| world.state(id));
+        let state = condition.text("entity_id").and_then(|id| home.state(id));
         state.is_some_and(|state| condition.texts("state").contains(&state.state.as_str()))
     };
     let choice = step.list("choose").iter().find(|choice| choice.list("conditions").iter().all(holds));
@@ -52,14 +53,14 @@ fn branch<'a>(world: &World, step: &'a Value) -> &'a [Value] {
 }
 
 /// The service and data of an action or a device action.
-fn action(world: &World, step: &Value, variables: &Map) -> Result<(String, Value)> {
+fn action(home: &World, step: &Value, variables: &Map) -> Result<(String, Value)> {
     let mut data = object(step["data"].clone());
     data.extend(object(step["target"].clone()));
     data.extend(step.pick(&["entity_id"]));
     if let Some(id) = data.text("entity_id") {
         // Unlike a client, a script may give an entity's registry id.
-        let known = world.registered().find(|entity| entity.registry_id() == id);
-        let id = known.map_or_else(|| template::render(world, id, variables), |e| e.id().to_owned());
+        let known = home.registered().find(|entity| entity.registry_id() == id);
+        let id = known.map_or_else(|| template::render(home, id, variables), |e| e.id().to_owned());
         data.insert("entity_id".into(), json!(id));
     }
     let action = match (step.text("action"), step.text("domain"), step.text("type")) {

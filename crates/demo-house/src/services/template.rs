@@ -4,14 +4,14 @@
 use crate::json::{Fields, Map};
 use crate::model::World;
 
-pub fn render(world: &World, text: &str, variables: &Map) -> String {
+pub fn render(home: &World, text: &str, variables: &Map) -> String {
     let parts = text.split_once("{{").and_then(|(before, rest)| Some((before, rest.split_once("}}")?)));
     let Some((before, (expression, after))) = parts else { return text.to_owned() };
     let quoted: Vec<_> = expression.split('\'').skip(1).step_by(2).collect();
     let name = expression.split(['|', '(']).next().unwrap_or_default().trim();
     let value = match (name, &quoted[..]) {
         ("is_state", [id, wanted]) => {
-            if world.state(id).is_some_and(|state| state.state == *wanted) {
+            if home.state(id).is_some_and(|state| state.state == *wanted) {
                 "True"
             } else {
                 "False"
@@ -19,5 +19,5 @@ pub fn render(world: &World, text: &str, variables: &Map) -> String {
         }
         _ => variables.text(name).or(quoted.first().copied()).unwrap_or_default(),
     };
-    format!("{before}{value}{}", render(world, after, variables))
+    format!("{before}{value}{}", render(home, after, variables))
 }

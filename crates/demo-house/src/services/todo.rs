@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::Call;
-use crate::fault::{Fault, Result};
+use super::call::Call;
+use crate::error::{Fault, Result};
 use crate::json::{Fields, Map, object};
 use crate::model::{Context, Patch, World, ids};
 
@@ -16,15 +16,15 @@ const EDITS: [(&str, &str); 5] = [
     ("due_datetime", "due"),
 ];
 
-pub fn seed(world: &mut World, id: &str, summaries: &[String]) {
+pub fn seed(home: &mut World, id: &str, summaries: &[String]) {
     if !summaries.is_empty() {
-        world.todo_lists.insert(id.to_owned(), summaries.iter().map(|text| new_item(text)).collect());
-        recount(world, id, &Context::anonymous());
+        home.todo_lists.insert(id.to_owned(), summaries.iter().map(|text| new_item(text)).collect());
+        recount(home, id, &Context::anonymous());
     }
 }
 
-pub(super) fn serve(world: &mut World, id: &str, call: &Call) -> Result<Value> {
-    let (items, data) = (world.todo_lists.entry(id.to_owned()).or_default(), &call.data);
+pub(super) fn serve(home: &mut World, id: &str, call: &Call) -> Result<Value> {
+    let (items, data) = (home.todo_lists.entry(id.to_owned()).or_default(), &call.data);
     let name = data.text("item").unwrap_or_default();
     match &*call.service {
         "get_items" => {
@@ -45,7 +45,7 @@ pub(super) fn serve(world: &mut World, id: &str, call: &Call) -> Result<Value> {
         }
         _ => items.retain(is_open),
     }
-    recount(world, id, call.context());
+    recount(home, id, call.context());
     Ok(Value::Null)
 }
 
@@ -68,7 +68,7 @@ fn position(items: &[Map], name: &str) -> Result<usize> {
     found.ok_or_else(|| Fault::Validation("item_not_found", format!("Unable to find to-do list item: {name}")))
 }
 
-fn recount(world: &mut World, id: &str, context: &Context) {
-    let open = world.todo_lists.get(id).into_iter().flatten().filter(|item| is_open(item)).count();
-    world.update(id, Patch::state(open.to_string()), context);
+fn recount(home: &mut World, id: &str, context: &Context) {
+    let open = home.todo_lists.get(id).into_iter().flatten().filter(|item| is_open(item)).count();
+    home.update(id, Patch::state(open.to_string()), context);
 }

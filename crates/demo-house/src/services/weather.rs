@@ -1,9 +1,9 @@
 //! A made-up daily forecast.
 
-use chrono::{Days, Utc};
+use chrono::Days;
 use serde_json::{Value, json};
 
-use crate::fault::{Fault, Result};
+use crate::error::{Fault, Result};
 use crate::json::{Fields, Map};
 use crate::model::ZONE;
 
@@ -23,7 +23,7 @@ pub fn forecast(id: &str, data: &Map) -> Result<Value> {
     }
     let days = DAYS.iter().zip(0..).map(|((condition, high, low, rain), ahead)| {
         json!({
-            "datetime": (Utc::now() + Days::new(ahead)).with_timezone(&ZONE).to_rfc3339(),
+            "datetime": (crate::clock::now() + Days::new(ahead)).with_timezone(&ZONE).to_rfc3339(),
             "condition": condition,
             "temperature": high,
             "templow": low,

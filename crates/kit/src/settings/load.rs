@@ -229,7 +229,9 @@ pub fn document(path: &Path) -> Result<toml_edit::DocumentMut> {
 }
 
 fn fault(path: &Path, problem: impl std::fmt::Display) -> Error {
-    Kind::Usage.error(format!("{}: {problem}", path.display())).hint("mend the settings file; nothing runs without it")
+    Kind::Usage
+        .error(format!("{}: {problem}", path.display()))
+        .hint("correct the settings file; nothing runs without it")
 }
 
 #[cfg(test)]

@@ -3,7 +3,8 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use super::{is_at, is_missing, open_append, real};
+use super::files::open_append;
+use super::paths::{is_at, is_missing, real};
 use crate::{Error, Result};
 
 /// Past this size a log is rotated.

@@ -5,9 +5,7 @@ use std::path::{Path, PathBuf};
 
 use kit::{Error, Result, store};
 
-use super::Engine;
-
-const FOLDER: &str = ".running";
+pub(super) const FOLDER: &str = ".running";
 
 /// A lock on a file in `.running/`, held until this is dropped.
 pub(super) struct Claim {
@@ -31,7 +29,7 @@ impl Claim {
         }
     }
 
-    fn at(path: PathBuf) -> Result<Option<Self>> {
+    pub fn at(path: PathBuf) -> Result<Option<Self>> {
         let file = store::open_append(&path)?;
         match file.try_lock() {
             Ok(()) if store::is_at(&file, &path) => Ok(Some(Self { path, _file: file })),
@@ -39,18 +37,6 @@ impl Claim {
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(error)) => Err(Error::file("lock", &path, error)),
         }
-    }
-}
-
-impl Engine {
-    /// Removes the claims of engines that were killed.
-    pub(super) fn sweep_claims(&self) -> Result<()> {
-        let claims = store::list(&self.data.join(FOLDER))?;
-        if claims.is_empty() {
-            return Ok(());
-        }
-        let _locks = (self.reminders.file.lock()?, self.jobs.file.lock()?);
-        claims.into_iter().try_for_each(|path| Claim::at(path).map(drop))
     }
 }
 

@@ -3,7 +3,9 @@
 use chrono::{DateTime, TimeDelta, Utc};
 use kit::Result;
 
-use super::{Engine, Finished, contained};
+use super::finished::Finished;
+use super::runner::contained;
+use super::state::Engine;
 use crate::failure::Failures;
 
 /// How long a failure waits for the jobs that are still running, so that those that fail together make one alert.

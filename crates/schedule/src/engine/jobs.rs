@@ -5,27 +5,16 @@ use std::path::Path;
 use chrono::{DateTime, TimeDelta, Utc};
 use kit::Result;
 
-use super::{AT_ONCE, Attempt, Claim, Engine, EngineEvent, Finished, RunError, Runner, SOON, Then, contained};
+use super::claim::{self, Claim};
+use super::finished::{Ending, Finished, Run};
+use super::limits::{AT_ONCE, SOON};
+use super::runner::{Attempt, Runner, contained};
+use super::state::{Engine, EngineEvent};
+use super::timetable::Then;
 use crate::entries::Entries;
 use crate::failure::{Failure, Source};
 use crate::history::{History, Record, Status};
 use crate::job::{GRACE, Job, RETRIED_FOR, Retry};
-
-/// A run that has ended.
-pub(super) struct Run {
-    job: Job,
-    attempt: Attempt,
-    /// `Ok(None)` for a step of a fade that goes on.
-    outcome: Result<Option<String>, Box<RunError>>,
-    _claim: Claim,
-}
-
-/// What a run leaves in its job.
-pub(super) struct Ending {
-    job: String,
-    status: Status,
-    retry: Option<Retry>,
-}
 
 /// An occurrence that does not run.
 struct Skip {
@@ -244,5 +233,17 @@ impl Engine {
         let written = History::in_folder(&self.data).append(&records);
         self.news.extend(records.into_iter().map(EngineEvent::Ended));
         written
+    }
+}
+
+impl Engine {
+    /// Removes the claims of engines that were killed.
+    pub(super) fn sweep_claims(&self) -> Result<()> {
+        let claims = kit::store::list(&self.data.join(claim::FOLDER))?;
+        if claims.is_empty() {
+            return Ok(());
+        }
+        let _locks = (self.reminders.file.lock()?, self.jobs.file.lock()?);
+        claims.into_iter().try_for_each(|path| Claim::at(path).map(drop))
     }
 }

@@ -8,11 +8,16 @@ use chrono_tz::Tz;
 use kit::text::count;
 use kit::{Error, Kind, Result};
 
-use super::{AT_ONCE, Claim, Engine, EngineEvent, Finished, Runner, SOON, Then, contained};
+use super::claim::Claim;
+use super::finished::{Delivery, Finished};
+use super::limits::{AT_ONCE, SOON};
+use super::runner::{Runner, contained};
+use super::state::{Engine, EngineEvent};
+use super::timetable::Then;
 use crate::entries::Entries;
 use crate::failure::{Failure, Source};
 use crate::history::{Record, Status};
-use crate::reminder::{Attempt, Reminder};
+use crate::reminder::{DeliveryOutcome, Reminder};
 
 /// A reminder that is being tried again is late only once people would notice.
 const LATE_AFTER_RETRIES: TimeDelta = TimeDelta::minutes(1);
@@ -20,15 +25,6 @@ const LATE_AFTER_RETRIES: TimeDelta = TimeDelta::minutes(1);
 const ZONE_RETRY: TimeDelta = TimeDelta::seconds(10);
 /// When failed speech is tried again if the file cannot take its state.
 const UNRECORDED_RETRY: TimeDelta = TimeDelta::seconds(30);
-
-/// An attempt that has ended.
-pub(super) struct Delivery {
-    reminder: Reminder,
-    due: DateTime<Tz>,
-    is_late: bool,
-    attempt: Attempt,
-    claim: Claim,
-}
 
 /// The empty file that marks a reminder as spoken while `reminders.json` cannot be written, as on a full disk.
 fn spoken_mark(data: &Path, reminder: &Reminder) -> PathBuf {
@@ -81,7 +77,7 @@ impl Engine {
             let is_late = now - due.to_utc()
                 > if reminder.is_retried() { self.late_after.max(LATE_AFTER_RETRIES) } else { self.late_after };
             if spoken_mark(&self.data, &reminder).exists() {
-                self.deliveries.push(Delivery { reminder, due, is_late, attempt: Attempt::Spoken, claim });
+                self.deliveries.push(Delivery { reminder, due, is_late, attempt: DeliveryOutcome::Spoken, claim });
                 continue;
             }
             self.speaking += 1;
@@ -109,7 +105,7 @@ impl Engine {
         });
         if written.is_err() {
             let before = self.deliveries.len();
-            self.deliveries.retain(|delivery| !matches!(delivery.attempt, Attempt::Again(_)));
+            self.deliveries.retain(|delivery| !matches!(delivery.attempt, DeliveryOutcome::Again(_)));
             if self.deliveries.len() < before {
                 self.unrecorded_retry = Some(now + UNRECORDED_RETRY);
             }
@@ -124,15 +120,15 @@ impl Engine {
         for Delivery { reminder, due, attempt, .. } in self.deliveries.drain(..) {
             // There is usually no mark.
             let _ = std::fs::remove_file(spoken_mark(&self.data, &reminder));
-            if let Attempt::Notified(error) | Attempt::Failed(error) = &attempt {
+            if let DeliveryOutcome::Notified(error) | DeliveryOutcome::Failed(error) = &attempt {
                 let reason = format!("it could not be spoken: {error}");
                 self.unsaved.push(Failure::new(Source::Reminder, &reminder.id(), "reminder", &reason, now));
             }
             let (status, detail) = match attempt {
-                Attempt::Spoken => (Status::Done, "spoken".to_owned()),
-                Attempt::Again(error) => (Status::Failed, format!("to be tried again: {error}")),
-                Attempt::Notified(error) => (Status::Done, format!("left as a notification: {error}")),
-                Attempt::Failed(error) => (Status::Failed, error.message),
+                DeliveryOutcome::Spoken => (Status::Done, "spoken".to_owned()),
+                DeliveryOutcome::Again(error) => (Status::Failed, format!("to be tried again: {error}")),
+                DeliveryOutcome::Notified(error) => (Status::Done, format!("left as a notification: {error}")),
+                DeliveryOutcome::Failed(error) => (Status::Failed, error.message),
             };
             // What a reminder says is private, and this goes to a service's log.
             self.news.push(EngineEvent::Ended(Record {
@@ -161,16 +157,17 @@ fn wording(reminder: &Reminder, due: DateTime<Tz>, is_late: bool, now: DateTime<
     }
 }
 
-fn deliver(runner: &dyn Runner, text: &str, is_last_try: bool) -> Attempt {
+fn deliver(runner: &dyn Runner, text: &str, is_last_try: bool) -> DeliveryOutcome {
     match contained(|| runner.speak(text)) {
-        Ok(()) => Attempt::Spoken,
+        Ok(()) => DeliveryOutcome::Spoken,
         // Speech that left unanswered may have been heard, and is never sent twice.
-        Err(error) if !is_last_try && error.kind != Kind::Unconfirmed => Attempt::Again(error),
+        Err(error) if !is_last_try && error.kind != Kind::Unconfirmed => DeliveryOutcome::Again(error),
         Err(error) => match contained(|| runner.notify(text)) {
-            Ok(()) => Attempt::Notified(error),
-            Err(second) => {
-                Attempt::Failed(Error { message: format!("{error}; and no notification either: {second}"), ..error })
-            }
+            Ok(()) => DeliveryOutcome::Notified(error),
+            Err(second) => DeliveryOutcome::Failed(Error {
+                message: format!("{error}; and no notification either: {second}"),
+                ..error
+            }),
         },
     }
 }

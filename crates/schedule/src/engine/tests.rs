@@ -5,12 +5,20 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use chrono_tz::Europe::Berlin;
 
+use super::limits::AT_ONCE;
 use super::*;
 use crate::entries::EntryFile;
 use crate::failure::Failures;
 use crate::history::{History, Status};
 use crate::job::PAUSED_UNTIL;
+use crate::job::{Checkpoint, Job};
 use crate::recurrence::Recurrence;
+use crate::reminder::Reminder;
+use chrono::{DateTime, TimeDelta};
+use chrono_tz::Tz;
+use kit::{Kind, Result};
+use std::sync::Arc;
+use std::time::Duration;
 
 #[derive(Default)]
 struct Recorder {

@@ -6,6 +6,7 @@ use std::path::Path;
 use chrono::{DateTime, Utc};
 use kit::{Error, Result};
 
+use super::limits::SOON;
 use crate::entries::{Entries, Entry, EntryFile};
 use crate::hash_of;
 
@@ -93,7 +94,7 @@ impl<T: Entry> Timetable<T> {
             Ok(attended)
         });
         // What could not be attended to, as on a full disk, is tried again.
-        self.wakes.values_mut().filter(|wake| is_due(wake)).for_each(|wake| *wake = Some(now + super::SOON));
+        self.wakes.values_mut().filter(|wake| is_due(wake)).for_each(|wake| *wake = Some(now + SOON));
         let outcome = attended.map(|attended| self.wakes.extend(attended));
         self.earliest = self.wakes.values().flatten().min().copied();
         outcome

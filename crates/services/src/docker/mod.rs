@@ -71,17 +71,22 @@ fn list_at(place: Place, terms: ClientOptions) -> Result<Vec<Container>> {
     let engine = Endpoint::new("Docker", url);
     let outcome = list(&Client::with_options(engine.clone(), ClientOptions { socket: socket.clone(), ..terms }));
     outcome.map_err(|mut error| {
-        if let Some(path) = socket {
+        if let Some(path) = &socket {
             error.message = error.message.replace(&engine.url.to_string(), &path.display().to_string());
         }
-        match is_unanswered(&engine, &error) {
-            true if error.message.contains("Permission denied") => {
-                error.hint("join the group that owns the socket, usually `docker`, and log in again")
-            }
-            true => error.hint(locate::HINT),
-            false => error,
+        if !is_unanswered(&engine, &error) {
+            error
+        } else if socket.as_deref().is_some_and(is_access_denied) {
+            error.hint("join the group that owns the socket, usually `docker`, and log in again")
+        } else {
+            error.hint(locate::HINT)
         }
     })
+}
+
+/// Connecting to a socket needs the right to write to it.
+fn is_access_denied(socket: &std::path::Path) -> bool {
+    rustix::fs::access(socket, rustix::fs::Access::WRITE_OK) == Err(rustix::io::Errno::ACCESS)
 }
 
 fn list(client: &Client) -> Result<Vec<Container>> {

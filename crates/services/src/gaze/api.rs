@@ -2,12 +2,14 @@
 
 use kit::secret::Secret;
 use kit::{Kind, Result};
-use net::{Client, Endpoint, Method, Response, Url, escape};
+use net::{Client, Endpoint, Method, Response, escape};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::{Backend, GAZE, Job, Order, Preset, Queued, Server, State, loose, no_place};
+use super::backend::{Backend, no_place};
+use super::settings::GAZE;
+use super::{Job, Order, Preset, Queued, Server, State, job_reply};
 use crate::choice::choose;
 use crate::reply;
 
@@ -21,10 +23,6 @@ pub(super) struct Gaze {
 #[derive(Deserialize)]
 struct Presets {
     presets: Vec<Preset>,
-}
-
-pub(super) fn parse_url(text: &str) -> Result<Url> {
-    Ok(Url::parse(text)?.without("/api/v1"))
 }
 
 impl Gaze {
@@ -94,7 +92,7 @@ impl Backend for Gaze {
             500 if reply::message(&reply).is_some() => error,
             _ => reply::in_doubt(error),
         })?;
-        let ids = body["jobs"].as_array().into_iter().flatten().filter_map(|job| loose::id(&job["job_id"]));
+        let ids = body["jobs"].as_array().into_iter().flatten().filter_map(|job| job_reply::id(&job["job_id"]));
         let jobs: Vec<_> = ids.map(|id| Job::new(&id)).collect();
         if jobs.is_empty() {
             return Err(reply::in_doubt(reply::stranger(self.client.endpoint(), "its reply names no job")));
@@ -109,7 +107,7 @@ impl Backend for Gaze {
         if reply.status == 404 {
             return Ok(Job { state: State::Unknown, ..Job::new(id) });
         }
-        let mut job = loose::job(id, self.decode(&reply)?)
+        let mut job = job_reply::job(id, self.decode(&reply)?)
             .ok_or_else(|| reply::stranger(self.client.endpoint(), "its reply is empty"))?;
         self.scrub(&mut job.reply);
         Ok(Job { error: job.error.map(|error| reply::scrubbed(&error, [&self.key])), ..job })
@@ -117,7 +115,7 @@ impl Backend for Gaze {
 
     fn fetch(&self, source: &str) -> Result<Vec<u8>> {
         let endpoint = self.client.endpoint();
-        let path = loose::own_path(&endpoint.url, source).ok_or_else(|| {
+        let path = job_reply::own_path(&endpoint.url, source).ok_or_else(|| {
             let source = reply::shortened(&reply::scrubbed(source, [&self.key]));
             Kind::Failed.error(format!("its image is at {source}, outside GAZE's address, so it was not fetched"))
         })?;

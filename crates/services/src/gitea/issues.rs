@@ -5,7 +5,6 @@ use std::convert::identity;
 use kit::{Error, Kind, Result};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::labels::Label;
 use super::{Gitea, RepoName};
 use crate::{Listing, Time, list_or_null};
 
@@ -211,4 +210,10 @@ pub(super) fn no_tracker(repo: &RepoName) -> Error {
 pub(super) fn no_issue(repo: &RepoName, number: u64) -> Error {
     let list = kit::text::command_line(["gitea-ctl", "issues", &repo.to_string(), "--state", "all"]);
     Kind::NotFound.error(format!("{repo} has no issue {number}")).hint(list)
+}
+
+#[derive(Deserialize)]
+pub(super) struct Label {
+    pub id: u64,
+    pub name: String,
 }

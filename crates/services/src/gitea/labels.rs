@@ -6,17 +6,10 @@ use kit::text::some_of;
 use kit::{Error, Kind, Result};
 use language::names::{closest, spelt_alike};
 use net::escape;
-use serde::Deserialize;
 
-use super::issues::no_tracker;
+use super::issues::{Label, no_tracker};
 use super::{Gitea, Issue, RepoName, State};
 use crate::{Listing, MOST_ROWS, Rest};
-
-#[derive(Deserialize)]
-pub(super) struct Label {
-    pub id: u64,
-    pub name: String,
-}
 
 /// The labels that a repository's issues may bear.
 pub(super) struct Labels<'a> {

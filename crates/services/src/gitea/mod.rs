@@ -132,7 +132,7 @@ impl Gitea {
             // Its explanation may quote the token.
             401 => Err(self.client.endpoint().unreachable("it refused the token").hint(TOKEN_HINT)),
             403 => missing_scope(&message()).map_or(Ok(reply), Err),
-            301 | 307 | 308 => repos::moved(&reply).map_or(Ok(reply), Err),
+            301 | 307 | 308 => moved(&reply).map_or(Ok(reply), Err),
             // 409 is its answer about the commits of an empty repository.
             404 | 409 if reply.json::<serde_json::Value>().is_ok() => {
                 Err(Kind::NotFound.error("Gitea has no such thing"))
@@ -152,4 +152,12 @@ fn missing_scope(message: &str) -> Option<Error> {
 /// Whether an error is the bare "not found" of [`Gitea::accept`].
 fn is_unexplained(error: &Error) -> bool {
     error.kind == Kind::NotFound && error.hint.is_none()
+}
+
+/// The error for a redirect to a repository's new name. A write that followed it would be taken for a read.
+fn moved(reply: &Response) -> Option<Error> {
+    let location = reply.header("location").filter(|location| location.starts_with('/'))?;
+    let mut parts = location.split_once("/api/v1/repos/")?.1.split(['/', '?']);
+    let name = format!("{}/{}", parts.next()?, parts.next()?);
+    Some(Kind::NotFound.error(format!("that repository is now {name}")).candidates([name]).hint("use its new name"))
 }

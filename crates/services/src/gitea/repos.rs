@@ -5,7 +5,7 @@ use std::fmt;
 
 use kit::{Error, Kind, Result};
 use language::names::{Pick, closest, pick, prefer};
-use net::{Response, escape};
+use net::escape;
 use serde::{Deserialize, Serialize};
 
 use super::{Gitea, is_unexplained};
@@ -166,12 +166,4 @@ fn not_found(text: &str, all: &[Repository]) -> Error {
         .error(format!("there is no repository {text:?} that this token may see"))
         .candidates(all.iter().filter(|repo| near.contains(&repo.name)).map(|repo| &repo.full_name))
         .hint(LIST_HINT)
-}
-
-/// The error for a redirect to a repository's new name. A write that followed it would be taken for a read.
-pub(super) fn moved(reply: &Response) -> Option<Error> {
-    let location = reply.header("location").filter(|location| location.starts_with('/'))?;
-    let mut parts = location.split_once("/api/v1/repos/")?.1.split(['/', '?']);
-    let name = format!("{}/{}", parts.next()?, parts.next()?);
-    Some(Kind::NotFound.error(format!("that repository is now {name}")).candidates([name]).hint("use its new name"))
 }

@@ -2,6 +2,7 @@
 
 mod executions;
 mod mcp;
+mod run;
 mod trigger;
 mod watch;
 mod webhook;
@@ -15,9 +16,9 @@ use kit::secret::Secret;
 use kit::settings::{SettingValue, Settings, SettingsTable};
 use kit::{Kind, Result};
 use net::{Client, ClientOptions, Endpoint, Response, Url, escape};
+pub use run::{Order, Run, Way};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-pub use trigger::{Order, Run, Way};
 pub use workflows::{Workflow, find};
 
 use crate::address::{Located, Source};

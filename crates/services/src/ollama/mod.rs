@@ -1,6 +1,7 @@
 //! Ollama: which models it has and has loaded, keeping some loaded for good, and embeddings.
 
 mod embed;
+mod settings;
 mod warm;
 
 use chrono::Datelike;
@@ -10,7 +11,9 @@ use kit::settings::{Settings, SettingsTable};
 use net::{Client, Endpoint, Url};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-pub use warm::{Outcome, Warmed, Wish, failure, keep_warm};
+use settings::OllamaSettings;
+pub use settings::Wish;
+pub use warm::{Outcome, Warmed, failure, keep_warm};
 
 use crate::address::{Located, Source};
 use crate::{Time, list_or_null, reply};
@@ -23,20 +26,6 @@ pub(crate) const SOURCE: Source = Source {
     usual_port: Some(PORT),
     parse: parse_host,
 };
-
-kit::settings_table! {
-    /// Ollama. See [Monitoring](../guide/monitor.md).
-    struct OllamaSettings in "ollama" {
-        /// Ollama's address, in any form that Ollama accepts. The default is `localhost:11434`.
-        #[variables("OLLAMA_HOST")]
-        #[read_by("monitor-ctl", "memory-ctl", "agent-ctl")]
-        url: Option<String>,
-        /// A private CA, or the server's self-signed certificate.
-        ca_file: Option<String>,
-        /// The models to keep loaded. Each is a name, or `{ model = "NAME", num_ctx = 16384 }`.
-        warm: Vec<warm::Entry>,
-    }
-}
 
 /// The Ollama of the settings.
 pub struct Ollama(Client);

@@ -2,42 +2,19 @@
 
 use std::time::Duration;
 
-use kit::settings::{SettingValue, Settings};
+use kit::settings::Settings;
 use kit::{Error, Kind, Result};
 use language::names::closest;
 use net::{Client, Endpoint, Method};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Installed, Loaded, Ollama, OllamaSettings};
+use super::settings::{Entry, OllamaSettings, Wish};
+use super::{Installed, Loaded, Ollama};
 use crate::reply;
 
 /// Ollama abandons a load when its client hangs up, and a large model on a slow disk takes minutes.
 const LOADING_TIME: Duration = Duration::from_secs(600);
-
-/// A model that is to stay loaded.
-#[derive(Debug, Clone, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Wish {
-    /// Its name; without a tag, `latest`.
-    pub model: String,
-    /// The context that its users ask for. A request for another one reloads the model and ends the pin.
-    pub num_ctx: Option<u32>,
-}
-
-/// An item of `[ollama] warm`.
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "expected a model's name, or { model = \"NAME\", num_ctx = 8192 }")]
-pub(super) enum Entry {
-    Name(String),
-    Wish(Wish),
-}
-
-impl SettingValue for Entry {
-    fn type_name() -> String {
-        "text or table".into()
-    }
-}
 
 /// What became of a [`Wish`].
 #[derive(Debug, Serialize)]
@@ -83,7 +60,7 @@ impl Wish {
     pub fn configured(settings: &Settings) -> Result<Vec<Self>> {
         let wish = |entry| match entry {
             Entry::Name(model) => Self { model, num_ctx: None },
-            Entry::Wish(wish) => wish,
+            Entry::Detailed(wish) => wish,
         };
         Ok(settings.get::<OllamaSettings>()?.warm.into_iter().map(wish).collect())
     }

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::access::SOURCE;
+use super::settings::SOURCE;
 use crate::address::is_unanswered;
 use crate::reply;
 

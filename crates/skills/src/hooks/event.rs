@@ -69,7 +69,7 @@ impl Event {
     /// What a hook is given: the name, the time, the caller in `env`, and the fields of `details`.
     pub(super) fn with(self, env: &Env, details: Value) -> Value {
         let (kind, action) = self.name().split_once(':').unwrap_or_default();
-        let timestamp = chrono::Utc::now().to_rfc3339_opts(chrono::SecondsFormat::Millis, false);
+        let timestamp = env.now().to_rfc3339_opts(chrono::SecondsFormat::Millis, false);
         let (agent, model) = (env.caller().agent(), env.caller().model());
         let mut event = json!({
             "event": self.name(), "type": kind, "action": action, "timestamp": timestamp, "agent": agent, "model": model,

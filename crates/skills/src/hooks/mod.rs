@@ -15,9 +15,9 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::config::{self, SkillsSettings, Variables, with_variables};
-use crate::needs::Finder;
+use crate::discovery::{self, Shelf};
 use crate::program::Programs;
-use crate::shelf::{self, Shelf};
+use crate::requirements::Finder;
 use crate::{Item, Output, Standing};
 
 /// How much of what a hook says is passed on, in characters.
@@ -96,7 +96,7 @@ pub fn all(settings: &Settings) -> Result<Vec<Hook>> {
 pub fn find(settings: &Settings, name: &str) -> Result<Hook> {
     let mut hooks = all(settings)?;
     let items: Vec<_> = hooks.iter().filter_map(|hook| hook.item.clone()).collect();
-    let found = shelf::find(&items, name, "hook", "homeai hooks list");
+    let found = discovery::find(&items, name, "hook", "homeai hooks list");
     let name = found.as_ref().map_or(name, |item| &item.name);
     match hooks.iter().position(|hook| hook.name == name) {
         Some(at) => Ok(hooks.swap_remove(at)),

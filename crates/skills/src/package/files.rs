@@ -128,3 +128,6 @@ impl Node {
         file.sync_all()
     }
 }
+
+/// The file in a skill's folder that says where it came from.
+pub(super) const RECEIPT: &str = ".homeai-install.json";

@@ -10,11 +10,9 @@ use kit::{Error, Kind, Result, store};
 use serde::{Deserialize, Serialize};
 
 use super::Origin;
+use super::files::RECEIPT;
 use super::files::{Files, Node};
 use crate::validate::{NAME_RULE, is_name};
-
-/// The file in a skill's folder that says where it came from.
-pub(super) const RECEIPT: &str = ".homeai-install.json";
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Receipt {

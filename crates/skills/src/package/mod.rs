@@ -17,7 +17,7 @@ pub use origin::Origin;
 pub use update::{is_updatable, update};
 
 use crate::validate::{NAME_RULE, is_name};
-use crate::{SKILL_FILE, shelf};
+use crate::{SKILL_FILE, discovery};
 
 const SCRIPT: &str = "#!/bin/sh\n# What this prints is the skill's answer.\necho \"Hello, ${1:-world}\"\n";
 
@@ -49,12 +49,12 @@ pub struct Packed {
 /// Packs a skill as a new `.tgz`, which is the same for the same files. It holds no owner, time, or hidden file.
 pub fn pack(folder: &Path, file: &Path) -> Result<Packed> {
     let mut files = Files::in_folder(folder)?;
-    files.0.remove(Path::new(install::RECEIPT));
+    files.0.remove(Path::new(files::RECEIPT));
     let left_out = files.0.extract_if(.., |path, node| private::is_private(path, node)).map(|(path, _)| path).collect();
     files.refuse_links()?;
     let write = || {
         let draft = store::Draft::file(store::folder_of(file))?;
-        archive::write(&files, &shelf::name_of(folder), &draft.handle)?;
+        archive::write(&files, &discovery::name_of(folder), &draft.handle)?;
         if file.symlink_metadata().is_ok() { Err(ErrorKind::AlreadyExists.into()) } else { draft.publish(file) }
     };
     write().map_err(|error| Error::file("write", file, error).hint("name a new file with --output"))?;

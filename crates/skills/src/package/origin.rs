@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::archive;
 use super::files::{Files, Node};
 use crate::program::process;
-use crate::{Manifest, SKILL_FILE, shelf};
+use crate::{Manifest, SKILL_FILE, discovery};
 
 const CLONE_LIMIT: Duration = Duration::from_secs(120);
 
@@ -72,11 +72,11 @@ impl Origin {
             Some((if path == page { SKILL_FILE.into() } else { path.strip_prefix(root).ok()?.to_owned() }, node))
         };
         let mut files = Files(all.0.into_iter().filter_map(inside).collect());
-        files.0.remove(Path::new(super::install::RECEIPT));
+        files.0.remove(Path::new(super::files::RECEIPT));
         files.refuse_links()?;
         let own = Manifest::parse(&kit::text::unix_lines(&text))?.name.unwrap_or_default();
-        let source = shelf::name_of(Path::new(&self.source));
-        let folder = match shelf::name_of(root).as_str() {
+        let source = discovery::name_of(Path::new(&self.source));
+        let folder = match discovery::name_of(root).as_str() {
             "" => source.split(['.', '#']).next().unwrap_or_default().to_owned(),
             // npm calls every folder so.
             "package" => String::new(),
@@ -89,7 +89,7 @@ impl Origin {
     /// The path of the one `SKILL.md` that is meant.
     fn page(&self, all: &Files) -> Result<PathBuf> {
         let is_page = |path: &&PathBuf| path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(SKILL_FILE));
-        let folder = |page: &&PathBuf| page.parent().map(shelf::name_of).unwrap_or_default();
+        let folder = |page: &&PathBuf| page.parent().map(discovery::name_of).unwrap_or_default();
         let pages: Vec<_> = all.0.keys().filter(is_page).collect();
         let mut meant = pages.clone();
         meant.retain(|page| self.skill.as_ref().is_none_or(|name| *name == folder(page)));

@@ -8,7 +8,8 @@ use kit::env::Env;
 use kit::text::some_of;
 use kit::{Error, Kind, Result, store};
 
-use super::install::{RECEIPT, Receipt, present};
+use super::files::RECEIPT;
+use super::install::{Receipt, present};
 
 /// Whether the skill in `folder` was installed by us, so that its origin is known.
 pub fn is_updatable(folder: &Path) -> bool {

@@ -9,9 +9,9 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::Program;
-use super::exact;
+use super::big_numbers;
 use super::process::{self, Ended};
-use crate::needs::Finder;
+use crate::requirements::Finder;
 
 const NODE_ADAPTER: &str = include_str!("adapter.mjs");
 /// Python would look for modules in the working directory first, and a `json.py` there is none of the skill's.
@@ -41,12 +41,12 @@ impl Program {
     /// Runs it for a skill.
     pub(crate) fn call(&self, env: &Env, words: &[String], limit: Duration) -> Result<Output> {
         if self.is_module("tools") {
-            self.through_node(env, request(words, exact::JAVASCRIPT)?, limit)
+            self.through_node(env, request(words, big_numbers::JAVASCRIPT)?, limit)
         } else if self.has_execute() && !words.is_empty() {
             let mut python = self.command(env)?;
             // -B: a cache in the folder would look like a local edit.
             python.args(["-B", "-c", PYTHON_ADAPTER]).arg(&self.path);
-            process::run(&mut python, request(words, exact::PYTHON)?.to_string(), limit).map(reply)
+            process::run(&mut python, request(words, big_numbers::PYTHON)?.to_string(), limit).map(reply)
         } else if self.has_execute() {
             Err(Kind::Usage.error("name an action").hint("`skill-ctl describe` shows the skill's instructions"))
         } else {
@@ -100,11 +100,11 @@ fn request(words: &[String], largest: u64) -> Result<Value> {
     for word in words.iter().skip(1) {
         let bad = |why: String| Kind::Usage.error(why).hint("give parameters as name=value, or as one JSON object");
         if word.trim_start().starts_with('{') {
-            let object = exact::parse(word, largest).map_err(|it| bad(format!("that is not JSON: {it}")))?;
+            let object = big_numbers::parse(word, largest).map_err(|it| bad(format!("that is not JSON: {it}")))?;
             params.extend(object.as_object().cloned().unwrap_or_default());
         } else {
             let (name, text) = word.split_once('=').ok_or_else(|| bad(format!("{word:?} is no parameter")))?;
-            params.insert(name.into(), exact::parse(text, largest).unwrap_or_else(|_| text.into()));
+            params.insert(name.into(), big_numbers::parse(text, largest).unwrap_or_else(|_| text.into()));
             typed.insert(name.into(), text.into());
         }
     }

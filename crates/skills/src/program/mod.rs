@@ -1,7 +1,7 @@
 //! What can be run in a skill's or a hook's folder.
 
+mod big_numbers;
 mod call;
-mod exact;
 pub(crate) mod process;
 
 use std::fs::File;
@@ -13,8 +13,8 @@ use kit::env::Env;
 use kit::{Kind, Result, store};
 
 use crate::Item;
-use crate::needs::{Finder, is_executable};
-use crate::shelf::name_of;
+use crate::discovery::name_of;
+use crate::requirements::{Finder, is_executable};
 
 /// The interpreters of scripts that name none, by their endings.
 const INTERPRETERS: &[(&str, &[&str])] = &[

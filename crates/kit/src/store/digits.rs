@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 
 use crate::{Kind, Result};
 
-enum Exact<'a> {
+enum JsonWithDigits<'a> {
     Number(&'a RawValue),
     List(Vec<Self>),
     Object(Vec<(String, Self)>),
@@ -21,28 +21,30 @@ enum Exact<'a> {
 /// `value`, with each number spelt as in the first of `sources` that has the same one in the same place.
 pub fn exactly<'a>(value: &impl Serialize, sources: impl IntoIterator<Item = &'a RawValue>) -> Result<impl Serialize> {
     let value = serde_json::to_value(value).map_err(|error| Kind::Failed.error(error.to_string()))?;
-    Ok(respell(value, sources.into_iter().collect()))
+    Ok(restore_digits(value, sources.into_iter().collect()))
 }
 
-fn respell(value: Value, sources: Vec<&RawValue>) -> Exact<'_> {
+fn restore_digits(value: Value, sources: Vec<&RawValue>) -> JsonWithDigits<'_> {
     match value {
-        _ if sources.is_empty() || !has_float(&value) => Exact::Other(value),
+        _ if sources.is_empty() || !has_float(&value) => JsonWithDigits::Other(value),
         Value::Array(items) => {
             let lists: Vec<Vec<&RawValue>> = parsed(&sources);
-            let item = |(at, item)| respell(item, lists.iter().filter_map(|list| list.get(at)).copied().collect());
-            Exact::List(items.into_iter().enumerate().map(item).collect())
+            let item =
+                |(at, item)| restore_digits(item, lists.iter().filter_map(|list| list.get(at)).copied().collect());
+            JsonWithDigits::List(items.into_iter().enumerate().map(item).collect())
         }
         Value::Object(fields) => {
             let objects: Vec<HashMap<String, &RawValue>> = parsed(&sources);
             let field = |(name, field): (String, Value)| {
-                let field = respell(field, objects.iter().filter_map(|object| object.get(&name)).copied().collect());
+                let field =
+                    restore_digits(field, objects.iter().filter_map(|object| object.get(&name)).copied().collect());
                 (name, field)
             };
-            Exact::Object(fields.into_iter().map(field).collect())
+            JsonWithDigits::Object(fields.into_iter().map(field).collect())
         }
         _ => {
             let is_same = |source: &&RawValue| serde_json::from_str(source.get()).ok() == value.as_f64();
-            sources.into_iter().find(is_same).map_or(Exact::Other(value), Exact::Number)
+            sources.into_iter().find(is_same).map_or(JsonWithDigits::Other(value), JsonWithDigits::Number)
         }
     }
 }
@@ -60,7 +62,7 @@ fn has_float(value: &Value) -> bool {
     }
 }
 
-impl Serialize for Exact<'_> {
+impl Serialize for JsonWithDigits<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
             Self::Number(text) => text.serialize(serializer),

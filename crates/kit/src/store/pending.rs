@@ -1,8 +1,9 @@
-//! Files and folders that are not ready to be seen.
+//! Temporary files and folders that are still being written, and are then renamed into place.
 //!
-//! Each is locked for as long as its writer lives. So one that a killed writer left, which may hold what has been
-//! deleted since, can be told from one in use, and the next writer in that folder removes it.
+//! The writer holds a lock on each. An unlocked one was left by a writer that was killed, and may hold data that has been
+//! deleted since. The next writer in that folder removes it.
 
+use super::paths::{folder_of, is_at};
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io;
@@ -38,7 +39,7 @@ impl Draft {
             let (handle, path) = create(tempfile::Builder::new().prefix(".").suffix(ENDING))?;
             // Where there are no locks, nothing is swept either.
             let _ = handle.lock();
-            if super::is_at(&handle, &path) {
+            if is_at(&handle, &path) {
                 return Ok(Self { path, handle });
             }
         }
@@ -48,7 +49,7 @@ impl Draft {
     pub fn publish(self, path: &Path) -> io::Result<()> {
         self.handle.sync_all()?;
         fs::rename(&self.path, path)?;
-        let synced = File::open(super::folder_of(path)).and_then(|folder| folder.sync_all());
+        let synced = File::open(folder_of(path)).and_then(|folder| folder.sync_all());
         synced.map_err(|error| io::Error::other(format!("it is in place, but may not outlast a power cut: {error}")))
     }
 }

@@ -1,4 +1,4 @@
-//! Builds the world from the description of a house.
+//! Builds the home from the description of a house.
 
 use std::sync::LazyLock;
 
@@ -15,7 +15,7 @@ static DEFAULTS: LazyLock<Value> = LazyLock::new(|| embedded(include_str!("../..
 impl World {
     /// Every change after the first states goes to `automations`.
     pub fn new(house: House, users: Vec<User>, automations: UnboundedSender<Change>) -> Self {
-        let mut world = Self {
+        let mut home = Self {
             areas: house.areas,
             tracks: house.tracks.into(),
             device_delay: house.device_delay,
@@ -23,27 +23,27 @@ impl World {
         };
         for user in &users {
             let row = named(format!("person.{}", ids::slug(user.name)), Some(user.name));
-            world.add(Entity::new(row, "unknown", object(json!({"user_id": user.id}))));
+            home.add(Entity::new(row, "unknown", object(json!({"user_id": user.id}))));
         }
         for row in house.entities {
-            world.add_row(row);
+            home.add_row(row);
         }
         for config in house.scenes {
-            world.save_scene(config);
+            home.save_scene(config);
         }
         for mut config in house.scripts {
             let (key, renamed) = (config.shift_remove("id"), config.shift_remove("renamed_to"));
             let key = ids::slug(key.as_ref().and_then(Value::as_str).unwrap_or_default());
             let id = renamed.as_ref().and_then(Value::as_str);
             let id = id.map_or_else(|| format!("script.{key}"), str::to_owned);
-            let script = runnable(named(id, config.text("alias")), world.fill_in_ids(config));
-            world.add(Entity { unique_id: key, ..script });
+            let script = runnable(named(id, config.text("alias")), home.fill_in_ids(config));
+            home.add(Entity { unique_id: key, ..script });
         }
         for config in house.automations {
             let id = format!("automation.{}", ids::slug(config.text("alias").unwrap_or_default()));
-            world.add(runnable(named(id, config.text("alias")), world.fill_in_ids(config)));
+            home.add(runnable(named(id, config.text("alias")), home.fill_in_ids(config)));
         }
-        Self { users, automations: Some(automations), ..world }
+        Self { users, automations: Some(automations), ..home }
     }
 
     /// Adds or replaces the scene with this config's `id`. A known scene keeps its entity id.

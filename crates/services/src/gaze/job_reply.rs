@@ -3,6 +3,7 @@
 use net::Url;
 use serde_json::Value;
 
+use super::backend::MOST_IMAGES;
 use super::{Job, State};
 
 const QUEUED: &[&str] = &["queued", "pending", "waiting"];
@@ -46,7 +47,7 @@ pub(super) fn job(id: &str, reply: Value) -> Option<Job> {
 fn gather(value: &Value, found: &mut Vec<String>) {
     match value {
         // One past the limit is enough to refuse the job.
-        _ if found.len() > super::MOST_IMAGES => {}
+        _ if found.len() > MOST_IMAGES => {}
         Value::String(text) if (text.starts_with('/') || text.contains("://")) && !found.contains(text) => {
             found.push(text.clone());
         }

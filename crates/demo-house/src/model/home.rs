@@ -4,30 +4,29 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use chrono::Utc;
 use serde_json::{Value, json};
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::task::AbortHandle;
 
+use super::calendar_event::Event;
 use super::{Change, Context, Entity, Patch, State, ids, rfc3339};
 use crate::devices;
 use crate::house::{Area, Track};
 use crate::json::Map;
-use crate::services::calendar::Event;
 
 /// How many changes history and the logbook keep.
 const HISTORY_LIMIT: usize = 50_000;
 
-/// A shared handle on the world. Its lock is never held across an `await`.
+/// A shared handle on the home. Its lock is never held across an `await`.
 #[derive(Clone)]
 pub struct Hub(Arc<Mutex<World>>);
 
 impl Hub {
-    pub fn new(world: World) -> Self {
-        Self(Arc::new(Mutex::new(world)))
+    pub fn new(home: World) -> Self {
+        Self(Arc::new(Mutex::new(home)))
     }
 
-    pub fn world(&self) -> MutexGuard<'_, World> {
+    pub fn lock(&self) -> MutexGuard<'_, World> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -101,7 +100,7 @@ impl World {
     }
 
     pub fn notify(&mut self, id: &str, title: Option<&str>, message: &str) {
-        let created = rfc3339(Utc::now());
+        let created = rfc3339(crate::clock::now());
         let notification = json!({"message": message, "notification_id": id, "title": title, "created_at": created});
         self.notifications.insert(id.to_owned(), notification);
     }
@@ -155,7 +154,7 @@ impl World {
         if same_state.is_some_and(|old| old.attributes == attributes) {
             return;
         }
-        let now = Utc::now();
+        let now = crate::clock::now();
         entity.published = Some(Arc::new(State {
             entity_id: id.to_owned(),
             state: entity.state.clone(),
@@ -183,7 +182,7 @@ impl World {
                     "event_type": event_type,
                     "data": data(),
                     "origin": "LOCAL",
-                    "time_fired": rfc3339(Utc::now()),
+                    "time_fired": rfc3339(crate::clock::now()),
                     "context": context,
                 }));
             }

@@ -1,5 +1,6 @@
 //! Which services there are: the built-in ones, as changed and added to by `[monitor.services]`.
 
+use std::thread;
 use std::time::Duration;
 
 use kit::settings::Settings;
@@ -7,8 +8,9 @@ use kit::{Kind, Result};
 use language::names::{Pick, closest, pick};
 use net::{Endpoint, Url};
 
-use super::table::{Details, Entry, MonitorSettings};
-use super::{Place, Protocol, Service};
+use super::probes::Protocol;
+use super::service::{Health, Place, Service};
+use super::settings::{Details, Entry, MonitorSettings};
 use crate::address::{Located, parse_tcp, usual};
 use crate::{gitea, n8n, ollama};
 
@@ -142,6 +144,17 @@ fn split_page(address: &str) -> Result<(Url, &str)> {
     let host = address.find("://").map_or(0, |at| at + 3);
     let (server, page) = address.split_at(address[host..].find(['/', '?']).map_or(address.len(), |at| host + at));
     Ok((Url::parse(server)?, page))
+}
+
+impl Roster {
+    /// Checks some of its services side by side, so that this takes as long as the slowest.
+    pub fn check(&self, is_wanted: impl Fn(&Service) -> bool) -> Vec<Health> {
+        let wanted = self.services.iter().filter(|service| is_wanted(service));
+        thread::scope(|scope| {
+            let checks: Vec<_> = wanted.map(|it| scope.spawn(|| it.check(self.patience))).collect();
+            checks.into_iter().map(|check| check.join().unwrap_or_else(|bug| std::panic::resume_unwind(bug))).collect()
+        })
+    }
 }
 
 #[cfg(test)]

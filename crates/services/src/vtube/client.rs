@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use kit::secret::Secret;
-use kit::settings::{Settings, SettingsTable};
+use kit::settings::Settings;
 use kit::text::roughly;
 use kit::{Error, Kind, Result, store};
 use net::{Endpoint, Url};
@@ -13,34 +13,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Studio;
+use super::settings::{SOURCE, VtubeSettings};
 use super::socket::{AUTH_HINT, SWITCH_ON, Socket};
-use crate::address::{Located, Source};
+use crate::address::Located;
 use crate::wait;
-
-pub(super) const SOURCE: Source = Source {
-    name: "VTube Studio",
-    setting: VtubeSettings::SCHEMA.setting("url"),
-    usual_port: Some(8001),
-    parse: Url::parse,
-};
 
 /// Under the home folder. Not in the data folder, which other programs read.
 const TOKEN_FILE: &str = ".config/homeai/vtube-tokens.json";
 
 /// A token for each address, so that none is sent to another.
 type Tokens = BTreeMap<String, String>;
-
-kit::settings_table! {
-    /// VTube Studio. See [VTube Studio](../guide/vtube.md#setting-up).
-    struct VtubeSettings in "vtube" {
-        /// The address of its API. The default is `localhost:8001`.
-        #[variables("HOMEAI_VTUBE_URL")]
-        #[read_by("vtube-ctl")]
-        url: Option<String>,
-        /// A private CA, or the server's self-signed certificate.
-        ca_file: Option<String>,
-    }
-}
 
 /// The VTube Studio of the settings.
 pub struct Access {

@@ -1,27 +1,18 @@
-//! Users' files: read with a limit, changed under a lock, replaced in one step.
-//!
-//! Other programs read and write the same files. Give every stored struct a
-//! `#[serde(flatten)]` map, so that their fields survive our changes.
-
-mod draft;
-mod exact;
-mod lines;
-mod rotation;
+//! Reading, locking and replacing whole files.
 
 use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
-use std::io::{ErrorKind, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::io::{Read, Write};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-pub use draft::{Draft, is_draft, sweep};
-pub use exact::exactly;
-pub use lines::{append_lines, newest_first};
-pub use rotation::{log_files, open_log};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
+use super::digits::exactly;
+use super::paths::{folder_of, is_at, is_missing, real};
+use super::pending::{Draft, sweep};
 use crate::{Error, Kind, Result};
 
 /// The largest JSON file that is read or written.
@@ -60,10 +51,6 @@ pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
     };
     paths.sort();
     Ok(paths)
-}
-
-fn is_missing(error: &std::io::Error) -> bool {
-    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
 }
 
 /// A JSON file's value; `None` if the file is missing or blank.
@@ -175,26 +162,8 @@ pub fn open_append(path: &Path) -> Result<File> {
     })
 }
 
-/// Whether `path` still leads to an open file. A lock on one that was removed meanwhile excludes nobody.
-pub fn is_at(file: &File, path: &Path) -> bool {
-    let identity = |metadata: fs::Metadata| (metadata.dev(), metadata.ino());
-    match path.metadata() {
-        Ok(there) => file.metadata().map(identity).ok().is_none_or(|open| open == identity(there)),
-        Err(error) => !is_missing(&error),
-    }
-}
-
-fn real(path: &Path) -> PathBuf {
-    fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
-}
-
 fn lock_path(path: &Path) -> PathBuf {
     path.with_file_name(format!(".{}.lock", path.file_name().unwrap_or_default().display()))
-}
-
-/// The folder that holds `path`.
-pub fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 fn make_parent(path: &Path) -> Result<&Path> {

@@ -1,0 +1,20 @@
+//! An event in a calendar.
+
+use chrono::{DateTime, NaiveDate};
+use chrono_tz::Tz;
+
+use super::recurrence::Rule;
+use crate::json::Map;
+
+pub type Time = DateTime<Tz>;
+
+pub struct Event {
+    pub uid: String,
+    pub details: Map,
+    pub rrule: Option<String>,
+    pub start: Time,
+    pub end: Time,
+    pub all_day: bool,
+    pub rule: Rule,
+    pub cancelled: Vec<NaiveDate>,
+}

@@ -1,0 +1,142 @@
+//! One service, and the result of checking it.
+
+use std::time::{Duration, Instant};
+
+use kit::{Error, Kind};
+use net::Endpoint;
+use serde::Serialize;
+
+use super::probes::Protocol;
+use crate::address::is_unanswered;
+
+/// A service that can be checked.
+#[derive(Debug, Clone)]
+pub struct Service {
+    /// Its key in the settings.
+    pub name: String,
+    /// What else people call it.
+    pub(super) aliases: &'static [&'static str],
+    pub(super) protocol: Protocol,
+    /// A text that a page has to hold.
+    pub(super) contains: Option<String>,
+    pub(super) place: Place,
+    /// Whether the user gave its address. Otherwise it is only a guess that they run it.
+    pub is_set: bool,
+    /// How to give it an address, or another.
+    pub(super) how_to_set: String,
+}
+
+#[derive(Debug, Clone)]
+pub(super) enum Place {
+    /// With the path and query of the page to ask for, where that is the user's choice.
+    At(Endpoint, String),
+    Unknown,
+    Off,
+}
+
+/// How a service is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    /// It answered as itself, and is well.
+    Up,
+    /// It answered as itself, but cannot do all of its work.
+    Degraded,
+    /// It did not answer, or something else did.
+    Down,
+    /// It has no address.
+    NotSetUp,
+    /// The settings say not to check it.
+    Off,
+}
+
+/// The result of a check.
+#[derive(Debug, Serialize)]
+pub struct Health {
+    /// The service's key in the settings.
+    pub name: String,
+    /// How it is.
+    pub status: Status,
+    /// How long its check took, if it answered.
+    pub latency_ms: Option<u64>,
+    /// Its version, if it tells.
+    pub version: Option<String>,
+    /// Where it was looked for.
+    pub address: Option<String>,
+    /// What is wrong, or else what it is doing.
+    pub detail: String,
+    /// What to do, if it is down.
+    #[serde(skip)]
+    pub remedy: Option<String>,
+}
+
+impl Service {
+    /// Checks the service. This takes no longer than `patience`.
+    pub fn check(&self, patience: Duration) -> Health {
+        let mut health = Health {
+            name: self.name.clone(),
+            status: Status::Off,
+            latency_ms: None,
+            version: None,
+            address: None,
+            detail: String::new(),
+            remedy: None,
+        };
+        let (endpoint, page) = match &self.place {
+            Place::At(endpoint, page) => (Endpoint { patience, ..endpoint.clone() }, page),
+            Place::Unknown => return Health { status: Status::NotSetUp, detail: self.how_to_set.clone(), ..health },
+            Place::Off => return health,
+        };
+        health.address = Some(self.protocol.address(&endpoint.url));
+        let began = Instant::now();
+        match self.protocol.probe(&endpoint, page, self.contains.as_deref()) {
+            Ok(sign) => Health {
+                status: if sign.is_well { Status::Up } else { Status::Degraded },
+                latency_ms: began.elapsed().as_millis().try_into().ok(),
+                version: sign.version.as_deref().map(crate::reply::shortened),
+                detail: crate::reply::shortened(&sign.detail),
+                ..health
+            },
+            Err(error) => Health {
+                status: Status::Down,
+                detail: reason(&endpoint, &error),
+                remedy: Some(self.remedy(&endpoint, error)),
+                ..health
+            },
+        }
+    }
+
+    fn remedy(&self, endpoint: &Endpoint, error: Error) -> String {
+        let Self { name, how_to_set, .. } = self;
+        match &error.hint {
+            _ if !self.is_set => {
+                format!(
+                    "if you do not run {name}, write `{name} = false` under [monitor.services]; if it is elsewhere, {how_to_set}"
+                )
+            }
+            Some(hint) if !is_unanswered(endpoint, &error) => format!("{name}: {hint}"),
+            _ => format!("see that {name} runs; if it has moved, {how_to_set}"),
+        }
+    }
+}
+
+/// An error's message without the name and address, which stand beside it.
+fn reason(endpoint: &Endpoint, error: &Error) -> String {
+    let (unreachable, stranger) = (endpoint.unreachable("").message, format!("{} ", endpoint.url));
+    error.message.trim_start_matches(&unreachable).trim_start_matches(&stranger).to_owned()
+}
+
+/// The error to end with unless all is well: [`Kind::Unreachable`] if any service is down.
+pub fn failure(checked: &[Health]) -> Option<Error> {
+    let those = |status, word: &str| {
+        let names: Vec<_> = checked.iter().filter(|health| health.status == status).map(|it| &*it.name).collect();
+        (!names.is_empty()).then(|| format!("{word}: {}", names.join(", ")))
+    };
+    match (those(Status::Down, "down"), those(Status::Degraded, "degraded")) {
+        (None, degraded) => degraded.map(|degraded| Kind::Failed.error(degraded)),
+        (down, degraded) => {
+            let error = Kind::Unreachable.error(down.into_iter().chain(degraded).collect::<Vec<_>>().join("; "));
+            Some(Error { hint: checked.iter().find_map(|health| health.remedy.clone()), ..error })
+        }
+    }
+}
