@@ -91,7 +91,7 @@ const TABLES: &[&str] = &[
     "ha-ctl list lock",
     "ha-ctl find 'bedroom lights'",
     "ha-ctl on 'bed light' brightness_pct=40",
-    "ha-ctl on 'good morning' --dry-run",
+    "ha-ctl on script.good_morning --dry-run --force",
     "routine-ctl list-scenes",
     "music-ctl players",
 ];

@@ -17,12 +17,14 @@ pub mod repeats;
 mod response;
 mod retry;
 mod run;
+pub mod series;
 mod speaker;
 mod speech;
 mod table;
 pub mod time;
 pub mod timing;
 pub mod view;
+pub mod vocabulary;
 mod zone;
 
 pub use console::{Console, Dialogue, NoConsole};

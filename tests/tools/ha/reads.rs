@@ -13,6 +13,7 @@ fn every_name_of_the_tool_is_the_same_tool() {
         assert_eq!(home.ok(&format!("{name} areas")).stdout, areas);
     }
     home.ok("moltbot-ha -v").prints(env!("CARGO_PKG_VERSION"));
+    // Agents read this page often, and pay for each token.
     assert!(home.ok("ha-ctl --help").stdout.len() < 3000);
 }
 

@@ -10,7 +10,7 @@ use crate::context::{Context, Entry, Tool};
 use crate::invocation::Invocation;
 use crate::table::{Effect, Trait};
 
-/// Whether the policy has a say. The owner's own set-up has to work whatever the settings hold, to mend them.
+/// Whether the policy applies. The owner's set-up commands must work even with broken settings, as they repair them.
 pub fn is_judged(tool: &Tool, entry: &Entry, caller: &Caller) -> bool {
     match entry.effect {
         _ if tool.has(entry, Trait::OnlyTightens) => false,
@@ -40,7 +40,7 @@ impl Invocation {
         Err(Kind::Blocked.error(message).hint("tell the user, and do not try another way"))
     }
 
-    /// Fails unless the caller may keep it in a routine, which others run with rights of their own.
+    /// Fails unless the caller may save it as a routine's step. Other callers would run that step with their own rights.
     pub fn authorise_as_step(&self, context: &mut Context) -> Result<()> {
         self.authorise(context)?;
         let hands_on =

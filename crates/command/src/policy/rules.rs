@@ -12,7 +12,7 @@ use super::pattern::Pattern;
 use crate::context::{Entry, Tool, Tools};
 use crate::table::{Effect, Trait};
 
-/// The rules that hold for one caller. A command has to pass them all, so none can widen another.
+/// The rules that apply to one caller. A command has to pass all of them, so one rule cannot loosen another.
 pub struct Policy {
     layers: Vec<Layer>,
     is_model: bool,
@@ -128,7 +128,7 @@ impl PolicySettings {
 }
 
 impl Policy {
-    /// The rules for `caller`. Those of every settings file hold, as a variable can change which is in force.
+    /// The rules for `caller`. The rules of every settings file apply, because a variable can change which file is used.
     pub fn load(settings: &Settings, caller: &Caller, tools: Tools) -> Result<Self> {
         let mut layers = Vec::new();
         for file in settings.files() {
@@ -143,7 +143,7 @@ impl Policy {
         self.is_model || self.layers.iter().any(|layer| layer.name != "policy")
     }
 
-    /// What a command of the `running` tool may not do, because the command that is named for it may not run.
+    /// The services that a command of the `running` tool may not call, because the command that stands for them is denied.
     ///
     /// A command that `deny` names is forbidden by every route. One that is merely not allowed is forbidden to its own
     /// tool's other commands, and only on what is critical: allowing `off` does not allow `unlock`.

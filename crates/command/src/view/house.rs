@@ -57,7 +57,7 @@ fn cells(row: &Row, via: Option<&str>) -> [Cell; 5] {
     };
     let state = |state: &Option<String>| {
         let state = state.as_deref().unwrap_or_default();
-        // The state of a scene or a button is the time of its last use, which says nothing here.
+        // The state of a scene or a button is the time of its last use, which is not worth showing here.
         let is_stamp = ["scene.", "button.", "input_button.", "tts.", "notify."]
             .iter()
             .any(|domain| row.subject().starts_with(domain));

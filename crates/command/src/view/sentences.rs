@@ -8,7 +8,7 @@ use kit::text::some_of;
 /// How many names are said before the rest are only counted.
 const MOST_NAMES: usize = 4;
 
-/// A sentence for each state that devices have come to. What failed is left to its error.
+/// A sentence for each state that devices have reached. Failures are left out, as the error reports them.
 pub(super) fn sentences(results: &[Row]) -> Vec<String> {
     let mut groups: Vec<(String, Vec<&str>)> = Vec::new();
     // A scene stands for its members, unless one has been left out.

@@ -10,7 +10,7 @@ use kit::{Kind, Result};
 use language::times::{self, Outlook, When};
 
 use super::agenda::{self, days};
-use super::repeat::{self, Repeat};
+use command::series::{self, Repeat};
 use command::view::Results;
 use command::{Command, Context, Effect, ZoneOption};
 
@@ -75,7 +75,7 @@ impl Command for Add {
         let when = agenda::Row::of(&event, "", zone).when();
         let when = self.repeat.iter().fold(when, |when, repeat| format!("{when}, repeating {}", repeat.said));
 
-        // An agent that is unsure whether it has added something adds it again, perhaps while the first command still runs.
+        // An agent may repeat an `add` while the first is still running, so the check for a duplicate needs a lock.
         let is_sent = context.options.mode == Mode::Send;
         let _lock = is_sent.then(|| kit::store::lock(&context.env.data_dir().join("calendar-add"))).transpose()?;
         let twin =
@@ -83,8 +83,8 @@ impl Command for Add {
         if let Some(state) = twin {
             if let Some(rule) = &event.rrule {
                 let others = context.house()?.events_with_ids(&calendar.id, period)?;
-                let mut twins = others.iter().filter(|other| is_twin(other, &event));
-                if !twins.any(|other| other.rrule.as_ref().is_some_and(|other| repeat::is_same(other, rule))) {
+                let mut duplicates = others.iter().filter(|other| is_duplicate(other, &event));
+                if !duplicates.any(|other| other.rrule.as_ref().is_some_and(|other| series::is_same(other, rule))) {
                     return Err(Kind::Failed
                         .error(format!("{} is there already, but does not repeat like that", event.summary))
                         .hint("delete it first, with `calendar-ctl delete`"));
@@ -116,14 +116,14 @@ fn writable(facts: &Facts, name: Option<&str>) -> Result<Target> {
 }
 
 fn is_in(facts: &Facts, calendar: &Target, event: &Event, period: Period) -> Result<bool> {
-    Ok(calendar::events(facts, &calendar.id, period)?.iter().any(|other| is_twin(other, event)))
+    Ok(calendar::events(facts, &calendar.id, period)?.iter().any(|other| is_duplicate(other, event)))
 }
 
-fn is_twin(a: &Event, b: &Event) -> bool {
+fn is_duplicate(a: &Event, b: &Event) -> bool {
     a.summary == b.summary && a.start == b.start && a.end == b.end
 }
 
-/// An end is the next such time after the start. So one that is a little too early would come a week or a year later.
+/// An end is read as the next matching time after the start, so a slightly early one would land a week or a year later.
 fn check_rollover(text: &str, start: When, end: When) -> Result<()> {
     let Ok(earlier) = times::parse(text, start.at, Outlook::Back) else { return Ok(()) };
     let (first, last, earlier) = (start.at.date_naive(), end.at.date_naive(), earlier.at.date_naive());
@@ -146,7 +146,7 @@ impl Add {
             return Err(Kind::Usage.error("the title is empty"));
         }
         let start = times::parse(&self.start, now, Outlook::Either).map_err(|error| error.about("--start"))?;
-        // "4pm" is that after the start; "tomorrow 4pm" is tomorrow as seen from now.
+        // "4pm" means the first 4pm after the start, but "tomorrow 4pm" is counted from now.
         let read_end = |text: &String| {
             let from_now = times::parse(text, now, Outlook::Either);
             if times::counts_from_today(text) {

@@ -25,7 +25,7 @@ pub(super) struct Scope {
 #[serde(transparent)]
 pub(super) struct Agenda {
     events: Vec<Row>,
-    /// A calendar that could not be read: an agenda without it must not pass for whole.
+    /// The error of a calendar that could not be read. It fails the command, so that a partial agenda is noticed.
     #[serde(skip)]
     failure: Option<Error>,
     #[serde(skip)]

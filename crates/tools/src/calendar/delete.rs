@@ -91,7 +91,7 @@ impl Delete {
         };
         let (mut found, others): (Vec<_>, Vec<_>) =
             events.into_iter().partition(|(_, event)| fold(&event.summary) == fold(&self.title) && starts_then(event));
-        // Twins that differ in nothing are one choice, and so are the occurrences of a series that goes as a whole.
+        // Identical events count as one choice. So do the occurrences of a series that is deleted as a whole.
         found.dedup_by(|(calendar, a), (other, b)| {
             calendar == other
                 && if self.series {

@@ -8,7 +8,6 @@ mod delete;
 mod remind;
 mod reminder;
 mod reminders;
-mod repeat;
 mod snooze;
 mod today;
 mod upcoming;

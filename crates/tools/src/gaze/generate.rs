@@ -81,7 +81,7 @@ impl Command for Generate {
             return Ok(Jobs { jobs: queued.jobs, form: Form::Ids, fault: queued.fault });
         }
         let fault = jobs::collect(context, &mut generator, &mut queued.jobs, &gallery, Some(self.timeout), route);
-        // The order has left, so losing sight of it must not read as "try again".
+        // The job has been submitted, so a later error must not suggest submitting it again.
         let is_unseen = |error: &Error| matches!(error.kind, Kind::Unreachable | Kind::NotFound);
         let fault =
             fault.map(|error| if is_unseen(&error) { Error { kind: Kind::Unconfirmed, ..error } } else { error });

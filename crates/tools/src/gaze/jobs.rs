@@ -32,16 +32,16 @@ pub(super) enum Form {
     States,
 }
 
-/// Waits up to `patience`, or looks once, and saves what is done. Returns what went wrong.
+/// Waits up to `timeout`, or checks once, and saves what is done. Returns what went wrong.
 pub(super) fn collect(
     context: &Context,
     generator: &mut Generator,
     jobs: &mut [Job],
     gallery: &Gallery,
-    patience: Option<Duration>,
+    timeout: Option<Duration>,
     route: ServerOption,
 ) -> Option<Error> {
-    let is_watched = patience.is_some() && context.console.is_watched();
+    let is_watched = timeout.is_some() && context.console.is_watched();
     let bar = if is_watched { spinner() } else { ProgressBar::hidden() };
     let on_look = |jobs: &[Job]| {
         if let Some((at, job)) = jobs.iter().enumerate().find(|(_, job)| job.state.is_open()) {
@@ -51,10 +51,10 @@ pub(super) fn collect(
     let on_step = |Step { value, max }| bar.set_message(format!("step {value} of {max}"));
     let watcher = Watcher { on_look: &on_look, on_step: is_watched.then_some(&on_step) };
     match generator.collect(jobs, gallery, &watcher) {
-        Ok(()) => verdict(jobs, patience, route),
+        Ok(()) => first_error(jobs, timeout, route),
         Err(error) => {
-            let mend = error.hint.as_ref().map(|hint| format!("{hint}; then ")).unwrap_or_default();
-            Some(error.hint(format!("{mend}run {}", resume_command(jobs, route))))
+            let remedy = error.hint.as_ref().map(|hint| format!("{hint}; then ")).unwrap_or_default();
+            Some(error.hint(format!("{remedy}run {}", resume_command(jobs, route))))
         }
     }
 }
@@ -72,13 +72,13 @@ fn spinner() -> ProgressBar {
     bar.with_finish(ProgressFinish::AndClear)
 }
 
-fn verdict(jobs: &[Job], patience: Option<Duration>, route: ServerOption) -> Option<Error> {
-    let late = patience.filter(|_| jobs.iter().any(|job| job.state.is_open())).map(|patience| {
+fn first_error(jobs: &[Job], timeout: Option<Duration>, route: ServerOption) -> Option<Error> {
+    let late = timeout.filter(|_| jobs.iter().any(|job| job.state.is_open())).map(|timeout| {
         let hint = format!(
             "the job is still running, so do not generate it again; fetch it with: {}",
             resume_command(jobs, route)
         );
-        Kind::Unconfirmed.error(format!("an image is not ready after {}", roughly(patience))).hint(hint)
+        Kind::Unconfirmed.error(format!("an image is not ready after {}", roughly(timeout))).hint(hint)
     });
     let ended_badly = |job: &Job| match job.state {
         State::Failed => {

@@ -40,7 +40,7 @@ impl Command for Show {
         let thread = gitea.thread(&repo, self.issue.number)?;
         let mut readiness = None;
         if thread.issue.is_pull {
-            // These take a scope that a token for issues may lack.
+            // These need a scope that a token for issues may lack.
             match gitea.readiness(&repo, self.issue.number) {
                 Ok(found) => readiness = Some(found),
                 Err(error) => context.note(format!("its reviews and checks could not be read: {error}")),

@@ -1,4 +1,4 @@
-//! The arguments and cells that several of the commands have.
+//! The arguments and table cells that several commands share.
 
 use clap::{Args, ValueEnum};
 use kit::Result;
@@ -58,7 +58,7 @@ impl Repo {
     }
 }
 
-/// The repository that `text` means, with a note if that is not what it says.
+/// The repository that `text` means, with a note if its name is not exactly `text`.
 pub(super) fn resolve(gitea: &Gitea, text: &str, purpose: Purpose, context: &mut Context) -> Result<RepoName> {
     let repo = gitea.resolve(text, purpose)?;
     if !text.contains('/') && !repo.to_string().to_lowercase().ends_with(&format!("/{}", text.to_lowercase())) {

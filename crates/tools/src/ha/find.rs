@@ -5,8 +5,8 @@ use kit::{Kind, Result};
 use output::{Cell, Report, Table, View};
 use serde::Serialize;
 
-use super::vocabulary;
 use command::view::state_cell;
+use command::vocabulary;
 use command::{Command, Context, Effect};
 
 /// Show which entities a name matches, without changing them

@@ -7,8 +7,8 @@ use output::{Report, Table, View};
 use serde::Serialize;
 use serde::ser::SerializeStruct;
 
-use super::vocabulary;
 use command::view::{cut, state_cell};
+use command::vocabulary;
 use command::{Command, Context, Effect};
 
 /// List entities with their states

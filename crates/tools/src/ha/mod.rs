@@ -22,7 +22,6 @@ mod todo_item;
 mod todo_list;
 mod undo;
 mod verbs;
-mod vocabulary;
 mod wait;
 mod watch;
 mod why;

@@ -65,7 +65,7 @@ impl Command for Overview {
             }
             Ok(notable)
         });
-        // They matter all the more if the house is down.
+        // The failures are shown even if the house is down, which may be their cause.
         let notable = notable.inspect_err(|_| context.note_all(failures.iter().cloned()))?;
         let house = fit(notable, failures);
         if !house.left_out.is_empty() {
@@ -91,7 +91,7 @@ fn failures(context: &mut Context) -> Vec<String> {
     all.iter().take(MOST_FAILURES).map(short).collect()
 }
 
-/// Takes as many as fit. The kinds take turns, so that a thousand low batteries cannot hide one open door.
+/// Takes as many entities as fit, one of each kind in rotation, so that a thousand low batteries cannot hide one open door.
 fn fit(notable: Vec<Notable>, failures: Vec<String>) -> House {
     let budget = BUDGET.saturating_sub(failures.iter().map(|failure| failure.len() + 40).sum());
     let mut turns = BTreeMap::<Concern, usize>::new();

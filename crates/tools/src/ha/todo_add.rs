@@ -28,7 +28,7 @@ impl Command for Add {
             Ok((the_one(lists, "to-do list", "--list")?, item))
         };
         let unchanged = |facts: &Facts| {
-            // Asked now, so that adding needs no round trip of its own for it.
+            // The services are requested now, so that adding the item needs no extra round trip.
             facts.services();
             let (list, text) = read(facts)?;
             let Some(item) = todo::open_item(facts, &list.id, &text) else { return Ok(None) };

@@ -10,8 +10,8 @@ use kit::{Kind, Result};
 use output::{Cell, Report, Table, View};
 use serde::Serialize;
 
-use super::vocabulary;
 use command::view::state_cell;
+use command::vocabulary;
 use command::{Command, Context, Effect};
 
 /// Wait until something is in a state; exit 1 if the time runs out
@@ -82,9 +82,9 @@ impl Condition {
         Ok(Self { operator, value })
     }
 
-    /// The condition in the states of `entity`; an error if it could never be in that one.
+    /// The condition, translated into the states of `entity`. It is an error if the entity can never meet it.
     fn fitted(&self, entity: &State) -> Result<Self> {
-        // "Not charging" is read as a negation, which comes to the same as the app's word.
+        // "Not charging" is parsed as a negation of "charging", which means the same as the app's label.
         let fitted = Self { value: vocabulary::stored_state(entity, &self.value).into(), ..*self };
         let (states, expected) = match (vocabulary::states(entity), entity.unit()) {
             (Some(states), _) => (states.clone(), format!("its states are {}", some_of(states, 12))),

@@ -8,8 +8,8 @@ use kit::Result;
 use output::{Report, View};
 use serde::Serialize;
 
-use super::vocabulary;
 use command::time::Timestamp;
+use command::vocabulary;
 use command::{Command, Context, Effect, ZoneOption};
 
 /// Print each state change as a line of JSON. It reconnects if the server restarts

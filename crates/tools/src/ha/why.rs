@@ -13,7 +13,7 @@ use command::time::Timestamp;
 use command::view::state_cell;
 use command::{Command, Context, Effect, ZoneOption};
 
-/// The recorder writes every 5 s by default, and says nothing when it has.
+/// The recorder writes every 5 s by default, and sends no event when it has.
 const RECORDER_LAG: TimeDelta = TimeDelta::seconds(6);
 const RETRY: Duration = Duration::from_millis(100);
 

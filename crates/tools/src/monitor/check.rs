@@ -36,7 +36,7 @@ impl Report for One {
         table(std::slice::from_ref(&self.0))
     }
 
-    /// A script that asks about one service must not take "not checked" for "up".
+    /// A service that was not checked is an error, so that a script does not mistake it for one that is up.
     fn failure(&self) -> Option<Error> {
         let Health { name, status, detail, .. } = &self.0;
         match status {

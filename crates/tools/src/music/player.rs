@@ -34,7 +34,7 @@ impl Player {
             RecentlyPaused::default()
         };
         act(context, |facts| {
-            // Asked in any case, so that it travels with the states.
+            // This is always evaluated, so that its facts are fetched in the same round trip as the states.
             let chosen = self.for_service(facts, &service);
             request::call_on(facts, &service, silenced.if_still_silent(facts).map_or(chosen, Ok)?, params)
         })
@@ -44,7 +44,7 @@ impl Player {
         self.call(context, service, &Params::json(data))
     }
 
-    /// The one player that is meant, of those that are `able` where there is a choice.
+    /// The one player that is meant. If several fit, one that `is_able` is preferred.
     pub fn one(&self, facts: &Facts, ability: &str, is_able: &dyn Fn(&State) -> bool) -> Result<Target> {
         let mut found = media::players(facts, self.player.as_deref(), &Requirement { ability, is_able })?;
         language::names::prefer(&mut found, |target| facts.state(&target.id).is_some_and(is_able));

@@ -47,7 +47,7 @@ impl Command for Status {
         };
         let execution = n8n.execution(&id, end)?;
         let execution = execution.ok_or_else(|| missing(format!("execution {id}")))?;
-        // The outcome matters more than the name, which takes a scope of its own.
+        // The outcome matters more than the name, and reading the name needs another scope.
         let workflow = n8n.workflow(&execution.workflow_id).ok().flatten().map(|workflow| workflow.name);
         Ok(Record { execution: Execution { workflow, ..execution }, now: context.env.now() })
     }

@@ -1,4 +1,4 @@
-//! The rule that makes an event a series.
+//! From the words for a repeat to the iCalendar rule of an event's series.
 
 use std::collections::BTreeSet;
 
@@ -9,13 +9,15 @@ use language::times::Period;
 
 /// A repeat as it was given: in words, or as an iCalendar rule.
 #[derive(Clone)]
-pub(super) struct Repeat {
+pub struct Repeat {
+    /// The repeat as it is shown to the user.
     pub said: String,
     rule: String,
     period: Option<Period>,
 }
 
 impl Repeat {
+    /// Reads a period such as "weekly", or an iCalendar rule.
     pub fn parse(text: &str) -> Result<Self, String> {
         let (said, period) = (text.trim().to_lowercase(), Period::spoken(text));
         let rule = match period {
@@ -85,7 +87,7 @@ fn every(interval: u32, frequency: &str) -> String {
 }
 
 /// Whether two rules say the same, in whatever order.
-pub(super) fn is_same(a: &str, b: &str) -> bool {
+pub fn is_same(a: &str, b: &str) -> bool {
     let parts = |rule: &str| -> BTreeSet<String> {
         rule.split(';').filter(|part| *part != "INTERVAL=1").map(Into::into).collect()
     };

@@ -28,10 +28,10 @@ const FIXED_STATES: &[(&str, &str)] = &[
 ];
 
 /// The states that any entity can be in.
-pub(super) const NO_READING: [&str; 2] = ["unavailable", "unknown"];
+pub const NO_READING: [&str; 2] = ["unavailable", "unknown"];
 
 /// The domain that `word` names, perhaps in the plural. The house need not have any of a standard domain's entities.
-pub(super) fn domain(facts: &Facts, word: &str) -> Result<String> {
+pub fn domain(facts: &Facts, word: &str) -> Result<String> {
     let word = word.trim().trim_end_matches('.').to_lowercase().replace([' ', '-'], "_");
     let readings = [Some(word.as_str()), word.strip_suffix('s'), word.strip_suffix("es")].into_iter().flatten();
     let is_standard = |domain: &&str| hass::guard::is_entity_domain(domain) || READ_ONLY_DOMAINS.contains(domain);
@@ -51,12 +51,12 @@ pub(super) fn domain(facts: &Facts, word: &str) -> Result<String> {
 }
 
 /// Whether `word` is the state of `entity`, as Home Assistant stores it or as the app shows it.
-pub(super) fn is_in_state(entity: &State, word: &str) -> bool {
+pub fn is_in_state(entity: &State, word: &str) -> bool {
     entity.state.eq_ignore_ascii_case(stored_state(entity, word))
 }
 
 /// Fails if none of `entities` could ever be in the state `word`. `are_alike` says that they share a domain or kind.
-pub(super) fn check_state(facts: &Facts, entities: &[&State], word: &str, are_alike: bool) -> Result<()> {
+pub fn check_state(facts: &Facts, entities: &[&State], word: &str, are_alike: bool) -> Result<()> {
     if entities.is_empty() || entities.iter().any(|entity| is_in_state(entity, word)) {
         return Ok(());
     }
@@ -88,7 +88,7 @@ pub(super) fn check_state(facts: &Facts, entities: &[&State], word: &str, are_al
 }
 
 /// The error for a state that is not among the `known`. It offers the nearest of them, or else all.
-pub(super) fn unknown_state(message: String, word: &str, known: &BTreeSet<&str>) -> Error {
+pub fn unknown_state(message: String, word: &str, known: &BTreeSet<&str>) -> Error {
     let (error, near) = (Kind::Usage.error(message), closest(word, known.iter().copied()));
     if near.is_empty() { error.candidates(known.iter().copied().take(20)) } else { error.candidates(near) }
 }
@@ -103,7 +103,7 @@ fn is_same_word(state: &str, word: &str) -> bool {
 }
 
 /// Every state of an available entity; `None` where they are not a fixed few.
-pub(super) fn states(entity: &State) -> Option<Vec<&str>> {
+pub fn states(entity: &State) -> Option<Vec<&str>> {
     let listed = |attribute| Some(entity.list(attribute).collect::<Vec<_>>()).filter(|all| !all.is_empty());
     match entity.domain() {
         "climate" => listed("hvac_modes"),
@@ -118,7 +118,7 @@ pub(super) fn states(entity: &State) -> Option<Vec<&str>> {
 
 /// The state that `word` stands for: `on` for an `open` window, `not_home` for a person who is `away`. A word that
 /// stands for no other is itself.
-pub(super) fn stored_state<'a>(entity: &'a State, word: &'a str) -> &'a str {
+pub fn stored_state<'a>(entity: &'a State, word: &'a str) -> &'a str {
     match app_words(entity) {
         Some((on, _)) if is_same_word(on, word) => "on",
         Some((_, off)) if is_same_word(off, word) => "off",
