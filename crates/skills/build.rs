@@ -1,4 +1,5 @@
 //! Lists `skills/*/SKILL.md` for `src/bundled.rs`, so that a new folder is embedded with no edit to the code.
+#![allow(clippy::disallowed_methods, reason = "a build script is an entry point")]
 
 use std::error::Error;
 use std::path::Path;

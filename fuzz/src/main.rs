@@ -1,5 +1,6 @@
 //! The libFuzzer program that `fuzz/run` builds.
 #![no_main]
+#![allow(clippy::disallowed_methods, reason = "this is an entry point")]
 
 use std::sync::LazyLock;
 

@@ -1,4 +1,5 @@
 //! Holds the help and the documentation to the definitions of all commands.
+#![allow(clippy::disallowed_methods, reason = "a test is an entry point")]
 
 mod examples;
 mod reference;

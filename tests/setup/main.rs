@@ -2,6 +2,7 @@
 
 // Clippy allows this in tests, but not in their helpers.
 #![allow(clippy::unwrap_used)]
+#![allow(clippy::disallowed_methods, reason = "a test is an entry point")]
 
 mod connect;
 mod demo;

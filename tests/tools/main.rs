@@ -3,6 +3,7 @@
 //! The house is the built-in one, or the real Home Assistant at `HOMEAI_LIVE_URL` (see `live/run`).
 //! Tests then share one house, so each sets up the states that it relies on.
 #![allow(clippy::unwrap_used, clippy::panic, reason = "helpers of tests fail by panicking")]
+#![allow(clippy::disallowed_methods, reason = "a test is an entry point")]
 
 mod agents;
 mod assistant;

@@ -4,6 +4,7 @@
 //! WebSocket APIs that homeai uses, and keeps the real server's traps: a call that matches nothing
 //! succeeds, and `search/related` has blind spots. `tests/conformance` holds both to the same
 //! assertions.
+#![allow(clippy::disallowed_methods, reason = "it stands in for a server, which has a clock of its own")]
 
 mod api;
 mod clock;

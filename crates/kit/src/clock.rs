@@ -14,6 +14,7 @@ pub enum Clock {
 
 impl Clock {
     /// The time.
+    #[expect(clippy::disallowed_methods, reason = "this is the one place that reads the time")]
     pub fn now(self) -> DateTime<Utc> {
         match self {
             Self::System => Utc::now(),

@@ -22,6 +22,7 @@ pub struct Env {
 
 impl Env {
     /// The environment of this process. Only `main` calls this.
+    #[expect(clippy::disallowed_methods, reason = "this is the one place that reads the variables")]
     pub fn of_process() -> Self {
         let as_text = |(name, value): (OsString, OsString)| Some((name.into_string().ok()?, value.into_string().ok()?));
         let mut vars: HashMap<_, _> = std::env::vars_os().filter_map(as_text).collect();

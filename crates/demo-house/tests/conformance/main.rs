@@ -3,6 +3,7 @@
 //!
 //! The real house outlives a test, so each test first puts what it needs into a known state.
 #![allow(clippy::unwrap_used, clippy::print_stdout, reason = "these are test helpers")]
+#![allow(clippy::disallowed_methods, reason = "a test is an entry point")]
 
 mod behaviour;
 mod client;

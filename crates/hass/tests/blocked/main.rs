@@ -2,6 +2,7 @@
 //! through, so its states are the judge, and they share no code with the guard.
 
 #![allow(clippy::unwrap_used, clippy::panic, missing_docs)]
+#![allow(clippy::disallowed_methods, reason = "a test is an entry point")]
 
 mod maker;
 
