@@ -79,6 +79,9 @@ impl Command for PrepareTurn {
         let zone = command::ZoneOption::default().for_showing(context);
         // A damaged profile or store costs the turn its colour, not its answer.
         let mut or_note = |text: Result<String>| text.map_err(|error| context.note(error.message)).unwrap_or_default();
+        let character = CharacterStore::new(settings.env()).active(None).and_then(|character| {
+            if is_cloud { agent::character_for_cloud(&settings, &character) } else { Ok(character.prompt()) }
+        });
         let variables = [
             (Caller::MODEL, Some(model.clone())),
             (Caller::AGENT, self.agent),
@@ -90,7 +93,7 @@ impl Command for PrepareTurn {
             model: name.into(),
             reason,
             is_new,
-            character: or_note(CharacterStore::new(settings.env()).active(None).map(|character| character.prompt())),
+            character: or_note(character),
             memories: or_note(agent::recall(&reader, &prompt, MEMORY_BUDGET, zone).map(|briefing| briefing.context)),
             environment: variables.into_iter().filter_map(|(name, value)| Some((name, value?))).collect(),
             off_limits: if is_cloud { off_limits(settings.env()) } else { Vec::new() },

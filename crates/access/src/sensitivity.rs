@@ -14,11 +14,25 @@ pub enum Sensitivity {
     Public,
     /// It is about the home, but every caller whose policy allows the command may read it.
     Household,
-    /// It comes from memories, notes or conversations. It is never logged, and never shown to an outsider.
+    /// It comes from a private store, but only the part that an outsider may read was used. It is never logged, so
+    /// that deleting it from its store leaves no copy.
+    Shareable,
+    /// It comes from memories, notes, conversations or a skill's script. It is never logged, and never shown to an
+    /// outsider.
     Private,
 }
 
 impl Sensitivity {
+    /// The label of what a private store has given to `reader`, after withholding what that reader may not see.
+    pub fn of_private_store(reader: &Caller) -> Self {
+        if reader.is_outsider() { Self::Shareable } else { Self::Private }
+    }
+
+    /// Whether data with this label may be written to a log or handed to a hook.
+    pub fn may_be_logged(self) -> bool {
+        self < Self::Shareable
+    }
+
     /// Whether `reader` may be shown data with this label.
     pub fn may_be_read_by(self, reader: &Caller) -> bool {
         self < Self::Private || !reader.is_outsider()

@@ -151,7 +151,9 @@ impl Assistant {
 
     /// Whether a yes in this place would still count.
     pub(crate) fn awaits_reply(&self, place: &Place) -> bool {
-        held(&self.questions).get(&place.conversation).is_some_and(|it| it.is_for(place) && it.is_in_time())
+        held(&self.questions)
+            .get(&place.conversation)
+            .is_some_and(|it| it.is_for(place) && it.terms.is_valid_at(self.env.now()))
     }
 
     /// Takes a person's reply to a question. It counts once, in time, and only for what they were asked about.
@@ -160,7 +162,7 @@ impl Assistant {
             Entry::Occupied(open) if open.get().is_for(place) && open.get().token == token => Some(open.remove()),
             _ => None,
         };
-        match question.filter(Held::is_in_time) {
+        match question.filter(|question| question.terms.is_valid_at(self.env.now())) {
             Some(question) => self.take_turn(place, listener, |turn| turn.resume(question, is_yes)),
             None => Err(Kind::NotFound.error("that question is no longer open, so nothing was done; ask again")),
         }
@@ -182,7 +184,8 @@ impl Assistant {
         let is_here = |id: &Id, held: &Held| {
             *id == place.conversation || held.satellite.is_some() && held.satellite == place.satellite
         };
-        held(&self.questions).retain(|id, held| !is_here(id, held) && held.expires.elapsed() < REMEMBERED);
+        held(&self.questions)
+            .retain(|id, held| !is_here(id, held) && held.terms.is_valid_at(self.env.now() - REMEMBERED));
         let outcome = work(&mut turn);
         Ok(turn.close(outcome, |question| {
             held(&self.questions).insert(place.conversation.clone(), question);

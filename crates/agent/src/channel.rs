@@ -29,12 +29,23 @@ pub struct Place {
     pub satellite: Option<String>,
     /// Whether a group reads along.
     pub is_shared: bool,
-    /// Whether anyone here can confirm a critical action.
-    pub can_confirm: bool,
+    /// Which critical actions a yes from here can confirm.
+    pub may_confirm: MayConfirm,
     /// The agent whose policy holds, unless `HOMEAI_AGENT` names one [default: assistant].
     pub agent: Option<String>,
     /// The model that is asked for. The mode has the last word.
     pub model: Option<ModelChoice>,
+}
+
+/// Which critical actions a person's yes can confirm.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum MayConfirm {
+    /// None, so nobody is asked.
+    Nothing,
+    /// Only locking, arming and closing.
+    Securing,
+    /// All of them.
+    Anything,
 }
 
 /// How an answer arrives.
@@ -54,7 +65,15 @@ pub enum Medium {
 impl Place {
     /// A private place in which nobody can confirm anything.
     pub fn new(conversation: Id, medium: Medium) -> Self {
-        Self { conversation, medium, satellite: None, is_shared: false, can_confirm: false, agent: None, model: None }
+        Self {
+            conversation,
+            medium,
+            satellite: None,
+            is_shared: false,
+            may_confirm: MayConfirm::Nothing,
+            agent: None,
+            model: None,
+        }
     }
 }
 

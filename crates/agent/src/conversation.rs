@@ -176,8 +176,8 @@ impl Conversation {
     }
 
     /// Brings its title and times up to date.
-    pub(crate) fn touch(&mut self) {
-        let now = Utc::now().trunc_subsecs(3);
+    pub(crate) fn touch(&mut self, now: DateTime<Utc>) {
+        let now = now.trunc_subsecs(3);
         (self.created_at, self.updated_at) = (self.created_at.or(Some(now)), Some(now));
         if let (true, Some(first)) = (self.title.is_empty(), self.messages.first()) {
             self.title = kit::text::printable(first.content.trim()).chars().take(LONGEST_TITLE).collect();

@@ -36,6 +36,12 @@ pub(crate) fn role(character: &Character, medium: Medium, may_go: &dyn Fn(&str) 
     character.prompt().lines().filter(|line| may_go(line)).chain(["", manner]).collect::<Vec<_>>().join("\n")
 }
 
+/// A character's prompt for a cloud model, without the lines that may not leave the home.
+pub fn character_for_cloud(settings: &Settings, character: &Character) -> Result<String> {
+    let (router, prompt) = (modes::Router::new(settings)?, character.prompt());
+    Ok(prompt.lines().filter(|line| router.screen(&[], line).is_ok()).collect::<Vec<_>>().join("\n"))
+}
+
 /// The parts of a system prompt.
 pub(crate) struct Prompt<'a> {
     pub character: &'a Character,

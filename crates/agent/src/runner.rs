@@ -78,8 +78,8 @@ pub struct CommandResult {
     pub scripts: Vec<String>,
     /// What the text is about, for the privacy mode, besides what its words tell.
     pub categories: Vec<Category>,
-    /// Whether the text holds nothing of the home, as help does not.
-    pub is_public: bool,
+    /// Whether its label allows any reader to see the text, so that its words need no check.
+    pub is_cleared: bool,
 }
 
 /// What a person has to agree to.
@@ -89,6 +89,8 @@ pub struct Confirmation {
     pub text: String,
     /// The question for a listener.
     pub spoken: String,
+    /// Whether it only locks, arms or closes something.
+    pub is_securing: bool,
     /// Exactly what a yes covers.
     pub terms: Grant,
     /// The error for a caller who cannot be asked.

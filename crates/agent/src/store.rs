@@ -9,7 +9,7 @@ use chrono::{DateTime, Utc};
 use kit::env::Env;
 use kit::{Error, Kind, Result, store};
 
-use crate::{Conversation, Message};
+use crate::{Conversation, DeletedText, Message};
 
 const LONGEST_ID: usize = 200;
 
@@ -17,8 +17,6 @@ const LONGEST_ID: usize = 200;
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Id {
     name: String,
-    /// Whether nobody else can know it yet, so that it needs no lock.
-    is_fresh: bool,
 }
 
 impl Id {
@@ -26,9 +24,9 @@ impl Id {
     pub const MAIN: &str = "main";
 
     /// A name that no conversation has.
-    pub fn fresh() -> Result<Self> {
-        let name = format!("{}-{}", Utc::now().format("%Y%m%d"), &crate::random()?[..8]);
-        Ok(Self { name, is_fresh: true })
+    pub fn fresh(env: &Env) -> Result<Self> {
+        let name = format!("{}-{}", env.now().format("%Y%m%d"), &crate::random()?[..8]);
+        Ok(Self { name })
     }
 
     /// The conversation that a channel keeps for `key`, which may be any text.
@@ -52,7 +50,7 @@ impl FromStr for Id {
             let rule = format!("a conversation's name is up to {LONGEST_ID} letters, digits, dots and hyphens");
             return Err(Kind::Usage.error(rule));
         }
-        Ok(Self { name: name.into(), is_fresh: false })
+        Ok(Self { name: name.into() })
     }
 }
 
@@ -64,7 +62,12 @@ impl fmt::Display for Id {
 
 /// The stored conversations.
 #[derive(Clone)]
-pub struct ConversationStore(PathBuf);
+pub struct ConversationStore {
+    folder: PathBuf,
+    /// Holds a file for each deleted text that is still to be erased from a conversation with a turn under way.
+    erasures: PathBuf,
+    env: Env,
+}
 
 /// A conversation that nobody else changes meanwhile.
 pub(crate) struct Open {
@@ -77,26 +80,74 @@ pub(crate) struct Open {
 impl ConversationStore {
     /// Those of the environment's data folder.
     pub fn new(env: &Env) -> Self {
-        Self(env.data_dir().join("conversations"))
+        let data = env.data_dir();
+        Self { folder: data.join("conversations"), erasures: data.join(".erasing"), env: env.clone() }
     }
 
     fn path(&self, id: &Id) -> PathBuf {
-        self.0.join(format!("{id}.json"))
+        self.folder.join(format!("{id}.json"))
     }
 
     /// The names of all.
     pub fn ids(&self) -> Result<Vec<Id>> {
         let id = |path: &PathBuf| path.file_name()?.to_str()?.strip_suffix(".json")?.parse().ok();
-        Ok(store::list(&self.0)?.iter().filter_map(id).collect())
+        Ok(store::list(&self.folder)?.iter().filter_map(id).collect())
     }
 
     /// A conversation, if there is one of that name.
     pub fn read(&self, id: &Id) -> Result<Option<Conversation>> {
-        let named = |mut conversation: Conversation| {
-            conversation.id = id.to_string();
-            conversation
-        };
-        Ok(store::read(&self.path(id))?.map(named))
+        let erasures = self.erasures_for(id)?;
+        let Some(mut conversation) = store::read::<Conversation>(&self.path(id))? else { return Ok(None) };
+        conversation.id = id.to_string();
+        for (_, text) in erasures {
+            text.erase_from(&mut conversation);
+        }
+        Ok(Some(conversation))
+    }
+
+    /// Erases deleted texts from a conversation. If a turn is under way there, they are erased when it ends, because
+    /// that turn may be the very one that deletes them.
+    pub fn erase(&self, id: &Id, texts: &[DeletedText]) -> Result<()> {
+        if let Some(_lock) = store::try_lock(&self.path(id))? {
+            return self.erase_locked(id, texts);
+        }
+        for text in texts {
+            store::write(&self.erasures.join(format!("{id}.{}", crate::random()?)), text)?;
+        }
+        // The turn may have ended in the meantime.
+        self.finish_erasures(id)
+    }
+
+    fn erase_locked(&self, id: &Id, texts: &[DeletedText]) -> Result<()> {
+        let Some(mut conversation) = store::read::<Conversation>(&self.path(id))? else { return Ok(()) };
+        let mut is_changed = false;
+        for text in texts {
+            is_changed |= text.erase_from(&mut conversation);
+        }
+        if is_changed { store::write(&self.path(id), &conversation) } else { Ok(()) }
+    }
+
+    /// The texts that are waiting to be erased from a conversation, each with its file.
+    fn erasures_for(&self, id: &Id) -> Result<Vec<(PathBuf, DeletedText)>> {
+        let mut erasures = Vec::new();
+        for path in store::list(&self.erasures)? {
+            if path.file_stem().is_some_and(|stem| *stem == *id.name) {
+                erasures.extend(store::read(&path)?.map(|text| (path, text)));
+            }
+        }
+        Ok(erasures)
+    }
+
+    /// Erases the texts that are waiting, unless a turn is under way.
+    fn finish_erasures(&self, id: &Id) -> Result<()> {
+        let (paths, texts): (Vec<_>, Vec<_>) = self.erasures_for(id)?.into_iter().unzip();
+        if !texts.is_empty()
+            && let Some(_lock) = store::try_lock(&self.path(id))?
+        {
+            self.erase_locked(id, &texts)?;
+            paths.iter().try_for_each(|path| store::remove(path))?;
+        }
+        Ok(())
     }
 
     /// A conversation that has to exist.
@@ -130,13 +181,13 @@ impl ConversationStore {
 
     /// Waits for any turn that is under way in a conversation, and opens it.
     pub(crate) fn open(self, id: &Id) -> Result<Open> {
-        let lock = (!id.is_fresh).then(|| store::lock(&self.path(id))).transpose()?;
+        let lock = Some(store::lock(&self.path(id))?);
         Ok(Open { conversation: self.read(id)?.unwrap_or_default(), shelf: self, id: id.clone(), lock })
     }
 
     fn write(&self, id: &Id, conversation: &mut Conversation) -> Result<()> {
         conversation.id = id.to_string();
-        conversation.touch();
+        conversation.touch(self.env.now());
         store::write(&self.path(id), conversation)
     }
 }
@@ -163,8 +214,11 @@ impl Open {
             return Ok(());
         }
         let stem = &self.id.name[..self.id.name.floor_char_boundary(LONGEST_ID - 20)];
-        let id: Id = format!("{stem}.{}", Id::fresh()?).parse()?;
+        let id: Id = format!("{stem}.{}", Id::fresh(&self.shelf.env)?).parse()?;
         aside.id = id.to_string();
+        for (_, text) in self.shelf.erasures_for(&self.id)? {
+            text.erase_from(&mut aside);
+        }
         store::write(&self.shelf.path(&id), &aside)?;
         if staying.is_empty() {
             return self.empty();
@@ -180,13 +234,15 @@ impl Open {
     }
 }
 
-/// A conversation that has no file leaves no lock or draft either.
+/// Releases the lock, and erases what was deleted meanwhile. A conversation that has no file leaves no lock file.
 impl Drop for Open {
     fn drop(&mut self) {
         let path = self.shelf.path(&self.id);
-        if let Some(lock) = self.lock.as_ref().filter(|_| matches!(path.try_exists(), Ok(false))) {
-            let _ = store::remove_locked(&path, lock);
+        if let Some(lock) = self.lock.take().filter(|_| matches!(path.try_exists(), Ok(false))) {
+            let _ = store::remove_locked(&path, &lock);
         }
+        // If this fails, readers still get the conversation without those texts, and the next turn tries again.
+        let _ = self.shelf.finish_erasures(&self.id);
     }
 }
 

@@ -19,7 +19,7 @@ impl Context {
         let mut report = self.house()?.act(&options, request, |plan, command| {
             order.check_plan(plan)?;
             repeats::refuse_repeated_calls(&earlier, plan.calls())?;
-            write = listeners.before_acting(plan, command)?;
+            write = listeners.before_acting(plan, command, options.sensitivity)?;
             calls = plan.calls().to_vec();
             Ok(())
         })?;

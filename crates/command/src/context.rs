@@ -5,7 +5,7 @@ use hass::House;
 use hass::write::Options;
 use kit::env::Env;
 use kit::settings::Settings;
-use kit::{Kind, Result};
+use kit::{Error, Kind, Result};
 use schedule::job::Checkpoint;
 
 use crate::console::{Console, NoConsole};
@@ -135,6 +135,7 @@ impl Context {
             None => House::new(self.settings()?)?,
         };
         house.set_shares_facts(self.shares_facts);
+        house.set_log_reader(self.env.caller());
         Ok((self.house.insert(house), &mut *self.console))
     }
 
@@ -151,12 +152,12 @@ impl Context {
         (self.settings, self.house) = (None, None);
     }
 
-    /// Whether any command is running. The scheduler's own work is none.
+    /// Whether any command is running. The scheduler's own work does not count as one.
     pub fn is_running_command(&self) -> bool {
         self.depth > 0
     }
 
-    /// Whether the caller gets the running command's output itself, as it is no step of a routine and no job.
+    /// Whether the running command was called directly, and not as a routine's step or as a job.
     pub fn is_top_level(&self) -> bool {
         self.depth == 1 && self.caller().job().is_none()
     }
@@ -186,8 +187,24 @@ impl Context {
         self.metadata.sensitivity = self.metadata.sensitivity.max(sensitivity);
     }
 
-    /// Records that a skill's script has had a part in the output.
+    /// Records that the running command has read what a private store shows to its caller.
+    pub fn label_private_store(&mut self) {
+        self.label(Sensitivity::of_private_store(self.caller()));
+    }
+
+    /// Call this before reading a store that is private as a whole. It fails for an outsider, and labels the output
+    /// for anyone else. `subject` begins the error, as in "conversations are".
+    pub fn open_private_store(&mut self, subject: &str) -> Result<()> {
+        if !Sensitivity::Private.may_be_read_by(self.caller()) {
+            return Err(withheld(subject));
+        }
+        self.label(Sensitivity::Private);
+        Ok(())
+    }
+
+    /// Records that a skill's script has had a part in the output. A script can read any private file.
     pub fn record_skill(&mut self, name: &str) {
+        self.label_private_store();
         self.metadata.skills.push(name.to_owned());
     }
 
@@ -205,4 +222,10 @@ impl Context {
     pub fn exit_with(&mut self, status: u8) {
         self.metadata.exit_status = Some(status);
     }
+}
+
+/// The error for an outsider who asks for private data.
+pub(crate) fn withheld(subject: &str) -> Error {
+    let message = format!("blocked: {subject} withheld from a reader who may be outside the home");
+    Kind::Blocked.error(message).hint("tell the user")
 }

@@ -1,5 +1,6 @@
 //! Where commands meet hooks: which events there are, and what goes into them.
 
+use access::Sensitivity;
 use hass::guard::Plan;
 use hass::secrets;
 use hass::write::{Mode, WriteReport};
@@ -28,10 +29,14 @@ impl Listeners {
         hooks.ask(env, write.clone()).map(|()| Some(write))
     }
 
-    pub fn before_acting(&self, plan: &Plan, command: &[String]) -> Result<Write> {
+    /// Asks whether a write to the house may be made. `label` is that of the text in its arguments.
+    pub fn before_acting(&self, plan: &Plan, command: &[String], label: Sensitivity) -> Result<Write> {
         self.before(|| {
-            let mut write = of_words(command, self.1);
+            let mut write = describe_write(command, label, self.1);
             write["calls"] = json!(plan.calls());
+            if !label.may_be_logged() {
+                hass::log::blank_free_text(&mut write["calls"]);
+            }
             for call in write["calls"].as_array_mut().into_iter().flatten() {
                 call["data"] = scrubbed(call["data"].take());
             }
@@ -80,7 +85,8 @@ impl Invocation {
             return run(context);
         }
         let (words, tools) = (&self.options.command, context.tools);
-        let write = || of_words(if self.has(Trait::TakesCommands) { &words[..2] } else { words }, tools);
+        let label = context.options.sensitivity;
+        let write = || describe_write(if self.has(Trait::TakesCommands) { &words[..2] } else { words }, label, tools);
         let (listeners, write) = if self.has(Trait::OnlyTightens) {
             let listeners = context.listeners().unwrap_or(Listeners(None, tools));
             (listeners, Some(write()))
@@ -90,12 +96,9 @@ impl Invocation {
             (listeners, write)
         };
         let report = run(context);
+        let may_show_result = context.metadata.sensitivity.may_be_logged() && !self.has(Trait::PrintsAnything);
         let result = || {
-            let text = report
-                .as_ref()
-                .ok()
-                .filter(|_| !self.has(Trait::PrintsAnything))
-                .and_then(|report| report.json(false).ok());
+            let text = report.as_ref().ok().filter(|_| may_show_result).and_then(|report| report.json(false).ok());
             scrubbed(text.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default())
         };
         let failure = report.as_ref().map_or_else(|error| Some(error.clone()), |report| report.failure());
@@ -109,8 +112,9 @@ pub fn exit_code(failure: Option<&Error>) -> u8 {
     failure.map_or(0, |error| error.kind.exit_code())
 }
 
-/// A write's command under its usual name, and its arguments without secrets.
-pub(crate) fn of_words(words: &[String], tools: Tools) -> Value {
+/// A write's command under its usual name, and its arguments without secrets. Arguments whose `label` is private are
+/// left out.
+pub(crate) fn describe_write(words: &[String], label: Sensitivity, tools: Tools) -> Value {
     let tool = words.first().and_then(|name| tools.find(name));
     let called = tool.iter().flat_map(|tool| tool.commands).map(|entry| entry.name.split(' ').collect::<Vec<_>>());
     let length = called.filter(|name| words.iter().skip(1).take(name.len()).eq(name)).map(|name| name.len()).max();
@@ -119,6 +123,7 @@ pub(crate) fn of_words(words: &[String], tools: Tools) -> Value {
     if let Some(tool) = tool {
         name[0] = tool.name;
     }
+    let arguments = if label.may_be_logged() { arguments } else { &[] };
     json!({"command": name.join(" "), "arguments": scrubbed(secrets::redact_words(arguments).into())})
 }
 

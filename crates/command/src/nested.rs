@@ -16,7 +16,7 @@ pub fn shown(command: &[String]) -> String {
     kit::text::command_line(hass::secrets::redact_words(command))
 }
 
-/// The same for a file that every caller can have shown. What does not parse may hold anything.
+/// A command line as any caller may see it. One that does not parse may hold anything, so its arguments are left out.
 pub fn shown_to_anyone(command: &[String], tools: Tools) -> String {
     match tools.parse_nested(command) {
         Ok(invocation) => invocation.shown_to_outsiders(),
@@ -30,17 +30,15 @@ impl Invocation {
         shown(&self.options.command)
     }
 
-    /// Whether its arguments and its output may hold memories, its own or those of a command that it takes.
-    pub fn may_hold_memories(&self) -> bool {
-        self.has(Trait::PrintsMemories) || self.has(Trait::TakesCommands)
-    }
-
     /// Its command line for those who may not read memories.
     pub fn shown_to_outsiders(&self) -> String {
-        if self.may_hold_memories() { format!("{} {} ...", self.tool.name, self.entry.name) } else { self.shown() }
+        if self.has(Trait::TakesPrivateText) || self.has(Trait::TakesCommands) {
+            return format!("{} {} ...", self.tool.name, self.entry.name);
+        }
+        self.shown()
     }
 
-    /// Puts it before the policy and the guard, sending nothing. Returns all that a person has to agree to.
+    /// Checks it against the policy and the guard, and sends nothing. Returns all that a person has to agree to.
     pub fn check(&self, consent: &Consent, context: &mut Context) -> Result<Grant> {
         context.metadata.checked_tools.insert(self.tool.name);
         if self.entry.effect != Effect::Acts {
@@ -84,7 +82,7 @@ impl Invocation {
         Ok(())
     }
 
-    /// Runs it with what a person has agreed to for the command around it, whose response it becomes a part of.
+    /// Runs it as a part of the running command, with that command's consent. Its metadata is added to that command's.
     pub fn run_within(&self, consent: &Consent, context: &mut Context) -> Response {
         let wait = if self.options.wait == Wait::Usual { context.options.wait } else { self.options.wait };
         let response = self.run_with(Options { consent: consent.clone(), wait, ..self.options.clone() }, context);

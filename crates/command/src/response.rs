@@ -50,7 +50,7 @@ pub struct Metadata {
 }
 
 impl Metadata {
-    /// Adds that of a nested command. So no label is lost on the way out.
+    /// Adds the metadata of a nested command, so that its label reaches the outermost caller.
     pub(crate) fn absorb(&mut self, nested: Self) {
         self.notes.extend(nested.notes);
         self.sensitivity = self.sensitivity.max(nested.sensitivity);
@@ -62,9 +62,9 @@ impl Metadata {
         self.checked_tools.extend(nested.checked_tools);
     }
 
-    /// Whether its errors may hold what not every reader of an alert may see.
+    /// Whether its error messages must be kept out of alerts, which anyone in the home may read.
     pub fn has_private_errors(&self) -> bool {
         let is_beyond_home = self.topics.iter().any(|topic| *topic != Category::Home);
-        self.sensitivity == Sensitivity::Private || !self.skills.is_empty() || is_beyond_home
+        !self.sensitivity.may_be_logged() || is_beyond_home
     }
 }

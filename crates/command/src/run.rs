@@ -1,17 +1,17 @@
 //! Running a command: the policy, the hooks, and the command's own function.
 
-use access::Sensitivity;
+use access::{Caller, Sensitivity};
 use hass::write::Options;
 use kit::{Kind, Result};
 use output::AnyReport;
 
-use crate::context::Context;
+use crate::context::{Context, withheld};
 use crate::invocation::Invocation;
 use crate::response::Response;
 use crate::table::{Effect, Trait};
 
 /// How deep routines and jobs may run each other.
-const DEEPEST: u8 = 8;
+const MAX_DEPTH: u8 = 8;
 
 impl Invocation {
     /// Runs the command as it was typed.
@@ -26,19 +26,24 @@ impl Invocation {
         let outer_tool = context.tool.replace(self.tool);
         let outer_metadata = std::mem::take(&mut context.metadata);
         context.depth += 1;
-        let value = self.permit_and_run(context);
+        let mut value = self.permit_and_run(context);
+        // A command that reads a private store withholds by itself. This stops one that has failed to do so.
+        if !context.metadata.sensitivity.may_be_read_by(context.caller()) {
+            context.metadata.notes.clear();
+            value = Err(withheld("the output is"));
+        }
         context.depth -= 1;
         (context.options, context.tool) = (outer_options, outer_tool);
         Response { value, metadata: std::mem::replace(&mut context.metadata, outer_metadata) }
     }
 
     fn permit_and_run(&self, context: &mut Context) -> Result<Box<dyn AnyReport>> {
-        if context.depth > DEEPEST {
+        if context.depth > MAX_DEPTH {
             return Err(Kind::Usage.error("routines and jobs run each other in a cycle"));
         }
         self.authorise(context)?;
         context.metadata.topics.extend(self.tool.topic);
-        context.label(self.sensitivity());
+        context.label(self.initial_label(context.caller()));
         self.between_hooks(context, |context| {
             let mut report = (self.entry.run)(&self.matches, context);
             // Only the house's writes are counted one by one. Any other command may have written before it failed.
@@ -53,9 +58,12 @@ impl Invocation {
         })
     }
 
-    fn sensitivity(&self) -> Sensitivity {
-        if self.has(Trait::PrintsMemories) {
-            Sensitivity::Private
+    /// The label that the output has before the command has read anything.
+    fn initial_label(&self, caller: &Caller) -> Sensitivity {
+        // A stored command line may hold a memory, as that of `memory-ctl add` does.
+        let shows_stored_commands = self.has(Trait::PrintsAnything) && self.entry.effect == Effect::Reads;
+        if shows_stored_commands || self.has(Trait::TakesCommands) {
+            Sensitivity::of_private_store(caller)
         } else if self.has(Trait::PrintsNothingPrivate) {
             Sensitivity::Public
         } else {

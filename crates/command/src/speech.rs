@@ -9,10 +9,11 @@ use hass::write::{Mode, Outcome, Row, WriteReport};
 use kit::{Kind, Result};
 
 use crate::Context;
+use crate::hooks::describe_write;
 use crate::speaker::SpeakerLease;
 
 /// How long an agent's command waits for a speaker, as its runtime gives up after 10 s.
-const AGENT_PATIENCE: Duration = Duration::from_secs(7);
+const AGENT_TIMEOUT: Duration = Duration::from_secs(7);
 /// A player does not say how long speech takes, so that is estimated from these.
 const TIME_TO_START: Duration = Duration::from_secs(1);
 const TIME_PER_CHARACTER: Duration = Duration::from_millis(70);
@@ -37,10 +38,11 @@ impl Context {
                 .map_err(|error| self.note(error.message))
                 .unwrap_or_default();
             let listeners = self.listeners()?;
-            let write = listeners.before(|| crate::hooks::of_words(&self.options.command, self.tools))?;
-            let turn = SpeakerLease::wait(&self.env.data_dir(), &bridge.url().to_string(), self.speech_deadline())?;
+            let write =
+                listeners.before(|| describe_write(&self.options.command, self.options.sensitivity, self.tools))?;
+            let lease = SpeakerLease::wait(&self.env.data_dir(), &bridge.url().to_string(), self.speech_deadline())?;
             let spoken = bridge.speak(text, serde_json::json!(voice).as_object().cloned().unwrap_or_default());
-            drop(turn);
+            drop(lease);
             self.metadata.writes += usize::from(!spoken.as_ref().is_err_and(|error| error.kind == Kind::Unreachable));
             spoken?;
             acted.results.push(Row {
@@ -57,19 +59,19 @@ impl Context {
     }
 
     fn say_in_house(&mut self, speech: &Speech, text: &str, player: Option<&str>) -> Result<WriteReport> {
-        let (mut turns, deadline) = (Vec::new(), self.speech_deadline());
+        let (mut leases, deadline) = (Vec::new(), self.speech_deadline());
         if self.options.mode == Mode::Send {
             // Everybody takes them in the same order, so two callers never wait for each other.
             for player in self.survey(|facts| Ok(players(&speech.say(facts, text, player)?)))? {
-                let turn = SpeakerLease::wait(&self.env.data_dir(), &player, deadline)?;
-                self.wait_for_silence(&player, turn.time_left().min(LONGEST_SPEECH), deadline)?;
-                turns.push(turn);
+                let lease = SpeakerLease::wait(&self.env.data_dir(), &player, deadline)?;
+                self.wait_for_silence(&player, lease.time_left().min(LONGEST_SPEECH), deadline)?;
+                leases.push(lease);
             }
         }
         let acted = self.act(|facts| speech.say(facts, text, player))?;
         if acted.failure().is_none_or(|error| error.kind == Kind::Unconfirmed) {
             let length = TIME_TO_START + TIME_PER_CHARACTER * text.chars().count() as u32;
-            turns.iter().for_each(|turn| turn.occupy_for(length.min(LONGEST_SPEECH)));
+            leases.iter().for_each(|lease| lease.occupy_for(length.min(LONGEST_SPEECH)));
         }
         Ok(acted)
     }
@@ -93,7 +95,7 @@ impl Context {
     }
 
     fn speech_deadline(&self) -> Option<Instant> {
-        self.is_caller_impatient().then(|| Instant::now() + AGENT_PATIENCE)
+        self.is_caller_impatient().then(|| Instant::now() + AGENT_TIMEOUT)
     }
 }
 

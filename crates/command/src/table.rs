@@ -33,8 +33,8 @@ pub enum Effect {
 /// What the policy, the hooks and the scheduler have to know of a command, besides its [`Effect`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Trait {
-    /// What it prints may hold memories, so it is never kept in a file that other commands show.
-    PrintsMemories,
+    /// Its arguments may hold private text, such as a memory. Outsiders are shown its stored command line without them.
+    TakesPrivateText,
     /// Its output may hold stored commands or a skill's output, so hooks are not shown it.
     PrintsAnything,
     /// What it prints holds nothing of the home.

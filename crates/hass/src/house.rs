@@ -82,6 +82,11 @@ impl House {
         &self.log
     }
 
+    /// Says who reads the log from now on. One connection may serve several callers, as when a routine runs a job.
+    pub fn set_log_reader(&mut self, reader: &access::Caller) {
+        self.log.is_read_by_outsider = reader.is_outsider();
+    }
+
     /// Lets the writes that follow leave even if the log cannot take them. It is for messages to the owner, which a
     /// full disk must not silence.
     pub fn make_log_optional(&mut self) {

@@ -12,6 +12,14 @@ pub(crate) fn is_everyday(category: Option<&str>) -> bool {
     category.is_none_or(|category| EVERYDAY_CATEGORIES.contains(&category.trim().to_lowercase().as_str()))
 }
 
+/// Whether an item's scope, category or file allows an outsider to see it. Its text may still rule that out.
+pub(crate) fn is_shareable(item: &Item) -> bool {
+    match &item.origin {
+        Origin::Memory { scope, category, .. } => *scope == Scope::General && is_everyday(category.as_deref()),
+        Origin::Note { file, .. } => *file == Note::Soul.file(),
+    }
+}
+
 /// A reader.
 pub enum Audience {
     /// A person or a model in the home, who may see everything.
@@ -24,11 +32,7 @@ pub enum Audience {
 impl Audience {
     pub(crate) fn may_see(&self, item: &Item) -> bool {
         let Self::Outside(may_leave) = self else { return true };
-        let is_shareable = match &item.origin {
-            Origin::Memory { scope, category, .. } => *scope == Scope::General && is_everyday(category.as_deref()),
-            Origin::Note { file, .. } => *file == Note::Soul.file(),
-        };
-        is_shareable && may_leave(&item.text())
+        is_shareable(item) && may_leave(&item.text())
     }
 
     pub(crate) fn is_local(&self) -> bool {

@@ -6,6 +6,7 @@ use kit::{Error, Kind, Result};
 use language::names::closest;
 use serde::Serialize;
 
+use crate::audience::is_shareable;
 use crate::config::Config;
 use crate::item::checked;
 use crate::notes::{Note, Workspace};
@@ -95,13 +96,41 @@ impl Library {
         })
     }
 
+    /// How many memories of one scope or both the audience may not see. With `is_exact` unset, only those are counted
+    /// that their scope or category rules out, so that no text has to be classified.
+    pub fn count_withheld(&self, scope: Option<Scope>, is_exact: bool) -> Result<usize> {
+        let mut count = 0;
+        for shelf in self.shelves(scope).filter(|_| !self.audience.is_local()) {
+            let is_withheld = |item: &&Item| if is_exact { !self.audience.may_see(item) } else { !is_shareable(item) };
+            count += shelf.items()?.iter().filter(is_withheld).count();
+        }
+        Ok(count)
+    }
+
+    /// The memory with this id.
+    pub fn find(&self, id: &str, scope: Option<Scope>) -> Result<Item> {
+        let items = self.shelf_of(id, scope)?.items()?;
+        let item = items.into_iter().find(|item| item.id == id).ok_or_else(|| missing(id, &[]))?;
+        if !self.audience.may_see(&item) {
+            self.audience.require_local("that memory is")?;
+        }
+        Ok(item)
+    }
+
+    /// The passages of all notes.
+    pub fn passages(&self) -> Vec<Item> {
+        let mut passages = self.workspace().passages(&mut Vec::new());
+        passages.retain(|passage| self.audience.may_see(passage));
+        passages
+    }
+
     /// Stores a memory, unless the same text is in that scope already; then that one gets the `category`, if any.
     pub fn add(&mut self, scope: Scope, text: &str, category: Option<&str>) -> Result<Added> {
         let (text, shelf, mut stored) = (checked(text)?, self.shelf(scope), false);
         let record =
             Record { content: text.into(), category: Some(category.unwrap_or("fact").into()), ..Record::default() };
         let items = shelf.to_items(shelf.change(|records| {
-            stored = shelf::append(records, vec![record]) > 0;
+            stored = shelf::append(records, vec![record], self.settings.env().now()) > 0;
             Ok(stored)
         })?);
         let mut item =

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use characters::Id;
-use chrono::{SecondsFormat, Utc};
+use chrono::{DateTime, SecondsFormat, Utc};
 use kit::env::Env;
 use kit::{Result, store};
 use serde::de::value::SeqAccessDeserializer;
@@ -107,8 +107,8 @@ fn plain_id(record: &Record) -> String {
 }
 
 /// Appends the records whose text is new, each with an id and a time, and returns how many those were.
-pub fn append(records: &mut Vec<Record>, new: Vec<Record>) -> usize {
-    let (before, now) = (records.len(), Utc::now());
+pub fn append(records: &mut Vec<Record>, new: Vec<Record>, now: DateTime<Utc>) -> usize {
+    let before = records.len();
     let mut texts: HashSet<_> = records.iter().map(|record| record.content.trim()).collect();
     let is_new: Vec<_> = new.iter().map(|record| texts.insert(&record.content)).collect();
     for (mut record, _) in new.into_iter().zip(is_new).filter(|(_, is_new)| *is_new) {

@@ -93,7 +93,7 @@ impl Library {
             let records = shelf.change(|records| {
                 let guarded = new.iter().filter(|record| !is_everyday(record.category.as_deref()));
                 let guarded = guarded.map(|record| (record.content.clone(), record.category.clone())).collect();
-                let stored = shelf::append(records, new);
+                let stored = shelf::append(records, new, self.settings.env().now());
                 tally.imported += stored;
                 tally.repeats += offered - stored;
                 Ok(guard(records, &guarded) || stored > 0)

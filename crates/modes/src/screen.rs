@@ -1,6 +1,8 @@
-//! Text that joins a request on its way out, such as a command's output.
+//! Checking text that has no label before it goes to a cloud model or a group.
 //!
-//! The classifier knows sentences, and makes little of "Dentist" or of a row about a sensor. So words give those away.
+//! Our own stores label what they return. Calendar entries, to-do items and entity states are written by other
+//! programs, so they have to be judged by their words. The classifier knows only sentences, so lists of keywords catch
+//! short texts such as "Dentist".
 
 use crate::classifier::{Classifier, marked, scan};
 use crate::route::likeliest;
@@ -11,6 +13,10 @@ const DOUBT: f32 = 0.4;
 
 /// Domains whose states and attributes hold what people have written.
 const WRITTEN: [&str; 4] = ["calendar", "todo", "input_text", "text"];
+
+/// English words that sentences have and the names of devices lack.
+const SENTENCE_WORDS: [&str; 14] =
+    ["the", "a", "i", "my", "our", "your", "his", "her", "is", "are", "was", "has", "have", "will"];
 
 impl Router {
     /// What of `text` may leave, or why it has to stay: one of the `categories` that it is about stays, or a line is
@@ -64,9 +70,8 @@ impl Classifier {
             return Ok(Some(format!("it holds {}", found.what)));
         }
         let about = |category| format!("it may be about {category}");
-        let (marked, prose) = (marked(line).find(|category| guarded(*category)), prose(line));
-        let is_ours = line.starts_with("hint: ") || is_about_a_device(line);
-        if marked.is_some() || is_ours || prose.is_empty() {
+        let (marked, prose) = (marked(line).find(|category| guarded(*category)), written_text(line));
+        if marked.is_some() || line.starts_with("hint: ") || prose.is_empty() {
             return Ok(marked.map(about));
         }
         let (whole, parts) = self.read(&prose).shares?;
@@ -91,6 +96,19 @@ fn is_about_a_device(line: &str) -> bool {
     let domains: Vec<_> = words.filter_map(|word| word.split_once('.')).collect();
     domains.iter().any(|(domain, name)| is_listed(DEVICES, domain) && is_entity(name))
         && !domains.iter().any(|(domain, _)| WRITTEN.contains(domain))
+}
+
+/// What people may have written in a line. In a row about a device, that is each field with a sentence in it: the
+/// others are names and states, which the classifier cannot judge.
+fn written_text(line: &str) -> String {
+    if !is_about_a_device(line) {
+        return prose(line);
+    }
+    let is_sentence = |field: &&str| {
+        let words: Vec<_> = field.split_whitespace().collect();
+        words.len() >= 3 && words.iter().any(|word| SENTENCE_WORDS.contains(&word.to_lowercase().as_str()))
+    };
+    line.split(['\t', '"']).filter(is_sentence).map(prose).collect::<Vec<_>>().join(" ").trim().to_owned()
 }
 
 /// The words of a row or of JSON, as the classifier knows them from sentences: without numbers and marks.
@@ -125,6 +143,8 @@ mod tests {
         );
         assert!(screen("sensor.checking_balance\t12").unwrap_err().contains("finance"));
         assert!(screen("light.a\ton\n10:00\tDentist").unwrap_err().contains("health"));
+        let typed = "light.a\ton\nsensor.note\tthe spare is under the mat";
+        assert_eq!(screen(typed).unwrap(), "light.a\ton\n(1 line withheld as private)");
         let named =
             ["see example.org", "see image.png.", "run update.sh", "on remote.example.org", "into the light.Then"];
         for unjudged in ["Lunch by the lake", "calendar.home\ton\tLunch, with light.porch"].into_iter().chain(named) {

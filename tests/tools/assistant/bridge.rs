@@ -10,8 +10,12 @@ use super::{Running, UNLOCK, quiet};
 use crate::support::stand_in::{Reply, StandIn};
 use crate::support::{Home, eventually};
 
+const TOKEN: &str = "0123456789abcdef";
+
 struct Bridge {
     address: String,
+    /// The header with the token, which every request gets.
+    authorization: String,
     _running: Running,
 }
 
@@ -20,14 +24,23 @@ impl Bridge {
         Self::of(Running::start(home, "agent-ctl serve --port 0"))
     }
 
+    /// A bridge whose owner lets a spoken yes confirm anything.
+    fn trusting(home: &mut Home) -> Self {
+        home.configure("[bridge]\nconfirm = true");
+        let mut bridge = Self::start(home.set("HOMEAI_BRIDGE_TOKEN", TOKEN));
+        bridge.authorization = format!("authorization: Bearer {TOKEN}\r\n");
+        bridge
+    }
+
     fn of(running: Running) -> Self {
-        Self { address: running.says("listens on http://"), _running: running }
+        Self { address: running.says("listens on http://"), authorization: String::new(), _running: running }
     }
 
     /// The status, the head and the body of the reply.
     fn send(&self, line: &str, headers: &str, body: &str) -> (u16, String, Value) {
         let host = if headers.contains("host:") { String::new() } else { format!("host: {}\r\n", self.address) };
         let (mut stream, mut reply) = (TcpStream::connect(&self.address).unwrap(), Vec::new());
+        let headers = format!("{}{headers}", self.authorization);
         let request = format!("{line} HTTP/1.1\r\n{host}{headers}content-length: {}\r\n\r\n{body}", body.len());
         // A refusal may come before the request is all sent.
         let _ = (stream.write_all(request.as_bytes()), stream.read_to_end(&mut reply));
@@ -88,7 +101,7 @@ fn each_satellite_has_its_character_its_memories_and_its_conversation() {
 fn a_yes_counts_once_in_the_next_request_from_the_same_satellite() {
     let mut home = quiet(Home::new());
     let model = Model::local(&mut home);
-    let bridge = Bridge::start(&home);
+    let bridge = Bridge::trusting(&mut home);
     let question = "Shall I unlock front door? Yes or no?";
     model.will([say("Pardon?"), say("Noon."), say("Pardon?"), say("Pardon?"), say("Pardon?")]);
     assert_eq!(bridge.say("a", "unlock the front door"), question);
@@ -113,12 +126,43 @@ fn a_yes_counts_once_in_the_next_request_from_the_same_satellite() {
 }
 
 #[test]
+fn a_spoken_yes_only_secures_unless_the_owner_has_opted_in_and_set_a_token() {
+    let mut home = quiet(Home::new());
+    let model = Model::local(&mut home);
+    for settings in ["", "[bridge]\nconfirm = true"] {
+        home.configure(settings);
+        let bridge = Bridge::start(&home);
+        model.will([say("Pardon?"), run(&[&format!("schedule-ctl add --every 1h -- {UNLOCK}")]), say("Pardon?")]);
+        for request in ["unlock the front door", "let me in every hour"] {
+            assert!(bridge.say("a", request).contains("can only lock, arm or close"));
+            assert_eq!(bridge.say("a", "yes"), "Pardon?");
+        }
+        assert_eq!(home.sent(), [""; 0]);
+    }
+    let bridge = Bridge::start(&home);
+    assert_eq!(bridge.say("a", "lock the front door"), "Shall I lock front door? Yes or no?");
+    bridge.say("a", "yes");
+    assert_eq!(home.sent(), ["lock.lock"]);
+}
+
+#[test]
+fn a_spoken_question_says_the_value_that_a_yes_would_set() {
+    let mut home = Home::new();
+    let model = Model::local(&mut home);
+    let bridge = Bridge::trusting(&mut home);
+    home.configure("[safety]\ncritical_domains = ['climate']");
+    model.will([run(&["ha-ctl set climate.hvac temperature=34"])]);
+    assert!(bridge.say("a", "I am freezing").contains("with temperature 34"));
+    assert_eq!(home.sent(), [""; 0]);
+}
+
+#[test]
 fn a_yes_covers_only_what_was_asked() {
     let mut home = quiet(Home::new());
     let model = Model::local(&mut home);
     let steps = |cmd: &str| json!({"name": "night", "steps": [{"type": "ha", "cmd": cmd}]}).to_string();
     home.write("homeai-data/routines/night.json", &steps("lock lock.front_door"));
-    let bridge = Bridge::start(&home);
+    let bridge = Bridge::trusting(&mut home);
     model.will([run(&["routine-ctl run night"]), run(&[UNLOCK])]);
     assert!(bridge.say("a", "good night").contains("Shall I lock front door?"));
     home.write("homeai-data/routines/night.json", &steps("unlock lock.front_door"));
@@ -134,14 +178,15 @@ fn a_yes_covers_only_what_was_asked() {
     assert!(bridge.say("a", "get up").contains("Shall I unlock"));
 
     home.configure("[bridge]\nconfirm = false");
-    assert!(Bridge::start(&home).say("b", "unlock the front door").contains("needs confirmation"));
+    home.set("HOMEAI_BRIDGE_TOKEN", "");
+    assert!(Bridge::start(&home).say("b", "lock the front door").contains("needs confirmation"));
 }
 
 #[test]
 fn a_yes_is_void_from_another_satellite_and_once_the_command_means_something_else() {
     let mut home = quiet(Home::new());
     let model = Model::local(&mut home);
-    let bridge = Bridge::start(&home);
+    let bridge = Bridge::trusting(&mut home);
     model.will([say("Pardon?"), run(&["ha-ctl undo"]), say("It has changed.")]);
     for (satellite, message) in [("a", "unlock the front door"), ("b", "yes")] {
         let body = json!({"message": message, "satellite_id": satellite, "conversation_id": "one"});

@@ -9,6 +9,7 @@ mod model;
 mod privacy;
 mod real;
 mod scheduled;
+mod secrets;
 mod slack;
 mod slack_server;
 mod turns;

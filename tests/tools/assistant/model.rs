@@ -85,6 +85,12 @@ impl Model {
         self
     }
 
+    /// Has the local model give the same answer to every request.
+    pub fn answers_everything(&self, text: &'static str) {
+        let answer = move |request: &Request| Provider::Ollama.answer(say(text), &request.json());
+        self.server.whenever("POST /api/chat", answer);
+    }
+
     /// The bodies of the requests so far.
     pub fn asked(&self) -> Vec<Value> {
         self.server.requests("POST *").iter().map(Request::json).collect()

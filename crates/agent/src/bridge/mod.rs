@@ -16,7 +16,7 @@ use net::Endpoint;
 use routes::Routes;
 
 use crate::provider::{self, Gateway};
-use crate::{Assistant, Channel, Log};
+use crate::{Assistant, Channel, Log, MayConfirm};
 
 const SHORTEST_TOKEN: usize = 16;
 
@@ -32,8 +32,9 @@ kit::settings_table! {
         token: Option<Secret>,
         /// The web pages that may call the bridge.
         origins: Vec<String>,
-        /// Whether a critical action can be confirmed through the bridge.
-        confirm: bool = true,
+        /// What a spoken yes confirms. By default it can only lock, arm and close. With `true` and a token it can
+        /// confirm anything, and with `false` nothing.
+        confirm: Option<bool>,
         /// The agent whose policy applies.
         agent: Option<String>,
         /// Whether OpenClaw takes the turns.
@@ -61,7 +62,7 @@ pub struct Options {
 pub struct Bridge {
     socket: TcpListener,
     door: Door,
-    can_confirm: bool,
+    may_confirm: MayConfirm,
     agent: Option<String>,
     gateway: Option<Gateway>,
 }
@@ -84,8 +85,14 @@ impl Bridge {
         let socket = TcpListener::bind(address).map_err(|error| {
             Kind::Failed.error(format!("cannot listen on {address}: {error}")).hint("is another bridge running?")
         })?;
+        // Anyone within earshot can say yes, and without a token any program on this machine can send one.
+        let may_confirm = match table.confirm {
+            Some(false) => MayConfirm::Nothing,
+            Some(true) if token.is_some() => MayConfirm::Anything,
+            _ => MayConfirm::Securing,
+        };
         let door = Door::new(token, &table.origins)?;
-        Ok(Self { socket, door, can_confirm: table.confirm, agent: table.agent, gateway })
+        Ok(Self { socket, door, may_confirm, agent: table.agent, gateway })
     }
 }
 
@@ -106,9 +113,9 @@ fn gateway(settings: &Settings, table: &BridgeSettings) -> Result<Gateway> {
 
 impl Channel for Bridge {
     fn serve(self: Box<Self>, assistant: Arc<Assistant>, stop: &AtomicBool, log: Log) -> Result<()> {
-        let Self { socket, door, can_confirm, agent, gateway } = *self;
+        let Self { socket, door, may_confirm, agent, gateway } = *self;
         let failed = |error| Kind::Failed.error(format!("the bridge has failed: {error}"));
         log(&format!("the bridge listens on http://{}", socket.local_addr().map_err(failed)?));
-        server::run(socket, door, Routes { assistant, can_confirm, agent, gateway, log }, stop).map_err(failed)
+        server::run(socket, door, Routes { assistant, may_confirm, agent, gateway, log }, stop).map_err(failed)
     }
 }

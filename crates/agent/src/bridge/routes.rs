@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use chrono::{TimeDelta, Utc};
+use chrono::TimeDelta;
 use hyper::StatusCode;
 use kit::{Error, Kind, Result};
 use modes::{Mode, Provider};
@@ -12,14 +12,14 @@ use serde_json::{Value, json};
 use skills::hooks::Event;
 
 use crate::provider::Gateway;
-use crate::{Answer, Assistant, ConversationStore, Id, Log, Medium, Place, Question, Quiet, plain};
+use crate::{Answer, Assistant, ConversationStore, Id, Log, MayConfirm, Medium, Place, Question, Quiet, plain};
 
 /// After so long a silence, whoever speaks to a satellite is starting afresh, and may be someone else.
 const LULL: TimeDelta = TimeDelta::minutes(15);
 
 pub(super) struct Routes {
     pub assistant: Arc<Assistant>,
-    pub can_confirm: bool,
+    pub may_confirm: MayConfirm,
     pub agent: Option<String>,
     pub gateway: Option<Gateway>,
     pub log: Log,
@@ -74,8 +74,8 @@ impl Routes {
         };
         let conversation =
             conversation.map_err(|_| Kind::Usage.error("satellite_id or conversation_id is too long"))?;
-        let (can_confirm, agent) = (self.can_confirm, self.agent.clone());
-        let place = Place { satellite, can_confirm, agent, ..Place::new(conversation, Medium::Voice) };
+        let (may_confirm, agent) = (self.may_confirm, self.agent.clone());
+        let place = Place { satellite, may_confirm, agent, ..Place::new(conversation, Medium::Voice) };
         let assistant = &self.assistant;
         match (assistant.open_question(&place), plain::verdict(&message)) {
             (Some(token), Some(is_yes)) => return assistant.decide(&place, &token, is_yes, &mut Quiet),
@@ -86,7 +86,7 @@ impl Routes {
             _ => {}
         }
         let last = ConversationStore::new(&assistant.env).read(&place.conversation)?.and_then(|known| known.updated_at);
-        if named.is_none() && last.is_some_and(|last| Utc::now() - last > LULL) {
+        if named.is_none() && last.is_some_and(|last| assistant.env.now() - last > LULL) {
             assistant.begin_anew(&place, Event::Reset)?.notes.iter().for_each(|note| (self.log)(note));
         }
         assistant.hear_through(self.gateway.as_ref(), &place, &message, &mut Quiet)

@@ -10,7 +10,7 @@ use serde_json::json;
 use super::event::{Deed, Event};
 use super::{Api, SlackSettings, markup};
 use crate::plain::COLOURS;
-use crate::{Answer, Assistant, CommandRequest, Id, Log, Medium, Place, Quiet, held};
+use crate::{Answer, Assistant, CommandRequest, Id, Log, MayConfirm, Medium, Place, Quiet, held};
 
 /// How many events are known again. Slack stops redelivering after about five minutes.
 const REMEMBERED: usize = 1000;
@@ -91,10 +91,11 @@ impl Desk {
     fn place(&self, event: &Event) -> Result<Place> {
         let key = [&event.channel].into_iter().chain(&event.thread).cloned().collect::<Vec<_>>().join("-");
         let confirmers = &self.table.confirmers;
+        // In a channel, somebody else may be the one to confirm.
+        let can_confirm = if event.is_direct { confirmers.contains(&event.user) } else { !confirmers.is_empty() };
         Ok(Place {
             is_shared: !event.is_direct,
-            // In a channel, somebody else may be the one to confirm.
-            can_confirm: if event.is_direct { confirmers.contains(&event.user) } else { !confirmers.is_empty() },
+            may_confirm: if can_confirm { MayConfirm::Anything } else { MayConfirm::Nothing },
             agent: self.table.agent.clone(),
             ..Place::new(Id::of("slack", &key)?, Medium::Slack)
         })

@@ -1,7 +1,6 @@
 //! Carrying out calls, and what of their results the model gets.
 
 use access::Grant;
-use std::time::Instant;
 
 use kit::{Kind, Result};
 use modes::Router;
@@ -12,7 +11,7 @@ use super::{Done, Held, Turn};
 use crate::conversation::Call;
 use crate::prompt::Skills;
 use crate::toolbox::Request;
-use crate::{CommandRequest, CommandResult, Confirmation, Medium, Message, Outcome, Question};
+use crate::{CommandRequest, CommandResult, Confirmation, MayConfirm, Medium, Message, Outcome, Question};
 
 const WAITING: &str = "Nothing was sent: this needs the user's confirmation, and they have not given it.";
 const NOT_RUN: &str = "Not run.";
@@ -62,7 +61,7 @@ impl Turn<'_> {
 
     fn load(&self, name: &str) -> CommandResult {
         match Skills::load(&self.settings).and_then(|skills| skills.text(name)) {
-            Ok((text, is_public)) => CommandResult { text, is_public, ..CommandResult::default() },
+            Ok((text, is_cleared)) => CommandResult { text, is_cleared, ..CommandResult::default() },
             Err(error) => error.into(),
         }
     }
@@ -75,7 +74,7 @@ impl Turn<'_> {
             return found;
         }
         (self.answer.text, self.answer.palette) = (format!("Pick a colour for {lights}:"), Some(lights.into()));
-        CommandResult { text: "The user has the picker.".into(), is_public: true, ..CommandResult::default() }
+        CommandResult { text: "The user has the picker.".into(), is_cleared: true, ..CommandResult::default() }
     }
 
     /// Records how the first of `calls` ended, which ran `words` if any. Returns whether the others can follow.
@@ -106,7 +105,7 @@ impl Turn<'_> {
             "exit_code": exit_code,
         });
         let mut text = self.hooks.filter(&self.models_env(), details, ran.text.clone());
-        let is_ours = ran.is_public && text == ran.text;
+        let is_ours = ran.is_cleared && text == ran.text;
         if text.len() > self.config.longest_part() {
             let end = text.floor_char_boundary(self.config.longest_part());
             let end = text[..end].rfind('\n').unwrap_or(end);
@@ -158,8 +157,14 @@ impl Turn<'_> {
     fn hold(&mut self, calls: &[Call], asked: Confirmation) -> Result<()> {
         self.messages.push(Message::passed_over(&calls[0], WAITING));
         self.pass_over(&calls[1..]);
-        if !self.place.can_confirm {
-            return Err(asked.refusal);
+        match self.place.may_confirm {
+            MayConfirm::Nothing => return Err(asked.refusal),
+            MayConfirm::Securing if !asked.is_securing => {
+                let error = "a spoken yes can only lock, arm or close something, so please do this another way";
+                let hint = "to let a spoken yes confirm anything, set `confirm = true` and a token under [bridge]";
+                return Err(Kind::NeedsConfirmation.error(error).hint(hint));
+            }
+            _ => {}
         }
         let is_spoken = self.place.medium == Medium::Voice;
         // A misled model could otherwise have a speaker say "yes".
@@ -172,11 +177,10 @@ impl Turn<'_> {
         self.held = Some(Held {
             token,
             author: self.author.clone(),
-            expires: Instant::now() + self.config.confirm_within,
             satellite: self.place.satellite.clone(),
             deeds: self.deeds.clone(),
             calls: calls.to_vec(),
-            terms: asked.terms,
+            terms: asked.terms.until(self.settings.env().now() + self.config.confirm_within),
             request: self.request.clone(),
             marks: self.marks.clone(),
             done: self.done.iter().map(|done| Done { said: String::new(), ..*done }).collect(),

@@ -18,7 +18,9 @@ use crate::conversation::{Call, Marks};
 use crate::plain::{self, Plain};
 use crate::provider::{Gateway, Watch};
 use crate::store::Open;
-use crate::{Answer, Assistant, CommandRequest, ConversationStore, Listener, Medium, Message, Outcome, Place};
+use crate::{
+    Answer, Assistant, CommandRequest, ConversationStore, Listener, MayConfirm, Medium, Message, Outcome, Place,
+};
 
 /// A turn that is under way. It holds its conversation's lock.
 pub(crate) struct Turn<'a> {
@@ -55,12 +57,12 @@ struct Done {
 pub(crate) struct Held {
     /// What the reply has to come with.
     pub token: String,
-    pub expires: Instant,
     /// Where the question was heard.
     pub satellite: Option<String>,
     /// The call that needs the yes, and those after it.
     calls: Vec<Call>,
-    terms: Grant,
+    /// What a yes covers, and until when it counts.
+    pub terms: Grant,
     request: String,
     marks: Marks,
     author: Env,
@@ -71,11 +73,7 @@ pub(crate) struct Held {
 impl Held {
     /// Whether its question can be answered from a place in its conversation.
     pub fn is_for(&self, place: &Place) -> bool {
-        place.can_confirm && self.satellite == place.satellite
-    }
-
-    pub fn is_in_time(&self) -> bool {
-        Instant::now() < self.expires
+        place.may_confirm != MayConfirm::Nothing && self.satellite == place.satellite
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use chrono::Utc;
 use chrono_tz::Tz;
 use kit::env::Env;
 use kit::{Kind, Result};
@@ -126,7 +125,7 @@ impl Turn<'_> {
             // A damaged store costs the turn its memories, not its answer.
             Err(error) => Some(error.message.clone()),
         });
-        let now = Utc::now().with_timezone(&zone);
+        let now = settings.env().now().with_timezone(&zone);
         let (character, medium, skills) = (&self.character, self.place.medium, &Skills::load(&settings)?);
         let prompt = Prompt {
             character,

@@ -73,7 +73,7 @@ pub(super) fn cause(facts: &Facts, rules: &Rules, entity: &str, action: &str) ->
 }
 
 /// Whether an action locks, arms or closes. Every other critical action counts as opening.
-pub(super) fn is_securing(facts: &Facts, entity: &str, action: &str) -> bool {
+pub fn is_securing(facts: &Facts, entity: &str, action: &str) -> bool {
     match id::domain(entity) {
         "lock" => action == "lock",
         "alarm_control_panel" => action.starts_with("alarm_arm_"),

@@ -16,6 +16,7 @@ mod tables;
 #[cfg(test)]
 mod tests;
 
+pub use critical::is_securing;
 pub use forbidden::Forbidden;
 pub use inventory::{Restriction, restrictions};
 pub use judge::{Finding, Status};

@@ -7,8 +7,10 @@ use kit::Error;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::free_text::{self, BLANK, blank_free_text};
 use crate::model::outcome::Row;
 use crate::model::scene_state::Change;
+use crate::model::secrets;
 
 /// What a line records.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,4 +59,48 @@ pub struct Line {
     /// The run that this write undoes.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub undoes: Option<String>,
+    /// Whether its free text comes from a private store, and so is left out of the file.
+    #[serde(skip)]
+    pub is_private: bool,
+}
+
+impl Line {
+    /// The line as it is written: with the time, and without private text.
+    pub(super) fn stamped(self) -> Self {
+        let line = Self { time: chrono::Utc::now().into(), ..self };
+        if line.is_private { line.without_free_text() } else { line }
+    }
+
+    /// The line without what people or models wrote into it, such as a message or a to-do item.
+    pub(super) fn without_free_text(mut self) -> Self {
+        if !blank_free_text(&mut self.calls) {
+            return self;
+        }
+        let name: Vec<_> = self.command.split(' ').take(2).collect();
+        self.command = format!("{} {BLANK}", name.join(" "));
+        for row in &mut self.results {
+            row.detail.clear();
+            if free_text::holds_text(row.subject()) {
+                (row.before, row.after) = (None, None);
+            }
+        }
+        // A server's error may repeat what it was sent.
+        self.error = self.error.map(|error| error.kind.error(BLANK));
+        self
+    }
+
+    /// Format version 1 logged the secrets in a server's errors.
+    pub(super) fn without_secrets(mut self) -> Self {
+        let Some(error) = &mut self.error else { return self };
+        error.message = secrets::without(&error.message, &[]);
+        for row in &mut self.results {
+            row.detail = secrets::without(&row.detail, &[]);
+        }
+        self
+    }
+
+    /// Whether its free text has been left out.
+    pub fn has_blanks(&self) -> bool {
+        self.command.ends_with(BLANK)
+    }
 }

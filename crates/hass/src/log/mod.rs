@@ -1,12 +1,16 @@
 //! The action log: one line of JSON for every write and every refusal.
 
+mod free_text;
 mod line;
 mod stub;
 
 use std::cmp::Reverse;
 use std::fs::File;
-use std::path::PathBuf;
+use std::io::{BufRead, BufReader};
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
 
+pub use free_text::blank_free_text;
 use kit::settings::Settings;
 use kit::{Error, Kind, Result, store};
 pub use line::{Event, Line};
@@ -25,6 +29,8 @@ pub struct Log {
     stubs: PathBuf,
     /// Whether writes are sent even if they cannot be logged.
     pub(crate) is_optional: bool,
+    /// Whether the reader is an outsider, who gets the lines without their free text.
+    pub(crate) is_read_by_outsider: bool,
 }
 
 kit::settings_table! {
@@ -61,6 +67,7 @@ impl Log {
             only_trouble,
             stubs: env.data_dir().join(".sending"),
             is_optional: false,
+            is_read_by_outsider: env.caller().is_outsider(),
         })
     }
 
@@ -74,7 +81,21 @@ impl Log {
         let mut stubs = if self.path.is_some() { stub::lines(&self.stubs)? } else { Vec::new() };
         stubs.retain(|stub| !self.has_write_of(stub));
         stubs.sort_by_key(|stub| Reverse(stub.time));
-        Ok(stubs.into_iter().chain(self.written()?))
+        let is_read_by_outsider = self.is_read_by_outsider;
+        Ok(stubs.into_iter().chain(self.written()?).map(move |line| {
+            let line = line.without_secrets();
+            if is_read_by_outsider { line.without_free_text() } else { line }
+        }))
+    }
+
+    /// Removes the free text from every line whose JSON passes `is_meant`, in the rotated files too.
+    pub fn erase_free_text(&self, is_meant: impl Fn(&str) -> bool) -> Result<()> {
+        let Some(path) = &self.path else { return Ok(()) };
+        let rotated = (1..).map(|age| PathBuf::from(format!("{}.{age}", path.display())));
+        for path in [path.clone()].into_iter().chain(rotated).take_while(|path| path.is_file()) {
+            erase_in_file(&path, &is_meant).map_err(|error| Error::file("rewrite the action log", &path, error))?;
+        }
+        Ok(())
     }
 
     /// A writer can be killed between writing its line and removing its stub.
@@ -119,10 +140,24 @@ impl Log {
     }
 }
 
-impl Line {
-    fn stamped(self) -> Self {
-        Self { time: chrono::Utc::now().into(), ..self }
+/// Each line is overwritten where it is and padded to its old length, so writers can go on appending meanwhile.
+fn erase_in_file(path: &Path, is_meant: impl Fn(&str) -> bool) -> std::io::Result<()> {
+    let file = File::options().read(true).write(true).open(path)?;
+    let mut offset = 0;
+    for bytes in BufReader::new(&file).split(b'\n') {
+        let bytes = bytes?;
+        if is_meant(&String::from_utf8_lossy(&bytes))
+            && let Ok(line) = serde_json::from_slice::<Line>(&bytes)
+        {
+            let mut shorter = serde_json::to_vec(&line.without_free_text())?;
+            if shorter.len() <= bytes.len() {
+                shorter.resize(bytes.len(), b' ');
+                file.write_all_at(&shorter, offset)?;
+            }
+        }
+        offset += bytes.len() as u64 + 1;
     }
+    Ok(())
 }
 
 impl Writer {

@@ -6,13 +6,16 @@ use serde_json::{Map, Value};
 /// Query parameters that grant access, as in a camera's `entity_picture`.
 const URL_SECRETS: [&str; 4] = ["token=", "authSig=", "api_key=", "password="];
 
+/// A run of letters and digits that is this long is taken for a key.
+const SHORTEST_KEY: usize = 24;
+
 /// Whether a field or attribute of this name holds a secret.
 pub fn is_secret(name: &str) -> bool {
     names_secret(name.as_bytes())
 }
 
 fn names_secret(name: &[u8]) -> bool {
-    const NAMES: [&str; 6] = ["code", "pin", "usercode", "passcode", "pin_code", "api_key"];
+    const NAMES: [&str; 7] = ["webhook_id", "code", "pin", "usercode", "passcode", "pin_code", "api_key"];
     const ENDINGS: [&str; 9] =
         ["token", "password", "secret", "_pin", "alarm_code", "lock_code", "door_code", "user_code", "access_code"];
     let ends_with = |ending: &&str| {
@@ -74,19 +77,59 @@ fn redact_url(url: &mut String) {
     }
 }
 
-/// `text` with each of `secrets` blanked, for a server's message that repeats what it was sent.
+/// A server's message without the `secrets` that it was sent, and without any secret of its own that it gives away.
 pub fn without(text: &str, secrets: &[String]) -> String {
-    secrets
-        .iter()
-        .filter(|secret| !secret.is_empty())
-        .fold(text.to_owned(), |text, secret| text.replace(secret, REDACTED))
+    let text = replace_all(text, secrets);
+    let mut words: Vec<String> = Vec::new();
+    let mut is_secret_next = false;
+    for word in text.split(' ') {
+        let is_blanked = is_secret_next;
+        let before = words.last().map_or("", String::as_str);
+        // A comma continues a list of secrets.
+        is_secret_next = introduces_secret(before, word) || is_blanked && word.ends_with(',');
+        words.push(if is_blanked { REDACTED.into() } else { without_inner_secrets(word) });
+    }
+    words.join(" ")
+}
+
+fn replace_all(text: &str, secrets: &[String]) -> String {
+    let secrets = secrets.iter().filter(|secret| !secret.is_empty());
+    secrets.fold(text.to_owned(), |text, secret| text.replace(secret, REDACTED))
+}
+
+/// Whether a secret follows these two words, as it does after `webhook id`, `Bearer` and `'api_key':`.
+fn introduces_secret(before: &str, word: &str) -> bool {
+    let name = word.trim_matches(|c: char| !c.is_alphanumeric());
+    let is_id = ["id", "ids", "id(s"].iter().any(|id| name.eq_ignore_ascii_case(id));
+    // "Status code: 500" and "invalid token: expired" are prose, so a bare name has to be a compound or in quotes.
+    let is_field = word.ends_with(':') && (word.contains(['_', '\'', '"']) || name.eq_ignore_ascii_case("password"));
+    before.eq_ignore_ascii_case("webhook") && is_id || name == "Bearer" || is_field && is_secret(name)
+}
+
+/// One word without the secrets in a URL, after `NAME=`, or in the form of a long random text.
+fn without_inner_secrets(word: &str) -> String {
+    let mut word = word.to_owned();
+    redact_url(&mut word);
+    if let Some((start, _)) = word.split_once("/api/webhook/") {
+        return format!("{start}/api/webhook/{REDACTED}");
+    }
+    if let Some((name, _)) = word.split_once('=')
+        && is_secret(name.trim_start_matches(|c: char| !c.is_alphanumeric()))
+    {
+        return format!("{name}={REDACTED}");
+    }
+    let is_entity = crate::id::normalise(word.trim_matches(|c: char| !c.is_alphanumeric())).is_some();
+    let runs = word.split(|c: char| !c.is_ascii_alphanumeric());
+    let is_random = |run: &&str| run.len() >= SHORTEST_KEY && run.contains(|c: char| c.is_ascii_digit());
+    let random: Vec<_> = runs.filter(is_random).map(str::to_owned).collect();
+    if is_entity && !word.contains(char::is_uppercase) { word } else { replace_all(&word, &random) }
 }
 
 /// A word from [`redact_words`] without `secrets`: as the whole word, after its `=`, or as a value in its JSON.
 pub(crate) fn without_value(word: &str, secrets: &[String]) -> String {
     let value = word.split_once('=').map_or(word, |(_, value)| value);
     if secrets.iter().any(|secret| [word, value].iter().any(|text| text.trim() == secret.trim())) {
-        return without(word, &secrets.iter().map(|secret| secret.trim().to_owned()).collect::<Vec<_>>());
+        return replace_all(word, &secrets.iter().map(|secret| secret.trim().to_owned()).collect::<Vec<_>>());
     }
     let blank = Value::from(REDACTED).to_string();
     secrets.iter().filter(|secret| !secret.is_empty()).fold(word.to_owned(), |word, secret| {
@@ -147,6 +190,24 @@ mod tests {
             })
         );
         assert_eq!(without("bad code 4711", &taken), "bad code [redacted]");
+    }
+
+    #[test]
+    fn a_servers_message_loses_the_secrets_that_it_was_not_sent() {
+        for message in [
+            "Device(s) with webhook id(s) s3cret, s3cret not connected to local push notifications",
+            "cannot post to https://home/api/webhook/s3cret",
+            "401 for url 'https://x/y?api_key=s3cret'",
+            "cannot open rtsp://me:s3cret@cam/1",
+            "bad header Authorization: Bearer s3cret",
+            "invalid data {'access_token': 's3cret'}",
+            "login failed (password=s3cret)",
+            "https://api.example/bot12:s3cret0123456789abcdefghijkl/send timed out",
+        ] {
+            assert!(!without(message, &[]).contains("s3cret"), "{message}");
+        }
+        let harmless = "Invalid code for lock.a0123456789abcdef0123456789, status code: 500";
+        assert_eq!(without(harmless, &[]), harmless);
     }
 
     #[test]

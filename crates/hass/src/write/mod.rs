@@ -1,4 +1,4 @@
-//! The one door for writes: plan, permit, announce, send, watch, log.
+//! The one path of every write: plan, permit, send, watch, log.
 
 mod announcement;
 mod entrances;
@@ -13,7 +13,7 @@ mod watch;
 
 use std::time::{Duration, Instant};
 
-use access::{Consent, Requester};
+use access::{Consent, Requester, Sensitivity};
 use kit::{Kind, Result};
 pub use results::WriteReport;
 
@@ -27,7 +27,7 @@ use crate::{Facts, House, Intent, secrets};
 /// How long a write is watched by default.
 const WAIT: Duration = Duration::from_secs(6);
 /// How long after its start a request ends by default: agent runtimes stop waiting at 10 s.
-const WHOLE: Duration = Duration::from_secs(9);
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(9);
 
 /// How a write is to be made.
 #[derive(Debug, Clone, Default)]
@@ -44,6 +44,8 @@ pub struct Options {
     pub wait: Wait,
     /// The command line behind the request, for hints and the log.
     pub command: Vec<String>,
+    /// The label of the text in the command line. It is private when a job announces what it read from memory.
+    pub sensitivity: Sensitivity,
     /// Names the run that the write belongs to, such as one routine's, in the log.
     pub run: String,
 }
@@ -63,7 +65,7 @@ pub enum Mode {
 /// How long to watch for the result of a write.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Wait {
-    /// As long as fits in an agent's patience.
+    /// As long as an agent's runtime waits for a command.
     #[default]
     Usual,
     /// This long after sending, or until what is on its way is there.
@@ -109,6 +111,7 @@ impl House {
             command: kit::text::command_line(&command),
             calls: serde_json::json!(plan.calls()),
             undoes: intent.undoes,
+            is_private: !options.sensitivity.may_be_logged(),
             ..Line::default()
         };
         let mut acted = WriteReport { notes: intent.notes, via: intent.via, ..WriteReport::default() };
@@ -137,7 +140,7 @@ impl House {
             log.append(Line { event: Event::Confirmed, ..line.clone() })?;
         }
         let wait = match options.wait {
-            Wait::Usual => Some(WHOLE.saturating_sub(began.elapsed()).clamp(Duration::from_secs(1), WAIT)),
+            Wait::Usual => Some(REQUEST_TIMEOUT.saturating_sub(began.elapsed()).clamp(Duration::from_secs(1), WAIT)),
             Wait::For(time) => Some(time),
             Wait::No => None,
         };
@@ -151,9 +154,9 @@ impl House {
         let is_connected = watch::send(self, &mut session, permit, withheld, wait, to_the_end, &mut acted);
         // What the calls may have changed behind our back is asked again.
         session.facts.snapshot_mut().answers.retain(|query, _| !query.is_response());
-        let is_foreseeable =
+        let is_predictable =
             plan.reach().iter().all(|finding| matches!(finding.status, Status::Free | Status::Critical));
-        if is_connected && (is_foreseeable && wait.is_some() || session.forget().is_ok()) {
+        if is_connected && (is_predictable && wait.is_some() || session.forget().is_ok()) {
             self.session = Some(session);
         }
         acted.results.extend(intent.settled);

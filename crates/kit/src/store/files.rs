@@ -142,6 +142,17 @@ pub fn lock(path: &Path) -> Result<File> {
     }
 }
 
+/// As [`lock`], but returns `None` at once if somebody else has the lock.
+pub fn try_lock(path: &Path) -> Result<Option<File>> {
+    let lock_path = lock_path(&real(path));
+    let file = open_append(&lock_path)?;
+    match file.try_lock() {
+        Ok(()) => Ok(is_at(&file, &lock_path).then_some(file)),
+        Err(TryLockError::WouldBlock) => Ok(None),
+        Err(TryLockError::Error(error)) => Err(Error::file("lock", path, error)),
+    }
+}
+
 /// Tries to take a lock until `patience` has run out, and returns whether it was taken.
 pub fn lock_within(patience: Duration, try_lock: impl Fn() -> Result<(), TryLockError>) -> bool {
     let deadline = Instant::now() + patience;

@@ -1,4 +1,4 @@
-//! The work behind the engine. Each piece gets a fresh context, so it sees the settings as they are now.
+//! Runs what the scheduler finds due. Each run gets a fresh context, so it sees the current settings.
 
 use access::Caller;
 use access::{Consent, Grant, Sensitivity};
@@ -96,7 +96,7 @@ impl Runner for JobRunner {
 }
 
 /// Runs a job's command, announces how it went if the job says so, and returns its output in a line or a few.
-/// That goes into the history, so it is empty if it may hold memories.
+/// That goes into the history, so it is empty if its label forbids logging.
 /// It runs with the limits of both its author and whoever starts it.
 pub fn run_job(job: &Job, grant: &Grant, context: &mut Context) -> Result<String, Box<RunError>> {
     // A job that another runs by hand is only a step of that one.
@@ -122,7 +122,10 @@ fn run_and_announce(
     let consent = &Consent::Granted(grant.clone());
     let command = context.tools.parse_nested(&job.command);
     let is_turn = command.as_ref().is_ok_and(|command| command.entry.effect == Effect::Delegates);
-    let report = command.and_then(|command| command.run_within(consent, context).value);
+    let (report, label) = match command.map(|command| command.run_within(consent, context)) {
+        Ok(response) => (response.value, response.metadata.sensitivity),
+        Err(error) => (Err(error), Sensitivity::Household),
+    };
     let mut output = report.as_ref().map(|report| in_words(&**report, is_turn)).unwrap_or_default();
     if is_turn {
         output = without_silence_words(&output);
@@ -134,11 +137,10 @@ fn run_and_announce(
     let scheduled = if is_scheduled { context.scheduled.take() } else { None };
     let fail = |error: Error, context: &mut Context| {
         let retry_from = scheduled.as_ref().and_then(|run| run.retry_from(error.kind, context));
-        Box::new(RunError { error, is_private: is_turn || context.metadata().has_private_errors(), retry_from })
+        Box::new(RunError { error, is_private: context.metadata().has_private_errors(), retry_from })
     };
     let failure = failure.map(|error| fail(error, context));
-    let (is_private, title) =
-        (context.metadata().sensitivity == Sensitivity::Private, job.name.as_deref().unwrap_or("A scheduled job"));
+    let title = job.name.as_deref().unwrap_or("A scheduled job");
     // The owner's alert takes that route too.
     let is_alerted = scheduled.is_some() && job.announce == Some(Announce::Notify);
     let text = match &failure {
@@ -156,14 +158,16 @@ fn run_and_announce(
     });
     if let Some((route, text)) = job.announce.as_ref().zip(text) {
         let run = std::mem::take(&mut context.options.run);
-        let announced =
-            announcement(route, &text, context.tools).and_then(|command| command.run_within(consent, context).value);
+        let announced = announcement(route, &text, context.tools).and_then(|mut command| {
+            command.options.sensitivity = label;
+            command.run_within(consent, context).value
+        });
         context.options.run = run;
         if let (None, Some(error)) = (&failure, announced.map_or_else(Some, |report| report.failure())) {
             return Err(fail(error.about("it ran, but could not be announced"), context));
         }
     }
-    failure.map_or(Ok(if is_private { String::new() } else { output }), Err)
+    failure.map_or(Ok(if label.may_be_logged() { output } else { String::new() }), Err)
 }
 
 /// An answer without the lines that hold only a word for "nothing to say".
@@ -176,7 +180,7 @@ fn without_silence_words(answer: &str) -> String {
     SILENCE_WORDS.iter().fold(lines.join("\n"), |text, word| text.replace(word, "")).trim().to_owned()
 }
 
-/// A model's job shows a group no more than the model itself could.
+/// The text that a model's job may post to a group. It gets the same checks as the model's own answers there.
 fn for_a_group(text: &str, context: &Context) -> String {
     if context.metadata().skills.is_empty() {
         Classifier::new(&context.env).redact(text)

@@ -20,17 +20,21 @@ pub struct ModelCommands(pub Tools);
 
 impl Runner for ModelCommands {
     fn run(&self, env: &Env, order: &CommandRequest) -> Outcome {
-        let invocation = match self.0.parse(&order.words) {
+        let mut invocation = match self.0.parse(&order.words) {
             Ok(Parsed::Run(invocation)) => invocation,
             Ok(Parsed::Text(help)) => {
                 return Outcome::Ran(CommandResult {
                     text: help.to_string(),
-                    is_public: true,
+                    is_cleared: true,
                     ..CommandResult::default()
                 });
             }
-            Err(error) => return Outcome::Ran(CommandResult { is_public: true, ..error.into() }),
+            Err(error) => return Outcome::Ran(CommandResult { is_cleared: true, ..error.into() }),
         };
+        if env.caller().is_model() && !env.caller().is_outsider() {
+            // This model has been shown memories, and may repeat them in its arguments.
+            invocation.options.sensitivity = Sensitivity::Private;
+        }
         let mut context = Context::unattended(env.clone(), self.0);
         let Some(name) = &order.exact else { return run(&invocation, order, &mut context) };
         // The command then finds what the name was judged by.
@@ -70,7 +74,7 @@ fn run(invocation: &Invocation, request: &CommandRequest, context: &mut Context)
             _ => metadata.needed_grant.clone(),
         };
         if !needed.is_empty() {
-            return Outcome::Asked(confirmation(invocation, refusal, needed));
+            return Outcome::Asked(confirmation(invocation, refusal, needed, context));
         }
     }
     let calls = &metadata.calls;
@@ -93,7 +97,7 @@ fn run(invocation: &Invocation, request: &CommandRequest, context: &mut Context)
     Outcome::Ran(CommandResult {
         may_have_run,
         is_silent: invocation.has(Trait::Silent) || is_told_by_calls && calls.iter().all(repeats::is_silent),
-        is_public: metadata.sensitivity == Sensitivity::Public && invocation.has(Trait::PrintsNothingPrivate),
+        is_cleared: is_cleared(&metadata),
         deeds: repeats::keys(calls).chain(line).collect(),
         categories: metadata.topics.into_iter().collect(),
         scripts: metadata.skills,
@@ -101,10 +105,26 @@ fn run(invocation: &Invocation, request: &CommandRequest, context: &mut Context)
     })
 }
 
-fn confirmation(invocation: &Invocation, refusal: &Error, needed: Grant) -> Confirmation {
+/// Whether the label says that an outsider may read all of the output. Output with a topic also holds text from the
+/// house or another service, which has no label.
+fn is_cleared(metadata: &Metadata) -> bool {
+    matches!(metadata.sensitivity, Sensitivity::Public | Sensitivity::Shareable) && metadata.topics.is_empty()
+}
+
+fn confirmation(invocation: &Invocation, refusal: &Error, needed: Grant, context: &mut Context) -> Confirmation {
     let (text, spoken) = wording::question(invocation, refusal, &needed);
     let hint = refusal.hint.clone().unwrap_or_else(|| format!("the user can run: {}", invocation.shown()));
-    Confirmation { text, spoken, terms: needed, refusal: refusal.clone().hint(hint) }
+    let is_securing = only_secures(&needed, context);
+    Confirmation { text, spoken, is_securing, terms: needed, refusal: refusal.clone().hint(hint) }
+}
+
+/// Whether all that a grant covers is locking, arming or closing. What cannot be checked counts as opening.
+fn only_secures(grant: &Grant, context: &mut Context) -> bool {
+    let actions: Option<Vec<_>> = grant.approvals().map(|it| Some((&it.subject, it.action.as_ref()?))).collect();
+    let Some(actions) = actions else { return false };
+    let secures = context
+        .survey(|facts| Ok(actions.iter().all(|(entity, action)| hass::guard::is_securing(facts, entity, action))));
+    secures.unwrap_or(false)
 }
 
 /// The consent to run with, unless the request repeats an earlier one, or no longer means what a person agreed to.

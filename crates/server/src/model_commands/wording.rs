@@ -1,4 +1,4 @@
-//! Questions and outcomes in sentences of our own, in which no model has a hand.
+//! The wording of questions and outcomes. No model writes any of it, so none can mislead the person who confirms.
 
 use std::collections::BTreeSet;
 
@@ -11,14 +11,10 @@ use command::{Invocation, Trait};
 
 /// What a person is asked before `invocation` runs with the grant that it needs: on a screen, and aloud.
 pub(super) fn question(invocation: &Invocation, refusal: &Error, needed: &Grant) -> (String, String) {
-    let (reason, all) = (refusal.message.replace(". Nothing was sent", ""), some_of(needed.shown(), 50));
-    let (first, rest) = reason.split_at(reason.ceil_char_boundary(1));
-    let command = invocation.shown();
-    let text = format!(
-        "Allow `{}`?\n{}{rest}.\nYour answer covers: {all}",
-        command.trim_end_matches(" --"),
-        first.to_uppercase()
-    );
+    let (first, rest) = refusal.message.split_at(refusal.message.ceil_char_boundary(1));
+    let (command, covered) = (invocation.shown(), some_of(needed.shown(), 50));
+    let command = command.trim_end_matches(" --");
+    let text = format!("Allow `{command}`?\n{}{rest}.\nYour answer covers: {covered}", first.to_uppercase());
 
     let actions: BTreeSet<_> = needed.approvals().map(aloud).collect();
     let when = if invocation.has(Trait::StoresJob) { ", on a schedule" } else { "" };

@@ -49,6 +49,8 @@ pub(super) struct Answered(Answer);
 
 impl Answered {
     fn new(mut answer: Answer, context: &mut Context) -> Self {
+        // The model has been shown the memories that this caller may read.
+        context.label_private_store();
         context.note_all(std::mem::take(&mut answer.notes));
         Self(answer)
     }
@@ -60,7 +62,7 @@ impl Command for Ask {
     type Output = Answered;
 
     fn run(self, context: &mut Context) -> Result<Answered> {
-        let place = self.who.place(self.conversation.clone().map_or_else(Id::fresh, Ok)?, context);
+        let place = self.who.place(self.conversation.clone().map_or_else(|| Id::fresh(&context.env), Ok)?, context);
         if self.conversation.is_some() && place.medium != Medium::Unattended {
             super::may_read_conversations(context)?;
         }

@@ -1,4 +1,4 @@
-use agent::{Answer, Id, Place};
+use agent::{Answer, Id, MayConfirm, Place};
 use clap::Args;
 use kit::{Kind, Result};
 use output::{Report, View};
@@ -31,7 +31,8 @@ impl Command for Chat {
         context.settings()?;
         let (assistant, mut dialogue) = (super::assistant(context)?, context.console.dialogue()?);
         let can_confirm = dialogue.has_person() && !context.caller().is_agent();
-        let place = Place { can_confirm, ..self.who.place(self.conversation, context) };
+        let may_confirm = if can_confirm { MayConfirm::Anything } else { MayConfirm::Nothing };
+        let place = Place { may_confirm, ..self.who.place(self.conversation, context) };
         let mut answers = Vec::new();
         while let Some(text) = dialogue.read() {
             let mut outcome = match text.trim() {
@@ -58,7 +59,7 @@ impl Command for Chat {
                 outcome = assistant.decide(&place, &question.token, is_yes, &mut *dialogue);
             }
         }
-        let failure = answers.iter().find_map(|answer| answer.failure.as_ref()).filter(|_| !place.can_confirm);
+        let failure = answers.iter().find_map(|answer| answer.failure.as_ref()).filter(|_| !can_confirm);
         if let Some(error) = failure {
             context.exit_with(error.kind.exit_code());
         }

@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use agent::{Conversation, ConversationStore, Id, Role};
-use chrono::Utc;
 use clap::Args;
 use kit::Result;
 use kit::text::{count, parse_duration};
@@ -150,7 +149,7 @@ impl Command for Delete {
         let shelf = ConversationStore::new(&context.env);
         let mut deleted = self.conversations.iter().collect::<HashSet<_>>().len();
         shelf.delete(&self.conversations)?;
-        if let Some(time) = self.older_than.map(|age| Utc::now() - age) {
+        if let Some(time) = self.older_than.map(|age| context.env.now() - age) {
             for old in all(context)?.iter().filter(|it| it.updated_at.is_some_and(|last| last < time)) {
                 deleted += usize::from(shelf.delete_if_older(&old.id.parse()?, time)?);
             }

@@ -18,7 +18,7 @@ pub(crate) const TOOL: Tool = Tool {
     about: "Talk to the household assistant: in a terminal, in Slack, or through the voice bridge",
     group: "assistant",
     topic: Some(modes::Category::Chat),
-    traits: &[Trait::PrintsMemories, Trait::RunsLaterAsCaller],
+    traits: &[Trait::TakesPrivateText, Trait::RunsLaterAsCaller],
     groups: &[],
     commands: &[
         entry::<ask::Ask>(),
@@ -44,11 +44,7 @@ fn outside_a_turn(context: &Context) -> Result<()> {
 }
 
 /// Stored conversations hold whatever the household has said.
-fn may_read_conversations(context: &Context) -> Result<()> {
-    if context.caller().is_outsider() {
-        let error =
-            Kind::Blocked.error("blocked: conversations are withheld from a reader who may be outside the home");
-        return Err(error.hint("tell the user"));
-    }
+fn may_read_conversations(context: &mut Context) -> Result<()> {
+    context.open_private_store("conversations are")?;
     outside_a_turn(context)
 }

@@ -73,6 +73,11 @@ impl Command for Log {
             line.changes.clear();
             lines.push(line);
         }
+        context.label_private_store();
+        let blanked = lines.iter().filter(|line| line.has_blanks()).count();
+        if blanked > 0 && context.caller().is_outsider() {
+            context.note(format!("the text of {} is withheld from this caller", kit::text::count(blanked, "line")));
+        }
         lines.reverse();
         Ok(Lines { lines, zone })
     }

@@ -49,7 +49,7 @@ impl Command for Add {
     fn run(self, context: &mut Context) -> Result<Stored> {
         let named = self.whose.character_id.clone();
         self.check()?;
-        let added =
+        let mut added =
             self.whose.with(context, |library| library.add(self.scope, &self.text, self.category.as_deref()))?;
         if !added.stored {
             context.note("that was remembered already");
@@ -61,6 +61,10 @@ impl Command for Add {
         }
         if let Some(id) = named.filter(|id| matches!(CharacterStore::new(&context.env).get(id), Ok(None))) {
             context.note(format!("no character has the id {id} yet; `character-ctl list` shows the ids"));
+        }
+        // As a step or a job, the text comes from a stored command line that the caller may not read.
+        if context.caller().is_outsider() && !context.is_top_level() {
+            added.item.content = "(withheld from this caller)".into();
         }
         Ok(Stored(added))
     }

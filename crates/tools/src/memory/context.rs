@@ -32,14 +32,13 @@ impl Command for Brief {
     type Output = Block;
 
     fn run(self, context: &mut Context) -> Result<Block> {
-        let cloud =
-            self.cloud.then(|| options::audience(context.env.for_caller(context.caller().for_cloud()), context));
+        let reader = if self.cloud { context.caller().for_cloud() } else { context.caller().clone() };
         let zone = ZoneOption::default().for_showing(context);
-        let briefing = self.whose.with(context, |library| {
-            if let Some(audience) = cloud {
-                library.audience = audience;
-            }
-            library.brief(&self.text.join(" "), self.budget, &zone)
+        let briefing = context.as_caller(reader, |context| {
+            self.whose.with(context, |library| {
+                options::note_withheld(library, None)?;
+                library.brief(&self.text.join(" "), self.budget, &zone)
+            })
         })?;
         if briefing.left_out > 0 {
             context.note(format!("{} did not fit into --budget", kit::text::count(briefing.left_out, "line")));

@@ -24,7 +24,12 @@ pub(super) struct List {
 }
 
 #[derive(Serialize)]
-pub(super) struct Listed(Vec<Item>);
+#[serde(transparent)]
+pub(super) struct Listed {
+    items: Vec<Item>,
+    #[serde(skip)]
+    withheld: usize,
+}
 
 impl Command for List {
     const NAME: &str = "list";
@@ -32,7 +37,9 @@ impl Command for List {
     type Output = Listed;
 
     fn run(self, context: &mut Context) -> Result<Listed> {
-        let mut items = self.which.whose.with(context, |library| library.list(self.which.scope))?;
+        let Which { scope, whose } = self.which;
+        let (mut items, withheld) =
+            whose.with(context, |library| Ok((library.list(scope)?, options::note_missing_rows(library, scope)?)))?;
         if let Some(wanted) = &self.category {
             check_category(wanted, &items)?;
             items.retain(|item| matches!(&item.origin, Origin::Memory { category, .. } if category.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(wanted))));
@@ -41,7 +48,7 @@ impl Command for List {
         if cut > 0 {
             context.note(format!("{} not shown", kit::text::count(cut, "older memory")));
         }
-        Ok(Listed(items.split_off(cut)))
+        Ok(Listed { items: items.split_off(cut), withheld })
     }
 }
 
@@ -61,6 +68,7 @@ fn check_category(wanted: &str, items: &[Item]) -> Result<()> {
 
 impl Report for Listed {
     fn view(&self) -> View {
-        view::table(&self.0).listing().or_say("there are no memories").into()
+        let empty = if self.withheld > 0 { "no memory can be shown to this caller" } else { "there are no memories" };
+        view::table(&self.items).listing().or_say(empty).into()
     }
 }

@@ -3,6 +3,7 @@
 mod add;
 mod context;
 mod delete;
+mod erase;
 mod export;
 mod get;
 mod import;
@@ -24,7 +25,7 @@ pub(crate) const TOOL: Tool = Tool {
     about: "Remember things, and recall them by meaning",
     group: "memory",
     topic: None,
-    traits: &[Trait::Silent, Trait::PrintsMemories],
+    traits: &[Trait::Silent, Trait::TakesPrivateText],
     groups: &[("model", "Fetch or check the models that search by meaning")],
     commands: &[
         entry::<add::Add>(),

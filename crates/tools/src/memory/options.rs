@@ -1,10 +1,9 @@
 //! The arguments that several commands share.
 
 use characters::Id;
-use chrono::{Days, Utc};
+use chrono::Days;
 use chrono_tz::Tz;
 use clap::Args;
-use kit::env::Env;
 use kit::{Kind, Result};
 use memory::{Audience, Library, Note, Scope};
 use modes::classifier::Classifier;
@@ -33,7 +32,8 @@ impl Whose {
     pub fn with<T>(self, context: &mut Context, work: impl FnOnce(&mut Library) -> Result<T>) -> Result<T> {
         let mut library = Library::open(context.settings()?, self.character_id.clone())?;
         self.character_id.iter().try_for_each(|id| library.require_id(id))?;
-        library.audience = audience(context.env.clone(), context);
+        library.audience = audience(context);
+        context.label_private_store();
         if context.console.is_watched() {
             let bar = progress::bar(context, "indexing", "{pos}/{len}");
             library.on_progress = Box::new(move |done, total| {
@@ -47,14 +47,33 @@ impl Whose {
     }
 }
 
-/// The reader that `env` names.
-pub(super) fn audience(env: Env, context: &mut Context) -> Audience {
-    if env.caller().is_cloud() && !Classifier::new(&env).is_installed() {
+/// Tells an outsider what was withheld. The count does not depend on the query, so it gives nothing away.
+pub(super) fn note_withheld(library: &mut Library, scope: Option<Scope>) -> Result<()> {
+    if matches!(library.audience, Audience::Outside(_)) {
+        let personal = kit::text::count(library.count_withheld(scope, false)?, "private memory");
+        library
+            .remarks
+            .push(format!("withheld from this caller: {personal}, the notes, and any text that is sensitive"));
+    }
+    Ok(())
+}
+
+/// Tells an outsider how many memories a listing lacks, and returns that number.
+pub(super) fn note_missing_rows(library: &mut Library, scope: Option<Scope>) -> Result<usize> {
+    let count = library.count_withheld(scope, true)?;
+    if count > 0 {
+        library.remarks.push(format!("withheld from this caller: {}", kit::text::count(count, "private memory")));
+    }
+    Ok(count)
+}
+
+fn audience(context: &mut Context) -> Audience {
+    if context.caller().is_cloud() && !Classifier::new(&context.env).is_installed() {
         context.note(
-            "nothing is known to be fit to leave until the classifier is installed; run `memory-ctl model install`",
+            "no memory is shared with the cloud until the classifier is installed; run `memory-ctl model install`",
         );
     }
-    agent::privacy::audience(&env)
+    agent::privacy::audience(&context.env)
 }
 
 /// A text to keep. It may start with a hyphen, but what looks like standard input or a mistyped option is a mistake.
@@ -89,5 +108,5 @@ pub(super) fn note(name: &str, zone: ZoneOption, context: &mut Context) -> Resul
         }
         zone => zone?,
     };
-    Ok(Some(Note::Log(Utc::now().with_timezone(&zone).date_naive() - Days::new(days_ago))))
+    Ok(Some(Note::Log(context.env.now().with_timezone(&zone).date_naive() - Days::new(days_ago))))
 }

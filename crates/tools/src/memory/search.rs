@@ -4,7 +4,7 @@ use memory::Hit;
 use output::{Report, View};
 use serde::Serialize;
 
-use super::options::Which;
+use super::options::{Which, note_withheld};
 use super::view;
 use command::{Command, Context, Effect};
 
@@ -31,11 +31,10 @@ impl Command for Search {
 
     fn run(self, context: &mut Context) -> Result<Found> {
         let Which { scope, whose } = self.which;
-        let hits = whose.with(context, |library| library.search(&self.text.join(" "), scope, self.limit))?;
-        // Said whether or not there are any, or it would tell.
-        if hits.is_empty() && context.caller().is_outsider() {
-            context.note("personal and sensitive memories are withheld from this caller, and were not searched");
-        }
+        let hits = whose.with(context, |library| {
+            note_withheld(library, scope)?;
+            library.search(&self.text.join(" "), scope, self.limit)
+        })?;
         Ok(Found(hits))
     }
 }

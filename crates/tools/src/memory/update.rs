@@ -1,6 +1,8 @@
+use agent::DeletedText;
 use clap::Args;
 use kit::Result;
 
+use super::erase::erase_copies;
 use super::options::{self, Which};
 use super::view::One;
 use command::{Command, Context, Effect};
@@ -27,6 +29,13 @@ impl Command for Update {
 
     fn run(self, context: &mut Context) -> Result<One> {
         let (Which { scope, whose }, text, category) = (self.which, self.text.as_deref(), self.category.as_deref());
-        whose.with(context, |library| library.update(self.id.trim(), scope, text, category)).map(One)
+        let (old, new) = whose.with(context, |library| {
+            let old = library.find(self.id.trim(), scope)?;
+            Ok((old, library.update(self.id.trim(), scope, text, category)?))
+        })?;
+        if !DeletedText::new(&old.content).is_in(&new.content) {
+            erase_copies([old.content.as_str()], context)?;
+        }
+        Ok(One(new))
     }
 }

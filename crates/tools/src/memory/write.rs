@@ -1,3 +1,4 @@
+use agent::DeletedText;
 use chrono::DateTime;
 use chrono_tz::Tz;
 use clap::Args;
@@ -6,6 +7,7 @@ use memory::Note;
 use output::{Report, View};
 use serde::Serialize;
 
+use super::erase::erase_copies;
 use super::options::{self, Whose};
 use command::{Command, Context, Effect, ZoneOption};
 
@@ -51,9 +53,20 @@ impl Command for Write {
 
     fn run(self, context: &mut Context) -> Result<Written> {
         let note = self.note(context)?;
-        let write = if self.replace { memory::Library::replace } else { memory::Library::append };
-        let file = Whose::default().with(context, |library| write(library, note, &self.text))?;
-        Ok(Written { file, replaced: self.replace })
+        if !self.replace {
+            let file = Whose::default().with(context, |library| library.append(note, &self.text))?;
+            return Ok(Written { file, replaced: false });
+        }
+        let (old, file) = Whose::default().with(context, |library| {
+            // A note that cannot be read can still be replaced.
+            let old = library.get(Ok(note)).map(|page| page.content).unwrap_or_default();
+            Ok((old, library.replace(note, &self.text)?))
+        })?;
+        // A heading or a single word would match turns that have nothing to do with the note.
+        let is_statement = |line: &&str| !line.starts_with('#') && line.split_whitespace().count() > 2;
+        let removed = old.lines().filter(is_statement).filter(|line| !DeletedText::new(line).is_in(&self.text));
+        erase_copies(removed, context)?;
+        Ok(Written { file, replaced: true })
     }
 
     fn validate_job(self, _: DateTime<Tz>, context: &mut Context) -> Result<()> {

@@ -64,9 +64,30 @@ impl Command for History {
         if let Some(text) = self.job.as_ref().filter(|_| records.is_empty()) {
             find(&file(context).read()?, text)?;
         }
+        if context.caller().is_outsider() {
+            withhold_details(&mut records, context)?;
+        }
         records.reverse();
         Ok(Runs::of(records, self.zone.for_showing(context)))
     }
+}
+
+/// Removes the output and the errors of runs that could read private data, which are those of an insider's jobs.
+fn withhold_details(records: &mut [Record], context: &mut Context) -> Result<()> {
+    let (jobs, _) = super::file(context).read()?.all();
+    let is_outsiders = |id: &str| jobs.iter().any(|(_, job)| job.id == id && job.caller.is_outsider());
+    let mut withheld = 0;
+    for record in records.iter_mut().filter(|record| matches!(record.status, Status::Done | Status::Failed)) {
+        if !record.detail.is_empty() && !is_outsiders(&record.job) {
+            record.detail.clear();
+            withheld += 1;
+        }
+    }
+    if withheld > 0 {
+        let runs = kit::text::count(withheld, "run");
+        context.note(format!("the output of {runs} is withheld from this caller; see `schedule-ctl failures`"));
+    }
+    Ok(())
 }
 
 pub(super) fn status_cell(status: Status) -> Cell {
