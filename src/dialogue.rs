@@ -73,7 +73,7 @@ impl Listener for Chat {
         }
     }
 
-    fn has_had_enough(&mut self) -> bool {
+    fn wants_to_stop(&mut self) -> bool {
         match self.editor.as_ref().and_then(|_| Self::typed_line()) {
             Some(line) if line == "/stop" => self.is_stopped.store(true, Ordering::Relaxed),
             line => self.typed_ahead.extend(line.filter(|line| self.typed_ahead.back() != Some(line))),

@@ -35,7 +35,7 @@ pub struct PrepareTurn {
 }
 
 #[derive(Serialize)]
-pub struct Turn {
+pub struct PreparedTurn {
     destination: Destination,
     provider: String,
     model: String,
@@ -53,22 +53,22 @@ pub struct Turn {
 impl Command for PrepareTurn {
     const NAME: &str = "prepare-turn";
     const EFFECT: Effect = Effect::Serves;
-    type Output = Turn;
+    type Output = PreparedTurn;
 
-    fn run(self, context: &mut Context) -> Result<Turn> {
+    fn run(self, context: &mut Context) -> Result<PreparedTurn> {
         if context.caller().is_agent() {
             return Err(Kind::Blocked.error("blocked: this is for a runtime's plugin, not for the commands of a turn"));
         }
         let (prompt, settings) = (read_prompt()?, context.settings()?.clone());
-        let past = Past::of(settings.env(), &self.conversation);
-        let (destination, model, reason) = if self.local || past.has_been(Destination::Local)? {
+        let history = RouteHistory::of(settings.env(), &self.conversation);
+        let (destination, model, reason) = if self.local || history.has_been(Destination::Local)? {
             (Destination::Local, ModelIds::load(&settings)?.local().to_owned(), "this conversation stays local".into())
         } else {
             let route = Router::new(&settings)?.route(&prompt);
             (route.destination, route.model, route.reason)
         };
-        let is_new = !past.has_been(Destination::Local)? && !past.has_been(Destination::Cloud)?;
-        past.mark(destination)?;
+        let is_new = !history.has_been(Destination::Local)? && !history.has_been(Destination::Cloud)?;
+        history.mark(destination)?;
 
         let is_cloud = destination == Destination::Cloud;
         let (provider, name) = model.split_once('/').unwrap_or_default();
@@ -77,7 +77,7 @@ impl Command for PrepareTurn {
         checked.and_then(Result::err).filter(|error| error.kind == Kind::Blocked).map_or(Ok(()), Err)?;
         let reader = if is_cloud { settings.for_caller(settings.env().caller().for_cloud()) } else { settings.clone() };
         let zone = command::ZoneOption::default().for_showing(context);
-        // A damaged profile or store costs the turn its colour, not its answer.
+        // A damaged profile or store must not stop the turn, so it only adds a note.
         let mut or_note = |text: Result<String>| text.map_err(|error| context.note(error.message)).unwrap_or_default();
         let character = CharacterStore::new(settings.env()).active(None).and_then(|character| {
             if is_cloud { agent::character_for_cloud(&settings, &character) } else { Ok(character.prompt()) }
@@ -87,7 +87,7 @@ impl Command for PrepareTurn {
             (Caller::AGENT, self.agent),
             (Caller::CLOUD, is_cloud.then(|| "1".into())),
         ];
-        Ok(Turn {
+        Ok(PreparedTurn {
             destination,
             provider: provider.into(),
             model: name.into(),
@@ -101,16 +101,16 @@ impl Command for PrepareTurn {
     }
 }
 
-impl Report for Turn {
+impl Report for PreparedTurn {
     fn view(&self) -> View {
         View::Json
     }
 }
 
 /// Where a conversation's turns have gone. Marks are only ever added, so they need no lock.
-struct Past(PathBuf);
+struct RouteHistory(PathBuf);
 
-impl Past {
+impl RouteHistory {
     fn of(env: &Env, conversation: &str) -> Self {
         let name: String =
             conversation.chars().take(200).map(|c| if c.is_ascii_alphanumeric() { c } else { '-' }).collect();

@@ -131,7 +131,7 @@ impl ServerHandler for Server {
             return Ok(result(self.answered(&call, grant, &json!(request.input_responses)[QUESTION]).await));
         }
         let (text, grant) = match self.run(&call, None).await {
-            Outcome::Asked(Confirmation { text, terms, .. }) if can_ask(&context) => (text, terms),
+            Outcome::Asked(Confirmation { text, grant, .. }) if can_ask(&context) => (text, grant),
             outcome => return Ok(result(outcome)),
         };
         let form = json!({"type": "object", "required": [QUESTION], "properties": {

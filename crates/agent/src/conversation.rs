@@ -63,7 +63,7 @@ pub struct Message {
     pub not_run: bool,
     /// On the first message of a turn: who has seen that turn.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub turn: Option<Marks>,
+    pub turn: Option<Visibility>,
     /// The provider's own form of the message. It is only valid within its turn.
     #[serde(skip)]
     pub(crate) native: Option<Value>,
@@ -83,10 +83,10 @@ pub struct Call {
     pub arguments: Value,
 }
 
-/// Who has seen a turn, which decides who may see it again. Without marks, it is local and private.
+/// Who has seen a turn, which decides who may see it again. A turn that has none is local and private.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Marks {
+pub struct Visibility {
     /// The character who answered.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub character: Option<String>,
@@ -101,8 +101,8 @@ pub struct Marks {
     pub shared: bool,
 }
 
-impl Marks {
-    /// Whether a turn with these marks may be shown an `earlier` one.
+impl Visibility {
+    /// Whether a turn with this visibility may be shown an `earlier` one.
     pub(crate) fn may_see(&self, earlier: &[Message]) -> bool {
         let earlier = earlier.first().and_then(|first| first.turn.clone()).unwrap_or_default();
         (earlier.cloud || !self.cloud)
@@ -112,8 +112,8 @@ impl Marks {
 }
 
 impl Message {
-    pub(crate) fn user(text: &str, marks: Marks) -> Self {
-        Self { content: text.into(), turn: Some(marks), ..Self::default() }
+    pub(crate) fn user(text: &str, visibility: Visibility) -> Self {
+        Self { content: text.into(), turn: Some(visibility), ..Self::default() }
     }
 
     pub(crate) fn assistant(text: impl Into<String>, calls: Vec<Call>) -> Self {
@@ -124,7 +124,7 @@ impl Message {
         Self { role: Role::Tool, content: text.into(), call: Some(call.id.clone()), ..Self::default() }
     }
 
-    pub(crate) fn passed_over(call: &Call, why: &str) -> Self {
+    pub(crate) fn skipped(call: &Call, why: &str) -> Self {
         Self { not_run: true, ..Self::result(call, why) }
     }
 
@@ -150,10 +150,10 @@ impl Conversation {
         self.messages.chunk_by(|_, next| next.role != Role::User)
     }
 
-    /// The latest turns that a turn with `marks` may see and that fit into `budget` bytes, as one list.
-    pub(crate) fn recent(&self, marks: &Marks, budget: usize) -> Vec<Message> {
+    /// The latest turns that a turn with `visibility` may see and that fit into `budget` bytes, as one list.
+    pub(crate) fn recent(&self, visibility: &Visibility, budget: usize) -> Vec<Message> {
         let mut left = Some(budget);
-        let visible = self.turns().rev().filter(|turn| turn[0].role == Role::User && marks.may_see(turn));
+        let visible = self.turns().rev().filter(|turn| turn[0].role == Role::User && visibility.may_see(turn));
         let fits = |turn: &&[Message]| {
             left = left.and_then(|left| left.checked_sub(size(turn)));
             left.is_some()
@@ -206,14 +206,14 @@ mod tests {
 
     use super::*;
 
-    fn texts(conversation: Value, marks: &Marks, budget: usize) -> Vec<String> {
+    fn texts(conversation: Value, visibility: &Visibility, budget: usize) -> Vec<String> {
         let conversation: Conversation = serde_json::from_value(conversation).unwrap();
-        conversation.recent(marks, budget).into_iter().map(|message| message.content).collect()
+        conversation.recent(visibility, budget).into_iter().map(|message| message.content).collect()
     }
 
     #[test]
     fn a_turn_sees_only_what_its_readers_have_seen() {
-        let turn = |text: &str, marks: Value| json!({"role": "user", "content": text, "turn": marks});
+        let turn = |text: &str, visibility: Value| json!({"role": "user", "content": text, "turn": visibility});
         let conversation = json!({"messages": [
             {"role": "user", "content": "unmarked"},
             turn("local", json!({"character": "a"})),
@@ -222,7 +222,7 @@ mod tests {
             turn("b's", json!({"character": "b", "cloud": true, "shared": true})),
         ]});
         let seen = |cloud, shared| {
-            texts(conversation.clone(), &Marks { character: Some("a".into()), model: None, cloud, shared }, 1000)
+            texts(conversation.clone(), &Visibility { character: Some("a".into()), model: None, cloud, shared }, 1000)
         };
         assert_eq!(seen(false, false), ["unmarked", "local", "cloud", "shared"]);
         assert_eq!(seen(true, false), ["cloud"]);
@@ -240,7 +240,7 @@ mod tests {
             {"role": "tool", "call": "stray", "content": "?"},
             {"role": "assistant", "calls": [{"id": "1", "name": "run", "arguments": {}}]},
         ]});
-        assert_eq!(texts(conversation, &Marks::default(), 300), ["go", "", INTERRUPTED]);
+        assert_eq!(texts(conversation, &Visibility::default(), 300), ["go", "", INTERRUPTED]);
     }
 
     #[test]

@@ -1,30 +1,34 @@
 //! The household assistant: a thin loop between a person, a model and homeai's commands.
 //!
-//! A [`Channel`] hands what it hears to the [`Assistant`], which takes a turn. The commands of a turn are carried out
+//! A [`Channel`] passes each message to the [`Assistant`], which takes a turn. The commands of a turn are carried out
 //! by a [`Runner`], under the policy and the guard. What needs confirmation ends the turn with a [`Question`], which
 //! only the channel can answer: the model has no way to.
 
+mod answer;
 mod assistant;
-pub mod bridge;
-mod channel;
-mod chores;
+pub mod channels;
 mod config;
 mod conversation;
+mod english;
 mod erase;
+mod place;
 mod plain;
 pub mod privacy;
 mod prompt;
 mod provider;
 mod runner;
-pub mod slack;
 mod store;
+mod task_files;
 mod toolbox;
 mod turn;
+mod util;
 
-pub use assistant::{Answer, Assistant, Question};
-pub use channel::{Channel, Listener, Log, MayConfirm, Medium, Place, Quiet};
+pub use answer::{Answer, Question};
+pub use assistant::Assistant;
+pub use channels::{Channel, Log};
 pub use conversation::{Conversation, Message, Role};
 pub use erase::DeletedText;
+pub use place::{Listener, MayConfirm, Medium, Place, SilentListener};
 pub use plain::command_line as plain_command;
 pub use prompt::{character_for_cloud, recall};
 pub use provider::ModelChoice;
@@ -34,15 +38,4 @@ pub use store::{ConversationStore, Id};
 /// Fails if the values in the `[agent]` table are out of range.
 pub fn check_settings(settings: &kit::settings::Settings) -> kit::Result<()> {
     config::Config::load(settings).map(drop)
-}
-
-/// Hexadecimal digits that nobody can guess.
-fn random() -> kit::Result<String> {
-    let number = getrandom::u64().map_err(|error| kit::Kind::Failed.error(format!("no random numbers: {error}")))?;
-    Ok(format!("{number:016x}"))
-}
-
-/// The value behind a lock. No panic can leave ours half changed.
-fn held<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

@@ -1,5 +1,8 @@
 //! Plain commands: sentences that are understood whole, with no model.
 
+use crate::english::{
+    COLOURS, DOUBTFUL, IGNORED, NEARLY_YES, NO, PALETTE, PLEASE, POLITE_OPENINGS, SENTENCES, SIGNS, YES,
+};
 use crate::{CommandRequest, Exact};
 
 /// What a sentence asks for.
@@ -11,58 +14,6 @@ pub(crate) enum Plain {
     Palette(String),
 }
 
-const SWITCHED: &[&str] = &["light", "switch", "fan", "input_boolean", "media_player", "climate", "humidifier"];
-const MOVING: &[&str] = &["cover", "valve"];
-pub(crate) const LIGHTS: &[&str] = &["light"];
-
-/// Sentences, the command that they mean, and what `X` has to name. `X` is one or more words, `N` a number and `C` a
-/// colour; a bar parts the words that may stand in one place.
-#[rustfmt::skip]
-const SENTENCES: &[(&[&str], &str, &[&str])] = &[
-    (&["turn|switch|put on X", "turn|switch|put X on"], "ha-ctl on X", SWITCHED),
-    (&["turn|switch|shut off X", "turn|switch|shut X off"], "ha-ctl off X", SWITCHED),
-    (&["toggle X"], "ha-ctl toggle X", SWITCHED),
-    (&["activate X"], "ha-ctl on X", &["scene"]),
-    (&["open X"], "ha-ctl open X", MOVING),
-    (&["close|shut X"], "ha-ctl close X", MOVING),
-    (&["lock X"], "ha-ctl lock X", &["lock"]),
-    (&["unlock X"], "ha-ctl unlock X", &["lock"]),
-    (&["set|dim|brighten|turn X to N percent"], "ha-ctl set X brightness_pct=N", LIGHTS),
-    (&["set X to N percent"], "ha-ctl set X N%", &["fan", "cover"]),
-    (&["set|turn X to N degrees"], "ha-ctl set X temperature=N", &["climate"]),
-    (&["set|turn|change X to C", "make|turn X C"], "ha-ctl set X color=C", LIGHTS),
-    (&["pause", "pause music|song|playback"], "music-ctl pause", &[]),
-    (&["stop music"], "music-ctl stop", &[]),
-    (&["resume|unpause music|playback"], "music-ctl play", &[]),
-    (&["next|skip song|track", "skip this song|track", "play next song|track"], "music-ctl next", &[]),
-    (&["previous song|track", "play previous song|track"], "music-ctl prev", &[]),
-    (&["volume up", "turn volume|music up", "turn up volume|music"], "music-ctl volume up", &[]),
-    (&["volume down", "turn volume|music down", "turn down volume|music"], "music-ctl volume down", &[]),
-    (&["volume N", "set|turn volume to N", "set|turn volume to N percent"], "music-ctl volume N", &[]),
-    (&["go private", "private mode", "switch to private mode"], "mode-ctl private", &[]),
-];
-const PALETTE: &[&str] = &["pick|choose a colour|color for X", "change colour|color of X"];
-
-/// Colours, as they are offered in the picker too.
-pub(crate) const COLOURS: &[&str] = &[
-    "warm white",
-    "neutral white",
-    "cool white",
-    "daylight",
-    "candlelight",
-    "white",
-    "red",
-    "orange",
-    "yellow",
-    "green",
-    "turquoise",
-    "blue",
-    "purple",
-    "pink",
-];
-/// Words that make a sentence more than a command, or point at something said before. No name has them.
-const DOUBTFUL: &str = "on off not dont never no if when unless until after before at for while except but then and or \
-                        again too it them that this these those one other here there everything";
 const LONGEST: usize = 200;
 
 /// What was said in the places of a sentence's letters.
@@ -81,17 +32,17 @@ pub(crate) fn read(text: &str) -> Option<Plain> {
     if let Some(slots) = first_fit(PALETTE) {
         return Some(Plain::Palette(slots.name));
     }
-    let orders =
-        SENTENCES.iter().filter_map(|(patterns, line, domains)| Some(order(line, first_fit(patterns)?, domains)));
-    Some(orders.collect::<Vec<_>>()).filter(|orders| !orders.is_empty()).map(Plain::Run)
+    let requests =
+        SENTENCES.iter().filter_map(|(patterns, line, domains)| Some(fill_in(line, first_fit(patterns)?, domains)));
+    Some(requests.collect::<Vec<_>>()).filter(|requests| !requests.is_empty()).map(Plain::Run)
 }
 
 /// The command line that `text` stands for, if it is a plain command.
 pub fn command_line(text: &str) -> Option<Vec<String>> {
-    if let Plain::Run(orders) = read(text)? { orders.into_iter().next().map(|order| order.words) } else { None }
+    if let Plain::Run(requests) = read(text)? { requests.into_iter().next().map(|request| request.words) } else { None }
 }
 
-fn order(line: &str, Slots { name, value }: Slots, domains: &'static [&'static str]) -> CommandRequest {
+fn fill_in(line: &str, Slots { name, value }: Slots, domains: &'static [&'static str]) -> CommandRequest {
     let fill = |word: &str| if word == "X" { name.clone() } else { word.replace(['N', 'C'], &value) };
     let words = line.split(' ').map(fill).collect();
     CommandRequest {
@@ -104,15 +55,16 @@ fn order(line: &str, Slots { name, value }: Slots, domains: &'static [&'static s
 /// The words of a request, without its courtesies and articles; `None` for a question or anything but one sentence.
 fn words(text: &str) -> Option<Vec<String>> {
     let text = Some(text.trim()).filter(|text| text.len() <= LONGEST)?.to_lowercase();
-    let request = ["can you ", "could you ", "would you ", "will you "].iter().find_map(|lead| text.strip_prefix(lead));
+    let request = POLITE_OPENINGS.iter().find_map(|lead| text.strip_prefix(lead));
     let text = request.map_or(&*text, |request| request.trim_end_matches('?')).trim_end_matches(['.', '!']);
-    let text = text.replace(", please", " ").replace("please,", " ").replace('%', " percent").replace('°', " degrees");
+    let text = text.replace(&format!(", {PLEASE}"), " ").replace(&format!("{PLEASE},"), " ");
+    let text = SIGNS.iter().fold(text, |text, (sign, word)| text.replace(*sign, word));
     let is_word = |word: &&str| {
         word.starts_with(char::is_alphanumeric)
             && !word.ends_with('.')
             && word.chars().all(|c| c.is_alphanumeric() || "'’-_.".contains(c))
     };
-    let words: Vec<_> = text.split_whitespace().filter(|word| !["please", "the"].contains(word)).collect();
+    let words: Vec<_> = text.split_whitespace().filter(|word| !IGNORED.contains(word)).collect();
     (words.iter().all(is_word) && !text.contains('\n')).then(|| words.into_iter().map(Into::into).collect())
 }
 
@@ -139,21 +91,16 @@ fn is_number(word: &str) -> bool {
 }
 
 /// Whether `text` is a bare yes or a bare no. Anything more is neither.
-pub(crate) fn verdict(text: &str) -> Option<bool> {
-    const YES: &[&str] = &["yes", "y", "yeah", "yep", "confirm", "confirmed", "do it", "go ahead"];
-    const NO: &[&str] = &["no", "n", "nope", "cancel", "dont", "stop", "never mind", "no thanks", "no thank you"];
+pub(crate) fn yes_or_no(text: &str) -> Option<bool> {
     let folded = language::names::fold(text);
-    let said = folded.trim_end_matches(" please");
-    let is_yes = YES.contains(&said.strip_prefix("yes ").unwrap_or(said)) && !text.contains('?');
+    let said = folded.trim_end_matches(&format!(" {PLEASE}"));
+    let is_yes = YES.contains(&said.strip_prefix(&format!("{} ", YES[0])).unwrap_or(said)) && !text.contains('?');
     (is_yes || NO.contains(&said)).then_some(is_yes)
 }
 
 /// Whether `text` seems meant as a yes, though it is no bare one.
 pub(crate) fn is_nearly_yes(text: &str) -> bool {
-    language::names::fold(text)
-        .split(' ')
-        .next()
-        .is_some_and(|first| ["yes", "yeah", "ok", "okay", "sure"].contains(&first))
+    language::names::fold(text).split(' ').next().is_some_and(|first| NEARLY_YES.contains(&first))
 }
 
 #[cfg(test)]
@@ -165,7 +112,7 @@ mod tests {
 
     fn lines(text: &str) -> Vec<String> {
         match read(text) {
-            Some(Plain::Run(orders)) => orders.iter().map(|order| order.words.join("|")).collect(),
+            Some(Plain::Run(requests)) => requests.iter().map(|request| request.words.join("|")).collect(),
             Some(Plain::Palette(name)) => vec![format!("palette|{name}")],
             None => Vec::new(),
         }
@@ -215,9 +162,9 @@ mod tests {
 
     #[test]
     fn only_a_bare_yes_is_one() {
-        assert_eq!(["Yes.", "yes please", "Yes, do it!"].map(verdict), [Some(true); 3]);
-        assert_eq!(["No", "don't"].map(verdict), [Some(false); 2]);
-        assert_eq!(["yes?", "yes but the back door", "yesterday", "ok", "yes no", ""].map(verdict), [None; 6]);
+        assert_eq!(["Yes.", "yes please", "Yes, do it!"].map(yes_or_no), [Some(true); 3]);
+        assert_eq!(["No", "don't"].map(yes_or_no), [Some(false); 2]);
+        assert_eq!(["yes?", "yes but the back door", "yesterday", "ok", "yes no", ""].map(yes_or_no), [None; 6]);
     }
 
     proptest! {
@@ -225,9 +172,9 @@ mod tests {
 
         #[test]
         fn no_word_of_a_sentence_becomes_an_option_or_a_parameter(name in "[-= a1%°İ'.]{1,12}") {
-            if let Some(Plain::Run(orders)) = read(&format!("unlock {name}")) {
-                prop_assert!(orders[0].words.len() == 3 && !orders[0].words[2].starts_with('-'));
-                prop_assert!(!orders[0].words[2].contains('='));
+            if let Some(Plain::Run(requests)) = read(&format!("unlock {name}")) {
+                prop_assert!(requests[0].words.len() == 3 && !requests[0].words[2].starts_with('-'));
+                prop_assert!(!requests[0].words[2].contains('='));
             }
         }
     }

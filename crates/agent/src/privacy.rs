@@ -4,6 +4,8 @@ use kit::env::Env;
 use memory::Audience;
 use modes::classifier::Classifier;
 
+use crate::english::{AFTER_DEMONSTRATIVE, BEFORE_DEMONSTRATIVE, DEMONSTRATIVES, FOLLOW_UP_OPENINGS, PRONOUNS};
+
 /// Which memories the caller that `env` names may read.
 pub fn audience(env: &Env) -> Audience {
     let (caller, classifier) = (env.caller(), Classifier::new(env));
@@ -14,24 +16,17 @@ pub fn audience(env: &Env) -> Audience {
     }
 }
 
-/// Whether a message leans on the turn before it, as "and in French?" and "is that dangerous" do. After a local turn,
+/// Whether a message depends on the turn before it, as "and in French?" and "is that dangerous" do. After a local turn,
 /// such a message is about something local, and would make no sense to a model that has not seen it.
 pub(crate) fn refers_back(text: &str) -> bool {
-    const OPENINGS: [&str; 8] = ["and ", "but ", "so ", "then ", "also ", "what about ", "how about ", "what if "];
-    const PRONOUNS: [&str; 14] =
-        ["it", "its", "them", "they", "their", "those", "he", "him", "his", "she", "her", "again", "above", "instead"];
-    /// After "that" or "this", these show that no noun or clause follows.
-    const SEQUELS: [&str; 14] =
-        ["", "into", "to", "in", "for", "with", "mean", "means", "one", "a", "be", "too", "so", "more"];
-    /// And so do these before it.
-    const LEADS: [&str; 7] = ["is", "was", "does", "about", "of", "with", "for"];
     let folded = language::names::fold(text);
     let words: Vec<_> = [""].into_iter().chain(folded.split_whitespace()).chain([""]).collect();
     let points = |three: &[&str]| {
-        ["that", "this"].contains(&three[1]) && (LEADS.contains(&three[0]) || SEQUELS.contains(&three[2]))
+        DEMONSTRATIVES.contains(&three[1])
+            && (BEFORE_DEMONSTRATIVE.contains(&three[0]) || AFTER_DEMONSTRATIVE.contains(&three[2]))
     };
     folded.split_whitespace().count() <= 3
-        || OPENINGS.iter().any(|opening| folded.starts_with(opening))
+        || FOLLOW_UP_OPENINGS.iter().any(|opening| folded.starts_with(opening))
         || words.iter().any(|word| PRONOUNS.contains(word))
         || words.windows(3).any(points)
 }

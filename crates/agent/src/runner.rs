@@ -1,4 +1,4 @@
-//! What the assistant needs of the tools, which lie above this library.
+//! The interface through which the assistant runs commands. The tools implement it in another crate.
 
 use access::Grant;
 
@@ -12,7 +12,7 @@ use serde_json::Value;
 /// Carries out commands for the caller that an [`Env`] names.
 pub trait Runner: Send + Sync {
     /// Runs one command, with the settings as they are now.
-    fn run(&self, env: &Env, order: &CommandRequest) -> Outcome;
+    fn run(&self, env: &Env, request: &CommandRequest) -> Outcome;
 
     /// Whether a command line could change anything.
     fn writes(&self, words: &[String]) -> bool;
@@ -29,11 +29,11 @@ pub trait Runner: Send + Sync {
 pub struct CommandRequest {
     /// The tool's name and its arguments.
     pub words: Vec<String>,
-    /// What a person has agreed to, as an earlier [`Confirmation::terms`].
+    /// What a person has agreed to, as an earlier [`Confirmation::grant`].
     pub agreed: Option<Grant>,
     /// A name in `words` that has to leave no doubt, or nothing is run.
     pub exact: Option<Exact>,
-    /// The [`CommandResult::deeds`] of the turn so far, none of which is done again.
+    /// The [`CommandResult::call_history`] of the turn so far, none of which is done again.
     pub earlier: Vec<String>,
 }
 
@@ -46,7 +46,7 @@ pub struct Exact {
     pub domains: &'static [&'static str],
 }
 
-/// How an [`CommandRequest`] ended.
+/// How a [`CommandRequest`] ended.
 #[derive(Debug, Clone)]
 pub enum Outcome {
     /// It ran, or was refused.
@@ -57,7 +57,7 @@ pub enum Outcome {
     Inexact,
 }
 
-/// What a command made of an order.
+/// The result of a command.
 #[derive(Debug, Clone, Default)]
 pub struct CommandResult {
     /// What a pipe would have got, with the notes and the error.
@@ -72,8 +72,8 @@ pub struct CommandResult {
     pub may_have_run: bool,
     /// Whether it cannot have made a speaker say anything, now or later.
     pub is_silent: bool,
-    /// What it did that must not happen twice, in the runner's own terms.
-    pub deeds: Vec<String>,
+    /// What it did that must not happen twice, as keys that only the runner reads.
+    pub call_history: Vec<String>,
     /// The skills whose scripts had a part in the text.
     pub scripts: Vec<String>,
     /// What the text is about, for the privacy mode, besides what its words tell.
@@ -92,7 +92,7 @@ pub struct Confirmation {
     /// Whether it only locks, arms or closes something.
     pub is_securing: bool,
     /// Exactly what a yes covers.
-    pub terms: Grant,
+    pub grant: Grant,
     /// The error for a caller who cannot be asked.
     pub refusal: Error,
 }

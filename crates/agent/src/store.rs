@@ -25,7 +25,7 @@ impl Id {
 
     /// A name that no conversation has.
     pub fn fresh(env: &Env) -> Result<Self> {
-        let name = format!("{}-{}", env.now().format("%Y%m%d"), &crate::random()?[..8]);
+        let name = format!("{}-{}", env.now().format("%Y%m%d"), &crate::util::random_hex()?[..8]);
         Ok(Self { name })
     }
 
@@ -70,9 +70,9 @@ pub struct ConversationStore {
 }
 
 /// A conversation that nobody else changes meanwhile.
-pub(crate) struct Open {
+pub(crate) struct LockedConversation {
     pub conversation: Conversation,
-    shelf: ConversationStore,
+    store: ConversationStore,
     id: Id,
     lock: Option<File>,
 }
@@ -112,7 +112,7 @@ impl ConversationStore {
             return self.erase_locked(id, texts);
         }
         for text in texts {
-            store::write(&self.erasures.join(format!("{id}.{}", crate::random()?)), text)?;
+            store::write(&self.erasures.join(format!("{id}.{}", crate::util::random_hex()?)), text)?;
         }
         // The turn may have ended in the meantime.
         self.finish_erasures(id)
@@ -180,9 +180,9 @@ impl ConversationStore {
     }
 
     /// Waits for any turn that is under way in a conversation, and opens it.
-    pub(crate) fn open(self, id: &Id) -> Result<Open> {
+    pub(crate) fn open(self, id: &Id) -> Result<LockedConversation> {
         let lock = Some(store::lock(&self.path(id))?);
-        Ok(Open { conversation: self.read(id)?.unwrap_or_default(), shelf: self, id: id.clone(), lock })
+        Ok(LockedConversation { conversation: self.read(id)?.unwrap_or_default(), store: self, id: id.clone(), lock })
     }
 
     fn write(&self, id: &Id, conversation: &mut Conversation) -> Result<()> {
@@ -192,12 +192,12 @@ impl ConversationStore {
     }
 }
 
-impl Open {
+impl LockedConversation {
     /// Stores the conversation, followed by the messages of a turn that is under way.
     pub fn save(&mut self, turn: &[Message]) -> Result<()> {
         let earlier = self.conversation.messages.len();
         self.conversation.messages.extend_from_slice(turn);
-        let saved = self.shelf.write(&self.id, &mut self.conversation);
+        let saved = self.store.write(&self.id, &mut self.conversation);
         self.conversation.messages.truncate(earlier);
         saved
     }
@@ -214,12 +214,12 @@ impl Open {
             return Ok(());
         }
         let stem = &self.id.name[..self.id.name.floor_char_boundary(LONGEST_ID - 20)];
-        let id: Id = format!("{stem}.{}", Id::fresh(&self.shelf.env)?).parse()?;
+        let id: Id = format!("{stem}.{}", Id::fresh(&self.store.env)?).parse()?;
         aside.id = id.to_string();
-        for (_, text) in self.shelf.erasures_for(&self.id)? {
+        for (_, text) in self.store.erasures_for(&self.id)? {
             text.erase_from(&mut aside);
         }
-        store::write(&self.shelf.path(&id), &aside)?;
+        store::write(&self.store.path(&id), &aside)?;
         if staying.is_empty() {
             return self.empty();
         }
@@ -229,20 +229,20 @@ impl Open {
 
     fn empty(&mut self) -> Result<()> {
         self.conversation = Conversation::default();
-        let path = self.shelf.path(&self.id);
+        let path = self.store.path(&self.id);
         std::fs::remove_file(&path).map_err(|error| Error::file("remove", &path, error))
     }
 }
 
 /// Releases the lock, and erases what was deleted meanwhile. A conversation that has no file leaves no lock file.
-impl Drop for Open {
+impl Drop for LockedConversation {
     fn drop(&mut self) {
-        let path = self.shelf.path(&self.id);
+        let path = self.store.path(&self.id);
         if let Some(lock) = self.lock.take().filter(|_| matches!(path.try_exists(), Ok(false))) {
             let _ = store::remove_locked(&path, &lock);
         }
         // If this fails, readers still get the conversation without those texts, and the next turn tries again.
-        let _ = self.shelf.finish_erasures(&self.id);
+        let _ = self.store.finish_erasures(&self.id);
     }
 }
 

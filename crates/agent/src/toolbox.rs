@@ -25,7 +25,7 @@ const PICK_COLOUR: Tool = Tool {
 impl Tool {
     /// Those that work in a medium.
     pub fn offered(medium: Medium) -> &'static [Self] {
-        if medium == Medium::Slack { &[RUN, LOAD_SKILL, PICK_COLOUR] } else { &[RUN, LOAD_SKILL] }
+        if matches!(medium, Medium::Chat(_)) { &[RUN, LOAD_SKILL, PICK_COLOUR] } else { &[RUN, LOAD_SKILL] }
     }
 
     /// The JSON Schema of its input.
@@ -50,7 +50,7 @@ impl Call {
     }
 
     pub(crate) fn new_id() -> Result<String> {
-        Ok(format!("call_{}", crate::random()?))
+        Ok(format!("call_{}", crate::util::random_hex()?))
     }
 
     /// The words of the command that it runs, if it does.
@@ -75,7 +75,7 @@ impl Call {
     }
 }
 
-/// Skills tell of `--force`, which here is a question to the person. So the word is dropped, and the guard asks.
+/// Splits a command line and drops `--force`. Skills mention that option, but here only a person can confirm.
 fn words(line: &str) -> Result<Vec<String>> {
     let mut words = kit::text::split_words(line)?;
     let is_operator = |word: &String| ["|", "||", "&&", ";", ">", ">>", "2>&1"].contains(&word.as_str());

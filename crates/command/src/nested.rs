@@ -11,14 +11,20 @@ use crate::invocation::Invocation;
 use crate::response::Response;
 use crate::table::{Effect, Trait};
 
+/// The names of the arguments and service fields that hold free text.
+const FREE_TEXT: [&str; 8] = ["text", "words", "message", "title", "item", "summary", "description", "body"];
+
 /// A command line, without secrets.
 pub fn shown(command: &[String]) -> String {
     kit::text::command_line(hass::secrets::redact_words(command))
 }
 
-/// A command line as any caller may see it. One that does not parse may hold anything, so its arguments are left out.
+/// A job's command line as any caller may see it: without free text. One that does not parse may hold anything, so its arguments are left out.
 pub fn shown_to_anyone(command: &[String], tools: Tools) -> String {
     match tools.parse_nested(command) {
+        Ok(invocation) if invocation.has_free_text() => {
+            format!("{} {} ...", invocation.tool.name, invocation.entry.name)
+        }
         Ok(invocation) => invocation.shown_to_outsiders(),
         Err(_) => shown(&command[..command.len().min(2)]),
     }
@@ -28,6 +34,15 @@ impl Invocation {
     /// Its command line, without secrets.
     pub fn shown(&self) -> String {
         shown(&self.options.command)
+    }
+
+    /// Whether it was given a message, a title or another value that may say anything.
+    fn has_free_text(&self) -> bool {
+        let is_text_field = |word: &String| {
+            let (name, value) = word.split_once('=').unwrap_or_default();
+            FREE_TEXT.contains(&name) || value.contains(' ') || word.contains('{')
+        };
+        self.matches.ids().any(|id| FREE_TEXT.contains(&id.as_str())) || self.options.command.iter().any(is_text_field)
     }
 
     /// Its command line for those who may not read memories.

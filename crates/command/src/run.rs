@@ -21,7 +21,11 @@ impl Invocation {
 
     /// A command that another runs shares its context, and so its connection. It has metadata of its own.
     pub(crate) fn run_with(&self, options: Options, context: &mut Context) -> Response {
-        let options = Options { run: context.options.run.clone(), ..options };
+        let mut options = Options { run: context.options.run.clone(), ..options };
+        if context.caller().is_model() && !context.caller().is_outsider() {
+            // This model has been shown memories, and may have repeated them in the arguments.
+            options.sensitivity = Sensitivity::Private;
+        }
         let outer_options = std::mem::replace(&mut context.options, options);
         let outer_tool = context.tool.replace(self.tool);
         let outer_metadata = std::mem::take(&mut context.metadata);

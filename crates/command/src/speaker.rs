@@ -12,7 +12,7 @@ use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 use kit::{Kind, Result, store};
 
 /// How long one earlier caller may keep the speaker.
-const LONGEST_TURN: Duration = Duration::from_secs(45);
+const LONGEST_LEASE: Duration = Duration::from_secs(45);
 /// The file that the caller whose turn it is has locked. Its modification time is when the last speech will end.
 const SPEAKING: &str = "speaking";
 
@@ -34,7 +34,7 @@ impl SpeakerLease {
     pub fn wait(data: &Path, speaker: &str, deadline: Option<Instant>) -> Result<Self> {
         let wait_for = |try_lock: &dyn Fn() -> _| {
             let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
-            if store::lock_within(left.unwrap_or(LONGEST_TURN), try_lock) {
+            if store::lock_within(left.unwrap_or(LONGEST_LEASE), try_lock) {
                 return Ok(());
             }
             Err(Kind::Unreachable.error(format!("{speaker} is busy with earlier speech. Nothing was sent")))

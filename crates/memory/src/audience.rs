@@ -1,4 +1,4 @@
-//! Who is going to read what comes out of the library.
+//! Who reads the memories, and which of them that reader may see.
 
 use kit::{Kind, Result};
 

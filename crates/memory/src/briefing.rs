@@ -4,11 +4,11 @@ use chrono::{DateTime, NaiveDate, NaiveDateTime, TimeZone};
 use kit::Result;
 use serde::Serialize;
 
-use crate::{Item, Library, Note, Origin, notes, passages};
+use crate::{Item, MemoryStore, Note, Origin, note, passages};
 
 const MOST_HITS: usize = 10;
 /// The notes that every turn gets, with their titles.
-const STANDING: [(Note, &str); 3] =
+const ALWAYS_INCLUDED: [(Note, &str); 3] =
     [(Note::Soul, "Who you are"), (Note::User, "About the user"), (Note::Memory, "Long-term notes")];
 const RECALLED: &str = "Memories that may bear on this";
 
@@ -21,13 +21,13 @@ pub struct Briefing {
     pub left_out: usize,
 }
 
-impl Library {
+impl MemoryStore {
     /// The standing notes and what `request` brings to mind, in at most `budget` characters. Dates are those
     /// in `zone`.
     pub fn brief(&mut self, request: &str, budget: usize, zone: &impl TimeZone) -> Result<Briefing> {
         let hits = self.search(request, None, MOST_HITS)?;
         let mut sections = Vec::new();
-        for (note, title) in STANDING {
+        for (note, title) in ALWAYS_INCLUDED {
             let page = self.workspace().read(Ok(note))?;
             let mut items = passages::split(&page.file, &page.content);
             items.retain(|item| self.audience.may_see(item));
@@ -49,7 +49,7 @@ impl Library {
             };
             places.push(sections.iter().enumerate().find_map(place_in).unwrap_or_else(|| {
                 recalled.lines.push(Line::new(item, date(item, &hits, zone).filter(|_| self.audience.is_local())));
-                (STANDING.len(), recalled.lines.len() - 1)
+                (ALWAYS_INCLUDED.len(), recalled.lines.len() - 1)
             }));
         }
         sections.push(recalled);
@@ -81,7 +81,7 @@ fn date(item: &Item, hits: &[Item], zone: &impl TimeZone) -> Option<String> {
 
 fn day(item: &Item, zone: &impl TimeZone) -> Option<NaiveDate> {
     match &item.origin {
-        Origin::Note { file, .. } => notes::day_of(file),
+        Origin::Note { file, .. } => note::day_of(file),
         Origin::Memory { created_at, .. } => match stored_at(item, zone) {
             Some(time) => Some(time.date()),
             None => created_at.as_deref()?.get(.."2027-03-18".len())?.parse().ok(),

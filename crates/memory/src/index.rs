@@ -17,7 +17,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Item;
 use crate::encoder::Encoder;
-use crate::library::Source;
+use crate::source::Source;
 
 const HEADER: usize = 16;
 const SEAL: usize = 8;

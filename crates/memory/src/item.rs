@@ -6,7 +6,7 @@ use std::str::FromStr;
 use kit::{Kind, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::{Note, notes};
+use crate::note::{self, Note};
 
 /// The longest memory or query, in bytes.
 const LONGEST: usize = 64 << 10;
@@ -90,8 +90,8 @@ impl Item {
     /// What is searched by keyword. A note called `boiler.md` need not say "boiler" to be about it.
     pub(crate) fn keywords(&self) -> Cow<'_, str> {
         match &self.origin {
-            Origin::Note { file, .. } if Note::named(file).is_none() && notes::day_of(file).is_none() => {
-                format!("{} {}", notes::stem(file), self.text()).into()
+            Origin::Note { file, .. } if Note::named(file).is_none() && note::day_of(file).is_none() => {
+                format!("{} {}", note::stem(file), self.text()).into()
             }
             _ => self.text(),
         }

@@ -9,16 +9,12 @@ use rust_stemmers::{Algorithm, Stemmer};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::coverage::REACH;
+use crate::english::FILLERS;
 
 /// The usual values for short passages.
 const SATURATION: f32 = 0.9;
 const LENGTH_WEIGHT: f32 = 0.4;
 const MOST_TERMS: usize = 256;
-
-const FILLERS: &str = "a about after all also am an and any are as at be been before being both but by can could d did \
-    do does doing for from had has have having he her hers him his how i if in into is it its just ll m me my of on or \
-    our ours re s she should so some t than that the their them then there these they this those to too us ve very was \
-    we were what when where which while who whom whose why will with would you your";
 
 /// What is looked for.
 pub struct Query {

@@ -1,4 +1,4 @@
-//! Searching a library, and finding the memory that a new one may replace.
+//! Searching the memories, and finding the memory that a new one may replace.
 
 use std::collections::HashMap;
 
@@ -11,10 +11,10 @@ use crate::encoder::Encoder;
 use crate::index::Index;
 use crate::item::checked;
 use crate::keywords::{Query, Survey};
-use crate::library::Source;
+use crate::memory_file::MemoryFile;
 use crate::ranking::{Ranking, best_first};
-use crate::shelf::Shelf;
-use crate::{Item, Library, Origin, Scope, notes, subject};
+use crate::source::Source;
+use crate::{Item, MemoryStore, Origin, Scope, notes, subject};
 
 /// What a filler word counts for in a query's meaning, where the rarest word counts 1.
 const FILLER: f32 = 0.5;
@@ -38,13 +38,13 @@ pub struct Hit {
 /// Sources, each with what it held when it was read.
 pub(crate) type Stock = Vec<(Vec<Item>, Source)>;
 
-impl Library {
+impl MemoryStore {
     /// The best `limit` items for a query, best first. With a `scope`, only those memories, and no notes.
     pub fn search(&mut self, query: &str, scope: Option<Scope>, limit: usize) -> Result<Vec<Hit>> {
         // What the reader may never see must not crowd out the rest.
         let scope = scope.or((!self.audience.is_local()).then_some(Scope::General));
         let notes = scope.is_none().then(|| Source::Notes(self.workspace()));
-        let sources: Vec<_> = self.shelves(scope).map(Source::Shelf).chain(notes).collect();
+        let sources: Vec<_> = self.memory_files(scope).map(Source::Memories).chain(notes).collect();
         let text = checked(query)?;
         let stock = sources.into_iter().map(|source| Ok((source.items(&mut self.remarks)?, source)));
         let stock = stock.collect::<Result<Stock>>()?;
@@ -102,9 +102,10 @@ impl Library {
 
     /// The memory most like one that has just joined `items`, if it is about the same thing. The new one is safe
     /// already, so nothing that goes wrong here is an error.
-    pub(crate) fn likest(&self, new: &Item, shelf: Shelf, items: Vec<Item>) -> Option<Item> {
-        let other = self.shelves(None).find(|other| other.scope != shelf.scope)?;
-        let stock = vec![(items, Source::Shelf(shelf)), (other.items().unwrap_or_default(), Source::Shelf(other))];
+    pub(crate) fn most_similar(&self, new: &Item, memory_file: MemoryFile, items: Vec<Item>) -> Option<Item> {
+        let other = self.memory_files(None).find(|other| other.scope != memory_file.scope)?;
+        let stock =
+            vec![(items, Source::Memories(memory_file)), (other.items().unwrap_or_default(), Source::Memories(other))];
         let items = all(&stock);
         let (likeness, needed) = self.likeness(new, &stock).map(|all| (all, SAME_SUBJECT)).unwrap_or_else(|| {
             let fits = Query::new(&new.content).survey(items.iter().map(|item| item.text())).fits;

@@ -2,13 +2,7 @@
 
 use std::collections::BTreeSet;
 
-/// Verbs that commonly follow the subject of a memory.
-const VERBS: &str = "am is are was were has have had does do can cannot will must should isn't doesn't don't can't like \
-    likes love loves hate hates prefer prefers want wants need needs take takes drink drinks eat eats work works live \
-    lives go goes get gets use uses play plays sleep sleeps wake wakes come comes keep keeps drive drives";
-const FILLERS: &str = "a an the our my of for in on at to now new also still always never usually no longer";
-/// People whom a memory may name by way of another, as in "Sam's sister".
-const RELATIONS: &str = "wife husband partner son daughter mother mum mom father dad sister brother friend dog cat";
+use crate::english::{FIRST_PERSON, NOT_IN_SUBJECTS, RELATIONS, USER, VERBS};
 
 /// Whether two texts clearly have different subjects, as "Sam is allergic" and "Alex is allergic" do.
 pub(crate) fn differs(a: &str, b: &str) -> bool {
@@ -21,10 +15,10 @@ pub(crate) fn differs(a: &str, b: &str) -> bool {
 fn subject(text: &str) -> BTreeSet<String> {
     let text = text.to_lowercase().replace('’', "'");
     let words = text.split(|c: char| !c.is_alphanumeric() && c != '\'');
-    let words: Vec<_> = words.filter(|word| !word.is_empty() && !is_among(FILLERS, word)).collect();
+    let words: Vec<_> = words.filter(|word| !word.is_empty() && !is_among(NOT_IN_SUBJECTS, word)).collect();
     let length = words.iter().position(|word| is_among(VERBS, word)).unwrap_or(1);
     let plain = |word: &str| match word {
-        "i" | "i'm" | "we" => "user".to_owned(),
+        word if is_among(FIRST_PERSON, word) => USER.to_owned(),
         word => word.trim_end_matches("'s").trim_end_matches('s').to_owned(),
     };
     words.into_iter().take(length).map(plain).collect()

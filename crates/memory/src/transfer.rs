@@ -10,10 +10,10 @@ use serde::de::DeserializeOwned;
 
 use crate::audience::is_everyday;
 use crate::item::checked;
-use crate::library::Source;
+use crate::memory_file::{self, MemoryFile};
 use crate::record::Record;
-use crate::shelf::{self, Shelf};
-use crate::{Library, Scope};
+use crate::source::Source;
+use crate::{MemoryStore, Scope};
 
 /// One line: a memory as it is stored, and whose it is, so that a personal one stays personal.
 #[derive(Debug, Serialize)]
@@ -28,22 +28,22 @@ pub struct Imported {
     pub repeats: usize,
 }
 
-impl Library {
+impl MemoryStore {
     /// The memories of one scope or both, with all their fields. What that leaves out is remarked on.
     pub fn export(&mut self, scope: Option<Scope>) -> Result<Vec<Line>> {
         self.audience.require_local("an export is")?;
         let mut lines = Vec::new();
-        for shelf in self.shelves(scope) {
-            let owner = (shelf.scope == Scope::Personal).then_some(&self.character);
-            for mut record in shelf.records()? {
-                record.set("type", Some(shelf.scope.as_str()));
+        for memory_file in self.memory_files(scope) {
+            let owner = (memory_file.scope == Scope::Personal).then_some(&self.character);
+            for mut record in memory_file.records()? {
+                record.set("type", Some(memory_file.scope.as_str()));
                 record.set("character_id", owner.map(Id::as_str));
                 record.unfold();
                 lines.push(Line(record));
             }
         }
         if scope != Some(Scope::General) {
-            let own = self.shelf(Scope::Personal).path;
+            let own = self.memory_file(Scope::Personal).path;
             let files = store::list(store::folder_of(&own))?;
             let others = files.iter().filter(|path| **path != own);
             let others: Vec<_> = others.filter_map(|path| path.file_name()?.to_str()?.strip_suffix(".json")).collect();
@@ -88,17 +88,17 @@ impl Library {
         }
         let (mut tally, mut filled) = (Imported::default(), Vec::new());
         for (owner, new) in by_owner {
-            let personal = |owner| Shelf::new(self.settings.env(), Scope::Personal, &owner);
-            let (shelf, offered) = (owner.map_or_else(|| self.shelf(Scope::General), personal), new.len());
-            let records = shelf.change(|records| {
+            let personal = |owner| MemoryFile::new(self.settings.env(), Scope::Personal, &owner);
+            let (memory_file, offered) = (owner.map_or_else(|| self.memory_file(Scope::General), personal), new.len());
+            let records = memory_file.change(|records| {
                 let guarded = new.iter().filter(|record| !is_everyday(record.category.as_deref()));
                 let guarded = guarded.map(|record| (record.content.clone(), record.category.clone())).collect();
-                let stored = shelf::append(records, new, self.settings.env().now());
+                let stored = memory_file::append(records, new, self.settings.env().now());
                 tally.imported += stored;
                 tally.repeats += offered - stored;
                 Ok(guard(records, &guarded) || stored > 0)
             })?;
-            filled.push((shelf.to_items(records), Source::Shelf(shelf)));
+            filled.push((memory_file.to_items(records), Source::Memories(memory_file)));
         }
         self.prepare(filled);
         Ok(tally)

@@ -143,8 +143,8 @@ impl RunReport {
                     delay = *time;
                 }
                 Step::Command(command) => {
-                    report.take(command, consent, context);
-                    if keep_for.is_some() && command.may_hold_memories() {
+                    let sensitivity = report.take(command, consent, context);
+                    if keep_for.is_some() && !sensitivity.may_be_logged() {
                         (report.summary, report.output) = Default::default();
                     }
                 }
@@ -169,8 +169,9 @@ impl RunReport {
 }
 
 impl StepReport {
-    fn take(&mut self, command: &Invocation, consent: &Consent, context: &mut Context) {
-        match command.run_within(consent, context).value {
+    fn take(&mut self, command: &Invocation, consent: &Consent, context: &mut Context) -> access::Sensitivity {
+        let response = command.run_within(consent, context);
+        match response.value {
             Ok(report) => {
                 let text = output::render(&*report, Form::Pipe, None).unwrap_or_default().text;
                 self.summary = kit::text::some_of(
@@ -182,6 +183,7 @@ impl StepReport {
             }
             Err(error) => self.error = Some(error),
         }
+        response.metadata.sensitivity
     }
 }
 

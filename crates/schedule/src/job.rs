@@ -113,8 +113,36 @@ pub enum Announce {
     Notify,
     /// To this notify service or entity.
     To(String),
-    /// To this channel or member in Slack.
-    Slack(String),
+    /// To an address in one of the assistant's channels.
+    #[serde(untagged)]
+    Channel(ChannelAddress),
+}
+
+/// An address in one of the assistant's channels. It is stored as `{CHANNEL: ADDRESS}`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "BTreeMap<String, String>", into = "BTreeMap<String, String>")]
+pub struct ChannelAddress {
+    /// The channel's name.
+    pub channel: String,
+    /// A person or a group there.
+    pub address: String,
+}
+
+impl TryFrom<BTreeMap<String, String>> for ChannelAddress {
+    type Error = &'static str;
+
+    fn try_from(mut fields: BTreeMap<String, String>) -> Result<Self, Self::Error> {
+        match fields.pop_first() {
+            Some((channel, address)) if fields.is_empty() => Ok(Self { channel, address }),
+            _ => Err("expected one channel with its address"),
+        }
+    }
+}
+
+impl From<ChannelAddress> for BTreeMap<String, String> {
+    fn from(to: ChannelAddress) -> Self {
+        Self::from([(to.channel, to.address)])
+    }
 }
 
 /// Lights on their way to a brightness.

@@ -1,6 +1,5 @@
 //! Checks that the assistant has what the settings promise it.
 
-use agent::slack::{Api, Slack};
 use command::Context;
 use kit::Result;
 use modes::ModelIds;
@@ -25,12 +24,14 @@ pub(super) fn model(context: &mut Context) -> Result<Vec<Check>> {
     }])
 }
 
-pub(super) fn slack(context: &mut Context) -> Result<Vec<Check>> {
-    let settings = context.settings()?;
-    if !settings.is_in_file("slack", "users") {
-        return Ok(Vec::new());
+/// One check for each chat app that is set up.
+pub(super) fn channels(context: &mut Context) -> Result<Vec<Check>> {
+    let mut checks = Vec::new();
+    for (name, messenger) in agent::channels::messengers() {
+        match messenger.diagnose(context.settings()?) {
+            Ok(finding) => checks.extend(finding.map(|finding| Status::Ok.of(name, finding))),
+            Err(error) => checks.push(Status::Fault.of(name, error.message).remedy(error.hint.unwrap_or_default())),
+        }
     }
-    Slack::new(settings)?;
-    let bot = Api::of_bot(settings)?.identity()?;
-    Ok(vec![Status::Ok.of("slack", format!("the bot's token works; it is {bot}"))])
+    Ok(checks)
 }

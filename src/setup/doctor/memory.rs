@@ -3,7 +3,7 @@
 use characters::CharacterStore;
 use command::Context;
 use kit::Result;
-use memory::Library;
+use memory::MemoryStore;
 
 use super::check::{Check, Status};
 
@@ -11,7 +11,7 @@ pub(super) fn examine(context: &mut Context) -> Result<Vec<Check>> {
     let faults = CharacterStore::new(&context.env).roster()?.faults;
     let mut checks: Vec<_> =
         faults.iter().map(|fault| Status::Fault.of("characters", fault.to_string()).remedy("fix that file")).collect();
-    let stored = Library::open(context.settings()?, None)?.list(None)?.len();
+    let stored = MemoryStore::open(context.settings()?, None)?.list(None)?.len();
     let memories = kit::text::count(stored, "memory");
     checks.push(match models::ALL.iter().all(|model| model.is_installed(&context.env)) {
         true => Status::Ok.of("memory", format!("{memories}; the models are installed")),

@@ -41,7 +41,7 @@ const GROUPS: &[Group] = &[
     ("failures", daemon::failures),
     ("memory", memory::examine),
     ("assistant", assistant::model),
-    ("slack", assistant::slack),
+    ("channels", assistant::channels),
     ("skills", extensions::skills),
     ("hooks", extensions::hooks),
     ("programs", programs::on_path),

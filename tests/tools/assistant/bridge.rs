@@ -253,6 +253,7 @@ fn web_pages_strangers_and_bad_requests_are_turned_away() {
         ("GET /api/mode", "sec-fetch-site: cross-site\r\n", "", 403),
         ("GET /api/agent/message", "", "", 405),
         ("GET /", "", "", 404),
+        ("GET /health", &format!("cookie: {}\r\n", "x".repeat(17 << 10)), "", 431),
         ("POST /api/agent/message", "", r#"{"text": "hi"}"#, 400),
         ("POST /api/agent/message", "", r#"{"message": ""}"#, 400),
         ("POST /api/agent/message", "", &huge, 413),
@@ -270,6 +271,17 @@ fn web_pages_strangers_and_bad_requests_are_turned_away() {
         assert_eq!(bridge.send("POST /api/agent/message", headers, on).0, status);
     }
     assert_eq!((bridge.send("GET /health", "", "").0, home.sent().len()), (200, 1));
+}
+
+#[test]
+fn a_client_that_closes_its_half_still_gets_the_answer() {
+    let home = Home::new();
+    let bridge = Bridge::start(&home);
+    let (mut stream, mut reply) = (TcpStream::connect(&bridge.address).unwrap(), String::new());
+    stream.write_all(b"GET /api/mode HTTP/1.1\r\nhost: localhost\r\n\r\n").unwrap();
+    stream.shutdown(std::net::Shutdown::Write).unwrap();
+    stream.read_to_string(&mut reply).unwrap();
+    assert!(reply.contains("private"), "{reply}");
 }
 
 #[test]

@@ -10,8 +10,9 @@ use crate::support::Home;
 
 /// Each store's secret is this word with the store's name after it.
 const MARK: &str = "zq7";
-const STORES: [&str; 11] =
-    ["personal", "health", "user", "memory", "today", "said", "answer", "job", "routine", "logged", "history"];
+const STORES: [&str; 12] = [
+    "personal", "health", "user", "memory", "today", "said", "answer", "job", "routine", "logged", "history", "message",
+];
 /// The name of the planted job, routine and conversation, and the word that finds the planted memories.
 const NAME: &str = "planted";
 
@@ -30,6 +31,7 @@ fn plant(home: &Home) -> String {
         json!([{"role": "user", "content": secret("said")}, {"role": "assistant", "content": secret("answer")}]);
     home.write("homeai-data/conversations/planted.json", &json!({"messages": messages}).to_string());
     home.ok(&format!("schedule-ctl add --name {NAME} --every 1h -- memory-ctl add personal '{}'", secret("job")));
+    home.ok(&format!("schedule-ctl add --every 1h -- ha-ctl notify '{}'", secret("message")));
     let step = json!({"type": "command", "cmd": format!("memory-ctl add personal '{}'", secret("routine"))});
     home.write("homeai-data/routines/planted.json", &json!([step]).to_string());
     home.ok(&format!("ha-ctl notify '{}'", secret("logged")));

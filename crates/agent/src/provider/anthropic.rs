@@ -9,8 +9,8 @@ use kit::settings::{Settings, SettingsTable};
 use net::Client;
 use serde_json::{Value, json};
 
-use super::{
-    Account, Cloud, Dialect, Ending, LONGEST_ANSWER, Model, Reply, Request, append, parsed, sound_arguments, text_of,
+use super::model::{
+    Account, Cloud, Ending, LONGEST_ANSWER, Model, Reply, Request, WireFormat, append, parsed, text_of, valid_arguments,
 };
 use crate::config::Config;
 use crate::conversation::{Call, Message, Role};
@@ -63,11 +63,11 @@ fn blocks(message: &Message) -> Vec<Value> {
     }
     let text = (!message.content.trim().is_empty()).then(|| json!({"type": "text", "text": message.content}));
     let call =
-        |call: &Call| json!({"type": "tool_use", "id": call.id, "name": call.name, "input": sound_arguments(call)});
+        |call: &Call| json!({"type": "tool_use", "id": call.id, "name": call.name, "input": valid_arguments(call)});
     text.into_iter().chain(message.calls.iter().map(call)).collect()
 }
 
-impl Dialect for Messages {
+impl WireFormat for Messages {
     fn path(&self) -> &'static str {
         "/v1/messages"
     }
@@ -124,6 +124,6 @@ fn finish_call(block: &mut Value) -> Call {
     let partial = block.as_object_mut().and_then(|block| block.shift_remove(PARTIAL)).filter(|text| text != "");
     let arguments = partial.map_or_else(|| block["input"].take(), parsed);
     let call = Call { id: text_of(&block["id"]).into(), name: text_of(&block["name"]).into(), arguments };
-    block["input"] = sound_arguments(&call);
+    block["input"] = valid_arguments(&call);
     call
 }

@@ -10,8 +10,8 @@ use kit::{Error, Kind, Result};
 use net::{Client, Response};
 use serde_json::Value;
 
+use super::model::{Model, Reply, Request, parsed, text_of};
 use super::reasoning::ReasoningFilter;
-use super::{Model, Reply, Request, parsed, text_of};
 use crate::Listener;
 
 /// How long to wait before each further try, unless the provider says.
@@ -19,18 +19,18 @@ const PAUSES: [Duration; 2] = [Duration::from_millis(500), Duration::from_secs(1
 /// A person is waiting, so a longer pause that a provider asks for is an error.
 const LONGEST_PAUSE: Duration = Duration::from_secs(20);
 /// How often a wait looks whether it is still wanted.
-const GLANCE: Duration = Duration::from_millis(50);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 const LARGEST_REPLY: u64 = 16 << 20;
 const LONGEST_MESSAGE: usize = 500;
 
 /// Who follows a request, and until when.
-pub(crate) struct Watch<'a> {
+pub(crate) struct Progress<'a> {
     pub listener: &'a mut dyn Listener,
     pub deadline: Instant,
 }
 
 /// A try that has failed.
-struct Setback {
+struct FailedAttempt {
     error: Error,
     /// `None` if another try is of no use; else how long the provider wants us to wait.
     pause: Option<Duration>,
@@ -44,11 +44,11 @@ enum News {
     Broken(io::Error),
 }
 
-impl Watch<'_> {
+impl Progress<'_> {
     /// Whether to go on waiting.
     fn is_wanted(&mut self) -> Result<bool> {
         if Instant::now() < self.deadline {
-            return Ok(!self.listener.has_had_enough());
+            return Ok(!self.listener.wants_to_stop());
         }
         Err(Kind::Unreachable.error("the model did not answer in time").hint("raise `timeout` under [agent]"))
     }
@@ -56,12 +56,12 @@ impl Watch<'_> {
 
 impl Model {
     /// The model's whole answer; `None` if the listener has had enough.
-    pub fn ask(&self, request: Request, watch: &mut Watch) -> Result<Option<Reply>> {
-        let (body, mut pauses) = (Arc::new(self.dialect.body(request)), PAUSES.into_iter());
+    pub fn ask(&self, request: Request, progress: &mut Progress) -> Result<Option<Reply>> {
+        let (body, mut pauses) = (Arc::new(self.format.body(request)), PAUSES.into_iter());
         loop {
-            let Setback { error, pause } = match self.attempt(body.clone(), watch) {
+            let FailedAttempt { error, pause } = match self.attempt(body.clone(), progress) {
                 Ok(reply) => return Ok(reply),
-                Err(setback) => setback,
+                Err(failure) => failure,
             };
             let pause = pause.zip(pauses.next()).map(|(asked, usual)| asked.max(usual));
             let Some(pause) = pause.filter(|pause| self.is_repeatable && *pause <= LONGEST_PAUSE) else {
@@ -73,27 +73,27 @@ impl Model {
             };
             let until = Instant::now() + pause;
             while Instant::now() < until {
-                if !watch.is_wanted()? {
+                if !progress.is_wanted()? {
                     return Ok(None);
                 }
-                std::thread::sleep(GLANCE);
+                std::thread::sleep(POLL_INTERVAL);
             }
         }
     }
 
-    fn attempt(&self, body: Arc<Value>, watch: &mut Watch) -> Result<Option<Reply>, Setback> {
+    fn attempt(&self, body: Arc<Value>, progress: &mut Progress) -> Result<Option<Reply>, FailedAttempt> {
         // A read cannot be interrupted, so it has a thread, which hangs up once nobody takes its news.
         let (sender, news) = mpsc::sync_channel(64);
-        let (client, path) = (self.client.clone(), self.dialect.path());
+        let (client, path) = (self.client.clone(), self.format.path());
         std::thread::spawn(move || read(&client, path, &body, &sender));
 
         let (mut reply, mut is_shown) = (Reply::default(), false);
         let mut filter = ReasoningFilter::default();
         let failure = loop {
-            if !watch.is_wanted().map_err(|error| Setback { error, pause: None })? {
+            if !progress.is_wanted().map_err(|error| FailedAttempt { error, pause: None })? {
                 return Ok(None);
             }
-            match news.recv_timeout(GLANCE) {
+            match news.recv_timeout(POLL_INTERVAL) {
                 Ok(News::Event(event)) if !event.is_object() => break self.garbled(),
                 Ok(News::Event(event)) if !event["error"].is_null() => break self.refused(200, &event, None),
                 Ok(News::Event(event)) if !event["response"]["error"].is_null() => {
@@ -101,9 +101,9 @@ impl Model {
                 }
                 Ok(News::Event(event)) => {
                     let known = reply.text.len();
-                    self.dialect.absorb(event, &mut reply);
+                    self.format.absorb(event, &mut reply);
                     let piece = filter.push(&reply.text[known..]);
-                    is_shown |= !piece.is_empty() && watch.listener.text(&piece);
+                    is_shown |= !piece.is_empty() && progress.listener.text(&piece);
                 }
                 Ok(News::Refusal(head)) => {
                     break self.refused(head.status, &head.json().unwrap_or_default(), asked_pause(&head));
@@ -112,11 +112,13 @@ impl Model {
                     reply.calls.iter_mut().for_each(|call| call.arguments = parsed(call.arguments.take()));
                     let (text, rest) = filter.finish();
                     if !rest.is_empty() {
-                        watch.listener.text(&rest);
+                        progress.listener.text(&rest);
                     }
                     return Ok(Some(Reply { text, ..reply }));
                 }
-                Ok(News::Unsent(error)) if error.kind != Kind::Unconfirmed => break Setback { error, pause: None },
+                Ok(News::Unsent(error)) if error.kind != Kind::Unconfirmed => {
+                    break FailedAttempt { error, pause: None };
+                }
                 Ok(News::Unsent(error)) => break self.cut(error),
                 Ok(News::Broken(error)) if error.kind() == io::ErrorKind::InvalidData => break self.garbled(),
                 Ok(News::Broken(error)) => break self.cut(self.client.endpoint().lost(&error)),
@@ -126,25 +128,25 @@ impl Model {
                 Err(RecvTimeoutError::Timeout) => {}
             }
         };
-        Err(Setback { pause: failure.pause.filter(|_| !is_shown), ..failure })
+        Err(FailedAttempt { pause: failure.pause.filter(|_| !is_shown), ..failure })
     }
 
-    fn cut(&self, error: Error) -> Setback {
+    fn cut(&self, error: Error) -> FailedAttempt {
         let error = if self.is_repeatable {
             Error { kind: Kind::Unreachable, ..error }.hint("ask again")
         } else {
             Error { kind: Kind::Unconfirmed, ..error }.hint("the turn may go on there: check before asking again")
         };
-        Setback { error, pause: Some(Duration::ZERO) }
+        FailedAttempt { error, pause: Some(Duration::ZERO) }
     }
 
-    fn garbled(&self) -> Setback {
+    fn garbled(&self) -> FailedAttempt {
         let error = self.client.endpoint().unreachable("its reply is not a model's").hint("check its address");
-        Setback { error, pause: None }
+        FailedAttempt { error, pause: None }
     }
 
     /// An error that comes in the middle of a stream has the status 200.
-    fn refused(&self, status: u16, body: &Value, pause: Option<Duration>) -> Setback {
+    fn refused(&self, status: u16, body: &Value, pause: Option<Duration>) -> FailedAttempt {
         let (endpoint, error) = (self.client.endpoint(), &body["error"]);
         let said = error.as_str().unwrap_or(text_of(&error["message"]));
         let said: String = kit::text::printable(said).chars().take(LONGEST_MESSAGE).collect();
@@ -157,15 +159,14 @@ impl Model {
         let error = match status {
             401 | 403 => Kind::Unreachable.error(answered).hint(&self.key_hint),
             _ if may_pass => Kind::Unreachable.error(answered).hint("try again later"),
-            _ if said.contains("support tools") => {
+            // Ollama, which takes no key, answers so when a model lacks something that the request needs.
+            400 if self.key.is_none() => {
                 Kind::Usage.error(answered).hint("set `local` under [models] to a model that can call tools")
             }
-            _ if said.contains("context") => {
-                Kind::Failed.error(answered).hint("begin a new conversation, or raise `context` under [agent]")
-            }
+            400 | 413 => Kind::Failed.error(answered).hint("if the request is too long, begin a new conversation"),
             _ => Kind::Failed.error(answered),
         };
-        Setback { error, pause: may_pass.then(|| pause.unwrap_or_default()) }
+        FailedAttempt { error, pause: may_pass.then(|| pause.unwrap_or_default()) }
     }
 }
 

@@ -6,7 +6,8 @@ use net::{Client, Endpoint};
 use serde_json::{Value, json};
 use services::ollama::{Ollama, Wish};
 
-use super::{Dialect, Ending, LONGEST_ANSWER, Model, Reply, Request, openai, sound_arguments, text_of};
+use super::model::{Ending, LONGEST_ANSWER, Model, Reply, Request, WireFormat, text_of, valid_arguments};
+use super::openai;
 use crate::config::Config;
 use crate::conversation::{Call, Message, Role};
 
@@ -32,7 +33,7 @@ pub(super) fn connect(settings: &Settings, config: &Config, name: &str) -> Resul
     Ok(Model::new(Client::new(Endpoint { patience: config.timeout, ..ollama.endpoint().clone() }), chat))
 }
 
-impl Dialect for Chat {
+impl WireFormat for Chat {
     fn path(&self) -> &'static str {
         "/api/chat"
     }
@@ -40,7 +41,7 @@ impl Dialect for Chat {
     fn body(&self, request: Request) -> Value {
         let message = |message: &Message| {
             let mut written = json!({"role": message.role, "content": message.content});
-            let call = |call: &Call| json!({"id": call.id, "function": {"name": call.name, "arguments": sound_arguments(call)}});
+            let call = |call: &Call| json!({"id": call.id, "function": {"name": call.name, "arguments": valid_arguments(call)}});
             if !message.calls.is_empty() {
                 written["tool_calls"] = message.calls.iter().map(call).collect();
             }

@@ -6,8 +6,10 @@ use kit::settings::{Settings, SettingsTable};
 use net::{Client, Endpoint};
 use serde_json::{Value, json};
 
+use super::model::{
+    Account, Cloud, Ending, LONGEST_ANSWER, Model, Reply, Request, WireFormat, append, text_of, valid_arguments,
+};
 use super::responses::Responses;
-use super::{Account, Cloud, Dialect, Ending, LONGEST_ANSWER, Model, Reply, Request, append, sound_arguments, text_of};
 use crate::config::Config;
 use crate::conversation::{Call, Message};
 use crate::toolbox::Tool;
@@ -113,7 +115,7 @@ pub(super) fn tools(tools: &[Tool]) -> Value {
 fn message(message: &Message) -> Value {
     let mut written = json!({"role": message.role, "content": message.content});
     let call = |call: &Call| {
-        let function = json!({"name": call.name, "arguments": sound_arguments(call).to_string()});
+        let function = json!({"name": call.name, "arguments": valid_arguments(call).to_string()});
         json!({"id": call.id, "type": "function", "function": function})
     };
     if !message.calls.is_empty() {
@@ -125,7 +127,7 @@ fn message(message: &Message) -> Value {
     written
 }
 
-impl Dialect for Completions {
+impl WireFormat for Completions {
     fn path(&self) -> &'static str {
         "/v1/chat/completions"
     }

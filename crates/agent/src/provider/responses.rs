@@ -4,7 +4,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Dialect, Ending, LONGEST_ANSWER, Reply, Request, sound_arguments, text_of};
+use super::model::{Ending, LONGEST_ANSWER, Reply, Request, WireFormat, text_of, valid_arguments};
 use crate::conversation::{Call, Message, Role};
 use crate::toolbox::Tool;
 
@@ -21,13 +21,13 @@ fn items(message: &Message) -> Vec<Value> {
     }
     let text = (!message.content.is_empty()).then(|| json!({"role": message.role, "content": message.content}));
     let call = |call: &Call| {
-        let arguments = sound_arguments(call).to_string();
+        let arguments = valid_arguments(call).to_string();
         json!({"type": "function_call", "call_id": call.id, "name": call.name, "arguments": arguments})
     };
     text.into_iter().chain(message.calls.iter().map(call)).collect()
 }
 
-impl Dialect for Responses {
+impl WireFormat for Responses {
     fn path(&self) -> &'static str {
         "/v1/responses"
     }
@@ -76,17 +76,17 @@ mod tests {
             {"type": "reasoning", "id": "rs_1", "summary": [], "encrypted_content": "sealed"},
             {"type": "function_call", "id": "fc_1", "call_id": "call_1", "name": "run", "arguments": "{}"},
         ]);
-        let (dialect, mut reply) = (Responses { model: "gpt-6-astra".into() }, Reply::default());
-        dialect.absorb(json!({"type": "response.output_text.delta", "delta": "Wait."}), &mut reply);
+        let (format, mut reply) = (Responses { model: "gpt-6-astra".into() }, Reply::default());
+        format.absorb(json!({"type": "response.output_text.delta", "delta": "Wait."}), &mut reply);
         assert_eq!((reply.text.as_str(), reply.ending), ("Wait.", None));
-        dialect.absorb(json!({"type": "response.completed", "response": {"output": output}}), &mut reply);
+        format.absorb(json!({"type": "response.completed", "response": {"output": output}}), &mut reply);
         assert_eq!((reply.calls[0].id.as_str(), reply.ending), ("call_1", Some(Ending::Whole)));
 
         let mut asked = Message::assistant(reply.text, reply.calls);
         asked.native = reply.native;
         let mut result: Message = serde_json::from_value(json!({"role": "tool", "content": "done"})).unwrap();
         result.call = Some("call_1".into());
-        let body = dialect.body(Request { system: "Be brief.", messages: &[asked, result], tools: &[] });
+        let body = format.body(Request { system: "Be brief.", messages: &[asked, result], tools: &[] });
         let answer = json!({"type": "function_call_output", "call_id": "call_1", "output": "done"});
         assert_eq!(body["input"], json!([output[0], output[1], answer]));
         assert_eq!(body["store"], false);

@@ -7,7 +7,7 @@ use modes::Router;
 use modes::classifier::Classifier;
 use serde_json::json;
 
-use super::{Done, Held, Turn};
+use super::{CompletedWrite, PendingTurn, Turn};
 use crate::conversation::Call;
 use crate::prompt::Skills;
 use crate::toolbox::Request;
@@ -19,12 +19,12 @@ const NOT_RUN: &str = "Not run.";
 impl Turn<'_> {
     /// Runs the calls of the assistant's `message` in order, the first with what a person has `agreed` to.
     /// Returns whether the turn goes on.
-    pub(super) fn work_through(&mut self, message: Message, mut agreed: Option<Grant>) -> Result<bool> {
+    pub(super) fn run_calls(&mut self, message: Message, mut agreed: Option<Grant>) -> Result<bool> {
         let calls = message.calls.clone();
         self.messages.push(message);
         for (at, call) in calls.iter().enumerate() {
-            if self.watch.listener.has_had_enough() {
-                self.pass_over(&calls[at..]);
+            if self.progress.listener.wants_to_stop() {
+                self.skip_calls(&calls[at..]);
                 return self.stopped().map(|()| false);
             }
             let (words, outcome) = match call.request(self.place.medium) {
@@ -34,14 +34,14 @@ impl Turn<'_> {
                         words,
                         agreed: agreed.take(),
                         exact: None,
-                        earlier: self.deeds.clone(),
+                        earlier: self.call_history.clone(),
                     })?,
                 ),
                 Ok(Request::LoadSkill(name)) => (Vec::new(), Outcome::Ran(self.load(&name))),
-                Ok(Request::PickColour(lights)) => (Vec::new(), Outcome::Ran(self.offer(&lights))),
+                Ok(Request::PickColour(lights)) => (Vec::new(), Outcome::Ran(self.offer_colour_picker(&lights))),
                 Err(error) => (Vec::new(), Outcome::Ran(error.into())),
             };
-            if !self.settle(&calls[at..], &words, outcome)? {
+            if !self.record_outcome(&calls[at..], &words, outcome)? {
                 return Ok(false);
             }
         }
@@ -49,14 +49,14 @@ impl Turn<'_> {
         Ok(self.answer.palette.is_none())
     }
 
-    fn run(&mut self, order: CommandRequest) -> Result<Outcome> {
-        let runner = &self.assistant.runner;
-        if runner.writes(&order.words) {
+    fn run(&mut self, request: CommandRequest) -> Result<Outcome> {
+        let runner = self.runner;
+        if runner.writes(&request.words) {
             // Should we be killed, the next turn has to know that this may have happened.
             self.save()?;
         }
-        self.watch.listener.command(&runner.shown(&order.words));
-        Ok(runner.run(&self.author, &order))
+        self.progress.listener.command(&runner.shown(&request.words));
+        Ok(runner.run(&self.author, &request))
     }
 
     fn load(&self, name: &str) -> CommandResult {
@@ -67,9 +67,9 @@ impl Turn<'_> {
     }
 
     /// Has the colour picker shown, if there are such lights.
-    pub(super) fn offer(&mut self, lights: &str) -> CommandResult {
+    pub(super) fn offer_colour_picker(&mut self, lights: &str) -> CommandResult {
         let find = CommandRequest::of(&["ha-ctl", "find", "--domain=light", "--", lights]);
-        let found = self.assistant.runner.run(&self.author, &find).ended();
+        let found = self.runner.run(&self.author, &find).ended();
         if found.error.is_some() {
             return found;
         }
@@ -78,21 +78,21 @@ impl Turn<'_> {
     }
 
     /// Records how the first of `calls` ended, which ran `words` if any. Returns whether the others can follow.
-    pub(super) fn settle(&mut self, calls: &[Call], words: &[String], outcome: Outcome) -> Result<bool> {
+    pub(super) fn record_outcome(&mut self, calls: &[Call], words: &[String], outcome: Outcome) -> Result<bool> {
         let ran = match outcome {
-            Outcome::Asked(asked) => return self.hold(calls, asked).map(|()| false),
+            Outcome::Asked(asked) => return self.ask_for_confirmation(calls, asked).map(|()| false),
             other => other.ended(),
         };
-        let runner = &self.assistant.runner;
+        let runner = self.runner;
         if ran.may_have_run {
             self.answer.commands.push(runner.shown(words));
         }
         if ran.may_have_run && runner.writes(words) {
-            self.done.push(Done { said: self.for_the_readers(&ran.spoken, &ran), is_silent: ran.is_silent });
+            self.done.push(CompletedWrite { said: self.for_the_readers(&ran.spoken, &ran), is_silent: ran.is_silent });
         }
-        self.deeds.extend_from_slice(&ran.deeds);
-        let text = if self.marks.model.is_some() { self.for_the_model(&calls[0], words, &ran)? } else { ran.text };
-        self.answer.failure = ran.error.filter(|_| self.marks.model.is_none());
+        self.call_history.extend_from_slice(&ran.call_history);
+        let text = if self.visibility.model.is_some() { self.for_the_model(&calls[0], words, &ran)? } else { ran.text };
+        self.answer.failure = ran.error.filter(|_| self.visibility.model.is_none());
         self.messages.push(Message::result(&calls[0], text));
         Ok(true)
     }
@@ -101,7 +101,7 @@ impl Turn<'_> {
     fn for_the_model(&mut self, call: &Call, words: &[String], ran: &CommandResult) -> Result<String> {
         let exit_code = ran.error.as_ref().map_or(0, |error| error.kind.exit_code());
         let details = json!({
-            "sessionId": self.answer.conversation, "tool": call.name, "command": self.assistant.runner.shown(words),
+            "sessionId": self.answer.conversation, "tool": call.name, "command": self.runner.shown(words),
             "exit_code": exit_code,
         });
         let mut text = self.hooks.filter(&self.models_env(), details, ran.text.clone());
@@ -123,15 +123,15 @@ impl Turn<'_> {
     }
 
     /// Why a result may be personal, whatever its words: a script can read any file, `USER.md` too.
-    fn doubt(&self, ran: &CommandResult) -> Option<String> {
+    fn reason_to_withhold(&self, ran: &CommandResult) -> Option<String> {
         let script = ran.scripts.iter().find(|name| !self.config.public_skills.contains(name))?;
         Some(format!("the skill {script} is not in `public_skills` under [agent]"))
     }
 
     /// What those who read along may see of a result.
     fn for_the_readers(&self, text: &str, ran: &CommandResult) -> String {
-        match self.doubt(ran) {
-            _ if !self.marks.shared => text.into(),
+        match self.reason_to_withhold(ran) {
+            _ if !self.visibility.shared => text.into(),
             Some(why) => format!("It has run. Its output is withheld here, as {why}."),
             None => Classifier::new(self.settings.env()).redact(text),
         }
@@ -139,8 +139,8 @@ impl Turn<'_> {
 
     /// What the model may see of a result. If that may not leave, the rest of the turn is local.
     fn screened(&mut self, text: &str, ran: &CommandResult) -> Result<String> {
-        let (mut text, doubt) = (self.for_the_readers(text, ran), self.doubt(ran));
-        if self.marks.cloud {
+        let (mut text, doubt) = (self.for_the_readers(text, ran), self.reason_to_withhold(ran));
+        if self.visibility.cloud {
             let router = doubt.map_or_else(|| Router::new(&self.settings).map_err(|error| error.message), Err);
             match router.and_then(|router| router.screen(&ran.categories, &text)) {
                 Ok(leaving) => text = leaving,
@@ -154,9 +154,9 @@ impl Turn<'_> {
     }
 
     /// Ends the turn at a call that a person has to agree to.
-    fn hold(&mut self, calls: &[Call], asked: Confirmation) -> Result<()> {
-        self.messages.push(Message::passed_over(&calls[0], WAITING));
-        self.pass_over(&calls[1..]);
+    fn ask_for_confirmation(&mut self, calls: &[Call], asked: Confirmation) -> Result<()> {
+        self.messages.push(Message::skipped(&calls[0], WAITING));
+        self.skip_calls(&calls[1..]);
         match self.place.may_confirm {
             MayConfirm::Nothing => return Err(asked.refusal),
             MayConfirm::Securing if !asked.is_securing => {
@@ -172,23 +172,23 @@ impl Turn<'_> {
             return Err(Kind::NeedsConfirmation.error("the rest needs your confirmation, so ask for it by itself"));
         }
         let text = if is_spoken { asked.spoken } else { asked.text };
-        let token = crate::random()?;
+        let token = crate::util::random_hex()?;
         self.answer.question = Some(Question { token: token.clone(), text });
-        self.held = Some(Held {
+        self.pending = Some(PendingTurn {
             token,
             author: self.author.clone(),
             satellite: self.place.satellite.clone(),
-            deeds: self.deeds.clone(),
+            call_history: self.call_history.clone(),
             calls: calls.to_vec(),
-            terms: asked.terms.until(self.settings.env().now() + self.config.confirm_within),
+            grant: asked.grant.until(self.settings.env().now() + self.config.confirm_within),
             request: self.request.clone(),
-            marks: self.marks.clone(),
-            done: self.done.iter().map(|done| Done { said: String::new(), ..*done }).collect(),
+            visibility: self.visibility.clone(),
+            done: self.done.iter().map(|done| CompletedWrite { said: String::new(), ..*done }).collect(),
         });
         Ok(())
     }
 
-    fn pass_over(&mut self, calls: &[Call]) {
-        self.messages.extend(calls.iter().map(|call| Message::passed_over(call, NOT_RUN)));
+    fn skip_calls(&mut self, calls: &[Call]) {
+        self.messages.extend(calls.iter().map(|call| Message::skipped(call, NOT_RUN)));
     }
 }

@@ -14,47 +14,46 @@ use kit::{Kind, Result};
 use skills::hooks::{Event, Hooks};
 
 use crate::config::Config;
-use crate::conversation::{Call, Marks};
+use crate::conversation::{Call, Visibility};
+use crate::place::DEFAULT_AGENT;
 use crate::plain::{self, Plain};
-use crate::provider::{Gateway, Watch};
-use crate::store::Open;
-use crate::{
-    Answer, Assistant, CommandRequest, ConversationStore, Listener, MayConfirm, Medium, Message, Outcome, Place,
-};
+use crate::provider::{Gateway, Progress};
+use crate::store::LockedConversation;
+use crate::{Answer, CommandRequest, ConversationStore, Listener, MayConfirm, Medium, Message, Outcome, Place, Runner};
 
 /// A turn that is under way. It holds its conversation's lock.
 pub(crate) struct Turn<'a> {
-    assistant: &'a Assistant,
+    runner: &'a dyn Runner,
     place: &'a Place,
-    /// Their environment names the caller of the turn's commands, short of the model.
+    /// Their environment names the caller of the turn's commands, without the model.
     settings: Settings,
     config: Config,
     hooks: Hooks,
     character: Character,
-    open: Open,
-    watch: Watch<'a>,
+    stored: LockedConversation,
+    progress: Progress<'a>,
     /// What the person asked for, by which the turn is routed.
     request: String,
-    marks: Marks,
+    visibility: Visibility,
     messages: Vec<Message>,
-    /// Who wrote the calls that are being run. They keep that model's policy, even once another has taken over.
+    /// The environment of the model that wrote the running calls. Its policy applies even after another model takes over.
     author: Env,
-    done: Vec<Done>,
-    /// What must not be done again.
-    deeds: Vec<String>,
+    done: Vec<CompletedWrite>,
+    /// The writes of this turn so far, which must not be repeated.
+    call_history: Vec<String>,
     answer: Answer,
-    held: Option<Held>,
+    pending: Option<PendingTurn>,
 }
 
 /// A command that may have changed something.
-struct Done {
+struct CompletedWrite {
     /// How it went, for a person who has not been told yet.
     said: String,
     is_silent: bool,
 }
 
 /// The rest of a turn that waits for a person's yes.
-pub(crate) struct Held {
+pub(crate) struct PendingTurn {
     /// What the reply has to come with.
     pub token: String,
     /// Where the question was heard.
@@ -62,15 +61,15 @@ pub(crate) struct Held {
     /// The call that needs the yes, and those after it.
     calls: Vec<Call>,
     /// What a yes covers, and until when it counts.
-    pub terms: Grant,
+    pub grant: Grant,
     request: String,
-    marks: Marks,
+    visibility: Visibility,
     author: Env,
-    done: Vec<Done>,
-    deeds: Vec<String>,
+    done: Vec<CompletedWrite>,
+    call_history: Vec<String>,
 }
 
-impl Held {
+impl PendingTurn {
     /// Whether its question can be answered from a place in its conversation.
     pub fn is_for(&self, place: &Place) -> bool {
         place.may_confirm != MayConfirm::Nothing && self.satellite == place.satellite
@@ -79,34 +78,37 @@ impl Held {
 
 impl<'a> Turn<'a> {
     /// Waits until no other turn is under way in the conversation.
-    pub fn open(assistant: &'a Assistant, place: &'a Place, listener: &'a mut dyn Listener) -> Result<Self> {
+    pub fn open(outer: &Env, runner: &'a dyn Runner, place: &'a Place, listener: &'a mut dyn Listener) -> Result<Self> {
         let kind = if place.medium == Medium::Unattended { TurnKind::Unattended } else { TurnKind::Attended };
-        let caller = assistant.caller(place.agent.as_deref()).in_turn(kind, place.satellite.as_deref());
-        let env = assistant.env.for_caller(if place.is_shared { caller.for_group() } else { caller });
-        let open = ConversationStore::new(&env).open(&place.conversation)?;
+        let caller = outer
+            .caller()
+            .or_agent(place.agent.as_deref().unwrap_or(DEFAULT_AGENT))
+            .in_turn(kind, place.satellite.as_deref());
+        let env = outer.for_caller(if place.is_shared { caller.for_group() } else { caller });
+        let stored = ConversationStore::new(&env).open(&place.conversation)?;
         let (character, settings) = (CharacterStore::new(&env).active(env.caller().satellite())?, Settings::load(env)?);
         let (config, hooks) = (Config::load(&settings)?, Hooks::enabled(&settings)?);
         let shared = settings.env().caller().is_outsider();
         let mut answer = Answer { conversation: place.conversation.to_string(), ..Answer::default() };
-        if open.conversation.messages.is_empty() && !hooks.is_empty() {
-            answer.notes = assistant.tell(Event::Bootstrap, place)?;
+        if stored.conversation.messages.is_empty() && !hooks.is_empty() {
+            answer.notes = hooks.tell(outer, Event::Bootstrap, place.hook_details());
         }
         Ok(Self {
-            marks: Marks { character: Some(character.id.to_string()), shared, ..Marks::default() },
-            watch: Watch { listener, deadline: Instant::now() + config.timeout },
+            visibility: Visibility { character: Some(character.id.to_string()), shared, ..Visibility::default() },
+            progress: Progress { listener, deadline: Instant::now() + config.timeout },
             request: String::new(),
             messages: Vec::new(),
             author: settings.env().clone(),
             done: Vec::new(),
-            deeds: Vec::new(),
-            held: None,
-            assistant,
+            call_history: Vec::new(),
+            pending: None,
+            runner,
             place,
             settings,
             config,
             hooks,
             character,
-            open,
+            stored,
             answer,
         })
     }
@@ -115,9 +117,10 @@ impl<'a> Turn<'a> {
     pub fn answer(&mut self, text: &str, gateway: Option<&Gateway>) -> Result<()> {
         self.begin(text, text);
         match plain::read(text).filter(|_| self.config.plain_commands) {
-            Some(Plain::Run(orders)) if self.obey(&orders)? => return Ok(()),
+            Some(Plain::Run(requests)) if self.run_first_exact(&requests)? => return Ok(()),
             Some(Plain::Palette(lights))
-                if self.place.medium == Medium::Slack && self.offer(&lights).error.is_none() =>
+                if matches!(self.place.medium, Medium::Chat(_))
+                    && self.offer_colour_picker(&lights).error.is_none() =>
             {
                 return Ok(());
             }
@@ -126,36 +129,36 @@ impl<'a> Turn<'a> {
         self.route()?;
         match gateway {
             Some(gateway) => self.hand_over(gateway),
-            None => self.converse(),
+            None => self.run_rounds(),
         }
     }
 
     /// Runs a command that a person chose on a screen. `text` stands for it in the conversation.
-    pub fn carry_out(&mut self, text: &str, order: CommandRequest) -> Result<()> {
+    pub fn carry_out(&mut self, text: &str, request: CommandRequest) -> Result<()> {
         self.begin(text, text);
-        self.obey(&[order]).map(drop)
+        self.run_first_exact(&[request]).map(drop)
     }
 
     /// Goes on with a turn that waited for a yes or a no.
-    pub fn resume(&mut self, held: Held, is_yes: bool) -> Result<()> {
-        self.begin(if is_yes { "Yes." } else { "No." }, &held.request);
-        (self.marks, self.author, self.deeds) = (held.marks, held.author, held.deeds);
+    pub fn resume(&mut self, pending: PendingTurn, is_yes: bool) -> Result<()> {
+        self.begin(if is_yes { "Yes." } else { "No." }, &pending.request);
+        (self.visibility, self.author, self.call_history) = (pending.visibility, pending.author, pending.call_history);
         if !is_yes {
             self.answer.text = "All right, I have not done that.".into();
             self.messages.push(Message::assistant(&self.answer.text, Vec::new()));
             return Ok(());
         }
-        self.done = held.done;
-        let calls = held.calls.into_iter().map(|call| Ok(Call { id: Call::new_id()?, ..call }));
+        self.done = pending.done;
+        let calls = pending.calls.into_iter().map(|call| Ok(Call { id: Call::new_id()?, ..call }));
         let message = Message::assistant("", calls.collect::<Result<_>>()?);
-        if self.work_through(message, Some(held.terms))? && self.marks.model.is_some() {
-            self.converse()?;
+        if self.run_calls(message, Some(pending.grant))? && self.visibility.model.is_some() {
+            self.run_rounds()?;
         }
         Ok(())
     }
 
-    /// Says nothing. A turn that has done nothing and ends as the last one did is not even kept.
-    pub fn hush(&mut self) -> Result<()> {
+    /// Drops the answer. A turn that did nothing and repeats the previous answer is not stored either.
+    pub fn discard_answer(&mut self) -> Result<()> {
         let (said, before) = self.last_words();
         let is_known = said == before;
         self.answer.text.clear();
@@ -163,7 +166,7 @@ impl<'a> Turn<'a> {
             return Ok(());
         }
         self.messages.clear();
-        self.open.save(&[])
+        self.stored.save(&[])
     }
 
     /// Takes a word out of the answer.
@@ -173,19 +176,19 @@ impl<'a> Turn<'a> {
 
     /// The answer so far, and what the last turn ended with.
     pub fn last_words(&self) -> (&str, &str) {
-        (&self.answer.text, self.open.conversation.messages.last().map_or("", |last| &last.content))
+        (&self.answer.text, self.stored.conversation.messages.last().map_or("", |last| &last.content))
     }
 
     fn begin(&mut self, text: &str, request: &str) {
         self.request = request.into();
-        self.messages = vec![Message::user(text, self.marks.clone())];
+        self.messages = vec![Message::user(text, self.visibility.clone())];
     }
 
     /// Runs the first of a sentence's readings whose name is exact. Returns whether there was one.
-    fn obey(&mut self, orders: &[CommandRequest]) -> Result<bool> {
-        for order in orders {
-            let outcome = self.assistant.runner.run(self.settings.env(), order);
-            let is_misread = |kind| order.exact.is_some() && matches!(kind, Kind::Usage | Kind::NotFound);
+    fn run_first_exact(&mut self, requests: &[CommandRequest]) -> Result<bool> {
+        for request in requests {
+            let outcome = self.runner.run(self.settings.env(), request);
+            let is_misread = |kind| request.exact.is_some() && matches!(kind, Kind::Usage | Kind::NotFound);
             match &outcome {
                 Outcome::Inexact => continue,
                 Outcome::Ran(ran) if !ran.may_have_run && ran.error.as_ref().is_some_and(|it| is_misread(it.kind)) => {
@@ -193,22 +196,22 @@ impl<'a> Turn<'a> {
                 }
                 _ => {}
             }
-            let call = Call::running(&order.words)?;
+            let call = Call::running(&request.words)?;
             self.messages.push(Message::assistant("", vec![call.clone()]));
-            return self.settle(&[call], &order.words, outcome).map(|_| true);
+            return self.record_outcome(&[call], &request.words, outcome).map(|_| true);
         }
         Ok(false)
     }
 
     fn save(&mut self) -> Result<()> {
         let Some(first) = self.messages.first_mut() else { return Ok(()) };
-        first.turn = Some(self.marks.clone());
-        self.open.save(&self.messages)
+        first.turn = Some(self.visibility.clone());
+        self.stored.save(&self.messages)
     }
 
-    /// Stores the turn, however it ended. If the model did not have the last word, the answer is what was done.
+    /// Stores the turn, however it ended. If the model gave no final answer, the answer lists what was done.
     /// `keep` gets what waits for a yes, before the next turn can begin.
-    pub fn close(mut self, outcome: Result<()>, keep: impl FnOnce(Held)) -> Answer {
+    pub fn close(mut self, outcome: Result<()>, keep: impl FnOnce(PendingTurn)) -> Answer {
         self.answer.failure = outcome.err().or(self.answer.failure.take());
         let has_answered = self.messages.last().is_none_or(Message::is_answer);
         if !has_answered {
@@ -216,22 +219,22 @@ impl<'a> Turn<'a> {
             self.answer.text = said.filter(|said| !said.is_empty()).collect::<Vec<_>>().join(" ");
             self.answer.is_shown = false;
         }
-        if !has_answered && !self.answer.text.is_empty() && !self.marks.cloud {
+        if !has_answered && !self.answer.text.is_empty() && !self.visibility.cloud {
             self.messages.push(Message::assistant(&self.answer.text, Vec::new()));
         }
         let saved = self.save().and_then(|()| self.drop_old_commands());
         let mut failure = self.answer.failure.take().or(saved.err());
         if let Some(error) = failure.as_mut().filter(|error| error.kind != Kind::NeedsConfirmation)
-            && self.marks.model.is_some()
+            && self.visibility.model.is_some()
             && !self.done.is_empty()
         {
             // A caller who takes it for a failure to connect would try again.
             error.kind = Kind::Failed;
             error.hint = Some("part of it has been carried out, so check before asking again".into());
         }
-        if let Some(held) = self.held {
-            keep(held);
+        if let Some(pending) = self.pending {
+            keep(pending);
         }
-        Answer { failure, model: self.marks.model, ..self.answer }
+        Answer { failure, model: self.visibility.model, ..self.answer }
     }
 }

@@ -21,7 +21,7 @@ use crate::{Message, ModelChoice, privacy};
 const MOST_CALLS: usize = 16;
 
 /// A model, with what it is sent before the turn's own messages. None of it changes while it is in use.
-struct Seat {
+struct ModelSession {
     name: Option<String>,
     model: Model,
     system: String,
@@ -31,19 +31,19 @@ struct Seat {
 impl Turn<'_> {
     /// Decides which model answers.
     pub(super) fn route(&mut self) -> Result<()> {
-        let wished = match &self.place.model {
+        let requested = match &self.place.model {
             Some(ModelChoice::Local) => return self.go_local(),
             Some(ModelChoice::Named(model)) => Some(model.clone()),
             None => None,
         };
-        if wished.as_deref().is_some_and(provider::is_local) {
-            self.marks.model = wished;
+        if requested.as_deref().is_some_and(provider::is_local) {
+            self.visibility.model = requested;
             return Ok(());
         }
         match self.cloud_model() {
-            Ok(model) => (self.marks.model, self.marks.cloud) = (wished.or(Some(model)), true),
+            Ok(model) => (self.visibility.model, self.visibility.cloud) = (requested.or(Some(model)), true),
             Err(why) => {
-                self.answer.notes.extend(wished.map(|model| format!("{model} was not used: {why}")));
+                self.answer.notes.extend(requested.map(|model| format!("{model} was not used: {why}")));
                 self.go_local()?;
             }
         }
@@ -56,8 +56,8 @@ impl Turn<'_> {
         if router.is_closed() {
             return Err("the mode lets nothing leave".into());
         }
-        let is_local = |turn: &[Message]| !turn[0].turn.as_ref().is_some_and(|marks| marks.cloud);
-        if self.open.conversation.turns().next_back().is_some_and(is_local) && privacy::refers_back(&self.request) {
+        let is_local = |turn: &[Message]| !turn[0].turn.as_ref().is_some_and(|visibility| visibility.cloud);
+        if self.stored.conversation.turns().next_back().is_some_and(is_local) && privacy::refers_back(&self.request) {
             return Err("the message refers to a turn that was local".into());
         }
         let route = router.route(&self.request);
@@ -66,39 +66,42 @@ impl Turn<'_> {
 
     /// Gives the turn, or the rest of it, to the local model. No cloud model is shown it from now on.
     pub(super) fn go_local(&mut self) -> Result<()> {
-        self.marks.cloud = false;
-        self.marks.model = Some(ModelIds::load(&self.settings)?.local().into());
+        self.visibility.cloud = false;
+        self.visibility.model = Some(ModelIds::load(&self.settings)?.local().into());
         Ok(())
     }
 
     /// The environment of the commands that the model calls.
     pub(super) fn models_env(&self) -> Env {
         let env = self.settings.env();
-        let Some(model) = &self.marks.model else { return env.clone() };
+        let Some(model) = &self.visibility.model else { return env.clone() };
         let caller = env.caller().by_model(Some(model));
-        env.for_caller(if self.marks.cloud { caller.for_cloud() } else { caller })
+        env.for_caller(if self.visibility.cloud { caller.for_cloud() } else { caller })
     }
 
     /// Asks the model, and runs its calls, until it answers.
-    pub(super) fn converse(&mut self) -> Result<()> {
+    pub(super) fn run_rounds(&mut self) -> Result<()> {
         self.save()?;
-        let mut seat = None;
+        let mut session: Option<ModelSession> = None;
         for _ in 0..self.config.rounds {
             // The mode may have changed since the turn was routed.
-            if self.marks.cloud && self.messages.len() > 1 && self.cloud_model().is_err() {
+            if self.visibility.cloud && self.messages.len() > 1 && self.cloud_model().is_err() {
                 self.go_local()?;
             }
-            let kept = seat.take().filter(|seat: &Seat| seat.name == self.marks.model);
-            let Seat { model, system, history, .. } = &*seat.insert(kept.map_or_else(|| self.seat(), Ok)?);
+            let current = match session.take() {
+                Some(current) if current.name == self.visibility.model => current,
+                _ => self.start_session()?,
+            };
+            let ModelSession { model, system, history, .. } = &*session.insert(current);
             let (messages, tools) = ([&history[..], &self.messages].concat(), Tool::offered(self.place.medium));
-            let Some(reply) = model.ask(Request { system, messages: &messages, tools }, &mut self.watch)? else {
+            let Some(reply) = model.ask(Request { system, messages: &messages, tools }, &mut self.progress)? else {
                 return self.stopped();
             };
             if reply.calls.is_empty() {
                 return self.conclude(reply);
             }
             self.author = self.models_env();
-            if !self.work_through(with_calls(reply, &messages)?, None)? {
+            if !self.run_calls(with_calls(reply, &messages)?, None)? {
                 return Ok(());
             }
         }
@@ -106,15 +109,15 @@ impl Turn<'_> {
         Err(Kind::Failed.error(format!("the model had no answer after {rounds}")).hint("ask for less at a time"))
     }
 
-    fn seat(&mut self) -> Result<Seat> {
-        let name = self.marks.model.clone();
+    fn start_session(&mut self) -> Result<ModelSession> {
+        let name = self.visibility.model.clone();
         let model = Model::connect(&self.settings, &self.config, name.as_deref().unwrap_or_default());
         let model = model.map_err(|error| error.about("that needs a model"))?;
         if let Err(error) = self.shorten(&model) {
             self.answer.notes.push(format!("the conversation could not be shortened: {error}"));
         }
         let settings = self.settings.for_caller(self.models_env().caller().clone());
-        let zone = self.assistant.runner.zone(settings.env()).unwrap_or(Tz::UTC);
+        let zone = self.runner.zone(settings.env()).unwrap_or(Tz::UTC);
         let briefing = prompt::recall(&settings, &self.request, self.config.longest_part(), zone);
         self.answer.notes.extend(match &briefing {
             Ok(Briefing { left_out: 0, .. }) => None,
@@ -135,13 +138,18 @@ impl Turn<'_> {
             memories: briefing.as_ref().map_or("", |briefing| &briefing.context),
         };
         let system = prompt.text(&self.screen()?);
-        Ok(Seat { name, model, system, history: self.open.conversation.recent(&self.marks, self.config.history()) })
+        Ok(ModelSession {
+            name,
+            model,
+            system,
+            history: self.stored.conversation.recent(&self.visibility, self.config.history()),
+        })
     }
 
     /// Tells whether a line that the owner wrote may go to the turn's model, and to its readers.
     fn screen(&self) -> Result<impl Fn(&str) -> bool + use<>> {
-        let router = self.marks.cloud.then(|| Router::new(&self.settings)).transpose()?;
-        let classifier = self.marks.shared.then(|| Classifier::new(self.settings.env()));
+        let router = self.visibility.cloud.then(|| Router::new(&self.settings)).transpose()?;
+        let classifier = self.visibility.shared.then(|| Classifier::new(self.settings.env()));
         Ok(move |line: &str| {
             router.as_ref().is_none_or(|router| router.screen(&[], line).is_ok())
                 && classifier.as_ref().is_none_or(|classifier| !classifier.is_sensitive(line))
@@ -170,16 +178,16 @@ impl Turn<'_> {
     /// Has OpenClaw take the turn. It replays a session whole, so local turns and cloud turns have one each.
     pub(super) fn hand_over(&mut self, gateway: &Gateway) -> Result<()> {
         self.save()?;
-        let model = self.marks.model.clone().unwrap_or_default();
+        let model = self.visibility.model.clone().unwrap_or_default();
         if let Some(name) = model.strip_prefix("ollama/") {
             Ollama::new(&self.settings)?.find_local(name)?;
         }
-        let began = self.open.conversation.created_at.unwrap_or_default().timestamp();
-        let side = if self.marks.cloud { "cloud" } else { "local" };
+        let began = self.stored.conversation.created_at.unwrap_or_default().timestamp();
+        let side = if self.visibility.cloud { "cloud" } else { "local" };
         let session = format!("homeai-{}-{}-{began}-{side}", self.place.conversation, self.character.id);
         let system = prompt::role(&self.character, self.place.medium, &self.screen()?);
         let request = Request { system: &system, messages: &self.messages, tools: &[] };
-        match gateway.session(&self.config, &session, &model)?.ask(request, &mut self.watch)? {
+        match gateway.session(&self.config, &session, &model)?.ask(request, &mut self.progress)? {
             Some(reply) => self.conclude(reply),
             None => self.stopped(),
         }

@@ -2,12 +2,15 @@
 //!
 //! A linear model adds a harmless task and a private matter up, and they cancel out. Likeness to examples does not.
 
+/// How many numbers describe a text: the embeddings of the sentence and of its words, whether the speaker is in it,
+/// whether it has a run of digits, and a constant.
+pub(super) const FEATURES: usize = 2 * models::Embedder::WIDTH + 3;
 /// How fast likeness falls as two texts differ.
 const SHARPNESS: f32 = 1.4;
 /// Turns a distance from the line into odds.
 const STEEPNESS: f32 = 3.6;
 /// An example is stored as its weight, its scale and its rounded features.
-const ROW: usize = 8 + super::FEATURES;
+const ROW: usize = 8 + FEATURES;
 /// What `examples/train.rs` has written.
 const EXAMPLES: &[u8] = include_bytes!("boundary.bin");
 

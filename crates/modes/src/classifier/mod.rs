@@ -6,7 +6,7 @@ mod marks;
 
 use std::cell::OnceCell;
 
-use boundary::Point;
+use boundary::{FEATURES, Point};
 pub use detectors::Found;
 pub(crate) use detectors::scan;
 use kit::Result;
@@ -22,8 +22,6 @@ pub const LONGEST: usize = 32 << 10;
 const PART_WORDS: usize = 40;
 /// Shorter parts say too little on their own, and are joined to the one before.
 const FEWEST_WORDS: usize = 3;
-/// The embeddings of the sentence and of its words, then whether the speaker is in it, whether it has a run of digits, and a constant.
-const FEATURES: usize = 2 * Embedder::WIDTH + 3;
 
 /// How likely each of [`Category::ALL`] is. They add up to 1.
 pub type Shares = [f32; Category::ALL.len()];

@@ -5,8 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver};
 use std::thread::{self, JoinHandle};
 
-use agent::bridge::{Bridge, Options};
-use agent::slack::Slack;
+use agent::channels::{self, CHANNELS, ChannelType};
 use agent::{Assistant, Channel, Log};
 use kit::env::Env;
 use kit::settings::{SettingValue, Settings};
@@ -26,11 +25,17 @@ kit::settings_table! {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Hosted {
-    Bridge,
-    Slack,
+/// A channel that the settings name.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "String")]
+struct Hosted(&'static ChannelType);
+
+impl TryFrom<String> for Hosted {
+    type Error = Error;
+
+    fn try_from(name: String) -> Result<Self> {
+        channels::find(&name).map(Self)
+    }
 }
 
 impl SettingValue for Hosted {
@@ -40,9 +45,9 @@ impl SettingValue for Hosted {
 }
 
 /// A channel with its name.
-pub type Named = (&'static str, Box<dyn Channel>);
+pub type NamedChannel = (&'static str, Box<dyn Channel>);
 
-/// Channels at work, each on a thread.
+/// The running channels, each on a thread of its own.
 pub struct ChannelHost {
     /// What their owner may want to know.
     pub lines: Receiver<String>,
@@ -51,24 +56,23 @@ pub struct ChannelHost {
 }
 
 impl ChannelHost {
-    /// Starts those that the settings give to the daemon. One that cannot start is only told of, as reminders must go on.
+    /// Starts the channels in the daemon's settings. One that cannot start is only reported, as reminders must go on.
     pub fn for_daemon(env: &Env, tools: Tools, mut tell: impl FnMut(&str)) -> Self {
         let wanted = Settings::load(env.clone()).and_then(|settings| Ok((settings.get::<DaemonSettings>()?, settings)));
         let mut channels = Vec::new();
         if let Ok((DaemonSettings { host }, settings)) = wanted.inspect_err(|error| tell(&error.message)) {
-            for hosted in [Hosted::Bridge, Hosted::Slack].into_iter().filter(|hosted| host.contains(hosted)) {
-                let opened = match hosted {
-                    Hosted::Bridge => bridge(&settings, &Options::default()),
-                    Hosted::Slack => slack(&settings),
-                };
-                channels.extend(opened.inspect_err(|error| tell(&error.message)));
+            for channel in CHANNELS.iter().filter(|channel| host.iter().any(|hosted| hosted.0.name == channel.name)) {
+                match (channel.open)(&settings) {
+                    Ok(opened) => channels.push((channel.name, opened)),
+                    Err(error) => tell(&error.message),
+                }
             }
         }
         Self::start(env, tools, channels)
     }
 
     /// Starts each channel on a thread.
-    pub fn start(env: &Env, tools: Tools, channels: Vec<Named>) -> Self {
+    pub fn start(env: &Env, tools: Tools, channels: Vec<NamedChannel>) -> Self {
         let (sender, lines) = mpsc::channel();
         let log: Log = Arc::new(move |line| drop(sender.send(line.to_owned())));
         let (assistant, stop) =
@@ -78,7 +82,7 @@ impl ChannelHost {
             let (assistant, log) = (assistant.clone(), log.clone());
             thread::spawn(move || assistant.start(&names).iter().for_each(|note| log(note)));
         }
-        let serve = |(_, channel): Named| {
+        let serve = |(_, channel): NamedChannel| {
             let (assistant, stop, log) = (assistant.clone(), stop.clone(), log.clone());
             thread::spawn(move || channel.serve(assistant, &stop, log))
         };
@@ -98,14 +102,4 @@ impl Drop for ChannelHost {
         self.stop.store(true, Ordering::Relaxed);
         self.threads.drain(..).for_each(|thread| drop(thread.join()));
     }
-}
-
-/// The bridge, ready to be started.
-pub fn bridge(settings: &Settings, options: &Options) -> Result<Named> {
-    Ok(("bridge", Box::new(Bridge::open(settings, options)?)))
-}
-
-/// The Slack channel, ready to be started.
-pub fn slack(settings: &Settings) -> Result<Named> {
-    Ok(("slack", Box::new(Slack::new(settings)?)))
 }

@@ -1,7 +1,7 @@
 //! Runs what the scheduler finds due. Each run gets a fresh context, so it sees the current settings.
 
-use access::Caller;
-use access::{Consent, Grant, Sensitivity};
+use access::{Caller, Consent, Grant, Sensitivity};
+use agent::channels::Recipient;
 use chrono::TimeDelta;
 use chrono_tz::Tz;
 use hass::speech;
@@ -89,7 +89,7 @@ impl Runner for JobRunner {
 
     fn label(&self, job: &Job) -> String {
         match self.tools.parse_nested(&job.command) {
-            Ok(command) if command.tool.topic == Some(modes::Category::Home) => command.shown_to_outsiders(),
+            Ok(command) if command.tool.topic == Some(modes::Category::Home) => self.describe(job),
             _ => command::nested::shown(&job.command[..job.command.len().min(2)]),
         }
     }
@@ -104,9 +104,15 @@ pub fn run_job(job: &Job, grant: &Grant, context: &mut Context) -> Result<String
     let caller = context.caller().in_job(&job.id, &job.caller);
     let is_by_model = caller.is_model();
     let is_shared = match &job.announce {
-        // A misled model could name any member of the workspace.
-        Some(Announce::Slack(channel)) if is_by_model => !agent::slack::is_listed(context.settings()?, channel)?,
-        Some(Announce::Slack(channel)) => !agent::slack::is_direct(channel),
+        Some(Announce::Channel(to)) => {
+            let Recipient { address, messenger } = Recipient::new(&to.channel, &to.address)?;
+            // A misled model could name any person, so it gets only those whom the settings list.
+            if is_by_model {
+                !messenger.is_listed(context.settings()?, &address)?
+            } else {
+                messenger.is_group(&address)
+            }
+        }
         _ => false,
     };
     let caller = if is_shared { caller.for_group() } else { caller };
@@ -202,7 +208,7 @@ pub fn announcement(route: &Announce, text: &str, tools: Tools) -> Result<Invoca
         Announce::Speech => &["ha-ctl", "say", "--"],
         Announce::Notify => &["ha-ctl", "notify", "--"],
         Announce::To(service) => &["ha-ctl", "notify", &format!("--to={service}"), "--"],
-        Announce::Slack(channel) => &["agent-ctl", "post", "--", channel],
+        Announce::Channel(to) => &["agent-ctl", "post", "--", &format!("{}:{}", to.channel, to.address)],
     };
     tools.parse_nested(&words.iter().chain([&text]).map(|word| (*word).to_owned()).collect::<Vec<_>>())
 }

@@ -19,8 +19,8 @@ const ROWS: usize = 200;
 pub struct ModelCommands(pub Tools);
 
 impl Runner for ModelCommands {
-    fn run(&self, env: &Env, order: &CommandRequest) -> Outcome {
-        let mut invocation = match self.0.parse(&order.words) {
+    fn run(&self, env: &Env, request: &CommandRequest) -> Outcome {
+        let invocation = match self.0.parse(&request.words) {
             Ok(Parsed::Run(invocation)) => invocation,
             Ok(Parsed::Text(help)) => {
                 return Outcome::Ran(CommandResult {
@@ -31,15 +31,11 @@ impl Runner for ModelCommands {
             }
             Err(error) => return Outcome::Ran(CommandResult { is_cleared: true, ..error.into() }),
         };
-        if env.caller().is_model() && !env.caller().is_outsider() {
-            // This model has been shown memories, and may repeat them in its arguments.
-            invocation.options.sensitivity = Sensitivity::Private;
-        }
         let mut context = Context::unattended(env.clone(), self.0);
-        let Some(name) = &order.exact else { return run(&invocation, order, &mut context) };
+        let Some(name) = &request.exact else { return run(&invocation, request, &mut context) };
         // The command then finds what the name was judged by.
         context.in_one_go(|context| match exact::is_exact(name, &invocation, context) {
-            Ok(true) => run(&invocation, order, context),
+            Ok(true) => run(&invocation, request, context),
             Ok(false) => Outcome::Inexact,
             Err(error) => Outcome::Ran(error.into()),
         })
@@ -98,7 +94,7 @@ fn run(invocation: &Invocation, request: &CommandRequest, context: &mut Context)
         may_have_run,
         is_silent: invocation.has(Trait::Silent) || is_told_by_calls && calls.iter().all(repeats::is_silent),
         is_cleared: is_cleared(&metadata),
-        deeds: repeats::keys(calls).chain(line).collect(),
+        call_history: repeats::keys(calls).chain(line).collect(),
         categories: metadata.topics.into_iter().collect(),
         scripts: metadata.skills,
         ..result
@@ -115,7 +111,7 @@ fn confirmation(invocation: &Invocation, refusal: &Error, needed: Grant, context
     let (text, spoken) = wording::question(invocation, refusal, &needed);
     let hint = refusal.hint.clone().unwrap_or_else(|| format!("the user can run: {}", invocation.shown()));
     let is_securing = only_secures(&needed, context);
-    Confirmation { text, spoken, is_securing, terms: needed, refusal: refusal.clone().hint(hint) }
+    Confirmation { text, spoken, is_securing, grant: needed, refusal: refusal.clone().hint(hint) }
 }
 
 /// Whether all that a grant covers is locking, arming or closing. What cannot be checked counts as opening.

@@ -1,6 +1,6 @@
 //! One turn, from a command line or a job.
 
-use agent::{Answer, Id, Medium, ModelChoice, Place, Quiet};
+use agent::{Answer, Id, Medium, ModelChoice, Place, SilentListener};
 use clap::Args;
 use kit::{Error, Result};
 use output::{Report, View};
@@ -22,12 +22,12 @@ pub(super) struct Ask {
     #[arg(short, long, value_name = "NAME", alias = "session")]
     conversation: Option<Id>,
     #[command(flatten)]
-    who: Who,
+    responder: Responder,
 }
 
 // Who is to answer.
 #[derive(Args)]
-pub(super) struct Who {
+pub(super) struct Responder {
     /// local, or a model such as ollama/NAME. A cloud model is used only where the mode lets the request leave
     #[arg(long)]
     model: Option<ModelChoice>,
@@ -36,7 +36,7 @@ pub(super) struct Who {
     satellite: Option<String>,
 }
 
-impl Who {
+impl Responder {
     pub fn place(self, conversation: Id, context: &Context) -> Place {
         let is_by_a_program = !context.is_top_level() || context.caller().is_hook();
         let medium = if is_by_a_program { Medium::Unattended } else { Medium::Text };
@@ -62,11 +62,12 @@ impl Command for Ask {
     type Output = Answered;
 
     fn run(self, context: &mut Context) -> Result<Answered> {
-        let place = self.who.place(self.conversation.clone().map_or_else(|| Id::fresh(&context.env), Ok)?, context);
+        let place =
+            self.responder.place(self.conversation.clone().map_or_else(|| Id::fresh(&context.env), Ok)?, context);
         if self.conversation.is_some() && place.medium != Medium::Unattended {
-            super::may_read_conversations(context)?;
+            super::checks::may_read_conversations(context)?;
         }
-        let answer = super::assistant(context)?.hear(&place, &self.text.join(" "), &mut Quiet)?;
+        let answer = super::checks::assistant(context)?.hear(&place, &self.text.join(" "), &mut SilentListener)?;
         Ok(Answered::new(answer, context))
     }
 }
@@ -76,7 +77,7 @@ impl Command for Ask {
 #[command(after_help = "Examples:\n  schedule-ctl add --every 30m --announce=notify -- agent-ctl heartbeat")]
 pub(super) struct Heartbeat {
     #[command(flatten)]
-    who: Who,
+    responder: Responder,
 }
 
 impl Command for Heartbeat {
@@ -87,10 +88,10 @@ impl Command for Heartbeat {
     fn run(self, context: &mut Context) -> Result<Answered> {
         // A model's job may hold the command, but the model must not read the answer.
         if context.is_top_level() {
-            super::may_read_conversations(context)?;
+            super::checks::may_read_conversations(context)?;
         }
-        let place = Place { medium: Medium::Unattended, ..self.who.place(Self::NAME.parse()?, context) };
-        Ok(Answered::new(super::assistant(context)?.heartbeat(&place)?, context))
+        let place = Place { medium: Medium::Unattended, ..self.responder.place(Self::NAME.parse()?, context) };
+        Ok(Answered::new(super::checks::assistant(context)?.heartbeat(&place)?, context))
     }
 }
 

@@ -4,7 +4,7 @@ use kit::{Kind, Result};
 use output::{Report, View};
 use serde::Serialize;
 
-use super::ask::Who;
+use super::ask::Responder;
 use command::{Command, Context, Effect};
 
 /// Talk in the terminal. /new or /reset begins afresh, /stop or Ctrl-C stops an answer, and Ctrl-D ends
@@ -14,7 +14,7 @@ pub(super) struct Chat {
     #[arg(short, long, value_name = "NAME", alias = "session", default_value = Id::MAIN)]
     conversation: Id,
     #[command(flatten)]
-    who: Who,
+    responder: Responder,
 }
 
 /// Each has been shown as it came.
@@ -27,12 +27,12 @@ impl Command for Chat {
     type Output = Answers;
 
     fn run(self, context: &mut Context) -> Result<Answers> {
-        super::may_read_conversations(context)?;
+        super::checks::may_read_conversations(context)?;
         context.settings()?;
-        let (assistant, mut dialogue) = (super::assistant(context)?, context.console.dialogue()?);
+        let (assistant, mut dialogue) = (super::checks::assistant(context)?, context.console.dialogue()?);
         let can_confirm = dialogue.has_person() && !context.caller().is_agent();
         let may_confirm = if can_confirm { MayConfirm::Anything } else { MayConfirm::Nothing };
-        let place = Place { may_confirm, ..self.who.place(self.conversation, context) };
+        let place = Place { may_confirm, ..self.responder.place(self.conversation, context) };
         let mut answers = Vec::new();
         while let Some(text) = dialogue.read() {
             let mut outcome = match text.trim() {

@@ -19,9 +19,9 @@ use output::word;
 
 /// All that can be read, the latest first.
 fn all(context: &mut Context) -> Result<Vec<Conversation>> {
-    let (shelf, mut all) = (ConversationStore::new(&context.env), Vec::new());
-    for id in shelf.ids()? {
-        all.extend(shelf.read(&id).map_err(|error| context.note(error.message)).unwrap_or_default());
+    let (store, mut all) = (ConversationStore::new(&context.env), Vec::new());
+    for id in store.ids()? {
+        all.extend(store.read(&id).map_err(|error| context.note(error.message)).unwrap_or_default());
     }
     all.sort_by_key(|conversation| Reverse(conversation.updated_at));
     Ok(all)
@@ -54,7 +54,7 @@ impl Command for List {
     type Output = Listing;
 
     fn run(self, context: &mut Context) -> Result<Listing> {
-        super::may_read_conversations(context)?;
+        super::checks::may_read_conversations(context)?;
         let mut all = all(context)?;
         cut(&mut all, self.limit, context);
         let zone = if all.is_empty() { chrono_tz::UTC } else { self.zone.for_showing(context) };
@@ -100,7 +100,7 @@ impl Command for Show {
     type Output = Lines;
 
     fn run(self, context: &mut Context) -> Result<Lines> {
-        super::may_read_conversations(context)?;
+        super::checks::may_read_conversations(context)?;
         let (messages, mut lines) =
             (ConversationStore::new(&context.env).find(&self.conversation)?.messages, Vec::new());
         let not_run: HashSet<_> = messages.iter().filter(|it| it.not_run).filter_map(|it| it.call.as_ref()).collect();
@@ -145,13 +145,13 @@ impl Command for Delete {
     type Output = Done;
 
     fn run(self, context: &mut Context) -> Result<Done> {
-        super::may_read_conversations(context)?;
-        let shelf = ConversationStore::new(&context.env);
+        super::checks::may_read_conversations(context)?;
+        let store = ConversationStore::new(&context.env);
         let mut deleted = self.conversations.iter().collect::<HashSet<_>>().len();
-        shelf.delete(&self.conversations)?;
+        store.delete(&self.conversations)?;
         if let Some(time) = self.older_than.map(|age| context.env.now() - age) {
             for old in all(context)?.iter().filter(|it| it.updated_at.is_some_and(|last| last < time)) {
-                deleted += usize::from(shelf.delete_if_older(&old.id.parse()?, time)?);
+                deleted += usize::from(store.delete_if_older(&old.id.parse()?, time)?);
             }
         }
         Ok(Done::new(format!("Deleted {}", count(deleted, "conversation"))))

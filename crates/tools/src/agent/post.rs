@@ -1,4 +1,4 @@
-use agent::slack::Api;
+use agent::channels::Recipient;
 use chrono::DateTime;
 use chrono_tz::Tz;
 use clap::Args;
@@ -6,12 +6,12 @@ use kit::{Kind, Result};
 
 use command::{Command, Context, Done, Effect};
 
-/// Post a text in Slack, as the assistant
+/// Post a text in a chat, as the assistant
 #[derive(Args)]
 pub(super) struct Post {
     /// A channel's id, such as C012AB3CD, or a member's
-    #[arg(value_parser = agent::slack::channel)]
-    channel: String,
+    #[arg(value_parser = |text: &str| text.parse::<Recipient>().map_err(|error| error.message))]
+    channel: Recipient,
     /// The text
     #[arg(required = true)]
     text: Vec<String>,
@@ -33,14 +33,15 @@ impl Command for Post {
     type Output = Done;
 
     fn run(self, context: &mut Context) -> Result<Done> {
-        super::outside_a_turn(context)?;
+        super::checks::outside_a_turn(context)?;
         let text = self.text()?;
-        Api::of_bot(context.settings()?)?.post(&self.channel, &text)?;
-        Ok(Done::new(format!("Posted to {}", self.channel)))
+        let Recipient { address, messenger } = self.channel;
+        messenger.post(context.settings()?, &address, &text)?;
+        Ok(Done::new(format!("Posted to {address}")))
     }
 
     fn validate_job(self, _: DateTime<Tz>, context: &mut Context) -> Result<()> {
         self.text()?;
-        Api::of_bot(context.settings()?).map(drop)
+        self.channel.messenger.check_settings(context.settings()?)
     }
 }

@@ -4,12 +4,12 @@ use std::net::IpAddr;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use agent::bridge::Options;
+use agent::channels::bridge::{Bridge, Options};
 use clap::Args;
 use kit::Result;
 
 use command::{Command, Context, Done, Effect};
-use server::daemon::hosting::{self, ChannelHost, Named};
+use server::daemon::hosting::{ChannelHost, NamedChannel};
 
 /// Serve the HTTP bridge for a voice pipeline and a dashboard
 #[derive(Args)]
@@ -32,7 +32,8 @@ impl Command for Serve {
 
     fn run(self, context: &mut Context) -> Result<Done> {
         let options = Options { host: self.host, port: self.port, openclaw: self.openclaw };
-        host(hosting::bridge(context.settings()?, &options)?, context)
+        let bridge = Bridge::open(context.settings()?, &options)?;
+        host((Bridge::NAME, Box::new(bridge)), context)
     }
 }
 
@@ -46,11 +47,12 @@ impl Command for Slack {
     type Output = Done;
 
     fn run(self, context: &mut Context) -> Result<Done> {
-        host(hosting::slack(context.settings()?)?, context)
+        let channel = (agent::channels::find(Self::NAME)?.open)(context.settings()?)?;
+        host((Self::NAME, channel), context)
     }
 }
 
-fn host(channel: Named, context: &mut Context) -> Result<Done> {
+fn host(channel: NamedChannel, context: &mut Context) -> Result<Done> {
     let stop = server::daemon::stop_on_signals(false)?;
     let mut hosting = ChannelHost::start(&context.env, context.tools, vec![channel]);
     while !stop.load(Ordering::Relaxed) {

@@ -1,7 +1,7 @@
 use characters::{Character, CharacterStore, Id, Profile, Voice};
 use clap::Args;
 use kit::{Kind, Result};
-use memory::{Library, Scope};
+use memory::{MemoryStore, Scope};
 
 use super::view::Summary;
 use command::{Command, Context, Effect};
@@ -62,5 +62,5 @@ impl Command for Create {
 }
 
 fn inherited(context: &mut Context, id: &Id) -> Result<usize> {
-    Ok(Library::open(context.settings()?, Some(id.clone()))?.list(Some(Scope::Personal))?.len())
+    Ok(MemoryStore::open(context.settings()?, Some(id.clone()))?.list(Some(Scope::Personal))?.len())
 }

@@ -7,7 +7,7 @@ use memory::{Added, Scope};
 use output::{Report, View};
 use serde::Serialize;
 
-use super::options::{self, Whose};
+use super::options::{self, CharacterOption};
 use super::view;
 use command::{Command, Context, Effect};
 
@@ -24,7 +24,7 @@ pub(super) struct Add {
     #[arg(long, value_parser = options::category)]
     category: Option<String>,
     #[command(flatten)]
-    whose: Whose,
+    character: CharacterOption,
 }
 
 #[derive(Serialize)]
@@ -32,7 +32,7 @@ pub(super) struct Stored(Added);
 
 impl Add {
     fn check(&self) -> Result<()> {
-        if self.scope == Scope::General && self.whose.character_id.is_some() {
+        if self.scope == Scope::General && self.character.character_id.is_some() {
             return Err(Kind::Usage
                 .error("a general memory is known to every character, so it takes no --character-id")
                 .hint("for that character alone: memory-ctl add personal"));
@@ -47,10 +47,10 @@ impl Command for Add {
     type Output = Stored;
 
     fn run(self, context: &mut Context) -> Result<Stored> {
-        let named = self.whose.character_id.clone();
+        let named = self.character.character_id.clone();
         self.check()?;
         let mut added =
-            self.whose.with(context, |library| library.add(self.scope, &self.text, self.category.as_deref()))?;
+            self.character.with(context, |memories| memories.add(self.scope, &self.text, self.category.as_deref()))?;
         if !added.stored {
             context.note("that was remembered already");
         }

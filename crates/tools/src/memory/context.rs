@@ -4,12 +4,12 @@ use memory::Briefing;
 use output::{Report, View};
 use serde::Serialize;
 
-use super::options::{self, Whose};
+use super::options::{self, CharacterOption};
 use command::{Command, Context, Effect, ZoneOption};
 
 /// Print the block of memory to give an agent for one turn
 #[derive(Args)]
-pub(super) struct Brief {
+pub(super) struct Prompt {
     /// What the user said
     #[arg(required = true)]
     text: Vec<String>,
@@ -20,13 +20,13 @@ pub(super) struct Brief {
     #[arg(long)]
     cloud: bool,
     #[command(flatten)]
-    whose: Whose,
+    character: CharacterOption,
 }
 
 #[derive(Serialize)]
 pub(super) struct Block(Briefing);
 
-impl Command for Brief {
+impl Command for Prompt {
     const NAME: &str = "context";
     const EFFECT: Effect = Effect::Reads;
     type Output = Block;
@@ -35,9 +35,9 @@ impl Command for Brief {
         let reader = if self.cloud { context.caller().for_cloud() } else { context.caller().clone() };
         let zone = ZoneOption::default().for_showing(context);
         let briefing = context.as_caller(reader, |context| {
-            self.whose.with(context, |library| {
-                options::note_withheld(library, None)?;
-                library.brief(&self.text.join(" "), self.budget, &zone)
+            self.character.with(context, |memories| {
+                options::note_withheld(memories, None)?;
+                memories.brief(&self.text.join(" "), self.budget, &zone)
             })
         })?;
         if briefing.left_out > 0 {

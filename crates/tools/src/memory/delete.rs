@@ -2,8 +2,8 @@ use clap::Args;
 use kit::Result;
 
 use super::erase::erase_copies;
-use super::options::Which;
-use super::view::One;
+use super::options::ScopeOptions;
+use super::view::ChangedMemory;
 use command::{Command, Context, Effect};
 
 /// Forget a memory, and erase its text from the conversations and the action log
@@ -12,17 +12,18 @@ pub(super) struct Delete {
     /// Its id, from `list` or `search`
     id: String,
     #[command(flatten)]
-    which: Which,
+    filter: ScopeOptions,
 }
 
 impl Command for Delete {
     const NAME: &str = "delete";
     const EFFECT: Effect = Effect::Writes;
-    type Output = One;
+    type Output = ChangedMemory;
 
-    fn run(self, context: &mut Context) -> Result<One> {
-        let item = self.which.whose.with(context, |library| library.delete(self.id.trim(), self.which.scope))?;
+    fn run(self, context: &mut Context) -> Result<ChangedMemory> {
+        let item =
+            self.filter.character.with(context, |memories| memories.delete(self.id.trim(), self.filter.scope))?;
         erase_copies([item.content.as_str()], context)?;
-        Ok(One(item))
+        Ok(ChangedMemory(item))
     }
 }

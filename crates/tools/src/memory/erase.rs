@@ -3,7 +3,7 @@
 use agent::{ConversationStore, DeletedText};
 use command::Context;
 use kit::Result;
-use memory::Library;
+use memory::MemoryStore;
 
 /// Erases `texts` from the conversations and the action log. The memory itself is gone already, so a store that cannot
 /// be changed is reported in a note.
@@ -22,7 +22,7 @@ pub(super) fn erase_copies<'a>(texts: impl IntoIterator<Item = &'a str>, context
 
     // The notes are the owner's own files, so they are not edited unasked.
     if !context.caller().is_outsider() {
-        let passages = Library::open(context.settings()?, None)?.passages();
+        let passages = MemoryStore::open(context.settings()?, None)?.passages();
         for passage in passages.iter().filter(|passage| is_in(&passage.content)) {
             context.note(format!("the text is also in {}; edit that note to remove it", passage.id));
         }

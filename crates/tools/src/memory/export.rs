@@ -4,14 +4,14 @@ use memory::Line;
 use output::{Report, View};
 use serde::Serialize;
 
-use super::options::Which;
+use super::options::ScopeOptions;
 use command::{Command, Context, Effect};
 
 /// Print the general memories and one character's own as JSON Lines, for `import`; not the notes
 #[derive(Args)]
 pub(super) struct Export {
     #[command(flatten)]
-    which: Which,
+    filter: ScopeOptions,
 }
 
 #[derive(Serialize)]
@@ -23,7 +23,7 @@ impl Command for Export {
     type Output = Lines;
 
     fn run(self, context: &mut Context) -> Result<Lines> {
-        self.which.whose.with(context, |library| library.export(self.which.scope)).map(Lines)
+        self.filter.character.with(context, |memories| memories.export(self.filter.scope)).map(Lines)
     }
 }
 

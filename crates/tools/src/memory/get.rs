@@ -4,7 +4,7 @@ use memory::Page;
 use output::{Report, View};
 use serde::Serialize;
 
-use super::options::{self, Whose};
+use super::options::{self, CharacterOption};
 use command::{Command, Context, Effect, ZoneOption};
 
 /// Print a Markdown note
@@ -34,7 +34,7 @@ impl Command for Get {
         let cited = self.note.rsplit_once(':').and_then(|(file, line)| Some((file, line.parse().ok()?)));
         let (name, line) = cited.unwrap_or((&self.note, 1));
         let note = options::note(name, self.zone, context)?.ok_or(name);
-        let Page { file, content } = Whose::default().with(context, |library| library.get(note))?;
+        let Page { file, content } = CharacterOption::default().with(context, |memories| memories.get(note))?;
         if content.is_empty() {
             context.note(format!("nothing has been written to {file}"));
         }

@@ -6,7 +6,7 @@ use memory::Imported;
 use output::{Report, View};
 use serde::Serialize;
 
-use super::options::Whose;
+use super::options::CharacterOption;
 use command::{Command, Context, Effect};
 
 /// Store the memories of a JSON Lines file, and index them
@@ -15,25 +15,25 @@ pub(super) struct Import {
     /// Lines such as {"content": "..."}, or what `export` prints; - for standard input
     file: PathBuf,
     #[command(flatten)]
-    whose: Whose,
+    character: CharacterOption,
 }
 
 #[derive(Serialize)]
-pub(super) struct Tally(Imported);
+pub(super) struct ImportReport(Imported);
 
 impl Command for Import {
     const NAME: &str = "import";
     const EFFECT: Effect = Effect::Writes;
-    type Output = Tally;
+    type Output = ImportReport;
 
-    fn run(self, context: &mut Context) -> Result<Tally> {
+    fn run(self, context: &mut Context) -> Result<ImportReport> {
         let file = if self.file.as_os_str() == "-" { "/dev/stdin".into() } else { self.file };
-        let recipient = self.whose.character_id.clone();
-        self.whose.with(context, |library| library.import(&file, recipient.as_ref())).map(Tally)
+        let recipient = self.character.character_id.clone();
+        self.character.with(context, |memories| memories.import(&file, recipient.as_ref())).map(ImportReport)
     }
 }
 
-impl Report for Tally {
+impl Report for ImportReport {
     fn view(&self) -> View {
         let Imported { imported, repeats } = self.0;
         View::Text(format!(

@@ -6,7 +6,7 @@ use memory::{Item, Origin};
 use output::{Report, View};
 use serde::Serialize;
 
-use super::options::{self, Which};
+use super::options::{self, ScopeOptions};
 use super::view;
 use command::{Command, Context, Effect};
 
@@ -14,7 +14,7 @@ use command::{Command, Context, Effect};
 #[derive(Args)]
 pub(super) struct List {
     #[command(flatten)]
-    which: Which,
+    filter: ScopeOptions,
     /// Only this category
     #[arg(long, value_parser = options::category)]
     category: Option<String>,
@@ -37,9 +37,9 @@ impl Command for List {
     type Output = Listed;
 
     fn run(self, context: &mut Context) -> Result<Listed> {
-        let Which { scope, whose } = self.which;
-        let (mut items, withheld) =
-            whose.with(context, |library| Ok((library.list(scope)?, options::note_missing_rows(library, scope)?)))?;
+        let ScopeOptions { scope, character } = self.filter;
+        let (mut items, withheld) = character
+            .with(context, |memories| Ok((memories.list(scope)?, options::note_missing_rows(memories, scope)?)))?;
         if let Some(wanted) = &self.category {
             check_category(wanted, &items)?;
             items.retain(|item| matches!(&item.origin, Origin::Memory { category, .. } if category.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(wanted))));

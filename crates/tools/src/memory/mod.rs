@@ -33,7 +33,7 @@ pub(crate) const TOOL: Tool = Tool {
         entry::<list::List>(),
         entry::<update::Update>(),
         entry::<delete::Delete>(),
-        entry::<context::Brief>(),
+        entry::<context::Prompt>(),
         entry::<write::Write>(),
         entry::<get::Get>(),
         entry::<import::Import>(),

@@ -5,53 +5,53 @@ use chrono::Days;
 use chrono_tz::Tz;
 use clap::Args;
 use kit::{Kind, Result};
-use memory::{Audience, Library, Note, Scope};
+use memory::{Audience, MemoryStore, Note, Scope};
 use modes::classifier::Classifier;
 
 use super::progress;
 use command::{Context, ZoneOption};
 
 #[derive(Args, Default)]
-pub(super) struct Whose {
+pub(super) struct CharacterOption {
     /// Whose personal memories [default: the active character's]
     #[arg(long, value_name = "ID")]
     pub character_id: Option<Id>,
 }
 
 #[derive(Args)]
-pub(super) struct Which {
+pub(super) struct ScopeOptions {
     /// Only personal or only general memories
     #[arg(long = "type", value_name = "TYPE")]
     pub scope: Option<Scope>,
     #[command(flatten)]
-    pub whose: Whose,
+    pub character: CharacterOption,
 }
 
-impl Whose {
-    /// Does some work in this character's library, and passes on what it has to say.
-    pub fn with<T>(self, context: &mut Context, work: impl FnOnce(&mut Library) -> Result<T>) -> Result<T> {
-        let mut library = Library::open(context.settings()?, self.character_id.clone())?;
-        self.character_id.iter().try_for_each(|id| library.require_id(id))?;
-        library.audience = audience(context);
+impl CharacterOption {
+    /// Runs `work` on this character's memories as the caller may see them, and labels the output.
+    pub fn with<T>(self, context: &mut Context, work: impl FnOnce(&mut MemoryStore) -> Result<T>) -> Result<T> {
+        let mut memories = MemoryStore::open(context.settings()?, self.character_id.clone())?;
+        self.character_id.iter().try_for_each(|id| memories.require_id(id))?;
+        memories.audience = audience(context);
         context.label_private_store();
         if context.console.is_watched() {
             let bar = progress::bar(context, "indexing", "{pos}/{len}");
-            library.on_progress = Box::new(move |done, total| {
+            memories.on_progress = Box::new(move |done, total| {
                 bar.set_length(total as u64);
                 bar.set_position(done as u64);
             });
         }
-        let outcome = work(&mut library);
-        context.note_all(std::mem::take(&mut library.remarks));
+        let outcome = work(&mut memories);
+        context.note_all(std::mem::take(&mut memories.remarks));
         outcome
     }
 }
 
 /// Tells an outsider what was withheld. The count does not depend on the query, so it gives nothing away.
-pub(super) fn note_withheld(library: &mut Library, scope: Option<Scope>) -> Result<()> {
-    if matches!(library.audience, Audience::Outside(_)) {
-        let personal = kit::text::count(library.count_withheld(scope, false)?, "private memory");
-        library
+pub(super) fn note_withheld(memories: &mut MemoryStore, scope: Option<Scope>) -> Result<()> {
+    if matches!(memories.audience, Audience::Outside(_)) {
+        let personal = kit::text::count(memories.count_withheld(scope, false)?, "private memory");
+        memories
             .remarks
             .push(format!("withheld from this caller: {personal}, the notes, and any text that is sensitive"));
     }
@@ -59,10 +59,10 @@ pub(super) fn note_withheld(library: &mut Library, scope: Option<Scope>) -> Resu
 }
 
 /// Tells an outsider how many memories a listing lacks, and returns that number.
-pub(super) fn note_missing_rows(library: &mut Library, scope: Option<Scope>) -> Result<usize> {
-    let count = library.count_withheld(scope, true)?;
+pub(super) fn note_missing_rows(memories: &mut MemoryStore, scope: Option<Scope>) -> Result<usize> {
+    let count = memories.count_withheld(scope, true)?;
     if count > 0 {
-        library.remarks.push(format!("withheld from this caller: {}", kit::text::count(count, "private memory")));
+        memories.remarks.push(format!("withheld from this caller: {}", kit::text::count(count, "private memory")));
     }
     Ok(count)
 }

@@ -4,7 +4,7 @@ use memory::Hit;
 use output::{Report, View};
 use serde::Serialize;
 
-use super::options::{Which, note_withheld};
+use super::options::{ScopeOptions, note_withheld};
 use super::view;
 use command::{Command, Context, Effect};
 
@@ -18,7 +18,7 @@ pub(super) struct Search {
     #[arg(long, value_name = "N", default_value_t = 5)]
     limit: usize,
     #[command(flatten)]
-    which: Which,
+    filter: ScopeOptions,
 }
 
 #[derive(Serialize)]
@@ -30,10 +30,10 @@ impl Command for Search {
     type Output = Found;
 
     fn run(self, context: &mut Context) -> Result<Found> {
-        let Which { scope, whose } = self.which;
-        let hits = whose.with(context, |library| {
-            note_withheld(library, scope)?;
-            library.search(&self.text.join(" "), scope, self.limit)
+        let ScopeOptions { scope, character } = self.filter;
+        let hits = character.with(context, |memories| {
+            note_withheld(memories, scope)?;
+            memories.search(&self.text.join(" "), scope, self.limit)
         })?;
         Ok(Found(hits))
     }

@@ -3,8 +3,8 @@ use clap::Args;
 use kit::Result;
 
 use super::erase::erase_copies;
-use super::options::{self, Which};
-use super::view::One;
+use super::options::{self, ScopeOptions};
+use super::view::ChangedMemory;
 use command::{Command, Context, Effect};
 
 /// Change a memory's text or category
@@ -19,23 +19,24 @@ pub(super) struct Update {
     #[arg(long, value_parser = options::category)]
     category: Option<String>,
     #[command(flatten)]
-    which: Which,
+    filter: ScopeOptions,
 }
 
 impl Command for Update {
     const NAME: &str = "update";
     const EFFECT: Effect = Effect::Writes;
-    type Output = One;
+    type Output = ChangedMemory;
 
-    fn run(self, context: &mut Context) -> Result<One> {
-        let (Which { scope, whose }, text, category) = (self.which, self.text.as_deref(), self.category.as_deref());
-        let (old, new) = whose.with(context, |library| {
-            let old = library.find(self.id.trim(), scope)?;
-            Ok((old, library.update(self.id.trim(), scope, text, category)?))
+    fn run(self, context: &mut Context) -> Result<ChangedMemory> {
+        let (ScopeOptions { scope, character }, text, category) =
+            (self.filter, self.text.as_deref(), self.category.as_deref());
+        let (old, new) = character.with(context, |memories| {
+            let old = memories.find(self.id.trim(), scope)?;
+            Ok((old, memories.update(self.id.trim(), scope, text, category)?))
         })?;
         if !DeletedText::new(&old.content).is_in(&new.content) {
             erase_copies([old.content.as_str()], context)?;
         }
-        Ok(One(new))
+        Ok(ChangedMemory(new))
     }
 }

@@ -6,9 +6,9 @@ use serde::Serialize;
 
 /// The memory that a command changed or removed.
 #[derive(Serialize)]
-pub(super) struct One(pub Item);
+pub(super) struct ChangedMemory(pub Item);
 
-impl Report for One {
+impl Report for ChangedMemory {
     fn view(&self) -> View {
         table([&self.0]).into()
     }

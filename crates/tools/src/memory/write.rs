@@ -8,7 +8,7 @@ use output::{Report, View};
 use serde::Serialize;
 
 use super::erase::erase_copies;
-use super::options::{self, Whose};
+use super::options::{self, CharacterOption};
 use command::{Command, Context, Effect, ZoneOption};
 
 /// Add a paragraph to a Markdown note, or replace the note
@@ -54,13 +54,13 @@ impl Command for Write {
     fn run(self, context: &mut Context) -> Result<Written> {
         let note = self.note(context)?;
         if !self.replace {
-            let file = Whose::default().with(context, |library| library.append(note, &self.text))?;
+            let file = CharacterOption::default().with(context, |memories| memories.append(note, &self.text))?;
             return Ok(Written { file, replaced: false });
         }
-        let (old, file) = Whose::default().with(context, |library| {
+        let (old, file) = CharacterOption::default().with(context, |memories| {
             // A note that cannot be read can still be replaced.
-            let old = library.get(Ok(note)).map(|page| page.content).unwrap_or_default();
-            Ok((old, library.replace(note, &self.text)?))
+            let old = memories.get(Ok(note)).map(|page| page.content).unwrap_or_default();
+            Ok((old, memories.replace(note, &self.text)?))
         })?;
         // A heading or a single word would match turns that have nothing to do with the note.
         let is_statement = |line: &&str| !line.starts_with('#') && line.split_whitespace().count() > 2;

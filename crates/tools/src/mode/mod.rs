@@ -3,6 +3,7 @@
 mod overrides;
 mod route;
 mod status;
+mod view;
 
 use command::{Tool, Trait, entry};
 

@@ -2,11 +2,12 @@ use chrono::DateTime;
 use chrono_tz::Tz;
 use clap::{Args, ValueEnum};
 use kit::Result;
-use modes::{Category, Destination, Policy, Rule};
-use output::{Cell, Report, Table, Tone, View};
+use modes::{Category, Destination, Policy};
+use output::{Report, Table, View};
 use serde::Serialize;
 
 use super::status::State;
+use super::view::{Row, destination_cell};
 use command::{Command, Context, Effect};
 use output::word;
 
@@ -75,23 +76,6 @@ pub(super) struct ListOverrides {}
 #[derive(Serialize)]
 pub(super) struct Rules(Vec<Row>);
 
-#[derive(Serialize)]
-pub(super) struct Row {
-    pub category: Category,
-    pub destination: Destination,
-    pub rule: Rule,
-}
-
-impl Row {
-    pub fn all(policy: &Policy) -> Vec<Self> {
-        let row = |category| {
-            let (destination, rule) = policy.rule(category);
-            Self { category, destination, rule }
-        };
-        Category::ALL.map(row).into()
-    }
-}
-
 impl Command for ListOverrides {
     const NAME: &str = "list-overrides";
     const EFFECT: Effect = Effect::Reads;
@@ -100,10 +84,6 @@ impl Command for ListOverrides {
     fn run(self, context: &mut Context) -> Result<Rules> {
         Ok(Rules(Row::all(&Policy::read(&context.env)?)))
     }
-}
-
-pub(super) fn destination_cell(destination: Destination) -> Cell {
-    Cell::from(word(destination)).tone(if destination == Destination::Cloud { Tone::Warning } else { Tone::Good })
 }
 
 impl Report for Rules {

@@ -4,7 +4,7 @@ use modes::Router;
 use output::{Cell, Report, Table, View};
 use serde::Serialize;
 
-use super::overrides::destination_cell;
+use super::view::destination_cell;
 use command::{Command, Context, Effect};
 
 /// Say where a request would go, and why. Nothing is sent

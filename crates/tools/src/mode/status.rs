@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde_json::json;
 use skills::hooks::Event;
 
-use super::overrides::Row;
+use super::view::Row;
 use command::{Command, Context, Effect, Trait};
 use output::word;
 

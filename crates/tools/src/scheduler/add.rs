@@ -1,15 +1,16 @@
 use access::{Consent, Grant};
+use agent::channels::{self, Recipient};
 use agent::{Id, ModelChoice};
 use chrono::DateTime;
 use chrono_tz::Tz;
-use clap::{ArgGroup, Args, ValueEnum};
+use clap::{ArgGroup, Args};
 use command::{Command, Context, Effect, Invocation, Trait, ZoneOption, timing};
 use hass::guard::confirmation_hint;
 use hass::write::Mode;
 use kit::{Kind, Result};
 use language::names::fold;
 use language::times;
-use schedule::job::{Announce, Job};
+use schedule::job::{Announce, ChannelAddress, Job};
 use schedule::recurrence::Recurrence;
 use server::daemon::announcement;
 
@@ -62,10 +63,10 @@ pub(super) struct Add {
     /// What to call it
     #[arg(long)]
     name: Option<String>,
-    /// Speak its output, or send it with --announce=notify or --announce=slack
-    #[arg(long, value_name = "HOW", num_args = 0..=1, default_missing_value = "speech", require_equals = true)]
-    announce: Option<Route>,
-    /// Send its output to this notify service or entity, or this channel or member in Slack
+    /// Speak its output, or send it with --announce=notify or the name of a chat app
+    #[arg(long, value_name = "HOW", num_args = 0..=1, default_missing_value = "speech", require_equals = true, value_parser = routes())]
+    announce: Option<String>,
+    /// Send its output to this notify service or entity, or to this address in the chat app
     #[arg(long, value_name = "WHERE")]
     to: Option<String>,
     /// Remove the job after its first successful run
@@ -75,11 +76,9 @@ pub(super) struct Add {
     zone: ZoneOption,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Route {
-    Speech,
-    Notify,
-    Slack,
+/// The values of `--announce`.
+fn routes() -> Vec<&'static str> {
+    ["speech", "notify"].into_iter().chain(channels::messengers().map(|(name, _)| name)).collect()
 }
 
 impl Command for Add {
@@ -97,8 +96,8 @@ impl Command for Add {
         let command = context.tools.parse_nested(&self.command_line(&format!("job-{}", job.id))?)?;
         job.command.clone_from(&command.options.command);
         job.announce = self.announce()?;
-        if let Some(Announce::Slack(_)) = job.announce {
-            agent::slack::Api::of_bot(context.settings()?)?;
+        if let Some(Announce::Channel(to)) = &job.announce {
+            Recipient::new(&to.channel, &to.address)?.messenger.check_settings(context.settings()?)?;
         }
         self.message.iter().try_for_each(|message| refuse_critical(message, context))?;
         command.validate_job(timing::first_run(&job.when, now)?, context)?;
@@ -115,7 +114,7 @@ impl Command for Add {
         let own = arguments.iter().position(|word| word == "--").unwrap_or(arguments.len());
         for n in (1..own).rev() {
             let is_offset = arguments[n].trim_start_matches(['+', '-']).starts_with(|c: char| c.is_ascii_digit());
-            let is_route = ["speech", "notify", "slack"].contains(&arguments[n].as_str());
+            let is_route = routes().contains(&arguments[n].as_str());
             if is_offset && ["--sunrise", "--sunset"].contains(&arguments[n - 1].as_str())
                 || is_route && arguments[n - 1] == "--announce"
             {
@@ -147,15 +146,17 @@ impl Add {
     }
 
     fn announce(&self) -> Result<Option<Announce>> {
-        Ok(match (self.announce, &self.to) {
-            (Some(Route::Slack), None) => return Err(Kind::Usage.error("--announce=slack needs --to and an id")),
-            (Some(Route::Slack), Some(to)) => {
-                let channel = agent::slack::channel(to).map_err(|why| Kind::Usage.error(format!("--to: {why}")))?;
-                Some(Announce::Slack(channel))
+        Ok(match (self.announce.as_deref(), &self.to) {
+            (None | Some("speech" | "notify"), Some(to)) => Some(Announce::To(to.clone())),
+            (Some("speech"), None) => Some(Announce::Speech),
+            (Some("notify"), None) => Some(Announce::Notify),
+            (Some(channel), None) => {
+                return Err(Kind::Usage.error(format!("--announce={channel} needs --to and an id")));
             }
-            (_, Some(to)) => Some(Announce::To(to.clone())),
-            (Some(Route::Speech), None) => Some(Announce::Speech),
-            (Some(Route::Notify), None) => Some(Announce::Notify),
+            (Some(channel), Some(to)) => {
+                let address = Recipient::new(channel, to).map_err(|error| error.about("--to"))?.address;
+                Some(Announce::Channel(ChannelAddress { channel: channel.into(), address }))
+            }
             (None, None) => None,
         })
     }

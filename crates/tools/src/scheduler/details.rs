@@ -115,7 +115,12 @@ impl Details {
                 |fade| format!("until {}", Timestamp::new(fade.end, job.tz).spelt_out()),
             ),
             tz: job.tz,
-            command: shown_to(context, &job.command),
+            // An outsider had nothing private to put into its job.
+            command: if job.caller.is_outsider() {
+                command::nested::shown(&job.command)
+            } else {
+                shown_to(context, &job.command)
+            },
             next: runs.map(|run| Timestamp::new(run, job.tz)).collect(),
             last: job.last,
             paused_until: pause.map(|until| Timestamp::new(until, job.tz)),
@@ -145,7 +150,7 @@ impl Report for Details {
         fields.extend(self.announce.iter().map(|route| {
             let route = match route {
                 Announce::To(service) => service.clone(),
-                Announce::Slack(channel) => format!("slack {channel}"),
+                Announce::Channel(to) => format!("{} {}", to.channel, to.address),
                 _ => word(route),
             };
             ("announce", route.into())

@@ -72,13 +72,18 @@ impl Command for History {
     }
 }
 
-/// Removes the output and the errors of runs that could read private data, which are those of an insider's jobs.
+/// Removes free text, output and errors from the runs of every job that no outsider has added.
 fn withhold_details(records: &mut [Record], context: &mut Context) -> Result<()> {
-    let (jobs, _) = super::file(context).read()?.all();
+    let (jobs, _) = super::jobs::file(context).read()?.all();
     let is_outsiders = |id: &str| jobs.iter().any(|(_, job)| job.id == id && job.caller.is_outsider());
     let mut withheld = 0;
-    for record in records.iter_mut().filter(|record| matches!(record.status, Status::Done | Status::Failed)) {
-        if !record.detail.is_empty() && !is_outsiders(&record.job) {
+    for record in records.iter_mut().filter(|record| !is_outsiders(&record.job)) {
+        // Format version 1 named a job after its whole command line.
+        let words = kit::text::split_words(&record.name).unwrap_or_default();
+        if context.tools.parse_nested(&words).is_ok() {
+            record.name = command::nested::shown_to_anyone(&words, context.tools);
+        }
+        if !record.detail.is_empty() && matches!(record.status, Status::Done | Status::Failed) {
             record.detail.clear();
             withheld += 1;
         }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use axum::http::StatusCode;
 use chrono::TimeDelta;
-use hyper::StatusCode;
 use kit::{Error, Kind, Result};
 use modes::{Mode, Provider};
 use serde::Deserialize;
@@ -11,11 +11,14 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use skills::hooks::Event;
 
+use crate::place::DEFAULT_AGENT;
 use crate::provider::Gateway;
-use crate::{Answer, Assistant, ConversationStore, Id, Log, MayConfirm, Medium, Place, Question, Quiet, plain};
+use crate::{
+    Answer, Assistant, ConversationStore, Id, Log, MayConfirm, Medium, Place, Question, SilentListener, plain,
+};
 
 /// After so long a silence, whoever speaks to a satellite is starting afresh, and may be someone else.
-const LULL: TimeDelta = TimeDelta::minutes(15);
+const IDLE_RESET: TimeDelta = TimeDelta::minutes(15);
 
 pub(super) struct Routes {
     pub assistant: Arc<Assistant>,
@@ -28,14 +31,14 @@ pub(super) struct Routes {
 type Reply = (StatusCode, Value);
 
 #[derive(Deserialize)]
-struct Said {
+struct MessageBody {
     message: String,
     satellite_id: Option<String>,
     conversation_id: Option<String>,
 }
 
 #[derive(Deserialize)]
-struct Change {
+struct ModeBody {
     mode: Option<Mode>,
     cloud_provider: Option<Provider>,
 }
@@ -65,7 +68,7 @@ impl Routes {
     }
 
     fn answer(&self, body: &[u8]) -> Result<Answer> {
-        let Said { message, satellite_id, conversation_id } = read(body)?;
+        let MessageBody { message, satellite_id, conversation_id } = read(body)?;
         let satellite = satellite_id.map(|id| id.trim().to_lowercase()).filter(|id| !id.is_empty());
         let named = conversation_id.filter(|id| !id.is_empty());
         let conversation = match &named {
@@ -77,8 +80,8 @@ impl Routes {
         let (may_confirm, agent) = (self.may_confirm, self.agent.clone());
         let place = Place { satellite, may_confirm, agent, ..Place::new(conversation, Medium::Voice) };
         let assistant = &self.assistant;
-        match (assistant.open_question(&place), plain::verdict(&message)) {
-            (Some(token), Some(is_yes)) => return assistant.decide(&place, &token, is_yes, &mut Quiet),
+        match (assistant.open_question(&place), plain::yes_or_no(&message)) {
+            (Some(token), Some(is_yes)) => return assistant.decide(&place, &token, is_yes, &mut SilentListener),
             (Some(token), None) if plain::is_nearly_yes(&message) && assistant.awaits_reply(&place) => {
                 let question = Some(Question { token, text: "Is that a yes, or a no?".into() });
                 return Ok(Answer { question, ..Answer::saying(&place, "") });
@@ -86,10 +89,10 @@ impl Routes {
             _ => {}
         }
         let last = ConversationStore::new(&assistant.env).read(&place.conversation)?.and_then(|known| known.updated_at);
-        if named.is_none() && last.is_some_and(|last| assistant.env.now() - last > LULL) {
-            assistant.begin_anew(&place, Event::Reset)?.notes.iter().for_each(|note| (self.log)(note));
+        if named.is_none() && last.is_some_and(|last| assistant.env.now() - last > IDLE_RESET) {
+            assistant.restart_conversation(&place, Event::Reset)?.notes.iter().for_each(|note| (self.log)(note));
         }
-        assistant.hear_through(self.gateway.as_ref(), &place, &message, &mut Quiet)
+        assistant.hear_through(self.gateway.as_ref(), &place, &message, &mut SilentListener)
     }
 
     pub fn mode(&self, _: &[u8]) -> Reply {
@@ -97,7 +100,7 @@ impl Routes {
     }
 
     pub fn set_mode(&self, body: &[u8]) -> Reply {
-        let change = |Change { mode, cloud_provider }| {
+        let change = |ModeBody { mode, cloud_provider }| {
             // Going private comes first, so that nothing can stand in its way.
             let mut state = None;
             if let Value::String(mode) = json!(mode) {
@@ -112,7 +115,10 @@ impl Routes {
     }
 
     fn mode_ctl(&self, words: &[&str]) -> Result<Value> {
-        let env = self.assistant.env.for_caller(self.assistant.caller(self.agent.as_deref()));
+        let env = self
+            .assistant
+            .env
+            .for_caller(self.assistant.env.caller().or_agent(self.agent.as_deref().unwrap_or(DEFAULT_AGENT)));
         let ran = self.assistant.run(&env, &[&["mode-ctl", "--json"], words].concat());
         let mut state = ran.error.map_or(Ok(ran.value), Err)?;
         state["cloud_provider"] = state["provider"].clone();

@@ -2,11 +2,12 @@
 
 use kit::settings::Settings;
 use kit::{Kind, Result};
-use memory::Library;
+use memory::MemoryStore;
 use serde_json::json;
 use skills::hooks::Event;
 
-use crate::{Answer, Assistant, Medium, Place, Quiet};
+use crate::english::CALM;
+use crate::{Answer, Assistant, Medium, Place, SilentListener};
 
 /// What the model answers if there is nothing to say.
 const ALL_WELL: &str = "HEARTBEAT_OK";
@@ -14,16 +15,16 @@ const ALL_WELL: &str = "HEARTBEAT_OK";
 impl Assistant {
     /// Works through `HEARTBEAT.md`. The answer is empty if there is nothing to say, or nothing new.
     pub fn heartbeat(&self, place: &Place) -> Result<Answer> {
-        let Some(list) = self.chores("HEARTBEAT.md")? else { return Ok(Answer::default()) };
+        let Some(list) = self.read_task_file("HEARTBEAT.md")? else { return Ok(Answer::default()) };
         let text = format!(
             "Work through this list now. Tell the user only what needs their attention and has not been said. \
              If there is nothing, answer {ALL_WELL} and no more.\n\n{list}"
         );
-        self.take_turn(place, &mut Quiet, |turn| {
+        self.take_turn(place, &mut SilentListener, |turn| {
             turn.answer(&text, None)?;
             let (said, before) = turn.last_words();
             if is_all_well(said) || said == before {
-                turn.hush()?;
+                turn.discard_answer()?;
             }
             turn.omit(ALL_WELL);
             Ok(())
@@ -37,9 +38,9 @@ impl Assistant {
             let hooks = self.hooks()?;
             let mut notes = hooks.tell(&self.env, Event::Startup, json!({"channels": channels}));
             if hooks.is_on("boot-md")
-                && let Some(text) = self.chores("BOOT.md")?
+                && let Some(text) = self.read_task_file("BOOT.md")?
             {
-                let answer = self.hear(&Place::new("boot".parse()?, Medium::Unattended), &text, &mut Quiet)?;
+                let answer = self.hear(&Place::new("boot".parse()?, Medium::Unattended), &text, &mut SilentListener)?;
                 notes.extend(answer.notes.into_iter().chain(answer.failure.map(|error| format!("BOOT.md: {error}"))));
             }
             Ok(notes)
@@ -48,8 +49,8 @@ impl Assistant {
     }
 
     /// The text of a file in the workspace, if it asks for anything.
-    fn chores(&self, file: &str) -> Result<Option<String>> {
-        match Library::open(&Settings::load(self.env.clone())?, None)?.get(Err(file)) {
+    fn read_task_file(&self, file: &str) -> Result<Option<String>> {
+        match MemoryStore::open(&Settings::load(self.env.clone())?, None)?.get(Err(file)) {
             Err(error) if error.kind == Kind::NotFound => Ok(None),
             page => Ok(Some(without_comments(&page?.content)).filter(|text| has_tasks(text))),
         }
@@ -70,7 +71,6 @@ fn has_tasks(text: &str) -> bool {
 
 /// Models wrap the word in Markdown or a few words of their own. With more beside it, that may be a warning.
 fn is_all_well(text: &str) -> bool {
-    const CALM: &str = "all is are well good fine ok okay clear everything looks nothing new to report needs attention";
     let rest = language::names::fold(&text.replace(ALL_WELL, " ok "));
     text.contains(ALL_WELL) && rest.split(' ').all(|word| CALM.split(' ').any(|calm| calm == word))
 }

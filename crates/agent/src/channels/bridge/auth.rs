@@ -1,12 +1,12 @@
 //! Who may use the bridge.
 
-use hyper::{HeaderMap, StatusCode};
+use axum::http::{HeaderMap, StatusCode};
 use kit::Result;
 use kit::secret::Secret;
 use net::Url;
 use subtle::ConstantTimeEq;
 
-pub(super) struct Door {
+pub(super) struct BridgeAuth {
     token: Option<Secret>,
     origins: Vec<Url>,
 }
@@ -18,7 +18,7 @@ fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers.get(name).map(|value| value.to_str().unwrap_or_default())
 }
 
-impl Door {
+impl BridgeAuth {
     pub fn new(token: Option<Secret>, origins: &[String]) -> Result<Self> {
         let origins = origins.iter().map(|origin| Url::parse(origin).map_err(|error| error.about("[bridge] origins")));
         Ok(Self { token, origins: origins.collect::<Result<_>>()? })
@@ -27,11 +27,11 @@ impl Door {
     /// Turns away what a web page has made a browser send, unless the page's origin is listed. The bridge has no pages
     /// of its own.
     pub fn check_origin(&self, headers: &HeaderMap) -> Result<(), Refusal> {
-        let is_welcome = match header(headers, "origin") {
+        let is_allowed = match header(headers, "origin") {
             Some(origin) => Url::parse(origin).is_ok_and(|origin| self.origins.contains(&origin)),
             None => header(headers, "sec-fetch-site").is_none_or(|site| ["none", "same-origin"].contains(&site)),
         };
-        if !is_welcome {
+        if !is_allowed {
             return Err((StatusCode::FORBIDDEN, "this web page's origin is not in `origins` under [bridge]"));
         }
         // A page can have its own name resolve to this machine, and is then no longer foreign to its browser.

@@ -16,7 +16,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::record::{Fields, Record};
 use crate::{Item, Origin, Scope};
 
-pub struct Shelf {
+pub struct MemoryFile {
     pub path: PathBuf,
     pub scope: Scope,
 }
@@ -35,7 +35,7 @@ struct Wrapper {
     memories: Vec<Record>,
 }
 
-impl Shelf {
+impl MemoryFile {
     pub fn new(env: &Env, scope: Scope, character: &Id) -> Self {
         let folder = env.data_dir().join("memories");
         let path = match scope {

@@ -1,6 +1,7 @@
 //! The HTTP bridge, through which a voice pipeline and a dashboard reach the assistant.
 
-mod door;
+mod auth;
+mod connection;
 mod routes;
 mod server;
 
@@ -8,7 +9,7 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpListener};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use door::Door;
+use auth::BridgeAuth;
 use kit::secret::Secret;
 use kit::settings::Settings;
 use kit::{Kind, Result};
@@ -61,13 +62,16 @@ pub struct Options {
 /// A bridge that has its port.
 pub struct Bridge {
     socket: TcpListener,
-    door: Door,
+    auth: BridgeAuth,
     may_confirm: MayConfirm,
     agent: Option<String>,
     gateway: Option<Gateway>,
 }
 
 impl Bridge {
+    /// Its name in the table of channels.
+    pub const NAME: &str = "bridge";
+
     /// Checks the settings and takes the port.
     pub fn open(settings: &Settings, options: &Options) -> Result<Self> {
         let table: BridgeSettings = settings.get()?;
@@ -91,8 +95,8 @@ impl Bridge {
             Some(true) if token.is_some() => MayConfirm::Anything,
             _ => MayConfirm::Securing,
         };
-        let door = Door::new(token, &table.origins)?;
-        Ok(Self { socket, door, may_confirm, agent: table.agent, gateway })
+        let auth = BridgeAuth::new(token, &table.origins)?;
+        Ok(Self { socket, auth, may_confirm, agent: table.agent, gateway })
     }
 }
 
@@ -113,9 +117,9 @@ fn gateway(settings: &Settings, table: &BridgeSettings) -> Result<Gateway> {
 
 impl Channel for Bridge {
     fn serve(self: Box<Self>, assistant: Arc<Assistant>, stop: &AtomicBool, log: Log) -> Result<()> {
-        let Self { socket, door, may_confirm, agent, gateway } = *self;
+        let Self { socket, auth, may_confirm, agent, gateway } = *self;
         let failed = |error| Kind::Failed.error(format!("the bridge has failed: {error}"));
         log(&format!("the bridge listens on http://{}", socket.local_addr().map_err(failed)?));
-        server::run(socket, door, Routes { assistant, may_confirm, agent, gateway, log }, stop).map_err(failed)
+        server::run(socket, auth, Routes { assistant, may_confirm, agent, gateway, log }, stop).map_err(failed)
     }
 }

@@ -1,4 +1,4 @@
-//! All that one character can remember, and the changes to it.
+//! Reading and changing the memories and notes of one character.
 
 use characters::{CharacterStore, Id};
 use kit::settings::Settings;
@@ -9,13 +9,14 @@ use serde::Serialize;
 use crate::audience::is_shareable;
 use crate::config::Config;
 use crate::item::checked;
-use crate::notes::{Note, Workspace};
+use crate::memory_file::{self, MemoryFile};
+use crate::note::Note;
+use crate::notes::Workspace;
 use crate::record::Record;
-use crate::shelf::{self, Shelf};
 use crate::{Audience, Item, Origin, Page, Scope, index};
 
 /// The general memories, one character's personal ones, and the notes.
-pub struct Library {
+pub struct MemoryStore {
     /// What the user should be told besides the result, such as that search ran without its model.
     pub remarks: Vec<String>,
     /// Told how many texts have been indexed, and of how many, when that takes a while.
@@ -39,30 +40,8 @@ pub struct Added {
     pub may_replace: Option<Item>,
 }
 
-/// Items that share a file of vectors.
-pub(crate) enum Source {
-    Shelf(Shelf),
-    Notes(Workspace),
-}
-
-impl Source {
-    pub fn items(&self, remarks: &mut Vec<String>) -> Result<Vec<Item>> {
-        match self {
-            Self::Shelf(shelf) => shelf.items(),
-            Self::Notes(workspace) => Ok(workspace.passages(remarks)),
-        }
-    }
-
-    pub fn path(&self) -> &std::path::Path {
-        match self {
-            Self::Shelf(shelf) => &shelf.path,
-            Self::Notes(workspace) => &workspace.folder,
-        }
-    }
-}
-
-impl Library {
-    /// The library of a character, by default the active one.
+impl MemoryStore {
+    /// The memories of a character, by default the active one.
     pub fn open(settings: &Settings, character: Option<Id>) -> Result<Self> {
         let satellite = settings.env().caller().satellite();
         Ok(Self {
@@ -81,7 +60,7 @@ impl Library {
         let meant = characters.find(id.as_str()).ok().or_else(|| characters.namesake(id.as_str(), id));
         let Some(meant) = meant.filter(|meant| meant.id != *id) else { return Ok(()) };
         let message = format!("no character has the id {id}; the id of {} is {}", meant.name(), meant.id);
-        if Shelf::new(self.settings.env(), Scope::Personal, id).path.exists() {
+        if MemoryFile::new(self.settings.env(), Scope::Personal, id).path.exists() {
             self.remarks.push(message);
             return Ok(());
         }
@@ -90,8 +69,8 @@ impl Library {
 
     /// The memories of one scope or both, oldest first in each.
     pub fn list(&self, scope: Option<Scope>) -> Result<Vec<Item>> {
-        self.shelves(scope).try_fold(Vec::new(), |mut all, shelf| {
-            all.extend(shelf.items()?.into_iter().filter(|item| self.audience.may_see(item)));
+        self.memory_files(scope).try_fold(Vec::new(), |mut all, memory_file| {
+            all.extend(memory_file.items()?.into_iter().filter(|item| self.audience.may_see(item)));
             Ok(all)
         })
     }
@@ -100,16 +79,16 @@ impl Library {
     /// that their scope or category rules out, so that no text has to be classified.
     pub fn count_withheld(&self, scope: Option<Scope>, is_exact: bool) -> Result<usize> {
         let mut count = 0;
-        for shelf in self.shelves(scope).filter(|_| !self.audience.is_local()) {
+        for memory_file in self.memory_files(scope).filter(|_| !self.audience.is_local()) {
             let is_withheld = |item: &&Item| if is_exact { !self.audience.may_see(item) } else { !is_shareable(item) };
-            count += shelf.items()?.iter().filter(is_withheld).count();
+            count += memory_file.items()?.iter().filter(is_withheld).count();
         }
         Ok(count)
     }
 
     /// The memory with this id.
     pub fn find(&self, id: &str, scope: Option<Scope>) -> Result<Item> {
-        let items = self.shelf_of(id, scope)?.items()?;
+        let items = self.file_holding(id, scope)?.items()?;
         let item = items.into_iter().find(|item| item.id == id).ok_or_else(|| missing(id, &[]))?;
         if !self.audience.may_see(&item) {
             self.audience.require_local("that memory is")?;
@@ -126,11 +105,11 @@ impl Library {
 
     /// Stores a memory, unless the same text is in that scope already; then that one gets the `category`, if any.
     pub fn add(&mut self, scope: Scope, text: &str, category: Option<&str>) -> Result<Added> {
-        let (text, shelf, mut stored) = (checked(text)?, self.shelf(scope), false);
+        let (text, memory_file, mut stored) = (checked(text)?, self.memory_file(scope), false);
         let record =
             Record { content: text.into(), category: Some(category.unwrap_or("fact").into()), ..Record::default() };
-        let items = shelf.to_items(shelf.change(|records| {
-            stored = shelf::append(records, vec![record], self.settings.env().now()) > 0;
+        let items = memory_file.to_items(memory_file.change(|records| {
+            stored = memory_file::append(records, vec![record], self.settings.env().now()) > 0;
             Ok(stored)
         })?);
         let mut item =
@@ -141,7 +120,7 @@ impl Library {
             item = self.update(&item.id, Some(scope), None, category)?;
             self.remarks.extend(category.map(|category| format!("its category is now {category}")));
         }
-        let may_replace = stored.then(|| self.likest(&item, shelf, items)).flatten();
+        let may_replace = stored.then(|| self.most_similar(&item, memory_file, items)).flatten();
         let may_replace = may_replace.filter(|old| self.audience.may_see(old));
         Ok(Added { item, stored, may_replace })
     }
@@ -208,31 +187,31 @@ impl Library {
         scope: Option<Scope>,
         edit: impl FnOnce(&mut Vec<Record>, usize, &[usize]) -> Result<Record>,
     ) -> Result<Item> {
-        let shelf = self.shelf_of(id, scope)?;
+        let memory_file = self.file_holding(id, scope)?;
         let (mut old, mut new) = <(Record, Record)>::default();
-        let is_seen = |record: &Record| self.audience.may_see(&shelf.to_item(id.into(), record.clone()));
-        shelf.change(|records| {
-            let ids = shelf::ids(records);
+        let is_seen = |record: &Record| self.audience.may_see(&memory_file.to_item(id.into(), record.clone()));
+        memory_file.change(|records| {
+            let ids = memory_file::ids(records);
             let at = ids.iter().position(|known| known == id).ok_or_else(|| missing(id, &ids))?;
             old = records[at].clone();
             if !is_seen(&old) {
                 self.audience.require_local("that memory is")?;
             }
-            shelf::pin(records, &ids);
+            memory_file::pin(records, &ids);
             let is_copy = |record: &Record| record.content.trim() == old.content.trim() && is_seen(record);
             let copies: Vec<_> = (0..records.len()).filter(|place| is_copy(&records[*place])).collect();
             new = edit(records, at, &copies)?;
             Ok(true)
         })?;
-        index::forget(self.settings.env(), &[shelf.to_item(id.into(), old)])?;
-        Ok(shelf.to_item(id.into(), new))
+        index::forget(self.settings.env(), &[memory_file.to_item(id.into(), old)])?;
+        Ok(memory_file.to_item(id.into(), new))
     }
 
-    fn shelf_of(&self, id: &str, scope: Option<Scope>) -> Result<Shelf> {
+    fn file_holding(&self, id: &str, scope: Option<Scope>) -> Result<MemoryFile> {
         let (mut holders, mut known) = (Vec::new(), Vec::new());
-        for shelf in self.shelves(scope) {
-            let mut ids = shelf::ids(&shelf.records()?);
-            holders.extend(ids.iter().any(|known| known == id).then_some(shelf));
+        for memory_file in self.memory_files(scope) {
+            let mut ids = memory_file::ids(&memory_file.records()?);
+            holders.extend(ids.iter().any(|known| known == id).then_some(memory_file));
             known.append(&mut ids);
         }
         if holders.len() > 1 {
@@ -242,13 +221,13 @@ impl Library {
         holders.pop().ok_or_else(|| missing(id, &known))
     }
 
-    pub(crate) fn shelf(&self, scope: Scope) -> Shelf {
-        Shelf::new(self.settings.env(), scope, &self.character)
+    pub(crate) fn memory_file(&self, scope: Scope) -> MemoryFile {
+        MemoryFile::new(self.settings.env(), scope, &self.character)
     }
 
-    pub(crate) fn shelves(&self, only: Option<Scope>) -> impl Iterator<Item = Shelf> {
+    pub(crate) fn memory_files(&self, only: Option<Scope>) -> impl Iterator<Item = MemoryFile> {
         let scopes = [Scope::Personal, Scope::General].into_iter();
-        scopes.filter(move |scope| only.is_none_or(|only| only == *scope)).map(|scope| self.shelf(scope))
+        scopes.filter(move |scope| only.is_none_or(|only| only == *scope)).map(|scope| self.memory_file(scope))
     }
 
     pub(crate) fn workspace(&self) -> Workspace {

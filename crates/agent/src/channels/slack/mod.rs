@@ -1,71 +1,66 @@
 //! Slack, over Socket Mode: no port is opened, and only listed users are served.
 
 mod api;
-mod desk;
 mod event;
 mod markup;
+mod queue;
+mod settings;
 mod socket;
 
 use std::fs::{File, TryLockError};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-pub use api::Api;
-use desk::Desk;
+use api::Api;
 use kit::env::Env;
-use kit::secret::Secret;
 use kit::settings::Settings;
 use kit::{Error, Kind, Result, store};
+use queue::EventQueue;
+use settings::SlackSettings;
 
+use super::Messenger;
 use crate::{Assistant, Channel, Log};
 
-kit::settings_table! {
-    /// The Slack app. See [Slack](../guide/slack.md#setting-up).
-    struct SlackSettings in "slack" {
-        /// The app-level token, which starts with `xapp-`.
-        #[variables("SLACK_APP_TOKEN")]
-        app_token: Option<Secret>,
-        /// The bot's token, which starts with `xoxb-`.
-        #[variables("SLACK_BOT_TOKEN")]
-        #[read_by("agent-ctl")]
-        bot_token: Option<Secret>,
-        /// The ids of the members whom the assistant answers. Everyone else is ignored.
-        users: Vec<String>,
-        /// Those of `users` who may confirm a critical action.
-        confirmers: Vec<String>,
-        /// The agent whose policy applies.
-        agent: Option<String>,
-        /// The address of Slack's API. The default is `https://slack.com`.
-        #[variables("SLACK_API_URL")]
-        #[read_by("agent-ctl")]
-        url: Option<String>,
-        /// A private CA, or the server's self-signed certificate.
-        ca_file: Option<String>,
-    }
-}
-
 /// The Slack app of the settings.
-pub struct Slack {
+pub(super) struct Slack {
     table: SlackSettings,
     app: Api,
     bot: Api,
 }
 
-/// A channel's or a member's id, with or without the `channel:` or `user:` that OpenClaw puts first.
-pub fn channel(text: &str) -> Result<String, &'static str> {
-    let id = text.trim().trim_start_matches("channel:").trim_start_matches("user:");
-    let expected = "expected the id of a channel or a member, such as C012AB3CD; Slack shows it under its details";
-    is_id(id, &['C', 'G', 'D', 'U', 'W']).then(|| id.into()).ok_or(expected)
-}
+/// Posts to Slack's channels and members.
+pub(super) struct SlackMessenger;
 
-/// Whether what is posted to `channel` is read by one person only.
-pub fn is_direct(channel: &str) -> bool {
-    is_id(channel, &['U', 'W', 'D'])
-}
+impl Messenger for SlackMessenger {
+    /// OpenClaw puts `channel:` or `user:` before an id, so those are accepted too.
+    fn parse_address(&self, text: &str) -> Result<String, &'static str> {
+        let id = text.trim().trim_start_matches("channel:").trim_start_matches("user:");
+        let expected = "expected the id of a channel or a member, such as C012AB3CD; Slack shows it under its details";
+        is_id(id, &['C', 'G', 'D', 'U', 'W']).then(|| id.into()).ok_or(expected)
+    }
 
-/// Whether `member` is one of those whom the assistant serves.
-pub fn is_listed(settings: &Settings, member: &str) -> Result<bool> {
-    Ok(settings.get::<SlackSettings>()?.users.iter().any(|user| user.trim() == member))
+    fn is_group(&self, address: &str) -> bool {
+        !is_id(address, &['U', 'W', 'D'])
+    }
+
+    fn is_listed(&self, settings: &Settings, address: &str) -> Result<bool> {
+        Ok(settings.get::<SlackSettings>()?.users.iter().any(|user| user.trim() == address))
+    }
+
+    fn check_settings(&self, settings: &Settings) -> Result<()> {
+        Api::of_bot(settings).map(drop)
+    }
+
+    fn post(&self, settings: &Settings, address: &str, text: &str) -> Result<()> {
+        Api::of_bot(settings)?.post_in(address, None, text, None)
+    }
+
+    fn diagnose(&self, settings: &Settings) -> Result<Option<String>> {
+        if !settings.is_in_file("slack", "users") {
+            return Ok(None);
+        }
+        Ok(Some(format!("the bot's token works; it is {}", Slack::new(settings)?.bot.identity()?)))
+    }
 }
 
 fn is_id(text: &str, kinds: &[char]) -> bool {
@@ -94,7 +89,7 @@ impl Slack {
 }
 
 /// Slack gives each event to one socket only, so a second process would take some away.
-fn be_alone(env: &Env) -> Result<File> {
+fn lock_out_other_processes(env: &Env) -> Result<File> {
     let path = env.data_dir().join(".slack.lock");
     let file = store::open_append(&path)?;
     file.try_lock().map(|()| file).map_err(|error| match error {
@@ -105,15 +100,15 @@ fn be_alone(env: &Env) -> Result<File> {
 
 impl Channel for Slack {
     fn serve(self: Box<Self>, assistant: Arc<Assistant>, stop: &AtomicBool, log: Log) -> Result<()> {
-        let (Self { table, app, bot }, _lock) = (*self, be_alone(&assistant.env)?);
-        let Some(me) = socket::persist(stop, &log, || bot.identity())? else { return Ok(()) };
-        let desk = Arc::new(Desk::new(assistant, bot, table, log.clone()));
+        let (Self { table, app, bot }, _lock) = (*self, lock_out_other_processes(&assistant.env)?);
+        let Some(me) = socket::retry(stop, &log, || bot.identity())? else { return Ok(()) };
+        let queue = Arc::new(EventQueue::new(assistant, bot, table, log.clone()));
         let served = socket::listen(&app, stop, &log, |payload| {
             if let Some(event) = event::read(payload, &me) {
-                desk.clone().take(event);
+                queue.clone().push(event);
             }
         });
-        desk.finish();
+        queue.finish();
         served
     }
 }

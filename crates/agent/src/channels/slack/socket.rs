@@ -4,22 +4,22 @@ use std::io::{self, ErrorKind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use kit::{Kind, Result};
+use kit::{Cause, Kind, Result};
 use net::{Endpoint, UpgradeError, Url, WebSocket};
 use serde_json::{Value, json};
 
 use super::Api;
 use crate::Log;
 
-const GLANCE: Duration = Duration::from_millis(200);
+const POLL_INTERVAL: Duration = Duration::from_millis(200);
 /// After so long a silence Slack is pinged, and after four times that the connection counts as lost.
-const QUIET: Duration = Duration::from_secs(5);
+const PING_AFTER: Duration = Duration::from_secs(5);
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 
 /// Hands `take` the payload of every envelope, once Slack has been told that it arrived, until `stop` is set.
 pub(super) fn listen(app: &Api, stop: &AtomicBool, log: &Log, mut take: impl FnMut(&Value)) -> Result<()> {
-    let (mut old, mut pauses) = (None, Pauses::default());
-    while let Some(mut socket) = persist(stop, log, || open(app))? {
+    let (mut old, mut backoff) = (None, Backoff::default());
+    while let Some(mut socket) = retry(stop, log, || open(app))? {
         // Slack asks for the new one before it closes the old. What has come on that meanwhile comes again.
         if old.take().is_none() {
             log("connected to Slack");
@@ -38,23 +38,23 @@ pub(super) fn listen(app: &Api, stop: &AtomicBool, log: &Log, mut take: impl FnM
             None => old = Some(socket),
         }
         if opened.elapsed() > LONGEST_PAUSE {
-            pauses = Pauses::default();
+            backoff = Backoff::default();
         }
-        pauses.wait(stop);
+        backoff.wait(stop);
     }
     Ok(())
 }
 
 /// Tries until it works, the token is refused, or `stop` is set.
-pub(super) fn persist<T>(stop: &AtomicBool, log: &Log, attempt: impl Fn() -> Result<T>) -> Result<Option<T>> {
-    let (mut pauses, mut last) = (Pauses(Duration::from_secs(1)), None);
+pub(super) fn retry<T>(stop: &AtomicBool, log: &Log, attempt: impl Fn() -> Result<T>) -> Result<Option<T>> {
+    let (mut backoff, mut last) = (Backoff(Duration::from_secs(1)), None);
     while !stop.load(Ordering::Relaxed) {
         match attempt() {
-            Err(error) if !Api::is_final(&error) => {
+            Err(error) if !error.is(Cause::LoginRefused) => {
                 if last.as_ref() != Some(&error) {
                     log(&format!("{}; trying again", last.insert(error)));
                 }
-                pauses.wait(stop);
+                backoff.wait(stop);
             }
             outcome => return outcome.map(Some),
         }
@@ -62,17 +62,17 @@ pub(super) fn persist<T>(stop: &AtomicBool, log: &Log, attempt: impl Fn() -> Res
     Ok(None)
 }
 
-/// Pauses that grow.
+/// The pause before the next try, which doubles each time.
 #[derive(Default)]
-struct Pauses(Duration);
+struct Backoff(Duration);
 
-impl Pauses {
+impl Backoff {
     fn wait(&mut self, stop: &AtomicBool) {
         let until = Instant::now() + self.0;
         while Instant::now() < until && !stop.load(Ordering::Relaxed) {
-            std::thread::sleep(GLANCE);
+            std::thread::sleep(POLL_INTERVAL);
         }
-        self.0 = (self.0 * 2).clamp(GLANCE, LONGEST_PAUSE);
+        self.0 = (self.0 * 2).clamp(POLL_INTERVAL, LONGEST_PAUSE);
     }
 }
 
@@ -92,16 +92,16 @@ fn open(app: &Api) -> Result<WebSocket> {
 fn receive(socket: &mut WebSocket, stop: &AtomicBool, take: &mut impl FnMut(&Value)) -> io::Result<String> {
     let (mut heard, mut pinged) = (Instant::now(), Instant::now());
     while !stop.load(Ordering::Relaxed) {
-        socket.set_deadline(Instant::now() + GLANCE);
+        socket.set_deadline(Instant::now() + POLL_INTERVAL);
         let frame = match socket.receive_any() {
-            Err(error) if error.kind() == ErrorKind::TimedOut && heard.elapsed() < QUIET * 4 => None,
+            Err(error) if error.kind() == ErrorKind::TimedOut && heard.elapsed() < PING_AFTER * 4 => None,
             frame => {
                 heard = Instant::now();
                 frame?
             }
         };
-        socket.set_deadline(Instant::now() + QUIET);
-        if heard.max(pinged).elapsed() > QUIET {
+        socket.set_deadline(Instant::now() + PING_AFTER);
+        if heard.max(pinged).elapsed() > PING_AFTER {
             pinged = Instant::now();
             socket.ping()?;
         }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::Question;
-use crate::plain::COLOURS;
+use crate::english::COLOURS;
 
 /// The ids of our buttons and our menu.
 pub(super) const YES: &str = "yes";

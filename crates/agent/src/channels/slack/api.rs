@@ -4,17 +4,18 @@ use std::time::Duration;
 
 use kit::secret::Secret;
 use kit::settings::{Setting, Settings, SettingsTable};
-use kit::{Error, Kind, Result};
+use kit::{Cause, Kind, Result};
 use net::{Client, Endpoint, Method};
 use serde_json::{Value, json};
 
-use super::{SlackSettings, markup};
+use super::markup;
+use super::settings::SlackSettings;
 use crate::provider;
 
 /// How often a call is made while Slack says that there are too many, and the longest wait between two.
 const TRIES: usize = 4;
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
-/// Errors that no further try will mend.
+/// The error codes that mean that the token is unusable.
 const BAD_TOKEN: [&str; 7] = [
     "invalid_auth",
     "not_authed",
@@ -57,11 +58,6 @@ impl Api {
         self.client.endpoint()
     }
 
-    /// Whether an error says that the token is of no use.
-    pub(super) fn is_final(error: &Error) -> bool {
-        BAD_TOKEN.iter().any(|code| error.message.ends_with(code))
-    }
-
     /// Calls a method. It is sent again only where Slack has said that it did nothing.
     pub(super) fn call(&self, method: &str, arguments: &Value) -> Result<Value> {
         let mut tries = 1..TRIES;
@@ -76,9 +72,10 @@ impl Api {
         let body: Value = reply.json().unwrap_or_default();
         match body["error"].as_str() {
             _ if body["ok"] == true => Ok(body),
-            Some(code) if BAD_TOKEN.contains(&code) => {
-                Err(Kind::Unreachable.error(format!("Slack refuses the token: {code}")).hint(&self.hint))
-            }
+            Some(code) if BAD_TOKEN.contains(&code) => Err(Kind::Unreachable
+                .error(format!("Slack refuses the token: {code}"))
+                .hint(&self.hint)
+                .caused_by(Cause::LoginRefused)),
             Some(code @ ("channel_not_found" | "not_in_channel")) => Err(Kind::NotFound
                 .error(format!("Slack cannot post there: {code}"))
                 .hint("give a channel's or a member's id, and invite the app to the channel")),
@@ -92,11 +89,7 @@ impl Api {
         Ok(self.call("auth.test", &json!({}))?["user_id"].as_str().unwrap_or_default().into())
     }
 
-    /// Posts `text`, which stays text, to a channel or a member.
-    pub fn post(&self, channel: &str, text: &str) -> Result<()> {
-        self.post_in(channel, None, text, None)
-    }
-
+    /// Posts `text` as plain text, to a channel or a member.
     pub(super) fn post_in(&self, channel: &str, thread: Option<&str>, text: &str, blocks: Option<Value>) -> Result<()> {
         // Slack would otherwise fetch every address in the text, and so pass on whatever a model has put there.
         let mut message = json!({

@@ -1,22 +1,12 @@
-//! The one interface between the assistant and the ways to reach it.
+//! Where a message comes from, and who follows its turn.
 
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
-
-use kit::Result;
 use serde::Serialize;
+use serde_json::{Value, json};
 
-use crate::{Assistant, Id, ModelChoice};
+use crate::{Id, ModelChoice};
 
-/// Takes a line for each thing that a server's owner may want to know. It is never given what people said.
-pub type Log = Arc<dyn Fn(&str) + Send + Sync>;
-
-/// A way to reach the assistant. It passes each message to [`Assistant::hear`] with its [`Place`], shows the answer,
-/// and passes a person's reply to a question on to [`Assistant::decide`].
-pub trait Channel: Send {
-    /// Serves until `stop` is set.
-    fn serve(self: Box<Self>, assistant: Arc<Assistant>, stop: &AtomicBool, log: Log) -> Result<()>;
-}
+/// The agent whose policy applies, unless another is named.
+pub(crate) const DEFAULT_AGENT: &str = "assistant";
 
 /// Where a message comes from, and so who reads the answer.
 #[derive(Debug, Clone)]
@@ -33,7 +23,7 @@ pub struct Place {
     pub may_confirm: MayConfirm,
     /// The agent whose policy holds, unless `HOMEAI_AGENT` names one [default: assistant].
     pub agent: Option<String>,
-    /// The model that is asked for. The mode has the last word.
+    /// The model that is asked for. The privacy mode may override it.
     pub model: Option<ModelChoice>,
 }
 
@@ -56,13 +46,19 @@ pub enum Medium {
     Text,
     /// Spoken.
     Voice,
-    /// In Slack, which can show the colour picker.
-    Slack,
     /// Nobody waits for it: a job or a hook began the turn.
     Unattended,
+    /// In a chat app, which can show the colour picker. This is the name of its channel.
+    #[serde(untagged)]
+    Chat(&'static str),
 }
 
 impl Place {
+    /// What hooks are told about it.
+    pub(crate) fn hook_details(&self) -> Value {
+        json!({"sessionId": self.conversation.to_string(), "medium": self.medium})
+    }
+
     /// A private place in which nobody can confirm anything.
     pub fn new(conversation: Id, medium: Medium) -> Self {
         Self {
@@ -89,12 +85,12 @@ pub trait Listener {
     fn command(&mut self, _line: &str) {}
 
     /// Whether the person wants the turn to end.
-    fn has_had_enough(&mut self) -> bool {
+    fn wants_to_stop(&mut self) -> bool {
         false
     }
 }
 
-/// Waits for the whole answer.
-pub struct Quiet;
+/// A listener that shows nothing, for a caller who waits for the whole answer.
+pub struct SilentListener;
 
-impl Listener for Quiet {}
+impl Listener for SilentListener {}

@@ -14,11 +14,11 @@ pub(super) struct Event {
     /// The thread to answer in; `None` for the main line of a direct conversation.
     pub thread: Option<String>,
     pub is_direct: bool,
-    pub deed: Deed,
+    pub action: Action,
 }
 
 #[derive(Debug, PartialEq)]
-pub(super) enum Deed {
+pub(super) enum Action {
     Said(String),
     /// A button under the question that is the message `ts`.
     Decided {
@@ -52,7 +52,7 @@ fn message(event: &Value, me: &str) -> Option<Event> {
     (is_for_us && is_new && event["bot_id"].is_null() && user != me).then(|| Event {
         key: format!("{channel} {ts}"),
         thread: text(&event["thread_ts"]).or((!is_direct).then_some(ts)),
-        deed: Deed::Said(if said.is_empty() { "Hello".into() } else { said }),
+        action: Action::Said(if said.is_empty() { "Hello".into() } else { said }),
         user,
         channel,
         is_direct,
@@ -62,11 +62,11 @@ fn message(event: &Value, me: &str) -> Option<Event> {
 fn action(payload: &Value) -> Option<Event> {
     let (action, message, channel) = (&payload["actions"][0], &payload["message"], text(&payload["channel"]["id"])?);
     let ts = text(&message["ts"])?;
-    let deed = match action["action_id"].as_str()? {
+    let chosen = match action["action_id"].as_str()? {
         COLOUR => {
-            Deed::Chose { lights: text(&action["block_id"])?, colour: text(&action["selected_option"]["value"])? }
+            Action::Chose { lights: text(&action["block_id"])?, colour: text(&action["selected_option"]["value"])? }
         }
-        id @ (YES | NO) => Deed::Decided {
+        id @ (YES | NO) => Action::Decided {
             token: text(&action["value"])?,
             is_yes: id == YES,
             ts: ts.clone(),
@@ -80,6 +80,6 @@ fn action(payload: &Value) -> Option<Event> {
         thread: text(&message["thread_ts"]),
         is_direct: channel.starts_with('D'),
         channel,
-        deed,
+        action: chosen,
     })
 }

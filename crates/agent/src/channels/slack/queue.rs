@@ -1,4 +1,4 @@
-//! Dealing with events: each once, and those of one thread in their order.
+//! The queue of events. Each is handled once, and those of one conversation are handled in order.
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex};
@@ -7,34 +7,36 @@ use std::time::{Duration, Instant};
 use kit::{Kind, Result, store};
 use serde_json::json;
 
-use super::event::{Deed, Event};
-use super::{Api, SlackSettings, markup};
-use crate::plain::COLOURS;
-use crate::{Answer, Assistant, CommandRequest, Id, Log, MayConfirm, Medium, Place, Quiet, held};
+use super::event::{Action, Event};
+use super::settings::SlackSettings;
+use super::{Api, markup};
+use crate::english::COLOURS;
+use crate::util::lock;
+use crate::{Answer, Assistant, CommandRequest, Id, Log, MayConfirm, Medium, Place, SilentListener};
 
-/// How many events are known again. Slack stops redelivering after about five minutes.
-const REMEMBERED: usize = 1000;
+/// How many events are remembered, to recognise a repeated delivery. Slack stops redelivering after about five minutes.
+const SEEN_EVENTS_KEPT: usize = 1000;
 /// How many events are under way or waiting at most.
 const MOST_WAITING: usize = 64;
 /// How long turns get to finish when we are told to stop.
-const FAREWELL: Duration = Duration::from_secs(3);
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
 
-pub(super) struct Desk {
+pub(super) struct EventQueue {
     assistant: Arc<Assistant>,
     api: Api,
     table: SlackSettings,
     log: Log,
-    /// For each conversation that has a thread at work, what that has still to do.
+    /// Pending events for each conversation that has a worker thread.
     queues: Mutex<HashMap<Id, VecDeque<Event>>>,
 }
 
-impl Desk {
+impl EventQueue {
     pub fn new(assistant: Arc<Assistant>, api: Api, table: SlackSettings, log: Log) -> Self {
         Self { assistant, api, table, log, queues: Mutex::default() }
     }
 
-    /// Takes an event without waiting for its turn.
-    pub fn take(self: Arc<Self>, event: Event) {
+    /// Queues an event, and returns at once.
+    pub fn push(self: Arc<Self>, event: Event) {
         if !self.table.users.contains(&event.user) {
             return (self.log)(&format!("ignored {}, who is not in `users` under [slack]", event.user));
         }
@@ -43,19 +45,19 @@ impl Desk {
             Ok((_, false)) => return,
             Err(error) => return (self.log)(&format!("ignored a message: {error}")),
         };
-        let mut queues = held(&self.queues);
-        let desk = self.clone();
+        let mut queues = lock(&self.queues);
+        let worker = self.clone();
         if queues.values().map(|queue| queue.len() + 1).sum::<usize>() >= MOST_WAITING {
             (self.log)("ignored a message, as too many are waiting");
-        } else if event.deed == Deed::Said("/stop".into()) {
-            std::thread::spawn(move || desk.attend(&event));
+        } else if event.action == Action::Said("/stop".into()) {
+            std::thread::spawn(move || worker.handle(&event));
         } else if let Some(queue) = queues.get_mut(&conversation) {
             queue.push_back(event);
         } else {
             queues.insert(conversation.clone(), [event].into());
             std::thread::spawn(move || {
-                while let Some(event) = desk.next(&conversation) {
-                    desk.attend(&event);
+                while let Some(event) = worker.next(&conversation) {
+                    worker.handle(&event);
                 }
             });
         }
@@ -63,9 +65,9 @@ impl Desk {
 
     /// Waits a little for the turns that are under way.
     pub fn finish(&self) {
-        let deadline = Instant::now() + FAREWELL;
-        while !held(&self.queues).is_empty() && Instant::now() < deadline {
-            std::thread::sleep(FAREWELL / 100);
+        let deadline = Instant::now() + SHUTDOWN_GRACE;
+        while !lock(&self.queues).is_empty() && Instant::now() < deadline {
+            std::thread::sleep(SHUTDOWN_GRACE / 100);
         }
     }
 
@@ -74,13 +76,13 @@ impl Desk {
         store::update(&self.assistant.env.data_dir().join("slack-seen.json"), |seen: &mut Vec<String>| {
             let is_new = !seen.contains(&event.key);
             seen.extend(is_new.then(|| event.key.clone()));
-            seen.drain(..seen.len().saturating_sub(REMEMBERED));
+            seen.drain(..seen.len().saturating_sub(SEEN_EVENTS_KEPT));
             Ok(is_new)
         })
     }
 
     fn next(&self, conversation: &Id) -> Option<Event> {
-        let mut queues = held(&self.queues);
+        let mut queues = lock(&self.queues);
         let event = queues.get_mut(conversation)?.pop_front();
         if event.is_none() {
             queues.remove(conversation);
@@ -97,11 +99,11 @@ impl Desk {
             is_shared: !event.is_direct,
             may_confirm: if can_confirm { MayConfirm::Anything } else { MayConfirm::Nothing },
             agent: self.table.agent.clone(),
-            ..Place::new(Id::of("slack", &key)?, Medium::Slack)
+            ..Place::new(Id::of("slack", &key)?, Medium::Chat("slack"))
         })
     }
 
-    fn attend(&self, event: &Event) {
+    fn handle(&self, event: &Event) {
         let answer = self.answer(event).unwrap_or_else(Answer::from);
         answer.notes.iter().for_each(|note| (self.log)(note));
         if let Err(error) = self.show(event, answer) {
@@ -111,19 +113,19 @@ impl Desk {
 
     fn answer(&self, event: &Event) -> Result<Answer> {
         let place = self.place(event)?;
-        match &event.deed {
-            Deed::Said(text) => self.assistant.hear(&place, text, &mut Quiet),
-            Deed::Chose { lights, colour } if COLOURS.contains(&colour.as_str()) => {
-                let order = CommandRequest::of(&["ha-ctl", "set", "--", lights, &format!("color={colour}")]);
+        match &event.action {
+            Action::Said(text) => self.assistant.hear(&place, text, &mut SilentListener),
+            Action::Chose { lights, colour } if COLOURS.contains(&colour.as_str()) => {
+                let request = CommandRequest::of(&["ha-ctl", "set", "--", lights, &format!("color={colour}")]);
                 let text = format!("Set {lights} to {colour}.");
-                self.assistant.take_turn(&place, &mut Quiet, |turn| turn.carry_out(&text, order))
+                self.assistant.take_turn(&place, &mut SilentListener, |turn| turn.carry_out(&text, request))
             }
-            Deed::Chose { .. } => Err(Kind::Usage.error("that is none of the picker's colours")),
-            Deed::Decided { .. } if !self.table.confirmers.contains(&event.user) => {
+            Action::Chose { .. } => Err(Kind::Usage.error("that is none of the picker's colours")),
+            Action::Decided { .. } if !self.table.confirmers.contains(&event.user) => {
                 Err(Kind::Blocked.error("only those in `confirmers` under [slack] can answer that question"))
             }
-            Deed::Decided { token, is_yes, ts, question } => {
-                let answer = self.assistant.decide(&place, token, *is_yes, &mut Quiet);
+            Action::Decided { token, is_yes, ts, question } => {
+                let answer = self.assistant.decide(&place, token, *is_yes, &mut SilentListener);
                 let verdict = format!("<@{}> said {}.", event.user, if *is_yes { "yes" } else { "no" });
                 let text = format!("{question}\n{}", if answer.is_ok() { &verdict } else { "This is no longer open." });
                 let without_buttons = json!({"channel": event.channel, "ts": ts, "text": text, "blocks": []});
