@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 use chrono_tz::Tz;
 use kit::Kind;
-use language::times::{self, Outlook};
+use language::times::{self, TimeDirection};
 use schedule::recurrence::Recurrence;
 
 /// Before a skipped hour, within a repeated one, on a leap day, and at the end of a year.
@@ -20,12 +20,12 @@ fn moments() -> [DateTime<Tz>; 4] {
 pub fn spoken(text: &str) {
     assert!(times::duration(text).ok().is_none_or(|length| !length.is_zero()));
     let now = moments()[text.len() % 4];
-    for outlook in [Outlook::Ahead, Outlook::Back, Outlook::Either] {
+    for outlook in [TimeDirection::Ahead, TimeDirection::Back, TimeDirection::Either] {
         let read = |text: &str| times::parse(text, now, outlook);
         match read(text) {
             Ok(time) => {
-                assert!(outlook != Outlook::Ahead || time.at >= now, "{text:?} is past");
-                assert!(outlook != Outlook::Back || time.at <= now, "{text:?} is to come");
+                assert!(outlook != TimeDirection::Ahead || time.at >= now, "{text:?} is past");
+                assert!(outlook != TimeDirection::Back || time.at <= now, "{text:?} is to come");
                 assert_eq!(read(&format!(" {} ", text.to_ascii_uppercase())), Ok(time), "{text:?}");
                 if !times::needs_zone(text) {
                     let elsewhere = times::parse(text, now.with_timezone(&Tz::UTC), outlook);

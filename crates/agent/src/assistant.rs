@@ -9,7 +9,7 @@ use std::time::Duration;
 use kit::env::Env;
 use kit::settings::Settings;
 use kit::{Error, Kind, Result};
-use skills::hooks::{Event, Hooks};
+use skills::hooks::{HookEvent, Hooks};
 
 use crate::provider::Gateway;
 use crate::turn::{PendingTurn, Turn};
@@ -74,8 +74,8 @@ impl Assistant {
             long if long.len() > LONGEST_MESSAGE => {
                 Err(Kind::Usage.error(format!("the message is longer than {} KiB", LONGEST_MESSAGE >> 10)))
             }
-            "/new" => self.restart_conversation(place, Event::New),
-            "/reset" => self.restart_conversation(place, Event::Reset),
+            "/new" => self.restart_conversation(place, HookEvent::New),
+            "/reset" => self.restart_conversation(place, HookEvent::Reset),
             "/stop" => self.stop(place),
             text => self.take_turn(place, listener, |turn| turn.answer(text, gateway)),
         }
@@ -141,11 +141,11 @@ impl Assistant {
         }
         let had_question = lock(&self.questions).remove(&place.conversation).is_some();
         let text = if flag.is_some() || had_question { "Stopping." } else { "Nothing is under way." };
-        Ok(Answer { notes: self.tell(Event::Stop, place)?, ..Answer::saying(place, text) })
+        Ok(Answer { notes: self.tell(HookEvent::Stop, place)?, ..Answer::saying(place, text) })
     }
 
     /// Starts the conversation afresh. Its earlier turns are kept under another name.
-    pub(crate) fn restart_conversation(&self, place: &Place, event: Event) -> Result<Answer> {
+    pub(crate) fn restart_conversation(&self, place: &Place, event: HookEvent) -> Result<Answer> {
         let mut notes = self.tell(event, place)?;
         let mut open = ConversationStore::new(&self.env).open(&place.conversation)?;
         lock(&self.questions).remove(&place.conversation);
@@ -173,7 +173,7 @@ impl Assistant {
     }
 
     /// Tells the hooks of something in a conversation, and returns what they say.
-    pub(crate) fn tell(&self, event: Event, place: &Place) -> Result<Vec<String>> {
+    pub(crate) fn tell(&self, event: HookEvent, place: &Place) -> Result<Vec<String>> {
         Ok(self.hooks()?.tell(&self.env, event, place.hook_details()))
     }
 }

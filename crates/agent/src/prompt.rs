@@ -6,7 +6,7 @@ use chrono_tz::Tz;
 use kit::Result;
 use kit::settings::Settings;
 use memory::{Briefing, MemoryStore};
-use skills::{Catalogue, Item, Source, State};
+use skills::{Extension, ExtensionSource, ExtensionState, SkillCatalogue};
 
 use crate::{Medium, privacy};
 
@@ -55,11 +55,11 @@ impl Prompt<'_> {
     /// What changes least comes first, as models reuse their work on a beginning that they know.
     /// Of what the owner wrote, a line is included only if it `may_go`.
     pub fn text(&self, may_go: &dyn Fn(&str) -> bool) -> String {
-        let line = |item: &Item| {
+        let line = |item: &Extension| {
             let about = item.manifest.as_ref().map_or("", |manifest| &manifest.description);
             let about: String = kit::text::printable(about).chars().take(LONGEST_DESCRIPTION).collect();
             let line = format!("- {}: {about}\n", item.name);
-            (item.source == Source::Bundled || may_go(&line)).then_some(line)
+            (item.source == ExtensionSource::Bundled || may_go(&line)).then_some(line)
         };
         let skills: String = self.skills.usable().take(MOST_SKILLS).filter_map(line).collect();
         let now = format!("It is {}.", self.now.format("%A %-d %B %Y, %H:%M %Z"));
@@ -80,18 +80,18 @@ pub fn recall(settings: &Settings, request: &str, budget: usize, zone: Tz) -> Re
 }
 
 /// The skills as the caller sees them.
-pub(crate) struct Skills(Catalogue);
+pub(crate) struct Skills(SkillCatalogue);
 
 impl Skills {
     pub fn load(settings: &Settings) -> Result<Self> {
-        Catalogue::load(settings, settings.env().caller().agent()).map(Self)
+        SkillCatalogue::load(settings, settings.env().caller().agent()).map(Self)
     }
 
     /// The commands of a bundled skill are in this process, so it lacks nothing that is not on `PATH`.
-    fn usable(&self) -> impl Iterator<Item = &Item> {
+    fn usable(&self) -> impl Iterator<Item = &Extension> {
         self.0.items().iter().filter(|item| {
             let standing = self.0.standing(item);
-            standing.state == State::Ready || standing.enabled && item.source == Source::Bundled
+            standing.state == ExtensionState::Ready || standing.enabled && item.source == ExtensionSource::Bundled
         })
     }
 
@@ -108,6 +108,6 @@ impl Skills {
             text +=
                 &format!("\n\nIts scripts are {programs}. Run one with: skill-ctl run {name} -- [SCRIPT] ARGUMENTS");
         }
-        Ok((text, item.source == Source::Bundled))
+        Ok((text, item.source == ExtensionSource::Bundled))
     }
 }

@@ -4,7 +4,7 @@ use kit::settings::Settings;
 use kit::{Kind, Result};
 use memory::MemoryStore;
 use serde_json::json;
-use skills::hooks::Event;
+use skills::hooks::HookEvent;
 
 use crate::english::CALM;
 use crate::{Answer, Assistant, Medium, Place, SilentListener};
@@ -36,7 +36,7 @@ impl Assistant {
     pub fn start(&self, channels: &[&str]) -> Vec<String> {
         let start = || {
             let hooks = self.hooks()?;
-            let mut notes = hooks.tell(&self.env, Event::Startup, json!({"channels": channels}));
+            let mut notes = hooks.tell(&self.env, HookEvent::Startup, json!({"channels": channels}));
             if hooks.is_on("boot-md")
                 && let Some(text) = self.read_task_file("BOOT.md")?
             {

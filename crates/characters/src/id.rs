@@ -11,9 +11,9 @@ const LONGEST: usize = 120;
 /// The id of a character: one plain file name, without its `.json`.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(try_from = "String")]
-pub struct Id(String);
+pub struct CharacterId(String);
 
-impl Id {
+impl CharacterId {
     /// The id for a new character of this name: `Dr. Müller` gives `dr_muller`.
     pub fn from_name(name: &str) -> Result<Self> {
         language::names::fold(name).replace(' ', "_").parse()
@@ -31,13 +31,13 @@ impl Id {
 }
 
 /// The plain character, who is active until another is chosen.
-impl Default for Id {
+impl Default for CharacterId {
     fn default() -> Self {
         Self("default".into())
     }
 }
 
-impl FromStr for Id {
+impl FromStr for CharacterId {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
@@ -51,7 +51,7 @@ impl FromStr for Id {
     }
 }
 
-impl TryFrom<String> for Id {
+impl TryFrom<String> for CharacterId {
     type Error = Error;
 
     fn try_from(text: String) -> Result<Self> {
@@ -59,7 +59,7 @@ impl TryFrom<String> for Id {
     }
 }
 
-impl fmt::Display for Id {
+impl fmt::Display for CharacterId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
     }

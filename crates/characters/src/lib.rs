@@ -6,6 +6,6 @@ mod store;
 #[cfg(test)]
 mod tests;
 
-pub use id::Id;
-pub use profile::{Character, Models, Profile, Voice};
-pub use store::{CharacterStore, Places, Roster};
+pub use id::CharacterId;
+pub use profile::{Character, PreferredModels, Profile, Voice};
+pub use store::{CharacterList, CharacterStore, SatelliteMap};

@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::Id;
+use crate::CharacterId;
 
 /// A profile with its id.
 #[derive(Debug, Clone, Serialize)]
 pub struct Character {
     /// The name of its file.
-    pub id: Id,
+    pub id: CharacterId,
     /// What the file holds.
     #[serde(flatten)]
     pub profile: Profile,
@@ -46,7 +46,7 @@ pub struct Profile {
     pub custom_rules: Value,
     /// The models that it prefers.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub model_overrides: Option<Models>,
+    pub model_overrides: Option<PreferredModels>,
     /// How it sounds.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tts: Option<Voice>,
@@ -63,7 +63,7 @@ pub struct Profile {
 
 /// The models that a character prefers.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Models {
+pub struct PreferredModels {
     /// For most turns.
     pub primary: Option<String>,
     /// For turns in which speed counts.
@@ -99,8 +99,8 @@ impl Voice {
 
 impl Character {
     /// A character without a profile.
-    pub(crate) fn plain(id: Id) -> Self {
-        let name = (id == Id::default()).then(|| "Assistant".into());
+    pub(crate) fn plain(id: CharacterId) -> Self {
+        let name = (id == CharacterId::default()).then(|| "Assistant".into());
         Self { id, profile: Profile { name, ..Profile::default() } }
     }
 

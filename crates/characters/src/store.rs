@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use crate::{Character, Id, Profile, Voice};
+use crate::{Character, CharacterId, Profile, Voice};
 
 /// The characters of one data folder.
 pub struct CharacterStore {
@@ -19,7 +19,7 @@ pub struct CharacterStore {
 
 /// Every profile. One that cannot be read does not hide the others.
 #[derive(Debug, Default)]
-pub struct Roster {
+pub struct CharacterList {
     /// Those that could be read, by id.
     pub characters: Vec<Character>,
     /// What is wrong with the rest.
@@ -28,7 +28,7 @@ pub struct Roster {
 
 /// Who answers where: `satellite-map.json`.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Places {
+pub struct SatelliteMap {
     #[serde(skip_serializing_if = "Option::is_none")]
     default: Option<String>,
     /// The id of the character at each satellite that has its own.
@@ -38,12 +38,15 @@ pub struct Places {
     rest: Map<String, Value>,
 }
 
-impl Places {
+impl SatelliteMap {
     /// Who answers at a satellite, or by default.
-    pub fn id_at(&self, satellite: Option<&str>) -> Result<Id> {
+    pub fn id_at(&self, satellite: Option<&str>) -> Result<CharacterId> {
         let own = satellite.and_then(|name| self.satellites.get(self.known_as(name)?));
         let chosen = own.into_iter().chain(&self.default).find(|id| !id.is_empty());
-        chosen.map_or_else(|| Ok(Id::default()), |id| id.parse().map_err(|e: Error| e.about("satellite-map.json")))
+        chosen.map_or_else(
+            || Ok(CharacterId::default()),
+            |id| id.parse().map_err(|e: Error| e.about("satellite-map.json")),
+        )
     }
 
     /// Whether a satellite has a character of its own, so that the default does not reach it.
@@ -64,7 +67,7 @@ impl CharacterStore {
     }
 
     /// Who answers where.
-    pub fn places(&self) -> Result<Places> {
+    pub fn places(&self) -> Result<SatelliteMap> {
         Ok(store::read(&self.places_path())?.unwrap_or_default())
     }
 
@@ -80,9 +83,9 @@ impl CharacterStore {
     }
 
     /// The character with exactly this id. The default one needs no profile.
-    pub fn get(&self, id: &Id) -> Result<Option<Character>> {
+    pub fn get(&self, id: &CharacterId) -> Result<Option<Character>> {
         let Some(mut profile) = store::read::<Profile>(&self.profile_path(id))? else {
-            return Ok((*id == Id::default()).then(|| Character::plain(id.clone())));
+            return Ok((*id == CharacterId::default()).then(|| Character::plain(id.clone())));
         };
         // The file's name is the id, whatever the file says.
         profile.rest.shift_remove("id");
@@ -90,13 +93,13 @@ impl CharacterStore {
     }
 
     /// Every profile, and whoever is active without one.
-    pub fn roster(&self) -> Result<Roster> {
+    pub fn roster(&self) -> Result<CharacterList> {
         let entries = store::list(&self.folder.join("characters"))?;
         let id_of = |path: &PathBuf| path.file_name()?.to_str()?.strip_suffix(".json")?.parse().ok();
-        let mut ids: Vec<Id> = entries.iter().filter_map(id_of).chain([self.places()?.id_at(None)?]).collect();
+        let mut ids: Vec<CharacterId> = entries.iter().filter_map(id_of).chain([self.places()?.id_at(None)?]).collect();
         ids.sort();
         ids.dedup();
-        let mut roster = Roster::default();
+        let mut roster = CharacterList::default();
         for id in ids {
             match self.get(&id) {
                 Ok(character) => roster.characters.push(character.unwrap_or_else(|| Character::plain(id))),
@@ -111,7 +114,7 @@ impl CharacterStore {
         if let Some(character) = text.parse().map_or(Ok(None), |id| self.get(&id))? {
             return Ok(character);
         }
-        let Roster { characters, mut faults } = self.roster()?;
+        let CharacterList { characters, mut faults } = self.roster()?;
         let error = match pick(text, &characters, Character::names) {
             Pick::One { item, .. } => return Ok(item.clone()),
             Pick::Several(several) => Kind::NotFound
@@ -126,7 +129,7 @@ impl CharacterStore {
     }
 
     /// A character other than `except` whose profile has exactly this name, in any case.
-    pub fn namesake(&self, name: &str, except: &Id) -> Option<Character> {
+    pub fn namesake(&self, name: &str, except: &CharacterId) -> Option<Character> {
         let has_name = |other: &Character| other.names().iter().any(|known| spelt_alike(known, name));
         let mut all = self.roster().ok()?.characters.into_iter();
         all.find(|other| other.id != *except && has_name(other) && self.profile_path(&other.id).exists())
@@ -155,7 +158,7 @@ impl CharacterStore {
         let (places_path, voice_path) = (self.places_path(), self.voice_path());
         let _locks = (store::lock(&places_path)?, store::lock(&voice_path)?);
         let (mut places, before) = (self.places()?, self.voice()?);
-        // What the last character brought goes with it; what another program put there stays.
+        // Fields from the previous character's voice are removed. Fields that another program added stay.
         let last = self.active(None).ok().and_then(|last| last.profile.tts).unwrap_or_default();
         let mut voice = character.profile.tts.clone().unwrap_or_default();
         for (key, value) in before.rest.iter().filter(|(key, _)| !last.rest.contains_key(*key)) {
@@ -165,7 +168,8 @@ impl CharacterStore {
         let profile: BTreeMap<String, Box<RawValue>> =
             store::read(&self.profile_path(&character.id))?.unwrap_or_default();
         let old_voice: Option<Box<RawValue>> = store::read(&voice_path)?;
-        let voice = store::exactly(&voice, profile.get("tts").into_iter().chain(&old_voice).map(Box::as_ref))?;
+        let voice =
+            store::with_original_digits(&voice, profile.get("tts").into_iter().chain(&old_voice).map(Box::as_ref))?;
         store::write(&voice_path, &voice).and_then(|()| store::rewrite(&places_path, &places)).inspect_err(|_| {
             // If this fails too, `character-ctl active` reports that the two differ.
             if !self.places().is_ok_and(|stored| stored.default == places.default) {
@@ -176,11 +180,11 @@ impl CharacterStore {
     }
 
     /// Gives a satellite its own character, and returns the satellite's name as stored.
-    pub fn map(&self, satellite: &str, id: &Id) -> Result<String> {
+    pub fn map(&self, satellite: &str, id: &CharacterId) -> Result<String> {
         if satellite.trim().is_empty() {
             return Err(Kind::Usage.error("the satellite's name is empty"));
         }
-        store::update(&self.places_path(), |places: &mut Places| {
+        store::update(&self.places_path(), |places: &mut SatelliteMap| {
             let name = places.known_as(satellite).cloned().unwrap_or_else(|| satellite.trim().into());
             places.satellites.insert(name.clone(), id.to_string());
             Ok(name)
@@ -189,7 +193,7 @@ impl CharacterStore {
 
     /// Returns a satellite to the default character, and returns its name as it was stored.
     pub fn unmap(&self, satellite: &str) -> Result<String> {
-        store::update(&self.places_path(), |places: &mut Places| {
+        store::update(&self.places_path(), |places: &mut SatelliteMap| {
             let name = places.known_as(satellite).cloned().ok_or_else(|| {
                 Kind::NotFound
                     .error(format!("the satellite {satellite:?} has no character of its own"))
@@ -201,7 +205,7 @@ impl CharacterStore {
         })
     }
 
-    fn profile_path(&self, id: &Id) -> PathBuf {
+    fn profile_path(&self, id: &CharacterId) -> PathBuf {
         self.folder.join("characters").join(id.file_name())
     }
 

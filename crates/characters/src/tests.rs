@@ -3,7 +3,7 @@ use kit::{Kind, store};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::{CharacterStore, Id};
+use crate::{CharacterId, CharacterStore};
 
 fn store(files: &[(&str, &str)]) -> (TempDir, CharacterStore) {
     let data = tempfile::tempdir().unwrap();
@@ -22,9 +22,9 @@ const SUCY: (&str, &str) =
 #[test]
 fn ids_are_never_paths() {
     for bad in ["", ".", "..", "../x", "a/b", "a\\b", "/etc/passwd", "a\0", "a\n", " a", &"x".repeat(200)] {
-        assert!(bad.parse::<Id>().is_err(), "{bad:?}");
+        assert!(bad.parse::<CharacterId>().is_err(), "{bad:?}");
     }
-    assert_eq!(Id::from_name("../Dr. Müller").unwrap().as_str(), "dr_muller");
+    assert_eq!(CharacterId::from_name("../Dr. Müller").unwrap().as_str(), "dr_muller");
     assert!(store(&[("satellite-map.json", r#"{"default":"../x"}"#)]).1.active(None).is_err());
 }
 

@@ -9,7 +9,7 @@ use kit::secret::REDACTED;
 use kit::{Error, Result};
 use output::AnyReport;
 use serde_json::{Value, json};
-use skills::hooks::{Event, Hooks};
+use skills::hooks::{HookEvent, Hooks};
 
 use crate::context::{Context, Tools};
 use crate::invocation::Invocation;
@@ -53,7 +53,7 @@ impl Listeners {
         let (Some((hooks, env)), Some(mut write)) = (&self.0, write) else { return Vec::new() };
         write["exit_code"] = exit_code(failure.as_ref()).into();
         write["result"] = result();
-        hooks.tell(env, Event::AfterWrite, write)
+        hooks.tell(env, HookEvent::AfterWrite, write)
     }
 }
 
@@ -64,7 +64,7 @@ impl Context {
     }
 
     /// Tells the hooks of something that has happened. It stays done whatever becomes of them.
-    pub fn tell_hooks(&mut self, event: Event, details: Value) {
+    pub fn tell_hooks(&mut self, event: HookEvent, details: Value) {
         match self.listeners() {
             Ok(Listeners(Some((hooks, env)), _)) => self.note_all(hooks.tell(&env, event, details)),
             Ok(Listeners(None, _)) => {}

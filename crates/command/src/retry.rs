@@ -11,7 +11,7 @@ use hass::write::Mode;
 use hass::{Facts, Intent};
 use kit::text::some_of;
 use kit::{Kind, Result, store};
-use schedule::engine::Attempt;
+use schedule::engine::JobAttempt;
 use schedule::job::Checkpoint;
 
 use crate::context::{Context, ScheduledRun};
@@ -40,7 +40,7 @@ impl ScheduledRun {
 
 impl Context {
     /// Marks what follows as an attempt at a job.
-    pub fn begin_attempt(&mut self, job: &str, attempt: &Attempt) {
+    pub fn begin_attempt(&mut self, job: &str, attempt: &JobAttempt) {
         let is_retry = attempt.resume.is_some();
         let checkpoint = attempt.resume.clone().unwrap_or(Checkpoint { time: attempt.due, steps_done: Vec::new() });
         if is_retry {

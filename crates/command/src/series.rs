@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use chrono::{Datelike, NaiveDate};
 use hass::calendar::Moment;
 use kit::Kind;
-use language::times::Period;
+use language::times::RepeatPeriod;
 
 /// A repeat as it was given: in words, or as an iCalendar rule.
 #[derive(Clone)]
@@ -13,18 +13,18 @@ pub struct Repeat {
     /// The repeat as it is shown to the user.
     pub said: String,
     rule: String,
-    period: Option<Period>,
+    period: Option<RepeatPeriod>,
 }
 
 impl Repeat {
     /// Reads a period such as "weekly", or an iCalendar rule.
     pub fn parse(text: &str) -> Result<Self, String> {
-        let (said, period) = (text.trim().to_lowercase(), Period::spoken(text));
+        let (said, period) = (text.trim().to_lowercase(), RepeatPeriod::spoken(text));
         let rule = match period {
-            Some(Period::Days(days)) if days % 7 == 0 => every(days / 7, "WEEKLY"),
-            Some(Period::Days(days)) => every(days, "DAILY"),
-            Some(Period::Months(months)) if months % 12 == 0 => every(months / 12, "YEARLY"),
-            Some(Period::Months(months)) => every(months, "MONTHLY"),
+            Some(RepeatPeriod::Days(days)) if days % 7 == 0 => every(days / 7, "WEEKLY"),
+            Some(RepeatPeriod::Days(days)) => every(days, "DAILY"),
+            Some(RepeatPeriod::Months(months)) if months % 12 == 0 => every(months / 12, "YEARLY"),
+            Some(RepeatPeriod::Months(months)) => every(months, "MONTHLY"),
             None if ["weekdays", "every weekday"].contains(&&*said) => "FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR".into(),
             None if said.contains("freq=") && !said.contains(char::is_whitespace) => {
                 let rule = said.trim_start_matches("rrule:").to_uppercase();
@@ -60,7 +60,7 @@ impl Repeat {
 
     /// The rule of a series that begins on `first`. A plain one would skip the months that lack that day.
     fn rule(&self, first: NaiveDate) -> String {
-        let Some(Period::Months(months)) = self.period else { return self.rule.clone() };
+        let Some(RepeatPeriod::Months(months)) = self.period else { return self.rule.clone() };
         let day = match (months % 12, first.month(), first.day()) {
             (0, 2, 29) | (1.., _, 31) => "-1",
             (1.., _, 30) => "28,29,30;BYSETPOS=-1",

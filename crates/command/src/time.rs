@@ -3,7 +3,7 @@
 use chrono::{DateTime, NaiveDate, SecondsFormat, SubsecRound, TimeZone, Utc};
 use chrono_tz::Tz;
 use kit::Result;
-use language::times::{self, Outlook};
+use language::times::{self, TimeDirection};
 use output::Cell;
 use serde::{Serialize, Serializer};
 
@@ -73,5 +73,5 @@ pub fn since(text: &str, now: DateTime<Tz>) -> Result<DateTime<Utc>> {
 pub fn past(text: &str, now: DateTime<Tz>) -> Result<DateTime<Tz>> {
     let hint = "say it like 2h, \"7 days ago\", yesterday or \"last monday\"";
     let hinted = |error: kit::Error| if error.candidates.is_empty() { error.hint(hint) } else { error };
-    Ok(times::parse(text, now, Outlook::Back).map_err(hinted)?.at)
+    Ok(times::parse(text, now, TimeDirection::Back).map_err(hinted)?.at)
 }

@@ -3,7 +3,7 @@
 use chrono::{DateTime, NaiveTime, TimeDelta};
 use chrono_tz::Tz;
 use kit::{Kind, Result};
-use language::times::{self, Outlook};
+use language::times::{self, TimeDirection};
 use schedule::recurrence::Recurrence;
 
 use crate::Context;
@@ -26,7 +26,7 @@ pub fn spoken(text: &str, now: DateTime<Tz>, context: &mut Context) -> Result<Re
     if let Some(repeat) = Recurrence::spoken(text, now)? {
         return Ok(repeat);
     }
-    Ok(Recurrence::once(times::parse(text, now, Outlook::Ahead)?.at))
+    Ok(Recurrence::once(times::parse(text, now, TimeDirection::Ahead)?.at))
 }
 
 /// "Tomorrow at sunrise", "sunset on friday". None if the words are not a day and the sun.
@@ -34,8 +34,9 @@ fn sun_on_a_day(text: &str, now: DateTime<Tz>, sun: impl Fn(&str) -> Option<Recu
     let text = text.to_lowercase().replace("tonight", "today");
     let read = |day: &str, event: &str| {
         let Recurrence::Sun(sun) = sun(event).filter(|_| !says_repeat(event))? else { return None };
-        let day =
-            times::parse(day, now, Outlook::Either).ok().filter(|day| !day.has_clock_time && sun.on.is_empty())?;
+        let day = times::parse(day, now, TimeDirection::Either)
+            .ok()
+            .filter(|day| !day.has_clock_time && sun.on.is_empty())?;
         let start = times::at_wall_time(now.timezone(), day.at.date_naive().and_time(NaiveTime::MIN))
             + TimeDelta::seconds(sun.offset_seconds.into());
         Some(first_run(&Recurrence::Sun(sun), start).and_then(|run| match run {

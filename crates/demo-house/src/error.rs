@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-pub type Result<T = ()> = std::result::Result<T, Fault>;
+pub type Result<T = ()> = std::result::Result<T, ApiError>;
 
 #[derive(Debug)]
-pub enum Fault {
+pub enum ApiError {
     /// The request does not fit its schema.
     Format(String),
     /// It is well formed, but this entity cannot take it: a translation key, and the reason.
@@ -19,7 +19,7 @@ pub enum Fault {
     Other(&'static str, String),
 }
 
-impl Fault {
+impl ApiError {
     pub fn no_entity() -> Self {
         Self::NotFound("Entity not found".into())
     }

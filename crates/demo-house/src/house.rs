@@ -18,7 +18,7 @@ const TEST_EXTRAS: [&str; 2] = [include_str!("../house/moltbot.json"), include_s
 pub struct House {
     #[serde(default)]
     pub(crate) areas: Vec<Area>,
-    pub(crate) entities: Vec<Row>,
+    pub(crate) entities: Vec<EntitySpec>,
     #[serde(default)]
     pub(crate) scenes: Vec<Map>,
     #[serde(default)]
@@ -45,7 +45,7 @@ pub struct Area {
 /// One entity of a house file. Labels and the device are given by name.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
-pub struct Row {
+pub struct EntitySpec {
     pub entity_id: String,
     pub name: Option<String>,
     pub area_id: Option<String>,

@@ -7,7 +7,7 @@ use std::thread::{self, JoinHandle};
 use axum::serve::ListenerExt;
 use tokio::sync::{mpsc, oneshot};
 
-use crate::model::{Hub, User, World};
+use crate::model::{HomeState, SharedHome, User};
 use crate::services::automation;
 use crate::{House, api};
 
@@ -33,9 +33,9 @@ impl Server {
         let (admin_token, user_token) = (token()?, token()?);
         let users = vec![User::new("Owner", true, &admin_token), User::new("Resident", false, &user_token)];
         let (report_change, changes) = mpsc::unbounded_channel();
-        let hub = Hub::new(World::new(house, users, report_change));
-        runtime.spawn(automation::watch(hub.clone(), changes));
-        runtime.spawn(axum::serve(listener, api::router(hub)).into_future());
+        let shared = SharedHome::new(HomeState::new(house, users, report_change));
+        runtime.spawn(automation::watch(shared.clone(), changes));
+        runtime.spawn(axum::serve(listener, api::router(shared)).into_future());
 
         let (stop, stopped) = oneshot::channel();
         let thread = thread::Builder::new().name("demo-house".into()).spawn(move || drop(runtime.block_on(stopped)))?;

@@ -13,7 +13,7 @@ const UNRELATED: [&str; 3] =
 
 pub enum Encoder {
     Builtin(Box<Embedder>),
-    Ollama(Box<ollama::Embedder>),
+    Ollama(Box<ollama::OllamaEmbedder>),
 }
 
 /// A text to compare others with.

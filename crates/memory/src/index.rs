@@ -188,7 +188,7 @@ fn folder(env: &Env) -> PathBuf {
 /// Takes the writers' lock, and removes the drafts of any that was killed.
 fn lock(env: &Env) -> Result<File> {
     let lock = store::lock(&folder(env).join("vectors"))?;
-    store::sweep(&folder(env));
+    store::remove_abandoned(&folder(env));
     Ok(lock)
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use characters::Id;
+use characters::CharacterId;
 use chrono::{DateTime, SecondsFormat, Utc};
 use kit::env::Env;
 use kit::{Result, store};
@@ -36,7 +36,7 @@ struct Wrapper {
 }
 
 impl MemoryFile {
-    pub fn new(env: &Env, scope: Scope, character: &Id) -> Self {
+    pub fn new(env: &Env, scope: Scope, character: &CharacterId) -> Self {
         let folder = env.data_dir().join("memories");
         let path = match scope {
             Scope::General => folder.join("general.json"),

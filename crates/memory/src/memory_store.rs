@@ -1,6 +1,6 @@
 //! Reading and changing the memories and notes of one character.
 
-use characters::{CharacterStore, Id};
+use characters::{CharacterId, CharacterStore};
 use kit::settings::Settings;
 use kit::{Error, Kind, Result};
 use language::names::closest;
@@ -25,7 +25,7 @@ pub struct MemoryStore {
     pub audience: Audience,
     pub(crate) settings: Settings,
     pub(crate) config: Config,
-    pub(crate) character: Id,
+    pub(crate) character: CharacterId,
 }
 
 /// What came of adding a memory.
@@ -42,7 +42,7 @@ pub struct Added {
 
 impl MemoryStore {
     /// The memories of a character, by default the active one.
-    pub fn open(settings: &Settings, character: Option<Id>) -> Result<Self> {
+    pub fn open(settings: &Settings, character: Option<CharacterId>) -> Result<Self> {
         let satellite = settings.env().caller().satellite();
         Ok(Self {
             remarks: Vec::new(),
@@ -55,7 +55,7 @@ impl MemoryStore {
     }
 
     /// Fails if `id` is no character's id, but clearly one's name. Memories that are there already stay in reach.
-    pub fn require_id(&mut self, id: &Id) -> Result<()> {
+    pub fn require_id(&mut self, id: &CharacterId) -> Result<()> {
         let characters = CharacterStore::new(self.settings.env());
         let meant = characters.find(id.as_str()).ok().or_else(|| characters.namesake(id.as_str(), id));
         let Some(meant) = meant.filter(|meant| meant.id != *id) else { return Ok(()) };

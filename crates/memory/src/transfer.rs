@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-use characters::Id;
+use characters::CharacterId;
 use kit::{Error, Kind, Result, store};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -37,7 +37,7 @@ impl MemoryStore {
             let owner = (memory_file.scope == Scope::Personal).then_some(&self.character);
             for mut record in memory_file.records()? {
                 record.set("type", Some(memory_file.scope.as_str()));
-                record.set("character_id", owner.map(Id::as_str));
+                record.set("character_id", owner.map(CharacterId::as_str));
                 record.unfold();
                 lines.push(Line(record));
             }
@@ -65,7 +65,7 @@ impl MemoryStore {
     /// Stores and indexes the memories of a file. If any line is bad, none is stored.
     ///
     /// With a `recipient`, every line that does not call itself general becomes a personal memory of that character.
-    pub fn import(&mut self, path: &Path, recipient: Option<&Id>) -> Result<Imported> {
+    pub fn import(&mut self, path: &Path, recipient: Option<&CharacterId>) -> Result<Imported> {
         let text = store::read_text(path, store::JSON_LIMIT)?;
         let text = text.ok_or_else(|| Error { kind: Kind::NotFound, ..Error::file("read", path, "no such file") })?;
         let mut by_owner = BTreeMap::<_, Vec<_>>::new();
@@ -117,7 +117,7 @@ fn guard(records: &mut [Record], categories: &HashMap<String, Option<String>>) -
 }
 
 /// A line's memory, and the scope and the character that it names.
-fn parse(text: &str) -> Result<(Record, Option<Scope>, Option<Id>)> {
+fn parse(text: &str) -> Result<(Record, Option<Scope>, Option<CharacterId>)> {
     let mut record: Record = from_json(text)?;
     record.content = checked(&record.content)?.into();
     let scope = record.field("type").map(from_json).transpose()?;

@@ -6,10 +6,10 @@ use rayon::prelude::*;
 use rten_simd::SimdUnaryOp;
 use rten_vecmath::{Gelu, Tanh};
 
-use crate::catalogue::Model;
+use crate::catalogue::ModelSpec;
 use crate::math::{self, Dense, Kernels};
-use crate::tokens::{Input, Vocabulary};
-use crate::weights::{VOCABULARY, Weights};
+use crate::tokens::{TokenizedInput, Vocabulary};
+use crate::weights::{VOCABULARY, WeightsFile};
 
 /// How many numbers stand for a token.
 pub const WIDTH: usize = 384;
@@ -19,7 +19,7 @@ const BATCH_TOKENS: usize = 768;
 
 pub struct Bert {
     pub vocabulary: Vocabulary,
-    weights: Weights,
+    weights: WeightsFile,
     layers: usize,
 }
 
@@ -33,8 +33,8 @@ pub enum Pooling {
 }
 
 /// One batch on its way through the model.
-struct Pass<'a> {
-    weights: &'a Weights,
+struct ForwardPass<'a> {
+    weights: &'a WeightsFile,
     kernels: Kernels,
     layer: Dense,
     /// A row for each token of each text.
@@ -45,15 +45,15 @@ struct Pass<'a> {
 }
 
 impl Bert {
-    pub fn open(model: &Model, env: &Env) -> Result<Option<Self>> {
-        let Some(weights) = Weights::open(&model.path(env))? else { return Ok(None) };
+    pub fn open(model: &ModelSpec, env: &Env) -> Result<Option<Self>> {
+        let Some(weights) = WeightsFile::open(&model.path(env))? else { return Ok(None) };
         let vocabulary = Vocabulary::new(&String::from_utf8_lossy(&weights.read(VOCABULARY)?));
         let layers = (0..).take_while(|n| weights.has(&format!("encoder.layer.{n}.output.dense.bias"))).count();
         Ok(Some(Self { vocabulary, weights, layers }))
     }
 
     /// A vector for each input. The batches are shared among the processor's cores.
-    pub fn encode(&self, inputs: &[Input], pooling: Pooling) -> Result<Vec<Vec<f32>>> {
+    pub fn encode(&self, inputs: &[TokenizedInput], pooling: Pooling) -> Result<Vec<Vec<f32>>> {
         let tokens: usize = inputs.iter().map(|input| input.tokens.len()).sum();
         let batches = tokens.div_ceil(BATCH_TOKENS).max(rayon::current_num_threads().min(4));
         let size = inputs.len().div_ceil(batches).max(1);
@@ -69,7 +69,7 @@ impl Bert {
 
     /// The model's verdict on each row of first-token vectors.
     pub fn classify(&self, rows: &[f32]) -> Result<Vec<f32>> {
-        let (mut pass, mut pooled, mut scores) = (Pass::new(&self.weights), Vec::new(), Vec::new());
+        let (mut pass, mut pooled, mut scores) = (ForwardPass::new(&self.weights), Vec::new(), Vec::new());
         if !rows.is_empty() {
             pass.dense("pooler.dense", rows, &mut pooled)?;
             Tanh {}.map_mut(&mut pooled);
@@ -78,8 +78,8 @@ impl Bert {
         Ok(scores)
     }
 
-    fn encode_batch(&self, inputs: &[Input], pooling: Pooling) -> Result<Vec<Vec<f32>>> {
-        let mut pass = Pass::new(&self.weights);
+    fn encode_batch(&self, inputs: &[TokenizedInput], pooling: Pooling) -> Result<Vec<Vec<f32>>> {
+        let mut pass = ForwardPass::new(&self.weights);
         pass.look_up(inputs)?;
         for n in 0..self.layers {
             let layer = format!("encoder.layer.{n}");
@@ -91,14 +91,14 @@ impl Bert {
     }
 }
 
-impl<'a> Pass<'a> {
-    fn new(weights: &'a Weights) -> Self {
+impl<'a> ForwardPass<'a> {
+    fn new(weights: &'a WeightsFile) -> Self {
         let (kernels, layer, state, lengths, room) = Default::default();
         Self { weights, kernels, layer, state, lengths, room }
     }
 
     /// Gives each token its first row: its word's, its position's and its text's, added up.
-    fn look_up(&mut self, inputs: &[Input]) -> Result<()> {
+    fn look_up(&mut self, inputs: &[TokenizedInput]) -> Result<()> {
         self.lengths = inputs.iter().map(|input| input.tokens.len()).collect();
         let mut positions = vec![0.0; self.lengths.iter().max().unwrap_or(&0) * WIDTH];
         self.weights.read_part("embeddings.position_embeddings.weight", 0, &mut positions)?;
@@ -161,7 +161,7 @@ impl<'a> Pass<'a> {
 }
 
 /// What a token means out of any context.
-fn row_of(token: u32, weights: &Weights) -> Result<[f32; WIDTH]> {
+fn row_of(token: u32, weights: &WeightsFile) -> Result<[f32; WIDTH]> {
     let (mut row, mut scale) = ([0_i8; WIDTH], [0_f32]);
     weights.read_part("embeddings.word_embeddings.weight", token as usize * WIDTH, &mut row)?;
     weights.read_part("embeddings.word_embeddings.weight.scale", token as usize, &mut scale)?;

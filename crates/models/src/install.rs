@@ -8,12 +8,12 @@ use net::Url;
 use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
-use crate::catalogue::{Model, Source, folder};
-use crate::weights::Weights;
+use crate::catalogue::{ModelFile, ModelSpec, folder};
+use crate::weights::WeightsFile;
 
 const PIECE: u64 = 1 << 18;
 
-impl Model {
+impl ModelSpec {
     /// Fetches the model unless it is installed, and returns whether it did. `progress` is told how many more
     /// bytes have come. A failure leaves nothing behind.
     pub fn install(&self, env: &Env, progress: &mut dyn FnMut(u64)) -> Result<bool> {
@@ -28,12 +28,13 @@ impl Model {
         let vocabulary = self.fetch(&self.vocabulary, env, progress)?;
         let vocabulary = store::read_text(vocabulary.path(), self.vocabulary.size)?.unwrap_or_default();
         let original = self.fetch(&self.weights, env, progress)?;
-        let weights = Weights::open(original.path())?.ok_or_else(|| Error::file("read", original.path(), "gone"))?;
+        let weights =
+            WeightsFile::open(original.path())?.ok_or_else(|| Error::file("read", original.path(), "gone"))?;
         store::replace(&path, &weights.compact(&vocabulary)?)?;
         Ok(true)
     }
 
-    fn fetch(&self, source: &Source, env: &Env, progress: &mut dyn FnMut(u64)) -> Result<NamedTempFile> {
+    fn fetch(&self, source: &ModelFile, env: &Env, progress: &mut dyn FnMut(u64)) -> Result<NamedTempFile> {
         let hub = Url::parse(env.var("HF_ENDPOINT").unwrap_or("https://huggingface.co"))
             .map_err(|error| error.about("HF_ENDPOINT"))?;
         let address = format!("{hub}/{}/resolve/{}/{}", self.name, self.commit, source.name);

@@ -15,9 +15,9 @@ use kit::Result;
 use kit::env::Env;
 
 use bert::{Bert, Pooling};
-pub use catalogue::{ALL, EMBEDDER, Model, RERANKER, folder};
+pub use catalogue::{ALL, EMBEDDER, ModelSpec, RERANKER, folder};
 pub use math::{add_times, dot, dot_rounded, quantise};
-pub use pieces::Pieces;
+pub use pieces::TokenVectors;
 pub use tokens::is_readable;
 
 /// Turns texts into vectors that lie close together when the texts mean much the same.

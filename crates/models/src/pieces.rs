@@ -6,16 +6,16 @@ use crate::bert::{Pooling, WIDTH};
 use crate::math::{self, Kernels};
 use crate::{Embedder, tokens};
 
-/// Every piece takes on the colour of its whole text. With this much of that removed, the words' own meanings show.
+/// Every token's vector contains part of the whole text's. Subtracting this share leaves the word's own meaning.
 const SHARED: f32 = 0.5;
 
 /// What each piece of a text means where it stands.
-pub struct Pieces(Vec<f32>);
+pub struct TokenVectors(Vec<f32>);
 
 impl Embedder {
     /// The pieces of each text.
-    pub fn pieces(&self, texts: &[&str]) -> Result<Vec<Pieces>> {
-        let mut all = self.encode(texts, Pooling::None)?.into_iter().map(Pieces::new).collect::<Vec<_>>();
+    pub fn pieces(&self, texts: &[&str]) -> Result<Vec<TokenVectors>> {
+        let mut all = self.encode(texts, Pooling::None)?.into_iter().map(TokenVectors::new).collect::<Vec<_>>();
         all.iter_mut().flat_map(|pieces| pieces.0.chunks_mut(WIDTH)).for_each(math::to_unit_length);
         Ok(all)
     }
@@ -23,7 +23,7 @@ impl Embedder {
     /// A text's vector as [`Self::embed`] gives it, and one in which each word, in lower case, counts as `weight` says.
     pub fn embed_weighted(&self, text: &str, weight: impl Fn(&str) -> f32) -> Result<[Vec<f32>; 2]> {
         let rows = self.encode(&[text], Pooling::None)?.concat();
-        let (mut plain, pieces) = (math::sum_of_rows(&rows, WIDTH), Pieces::new(rows));
+        let (mut plain, pieces) = (math::sum_of_rows(&rows, WIDTH), TokenVectors::new(rows));
         let weights = tokens::words(text).flat_map(|word| {
             std::iter::repeat_n(weight(&word), self.0.vocabulary.split(&word, Self::MAX_TOKENS).len())
         });
@@ -37,7 +37,7 @@ impl Embedder {
     }
 }
 
-impl Pieces {
+impl TokenVectors {
     /// From the model's rows, of which the first and the last only mark the text's ends.
     fn new(rows: Vec<f32>) -> Self {
         let (sum, count) = (math::sum_of_rows(&rows, WIDTH), rows.len() / WIDTH);
@@ -46,7 +46,7 @@ impl Pieces {
         Self(inner)
     }
 
-    /// For each of these pieces, its similarity to the likest one in `other`: from 0 to 1.
+    /// For each of these pieces, its similarity to the most similar one in `other`: from 0 to 1.
     pub fn matches(&self, other: &Self) -> Result<Vec<f32>> {
         if self.0.is_empty() || other.0.is_empty() {
             return Ok(vec![0.0; self.0.len() / WIDTH]);

@@ -15,7 +15,7 @@ const LONGEST_WORD: usize = 100;
 pub struct Vocabulary(HashMap<u64, u32>);
 
 /// What a model reads: one text, or two.
-pub struct Input {
+pub struct TokenizedInput {
     pub tokens: Vec<u32>,
     /// Where the second text begins; the end if there is none.
     pub second: usize,
@@ -55,13 +55,13 @@ impl Vocabulary {
         Self(keys.into_iter().zip(0..).collect())
     }
 
-    pub fn single(&self, text: &str, limit: usize) -> Input {
+    pub fn single(&self, text: &str, limit: usize) -> TokenizedInput {
         let tokens = [&[START], &self.split(text, limit - 2)[..], &[END]].concat();
-        Input { second: tokens.len(), tokens }
+        TokenizedInput { second: tokens.len(), tokens }
     }
 
     /// The first text gets at most a third of `limit`.
-    pub fn pair(&self, first: &str, second: &str, limit: usize) -> Input {
+    pub fn pair(&self, first: &str, second: &str, limit: usize) -> TokenizedInput {
         let mut input = self.single(first, limit / 3);
         input.tokens.extend(self.split(second, limit - input.second - 1));
         input.tokens.push(END);

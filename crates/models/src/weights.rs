@@ -18,7 +18,7 @@ use crate::math::quantise;
 pub const VOCABULARY: &str = "vocabulary";
 const HEADER_LIMIT: u64 = 1 << 20;
 
-pub struct Weights {
+pub struct WeightsFile {
     path: PathBuf,
     file: File,
     /// Where the header ends.
@@ -35,7 +35,7 @@ struct Tensor {
     data_offsets: [u64; 2],
 }
 
-impl Weights {
+impl WeightsFile {
     /// `None` if there is no such file.
     pub fn open(path: &Path) -> Result<Option<Self>> {
         match File::open(path).and_then(|file| Self::read_header(path, file)) {

@@ -35,7 +35,7 @@ impl Tone {
     }
 }
 
-/// A cell as a table has it.
+/// A cell, borrowed from its table.
 #[derive(Clone, Copy)]
 pub(super) struct CellRef<'a> {
     pub text: &'a str,

@@ -8,7 +8,7 @@ use command::{Context, Invocation};
 use kit::env::Env;
 use kit::{Error, Kind, Result, store};
 use output::{Cell, Form, Report, Table, Tone, View, word};
-use schedule::failure::{Failure, Failures, Source};
+use schedule::failure::{Failure, FailureLog, FailureSource};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -59,7 +59,7 @@ enum Status {
 
 /// The record of a detached run that failed.
 pub fn failure(stored: &Stored, reason: &str, now: DateTime<Utc>) -> Failure {
-    Failure::new(Source::Routine, &stored.stem, stored.name(), reason, now)
+    Failure::new(FailureSource::Routine, &stored.stem, stored.name(), reason, now)
 }
 
 /// Records a failure for each detached run whose process was killed, once.
@@ -72,7 +72,7 @@ pub fn record_interruptions(env: &Env) -> Result<()> {
         let Some((report, true)) = RunReport::read_detached(stored, env.now()) else { continue };
         store::write(&stored.last_run_path(), &report)?;
         let reason = "its process ended while it ran, so it may be done in part";
-        Failures::in_folder(&env.data_dir()).add(&[failure(stored, reason, env.now())])?;
+        FailureLog::in_folder(&env.data_dir()).add(&[failure(stored, reason, env.now())])?;
     }
     Ok(())
 }

@@ -17,7 +17,7 @@ use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 
 /// What a file lists.
-pub trait Entry: Serialize + DeserializeOwned {
+pub trait StoredEntry: Serialize + DeserializeOwned {
     /// The file's name without `.json`, and the key of the list in it.
     const LIST: &'static str;
 
@@ -28,7 +28,7 @@ pub trait Entry: Serialize + DeserializeOwned {
 }
 
 /// Names the first of `keys` that is one slip away from a `known` one. Other programs may keep fields of their own
-/// in our files, but such a one is a wish that would be ignored.
+/// in our files, but a near miss is a setting that would be ignored.
 pub fn misspelt<'a>(keys: impl IntoIterator<Item = &'a String>, known: &[&str]) -> Option<String> {
     let bare = |key: &str| key.to_lowercase().replace(['_', '-', ' '], "");
     keys.into_iter().filter(|key| !known.contains(&key.as_str())).find_map(|key| {
@@ -38,7 +38,7 @@ pub fn misspelt<'a>(keys: impl IntoIterator<Item = &'a String>, known: &[&str]) 
 }
 
 /// An entry that cannot be read as its type.
-pub struct Invalid {
+pub struct InvalidEntry {
     /// Its place in the list.
     pub at: usize,
     /// Its JSON.
@@ -64,7 +64,7 @@ pub struct Entries<T> {
     entry: PhantomData<T>,
 }
 
-impl<T: Entry> EntryFile<T> {
+impl<T: StoredEntry> EntryFile<T> {
     /// The file in a data folder.
     pub fn in_folder(data: &Path) -> Self {
         Self { path: data.join(T::LIST).with_extension("json"), entry: PhantomData }
@@ -97,7 +97,7 @@ impl<T: Entry> EntryFile<T> {
     }
 }
 
-impl<T: Entry> Entries<T> {
+impl<T: StoredEntry> Entries<T> {
     fn new(entries: Vec<Box<RawValue>>, head: Option<Head>) -> Self {
         Self { entries, head, is_changed: false, entry: PhantomData }
     }
@@ -121,19 +121,19 @@ impl<T: Entry> Entries<T> {
     }
 
     /// The entries that cannot be read, so that they can still be listed and removed.
-    pub fn invalid(&self) -> Vec<Invalid> {
+    pub fn invalid(&self) -> Vec<InvalidEntry> {
         let invalid = |(at, text)| {
             let error = self.get(at).err()?;
-            Some(Invalid { at, fields: serde_json::from_str(text).unwrap_or_default(), error })
+            Some(InvalidEntry { at, fields: serde_json::from_str(text).unwrap_or_default(), error })
         };
         self.texts().filter_map(invalid).collect()
     }
 
-    /// The entries that pass `test`. Only those whose text holds `clue` are parsed.
-    pub fn search(&self, clue: &str, test: impl Fn(&T) -> bool) -> Vec<(usize, T)> {
+    /// The entries that pass `test`. Only those whose text holds `search_text` are parsed.
+    pub fn search(&self, search_text: &str, test: impl Fn(&T) -> bool) -> Vec<(usize, T)> {
         // Anything else may be written with escapes.
-        let clue = if clue.chars().all(|c| c.is_ascii_alphanumeric()) { clue } else { "" };
-        let likely = self.texts().filter(|(_, text)| text.contains(clue));
+        let search_text = if search_text.chars().all(|c| c.is_ascii_alphanumeric()) { search_text } else { "" };
+        let likely = self.texts().filter(|(_, text)| text.contains(search_text));
         likely.filter_map(|(at, _)| Some((at, self.get(at).ok().filter(&test)?))).collect()
     }
 
@@ -143,7 +143,7 @@ impl<T: Entry> Entries<T> {
 
     /// Replaces the entry at a place, or adds one if the place is past the end.
     pub fn put(&mut self, at: usize, entry: &T) -> Result<()> {
-        let text = to_raw_value(&store::exactly(entry, self.entries.get(at).map(Box::as_ref))?);
+        let text = to_raw_value(&store::with_original_digits(entry, self.entries.get(at).map(Box::as_ref))?);
         let text = text.map_err(|error| Kind::Failed.error(error.to_string()))?;
         self.is_changed = true;
         match self.entries.get_mut(at) {
@@ -179,7 +179,7 @@ impl<T: Entry> Entries<T> {
     }
 }
 
-impl<T: Entry> Serialize for Entries<T> {
+impl<T: StoredEntry> Serialize for Entries<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Some(head) = &self.head else { return self.entries.serialize(serializer) };
         let mut file = serializer.serialize_map(None)?;
@@ -189,13 +189,13 @@ impl<T: Entry> Serialize for Entries<T> {
     }
 }
 
-impl<'de, T: Entry> Deserialize<'de> for Entries<T> {
+impl<'de, T: StoredEntry> Deserialize<'de> for Entries<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(Entries::new(Vec::new(), None))
     }
 }
 
-impl<'de, T: Entry> Visitor<'de> for Entries<T> {
+impl<'de, T: StoredEntry> Visitor<'de> for Entries<T> {
     type Value = Self;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

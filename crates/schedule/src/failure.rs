@@ -8,14 +8,14 @@ use kit::{Kind, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::entries::{Entry, EntryFile};
+use crate::entries::{EntryFile, StoredEntry};
 
 /// The owner hears of one job at most once in this time.
 const QUIET_PERIOD: TimeDelta = TimeDelta::hours(6);
 /// How long other processes leave a notification to the one that is sending it.
 const SENDING_TIME: TimeDelta = TimeDelta::minutes(1);
 const LONGEST_PAUSE: TimeDelta = TimeDelta::minutes(5);
-/// Faulty settings and a refused token do not mend themselves.
+/// Trying again does not help with faulty settings or a refused token.
 const PAUSE_AFTER_REFUSAL: TimeDelta = TimeDelta::hours(1);
 /// How many failures one notification spells out.
 const MOST_NAMED: usize = 5;
@@ -27,7 +27,7 @@ const LONGEST_TEXT: usize = 300;
 /// What failed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Source {
+pub enum FailureSource {
     /// A scheduled job.
     Job,
     /// A detached routine.
@@ -41,7 +41,7 @@ pub enum Source {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Failure {
     /// What failed.
-    pub kind: Source,
+    pub kind: FailureSource,
     /// The id of the job or reminder, or the routine's file name without its ending.
     pub id: String,
     /// What people call it.
@@ -62,13 +62,13 @@ pub struct Failure {
     others: Map<String, Value>,
 }
 
-impl Entry for Failure {
+impl StoredEntry for Failure {
     const LIST: &'static str = "failures";
 }
 
 impl Failure {
     /// A failure that has just happened.
-    pub fn new(kind: Source, id: &str, name: &str, reason: &str, now: DateTime<Utc>) -> Self {
+    pub fn new(kind: FailureSource, id: &str, name: &str, reason: &str, now: DateTime<Utc>) -> Self {
         let short = |text: &str| kit::text::printable(text).chars().take(LONGEST_TEXT).collect();
         Self {
             kind,
@@ -86,9 +86,9 @@ impl Failure {
     /// What failed and why, in one line.
     pub fn sentence(&self) -> String {
         let subject = match self.kind {
-            Source::Job => format!("The job \"{}\"", self.name),
-            Source::Routine => format!("The routine \"{}\"", self.name),
-            Source::Reminder => format!("The reminder {}", self.id),
+            FailureSource::Job => format!("The job \"{}\"", self.name),
+            FailureSource::Routine => format!("The routine \"{}\"", self.name),
+            FailureSource::Reminder => format!("The reminder {}", self.id),
         };
         let times = if self.count > 1 { format!(" {} times", self.count) } else { String::new() };
         format!("{subject} failed{times}: {}", self.reason)
@@ -109,9 +109,9 @@ impl Failure {
 }
 
 /// The file `failures.json`.
-pub struct Failures(EntryFile<Failure>);
+pub struct FailureLog(EntryFile<Failure>);
 
-impl Failures {
+impl FailureLog {
     /// The failures of a data folder.
     pub fn in_folder(data: &Path) -> Self {
         Self(EntryFile::in_folder(data))

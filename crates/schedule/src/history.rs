@@ -7,13 +7,13 @@ use chrono::{DateTime, Utc};
 use kit::{Error, Result, store};
 use serde::{Deserialize, Serialize};
 
-/// Past this size the file becomes the older one, and what was that is dropped.
+/// Past this size the file is rotated, and the previous rotated file is dropped.
 const ROTATED_AT: u64 = 8 << 20;
 
 /// How an occurrence ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Status {
+pub enum RunStatus {
     /// It is running, or was cut off and no engine has started since.
     Started,
     /// Its process ended while it ran.
@@ -28,7 +28,7 @@ pub enum Status {
 
 /// One line of the history.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Record {
+pub struct RunRecord {
     /// The job's id.
     pub job: String,
     /// Its name, or else its command line.
@@ -36,15 +36,15 @@ pub struct Record {
     /// When the occurrence was due.
     pub due: DateTime<Utc>,
     /// How it ended.
-    pub status: Status,
+    pub status: RunStatus,
     /// Its output, its error, or why it was skipped.
     pub detail: String,
 }
 
 /// The file `job-history.jsonl`, and the older one beside it.
-pub struct History(PathBuf);
+pub struct JobHistory(PathBuf);
 
-impl History {
+impl JobHistory {
     /// The history in a data folder.
     pub fn in_folder(data: &Path) -> Self {
         Self(data.join("job-history.jsonl"))
@@ -55,7 +55,7 @@ impl History {
     }
 
     /// Adds records.
-    pub fn append(&self, records: &[Record]) -> Result<()> {
+    pub fn append(&self, records: &[RunRecord]) -> Result<()> {
         if records.is_empty() {
             return Ok(());
         }
@@ -69,7 +69,7 @@ impl History {
     }
 
     /// The records, newest first.
-    pub fn newest_first(&self) -> impl Iterator<Item = Record> + use<> {
+    pub fn newest_first(&self) -> impl Iterator<Item = RunRecord> + use<> {
         let files = [self.0.clone(), self.older()].into_iter().filter_map(|path| File::open(path).ok());
         files.flat_map(store::newest_first)
     }

@@ -8,8 +8,8 @@ use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::entries::{Entries, Entry, misspelt};
-use crate::history::Status;
+use crate::entries::{Entries, StoredEntry, misspelt};
+use crate::history::RunStatus;
 use crate::recurrence::Recurrence;
 
 /// How late a job may still start. It covers a `tick` from cron, and a reboot.
@@ -59,7 +59,7 @@ pub struct Job {
     pub after: Option<DateTime<Utc>>,
     /// How its last occurrence ended.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub last: Option<Status>,
+    pub last: Option<RunStatus>,
     /// The progress of a fade, which takes a step at each occurrence in place of `command`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fade: Option<Fade>,
@@ -97,7 +97,7 @@ impl Retry {
     /// The next try after a failure at `now`; `None` once the job has been failing for too long.
     pub(crate) fn after(job: &Job, due: DateTime<Utc>, from: Checkpoint, now: DateTime<Utc>) -> Option<Self> {
         let since = job.retry.as_ref().map_or(now, |retry| retry.since);
-        // Waiting as long as it has been failing doubles the pause each time.
+        // The pause equals the time since the first failure, so it doubles with each try.
         let at = now + (now - since).clamp(TimeDelta::seconds(1), LONGEST_PAUSE);
         (now - since < RETRIED_FOR).then_some(Self { due, since, at, from })
     }
@@ -163,7 +163,7 @@ pub struct Fade {
 pub struct FadingLight {
     /// Its brightness at the start.
     pub from: u8,
-    /// Its brightness before and after our last step. Either is ours, as a step may not have got through.
+    /// Its brightness before and after our last step. A step may be lost, so neither value shows a change by hand.
     pub ours: [u8; 2],
     /// Its colour at the start.
     #[serde(default, skip_serializing_if = "Value::is_null")]
@@ -182,7 +182,7 @@ impl Fade {
     }
 }
 
-impl Entry for Job {
+impl StoredEntry for Job {
     const LIST: &'static str = "jobs";
 
     fn fault(&self) -> Option<String> {
@@ -244,7 +244,7 @@ impl Job {
             (None, Recurrence::Once { .. }) => DateTime::UNIX_EPOCH,
             (None, _) => now - GRACE,
             (Some(after), Recurrence::Once { .. }) => after,
-            // A clock that was far ahead has been put right. Waiting for it would stop the job for as long.
+            // The clock was far ahead and has been corrected. Waiting for the stored time would hold the job up until then.
             (Some(after), _) if after > now + TimeDelta::days(1) => now - GRACE,
             (Some(after), _) => after,
         }

@@ -6,7 +6,7 @@ use kit::{Error, Kind, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::entries::Entry;
+use crate::entries::StoredEntry;
 use crate::is_in_range;
 use crate::recurrence::Recurrence;
 use language::times::at_wall_time;
@@ -61,7 +61,7 @@ struct Retry {
     at: DateTime<Utc>,
 }
 
-impl Entry for Reminder {
+impl StoredEntry for Reminder {
     const LIST: &'static str = "reminders";
 }
 
@@ -95,7 +95,7 @@ impl Reminder {
         Self { id, message: message.trim().to_owned(), due_at: written(due), tz, repeat, ..Self::default() }
     }
 
-    /// Its id. One that another program wrote without any gets one from its text.
+    /// Its id. If another program wrote the reminder without one, the id is derived from its text.
     pub fn id(&self) -> String {
         match &self.id {
             Value::String(id) => id.clone(),
@@ -104,7 +104,7 @@ impl Reminder {
         }
     }
 
-    /// Writes down an id that so far follows from text that is about to change.
+    /// Stores the id, because it may be derived from text that is about to change.
     fn keep_id(&mut self) {
         if self.id.is_null() {
             self.id = self.id().into();
@@ -112,7 +112,7 @@ impl Reminder {
     }
 
     /// What its text in the file is sure to hold.
-    pub(crate) fn clue(&self) -> &str {
+    pub(crate) fn search_text(&self) -> &str {
         self.id.as_str().unwrap_or_default()
     }
 
@@ -196,7 +196,7 @@ impl Reminder {
             DeliveryOutcome::Notified(error) => (Some(error), true),
             DeliveryOutcome::Failed(error) => (Some(error), false),
             DeliveryOutcome::Again(error) => {
-                // Waiting as long as it has been failing doubles the pause each time.
+                // The pause equals the time since the first failure, so it doubles with each try.
                 let since = self.retry.map_or(now, |retry| retry.since);
                 let pause = (now - since).clamp(TimeDelta::seconds(1), LONGEST_PAUSE);
                 (self.retry, self.error) = (Some(Retry { since, at: now + pause }), Some(error.message.clone()));

@@ -14,7 +14,7 @@ pub fn has_defaults(env: &Env) -> bool {
 }
 
 /// Where the address of a service comes from.
-pub(crate) struct Source {
+pub(crate) struct ServiceAddress {
     /// What errors call the service.
     pub name: &'static str,
     /// The setting that holds the address.
@@ -24,22 +24,22 @@ pub(crate) struct Source {
 }
 
 /// A service's address, if it has one.
-pub(crate) struct Located {
+pub(crate) struct ResolvedAddress {
     pub endpoint: Option<Endpoint>,
     /// Whether the user set it.
     pub is_set: bool,
 }
 
-impl Source {
+impl ServiceAddress {
     /// `set` and `ca_file` are the values from the service's table.
-    pub fn locate(&self, settings: &Settings, set: Option<String>, ca_file: Option<String>) -> Result<Located> {
+    pub fn locate(&self, settings: &Settings, set: Option<String>, ca_file: Option<String>) -> Result<ResolvedAddress> {
         let url = match &set {
             Some(text) => Some((self.parse)(text).map_err(|error| self.misspelt(settings, error))?),
             None => usual(settings.env(), self.usual_port),
         };
         let ca_file = ca_file.map(|path| settings.env().expand(&path));
         let endpoint = url.map(|url| Endpoint { ca_file, ..Endpoint::new(self.name, url) });
-        Ok(Located { endpoint, is_set: set.is_some() })
+        Ok(ResolvedAddress { endpoint, is_set: set.is_some() })
     }
 
     /// How to give the service an address.
@@ -47,7 +47,7 @@ impl Source {
         self.setting.hint()
     }
 
-    /// Says where the address is set, in an error whose only advice is to check it.
+    /// Adds to a connection error a hint that says where the address is set.
     pub fn advise(&self, endpoint: &Endpoint, error: Error) -> Error {
         let advice = format!("see that {} runs; if it is at another address, {}", self.name, self.hint());
         if is_unanswered(endpoint, &error) { error.hint(advice) } else { error }
@@ -68,7 +68,7 @@ impl Source {
     }
 
     /// The endpoint, or an error that says how to set it.
-    pub fn require(&self, located: Located) -> Result<Endpoint> {
+    pub fn require(&self, located: ResolvedAddress) -> Result<Endpoint> {
         let unset = || Kind::Usage.error(format!("the address of {} is not set", self.name)).hint(self.hint());
         located.endpoint.ok_or_else(unset)
     }

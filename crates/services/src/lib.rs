@@ -15,7 +15,7 @@ pub mod vtube;
 mod wait;
 mod wyoming;
 
-pub use listing::{Listing, MOST_ROWS, Rest};
+pub use listing::{MOST_ROWS, Omitted, PartialList};
 
 /// A moment, with the offset that its server gave it.
 pub type Time = chrono::DateTime<chrono::FixedOffset>;

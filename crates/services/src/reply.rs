@@ -14,22 +14,23 @@ pub fn decode<T: DeserializeOwned>(endpoint: &Endpoint, reply: &Response) -> Res
     if !(200..300).contains(&reply.status) {
         return Err(refusal(endpoint, reply));
     }
-    // The parser's own words would quote the reply, which may hold anything.
-    reply.json().map_err(|_| stranger(endpoint, "its reply is not the JSON expected"))
+    // The parser's error message would quote the reply, which may hold anything.
+    reply.json().map_err(|_| wrong_service(endpoint, "its reply is not the JSON expected"))
 }
 
 /// The JSON of the reply to a write. What leaves the outcome open is [`Kind::Unconfirmed`].
 pub fn decode_write<T: DeserializeOwned>(endpoint: &Endpoint, reply: &Response) -> Result<T> {
-    decode(endpoint, reply).map_err(|error| if (300..500).contains(&reply.status) { error } else { in_doubt(error) })
+    decode(endpoint, reply)
+        .map_err(|error| if (300..500).contains(&reply.status) { error } else { as_unconfirmed(error) })
 }
 
-/// Turns a failure after a write had left into one that nobody should answer by sending it again.
-pub fn in_doubt(error: Error) -> Error {
+/// Marks a failure as unconfirmed: the write was sent, so it must not be sent again.
+pub fn as_unconfirmed(error: Error) -> Error {
     Error { kind: Kind::Unconfirmed, ..error }.hint("it may have been carried out: check before sending it again")
 }
 
-/// The error for an answer that this service would not give.
-pub fn stranger(endpoint: &Endpoint, sign: impl std::fmt::Display) -> Error {
+/// The error for an answer that shows that another program has this address.
+pub fn wrong_service(endpoint: &Endpoint, sign: impl std::fmt::Display) -> Error {
     Kind::Unreachable
         .error(format!("{} does not answer like {}: {sign}", endpoint.url, endpoint.name))
         .hint("check the address; another program may have that port")
@@ -50,7 +51,7 @@ pub fn refusal(endpoint: &Endpoint, reply: &Response) -> Error {
             endpoint.unreachable(format_args!("HTTP {status}")).hint("it may be starting; try again shortly")
         }
         (status, Some(message)) => Kind::Failed.error(format!("{} answered HTTP {status}: {message}", endpoint.name)),
-        (status, None) => stranger(endpoint, format_args!("HTTP {status}")),
+        (status, None) => wrong_service(endpoint, format_args!("HTTP {status}")),
     }
 }
 
@@ -66,12 +67,12 @@ pub fn shortened(text: &str) -> String {
 }
 
 /// A text in which a server may have repeated our secrets, without them.
-pub fn scrubbed<'a>(text: &str, secrets: impl IntoIterator<Item = &'a Secret>) -> String {
+pub fn without_secrets<'a>(text: &str, secrets: impl IntoIterator<Item = &'a Secret>) -> String {
     let secrets = secrets.into_iter().map(Secret::expose).filter(|secret| !secret.is_empty());
     secrets.fold(text.to_owned(), |text, secret| text.replace(secret, REDACTED))
 }
 
 /// An error without our secret.
 pub fn without(secret: &Secret, error: Error) -> Error {
-    Error { message: scrubbed(&error.message, [secret]), ..error }
+    Error { message: without_secrets(&error.message, [secret]), ..error }
 }

@@ -8,14 +8,14 @@ use net::Endpoint;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use crate::reply::stranger;
+use crate::reply::wrong_service;
 
 /// A description lists every voice, so it can be long.
 const LIMIT: u64 = 4 << 20;
 
 /// A program that a server offers.
 #[derive(Debug, Deserialize)]
-pub struct Program {
+pub struct WyomingProgram {
     pub name: String,
     pub version: Option<String>,
     pub installed: Option<bool>,
@@ -30,9 +30,9 @@ struct Header {
 }
 
 /// The programs of one kind, such as `asr` or `tts`, that a server offers.
-pub fn programs(endpoint: &Endpoint, kind: &str, deadline: Instant) -> Result<Vec<Program>> {
+pub fn programs(endpoint: &Endpoint, kind: &str, deadline: Instant) -> Result<Vec<WyomingProgram>> {
     let lost = |error| endpoint.lost(&error);
-    let odd = || stranger(endpoint, "it does not describe itself");
+    let odd = || wrong_service(endpoint, "it does not describe itself");
     let mut stream = endpoint.connect(deadline)?;
     stream.write_all(b"{\"type\":\"describe\"}\n").map_err(lost)?;
 

@@ -10,15 +10,15 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::config::{SkillsSettings, with_variables};
-use crate::discovery::{self, Shelf};
-use crate::program::{Output, Programs};
-use crate::requirements::Finder;
-use crate::{Item, Manifest, SKILL_FILE, Source};
+use crate::discovery::{self, SearchFolders};
+use crate::program::{ProgramOutput, Programs};
+use crate::requirements::ProgramFinder;
+use crate::{Extension, ExtensionSource, Manifest, SKILL_FILE};
 
 /// Whether a skill or a hook can be used.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum State {
+pub enum ExtensionState {
     /// It can.
     Ready,
     /// It is switched off.
@@ -31,13 +31,13 @@ pub enum State {
 
 /// A skill or a hook, as it is listed.
 #[derive(Debug, Serialize)]
-pub struct Standing {
+pub struct ExtensionStatus {
     /// Its folder's name.
     pub name: String,
     /// Where it comes from; `None` for an enabled hook that is nowhere.
-    pub source: Option<Source>,
+    pub source: Option<ExtensionSource>,
     /// Whether it can be used.
-    pub state: State,
+    pub state: ExtensionState,
     /// Whether the settings have it switched on.
     pub enabled: bool,
     /// Its unmet requirements.
@@ -49,13 +49,13 @@ pub struct Standing {
     pub problem: Option<String>,
 }
 
-impl Standing {
-    pub(crate) fn new(name: &str, item: Option<&Item>, enabled: bool, lacks: Result<Vec<String>>) -> Self {
+impl ExtensionStatus {
+    pub(crate) fn new(name: &str, item: Option<&Extension>, enabled: bool, lacks: Result<Vec<String>>) -> Self {
         let state = match &lacks {
-            Err(_) => State::Broken,
-            Ok(_) if !enabled => State::Disabled,
-            Ok(lacks) if lacks.is_empty() => State::Ready,
-            Ok(_) => State::Lacking,
+            Err(_) => ExtensionState::Broken,
+            Ok(_) if !enabled => ExtensionState::Disabled,
+            Ok(lacks) if lacks.is_empty() => ExtensionState::Ready,
+            Ok(_) => ExtensionState::Lacking,
         };
         let manifest = item.and_then(|item| item.manifest.as_ref().ok());
         Self {
@@ -76,36 +76,36 @@ impl Standing {
 }
 
 /// The skills in force for one agent.
-pub struct Catalogue {
-    items: Vec<Item>,
-    folders: Vec<(Source, PathBuf)>,
+pub struct SkillCatalogue {
+    items: Vec<Extension>,
+    folders: Vec<(ExtensionSource, PathBuf)>,
     config: SkillsSettings,
     /// The tables of the files that are not in force. What they disable stays disabled.
     others: Vec<SkillsSettings>,
     agent: Option<String>,
     env: Env,
-    finder: Finder,
+    finder: ProgramFinder,
 }
 
-impl Catalogue {
+impl SkillCatalogue {
     /// Reads the settings and the folders.
     pub fn load(settings: &Settings, agent: Option<&str>) -> Result<Self> {
         let (config, env): (SkillsSettings, _) = (settings.get()?, settings.env().clone());
         let others = settings.files().iter().skip(1).map(|file| file.get()).collect::<Result<_>>()?;
         let is_allowed = |name| config.allow_bundled.as_ref().is_none_or(|names| names.iter().any(|it| it == name));
         let bundled = crate::bundled().filter(|(name, _)| is_allowed(*name)).collect();
-        let shelf = Shelf { file: SKILL_FILE, folders: config.folders("skills", &env, agent), bundled };
-        let (items, agent, finder) = (shelf.all(), agent.map(Into::into), Finder::default());
-        Ok(Self { items, folders: shelf.folders, config, others, agent, env, finder })
+        let folders = SearchFolders { file: SKILL_FILE, folders: config.folders("skills", &env, agent), bundled };
+        let (items, agent, finder) = (folders.all(), agent.map(Into::into), ProgramFinder::default());
+        Ok(Self { items, folders: folders.folders, config, others, agent, env, finder })
     }
 
     /// Every skill, sorted by name.
-    pub fn items(&self) -> &[Item] {
+    pub fn items(&self) -> &[Extension] {
         &self.items
     }
 
     /// The skill of this name.
-    pub fn find(&self, name: &str) -> Result<&Item> {
+    pub fn find(&self, name: &str) -> Result<&Extension> {
         discovery::find(&self.items, name, "skill", "skill-ctl list")
     }
 
@@ -115,27 +115,27 @@ impl Catalogue {
     }
 
     /// Whether a skill can be used, and what it lacks.
-    pub fn standing(&self, item: &Item) -> Standing {
+    pub fn standing(&self, item: &Extension) -> ExtensionStatus {
         let is_enabled = |config: &SkillsSettings| config.is_enabled(&item.name, self.agent.as_deref());
         let enabled = is_enabled(&self.config) && self.others.iter().all(is_enabled);
         let lacks = item.manifest.as_ref().map_err(Clone::clone).and_then(|manifest| {
             let configured = self.configured(item, manifest)?;
             let env = configured.as_ref().unwrap_or(&self.env);
-            let mut lacks = manifest.needs.unmet(env, &self.finder);
+            let mut lacks = manifest.requirements.unmet(env, &self.finder);
             let interpreter = Programs::of(item)?.missing_interpreter(env, &self.finder);
             lacks.extend(interpreter.filter(|name| !lacks.contains(name)));
             Ok(lacks)
         });
-        Standing::new(&item.name, Some(item), enabled, lacks)
+        ExtensionStatus::new(&item.name, Some(item), enabled, lacks)
     }
 
     /// The files that [`run`](Self::run) can start, within the skill's folder.
-    pub fn programs(&self, item: &Item) -> Result<Vec<String>> {
+    pub fn programs(&self, item: &Extension) -> Result<Vec<String>> {
         Ok(Programs::of(item)?.names())
     }
 
     /// Runs a skill. `words` name its script, tool or action where it has several, and then give the arguments.
-    pub fn run(&self, item: &Item, words: &[String], limit: Duration) -> Result<Output> {
+    pub fn run(&self, item: &Extension, words: &[String], limit: Duration) -> Result<ProgramOutput> {
         let (standing, manifest, name) = (self.standing(item), item.manifest.clone()?, &item.name);
         if !standing.enabled {
             return Err(Kind::Blocked.error(format!("blocked: the skill {name} is disabled")).hint("tell the user"));
@@ -154,7 +154,7 @@ impl Catalogue {
     }
 
     /// The environment of a skill that has settings.
-    fn configured(&self, item: &Item, manifest: &Manifest) -> Result<Option<Env>> {
+    fn configured(&self, item: &Extension, manifest: &Manifest) -> Result<Option<Env>> {
         let Some(entry) = self.config.entries.get(&item.name) else { return Ok(None) };
         let key_variable = manifest.key_variable.clone().unwrap_or_else(|| "SKILL_API_KEY".into());
         with_variables(&self.env, entry.env.iter().chain(entry.api_key.iter().map(|key| (&key_variable, key))))

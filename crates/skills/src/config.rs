@@ -10,7 +10,7 @@ use kit::{Kind, Result, store};
 use serde_json::{Map, Value};
 use toml_edit::{Item, Table, TableLike};
 
-use crate::Source;
+use crate::ExtensionSource;
 
 kit::settings_table! {
     /// Where skills and hooks are found. See [Skills](../guide/skills.md#settings).
@@ -66,16 +66,16 @@ impl SkillsSettings {
     }
 
     /// The folders that hold `kind`, `skills` or `hooks`. The first of each source takes new ones.
-    pub fn folders(&self, kind: &str, env: &Env, agent: Option<&str>) -> Vec<(Source, PathBuf)> {
+    pub fn folders(&self, kind: &str, env: &Env, agent: Option<&str>) -> Vec<(ExtensionSource, PathBuf)> {
         // Cron and agents start anywhere, so a relative folder cannot be relative to where they stand.
         let place = |folder: &str| env.home().join(env.expand(folder));
         let workspace = self.agent(agent).and_then(|agent| agent.workspace.as_deref()).or(self.workspace.as_deref());
         let usual = [
-            (Source::Workspace, workspace.unwrap_or(".openclaw/workspace")),
-            (Source::Managed, ".openclaw"),
-            (Source::Managed, ".agents"),
+            (ExtensionSource::Workspace, workspace.unwrap_or(".openclaw/workspace")),
+            (ExtensionSource::Managed, ".openclaw"),
+            (ExtensionSource::Managed, ".agents"),
         ];
-        let extra = self.extra_dirs.iter().map(|folder| (Source::Extra, place(folder)));
+        let extra = self.extra_dirs.iter().map(|folder| (ExtensionSource::Extra, place(folder)));
         usual.into_iter().map(|(source, folder)| (source, place(folder).join(kind))).chain(extra).collect()
     }
 }

@@ -16,7 +16,7 @@ const DEPTH: u8 = 3;
 /// Where a skill or a hook comes from. Of two with one name, the earlier source wins.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Source {
+pub enum ExtensionSource {
     /// The agent's workspace.
     Workspace,
     /// The folders that all agents share.
@@ -27,7 +27,7 @@ pub enum Source {
     Extra,
 }
 
-impl Source {
+impl ExtensionSource {
     /// Its name in a table.
     pub fn word(self) -> &'static str {
         match self {
@@ -41,11 +41,11 @@ impl Source {
 
 /// A skill or a hook, sound or broken.
 #[derive(Debug, Clone)]
-pub struct Item {
+pub struct Extension {
     /// Its folder's name.
     pub name: String,
     /// Where it comes from.
-    pub source: Source,
+    pub source: ExtensionSource,
     /// Its folder; a bundled one has none.
     pub folder: Option<PathBuf>,
     /// What it says of itself, or why that cannot be read.
@@ -53,22 +53,23 @@ pub struct Item {
 }
 
 /// The places in which one kind of item is looked for.
-pub(crate) struct Shelf {
+pub(crate) struct SearchFolders {
     /// `SKILL.md` or `HOOK.md`.
     pub file: &'static str,
-    pub folders: Vec<(Source, PathBuf)>,
+    pub folders: Vec<(ExtensionSource, PathBuf)>,
     pub bundled: Vec<(&'static str, &'static str)>,
 }
 
-impl Shelf {
+impl SearchFolders {
     /// The item in force for each name, sorted. A folder that cannot be listed counts as a broken item.
-    pub fn all(&self) -> Vec<Item> {
+    pub fn all(&self) -> Vec<Extension> {
         let mut found = BTreeMap::new();
-        let (extra, first): (Vec<_>, Vec<_>) = self.folders.iter().partition(|(source, _)| *source == Source::Extra);
+        let (extra, first): (Vec<_>, Vec<_>) =
+            self.folders.iter().partition(|(source, _)| *source == ExtensionSource::Extra);
         first.into_iter().for_each(|(source, folder)| self.search(*source, folder, DEPTH, &mut found));
         for (name, text) in &self.bundled {
-            let (source, name) = (Source::Bundled, (*name).to_owned());
-            found.entry(name.clone()).or_insert_with(|| Item {
+            let (source, name) = (ExtensionSource::Bundled, (*name).to_owned());
+            found.entry(name.clone()).or_insert_with(|| Extension {
                 name,
                 source,
                 folder: None,
@@ -79,10 +80,10 @@ impl Shelf {
         found.into_values().collect()
     }
 
-    fn search(&self, source: Source, root: &Path, depth: u8, found: &mut BTreeMap<String, Item>) {
+    fn search(&self, source: ExtensionSource, root: &Path, depth: u8, found: &mut BTreeMap<String, Extension>) {
         let mut add = |folder: &Path, manifest| {
             let name = name_of(folder);
-            found.entry(name.clone()).or_insert(Item { name, source, folder: Some(folder.into()), manifest });
+            found.entry(name.clone()).or_insert(Extension { name, source, folder: Some(folder.into()), manifest });
         };
         let mut groups = Vec::new();
         for folder in store::list(root).map_err(|error| add(root, Err(error))).unwrap_or_default() {
@@ -124,8 +125,8 @@ pub(crate) fn name_of(path: &Path) -> String {
 }
 
 /// The item whose folder is called `name`, else the only one that calls itself so.
-pub(crate) fn find<'a>(items: &'a [Item], name: &str, what: &str, list: &str) -> Result<&'a Item> {
-    let is_alias = |item: &&Item| {
+pub(crate) fn find<'a>(items: &'a [Extension], name: &str, what: &str, list: &str) -> Result<&'a Extension> {
+    let is_alias = |item: &&Extension| {
         let own = item.manifest.as_ref().ok().and_then(|manifest| manifest.name.as_ref());
         own.into_iter().chain([&item.name]).any(|own| own.eq_ignore_ascii_case(name))
     };

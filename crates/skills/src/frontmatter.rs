@@ -4,12 +4,12 @@ use kit::{Kind, Result};
 use serde_json::{Map, Value};
 
 const LIMIT: usize = 64 << 10;
-/// Keys whose values gate or start something. Text in their place would quietly gate nothing.
+/// These keys must hold lists or tables. Plain text in their place would silently have no effect.
 const STRUCTURED: [&str; 3] = ["metadata", "requires", "events"];
 
 /// A Markdown file in its two parts.
 #[derive(Debug, Default)]
-pub(crate) struct Page<'a> {
+pub(crate) struct MarkdownFile<'a> {
     pub fields: Map<String, Value>,
     pub yaml: &'a str,
     pub body: &'a str,
@@ -18,11 +18,11 @@ pub(crate) struct Page<'a> {
 }
 
 /// Splits and parses a file. One without frontmatter has no fields.
-pub(crate) fn parse(text: &str) -> Result<Page<'_>> {
+pub(crate) fn parse(text: &str) -> Result<MarkdownFile<'_>> {
     let text = text.trim_start_matches('\u{feff}').trim_start();
     let mut lines = text.split_inclusive('\n');
     let Some(opening) = lines.next().filter(|line| line.trim_end() == "---") else {
-        return Ok(Page { body: text, ..Page::default() });
+        return Ok(MarkdownFile { body: text, ..MarkdownFile::default() });
     };
     let length: usize = lines.take_while(|line| !matches!(line.trim_end(), "---" | "...")).map(str::len).sum();
     let (yaml, rest) = text[opening.len()..].split_at(length);
@@ -39,7 +39,7 @@ pub(crate) fn parse(text: &str) -> Result<Page<'_>> {
             (key_by_key(yaml).ok_or_else(broken)?, Some(cause))
         }
     };
-    Ok(Page { fields, yaml, body: rest.split_once('\n').map_or("", |(_, body)| body).trim(), sloppiness })
+    Ok(MarkdownFile { fields, yaml, body: rest.split_once('\n').map_or("", |(_, body)| body).trim(), sloppiness })
 }
 
 /// A YAML or JSON mapping, or the parser's objection in one line.

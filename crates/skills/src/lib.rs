@@ -13,12 +13,12 @@ mod requirements;
 mod validate;
 
 pub use bundled::bundled;
-pub use catalogue::{Catalogue, Standing, State};
+pub use catalogue::{ExtensionState, ExtensionStatus, SkillCatalogue};
 pub use config::switch_skill;
-pub use discovery::{Item, Source};
+pub use discovery::{Extension, ExtensionSource};
 pub use manifest::Manifest;
-pub use program::Output;
-pub use validate::{Finding, Severity, validate};
+pub use program::ProgramOutput;
+pub use validate::{Severity, SkillProblem, validate};
 
 /// The file that makes a folder a skill.
 const SKILL_FILE: &str = "SKILL.md";

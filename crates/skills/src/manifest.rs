@@ -4,7 +4,7 @@ use kit::{Kind, Result};
 use serde_json::Value;
 
 use crate::frontmatter;
-use crate::requirements::Needs;
+use crate::requirements::Requirements;
 
 /// The keys under `metadata` that runtimes read: ours, OpenClaw's, and its former names.
 const RUNTIMES: [&str; 6] = ["homeai", "openclaw", "simpleclaw", "moltbot", "clawdbot", "clawdis"];
@@ -22,7 +22,7 @@ pub struct Manifest {
     pub body: String,
     /// The events that a hook listens to.
     pub(crate) events: Vec<String>,
-    pub(crate) needs: Needs,
+    pub(crate) requirements: Requirements,
     /// The variable that takes the `api_key` setting.
     pub(crate) key_variable: Option<String>,
 }
@@ -37,7 +37,7 @@ impl Manifest {
         let first_line = || page.body.lines().find(|line| !line.trim().is_empty() && !line.starts_with('#'));
         let description = line(&top["description"]).or_else(|| Some(first_line()?.trim().to_owned()));
         let requires = field("requires");
-        let needs = Needs {
+        let requirements = Requirements {
             programs: words(&requires["bins"]),
             any_program: words(&requires["anyBins"]),
             variables: words(&requires["env"]),
@@ -49,7 +49,11 @@ impl Manifest {
             version: line(field("version")),
             body: page.body.to_owned(),
             events: words(field("events")),
-            needs: if field("always") == true { Needs { systems: needs.systems, ..Needs::default() } } else { needs },
+            requirements: if field("always") == true {
+                Requirements { systems: requirements.systems, ..Requirements::default() }
+            } else {
+                requirements
+            },
             key_variable: line(field("primaryEnv")),
         })
     }
@@ -104,7 +108,7 @@ mod tests {
             for text in [format!("\u{feff}\n{}", clean.replace('\n', "\r\n")), clean] {
                 let manifest = Manifest::parse(&text).unwrap();
                 assert_eq!((&*manifest.description, &*manifest.body), ("Use when: asked", "Body"), "{text}");
-                assert_eq!(manifest.needs.programs, ["jq"], "{text}");
+                assert_eq!(manifest.requirements.programs, ["jq"], "{text}");
             }
         }
         assert_eq!(Manifest::parse("# Title\n\nDoes things.\n").unwrap().description, "Does things.");

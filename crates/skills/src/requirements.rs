@@ -9,7 +9,7 @@ use rustix::fs::{Access, access};
 
 /// The requirements in a manifest.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Needs {
+pub(crate) struct Requirements {
     pub programs: Vec<String>,
     pub any_program: Vec<String>,
     pub variables: Vec<String>,
@@ -18,9 +18,9 @@ pub(crate) struct Needs {
 
 /// Finds programs as a shell would. Many skills ask for the same few, so it remembers the answers.
 #[derive(Default)]
-pub(crate) struct Finder(RefCell<HashMap<(String, String), bool>>);
+pub(crate) struct ProgramFinder(RefCell<HashMap<(String, String), bool>>);
 
-impl Finder {
+impl ProgramFinder {
     pub fn has(&self, env: &Env, program: &str) -> bool {
         let path = env.var("PATH").unwrap_or("/usr/bin:/bin");
         let is_there = |folder: PathBuf| is_executable(&folder.join(program));
@@ -33,9 +33,9 @@ pub(crate) fn is_executable(path: &Path) -> bool {
     access(path, Access::EXEC_OK).is_ok() && path.is_file()
 }
 
-impl Needs {
+impl Requirements {
     /// Each requirement that is not met, in a word or a few.
-    pub fn unmet(&self, env: &Env, finder: &Finder) -> Vec<String> {
+    pub fn unmet(&self, env: &Env, finder: &ProgramFinder) -> Vec<String> {
         let mut unmet: Vec<_> = self.programs.iter().filter(|name| !finder.has(env, name)).cloned().collect();
         if !self.any_program.is_empty() && !self.any_program.iter().any(|name| finder.has(env, name)) {
             unmet.push(self.any_program.join(" or "));

@@ -22,7 +22,7 @@ pub enum Severity {
 
 /// Something that is wrong with a skill.
 #[derive(Debug, PartialEq, Serialize)]
-pub struct Finding {
+pub struct SkillProblem {
     /// How bad it is.
     pub severity: Severity,
     /// What it is.
@@ -30,7 +30,7 @@ pub struct Finding {
 }
 
 /// What is wrong with the skill in `folder`.
-pub fn validate(folder: &Path) -> Vec<Finding> {
+pub fn validate(folder: &Path) -> Vec<SkillProblem> {
     match discovery::read(folder, SKILL_FILE) {
         Ok(Some(page)) => text(&discovery::name_of(folder), &page),
         Ok(None) => error(format!("{} has no {SKILL_FILE}", folder.display())),
@@ -43,7 +43,7 @@ pub(crate) fn is_name(name: &str) -> bool {
     name.chars().count() <= 64 && name.split('-').all(is_word)
 }
 
-pub(crate) fn text(folder: &str, text: &str) -> Vec<Finding> {
+pub(crate) fn text(folder: &str, text: &str) -> Vec<SkillProblem> {
     let page = match Manifest::parse(text).and_then(|_| frontmatter::parse(text)) {
         Ok(page) => page,
         Err(cause) => return error(cause.message),
@@ -69,9 +69,9 @@ pub(crate) fn text(folder: &str, text: &str) -> Vec<Finding> {
     if page.yaml.lines().any(is_flow) {
         warnings.push("`{...}` and `[...]` have to be written as indented blocks".into());
     }
-    warnings.into_iter().map(|message| Finding { severity: Severity::Warning, message }).collect()
+    warnings.into_iter().map(|message| SkillProblem { severity: Severity::Warning, message }).collect()
 }
 
-fn error(message: String) -> Vec<Finding> {
-    vec![Finding { severity: Severity::Error, message }]
+fn error(message: String) -> Vec<SkillProblem> {
+    vec![SkillProblem { severity: Severity::Error, message }]
 }

@@ -3,7 +3,7 @@ use command::{Command, Context, Effect};
 use kit::Result;
 use output::{Report, Table, View};
 use serde::Serialize;
-use skills::hooks::{self, Summary};
+use skills::hooks::{self, HookSummary};
 
 use super::shared::cells;
 
@@ -17,7 +17,7 @@ pub struct Info {
 #[derive(Serialize)]
 pub struct Details {
     #[serde(flatten)]
-    summary: Summary,
+    summary: HookSummary,
     documentation: Option<String>,
 }
 

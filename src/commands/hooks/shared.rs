@@ -4,14 +4,14 @@ use command::Context;
 use kit::{Error, Kind, Result};
 use output::{Cell, Report, Table, View};
 use serde::Serialize;
-use skills::Source;
-use skills::hooks::{self, Summary};
+use skills::ExtensionSource;
+use skills::hooks::{self, HookSummary};
 use tools::state_cell;
 
 #[derive(Serialize)]
 #[serde(transparent)]
 pub struct Hooks {
-    pub rows: Vec<Summary>,
+    pub rows: Vec<HookSummary>,
     #[serde(skip)]
     pub failure: Option<Error>,
 }
@@ -34,8 +34,8 @@ impl Hooks {
 }
 
 /// A hook's name, source, state and events, then its problem or else its description.
-pub(super) fn cells(Summary { standing, events, .. }: &Summary) -> [Cell; 5] {
-    let (source, about) = (standing.source.map_or("", Source::word), standing.problem.as_ref());
+pub(super) fn cells(HookSummary { standing, events, .. }: &HookSummary) -> [Cell; 5] {
+    let (source, about) = (standing.source.map_or("", ExtensionSource::word), standing.problem.as_ref());
     let about = about.unwrap_or(&standing.description);
     [(&standing.name).into(), source.into(), state_cell(standing), events.join(", ").into(), about.into()]
 }

@@ -3,7 +3,7 @@
 use command::Context;
 use kit::Result;
 use schedule::entries::EntryFile;
-use schedule::failure::{Failure, Failures};
+use schedule::failure::{Failure, FailureLog};
 use schedule::job::Job;
 use schedule::reminder::Reminder;
 use server::daemon::{DaemonFiles, Service};
@@ -57,7 +57,7 @@ pub(super) fn examine(context: &mut Context) -> Result<Vec<Check>> {
 /// What has failed with nobody watching, until the owner dismisses it.
 pub(super) fn failures(context: &mut Context) -> Result<Vec<Check>> {
     const MOST_SHOWN: usize = 10;
-    let failures = Failures::in_folder(&context.env.data_dir()).list()?;
+    let failures = FailureLog::in_folder(&context.env.data_dir()).list()?;
     let check = |failure: &Failure| {
         let dismiss = kit::text::command_line(["schedule-ctl", "dismiss", &failure.id]);
         Status::Warning

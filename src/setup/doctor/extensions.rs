@@ -3,20 +3,20 @@
 use command::Context;
 use kit::Result;
 use kit::text::command_line;
-use skills::Catalogue;
-use skills::hooks::Summary;
+use skills::SkillCatalogue;
+use skills::hooks::HookSummary;
 
 use super::check::{Check, Status};
 
 pub(super) fn skills(context: &mut Context) -> Result<Vec<Check>> {
-    let catalogue = Catalogue::load(context.settings()?, None)?;
+    let catalogue = SkillCatalogue::load(context.settings()?, None)?;
     let problems = catalogue.items().iter().filter_map(|item| catalogue.standing(item).problem);
     Ok(problems.map(|problem| Status::Warning.of("skills", problem).remedy("fix or remove that skill")).collect())
 }
 
 /// An enabled hook that cannot run may block every write.
 pub(super) fn hooks(context: &mut Context) -> Result<Vec<Check>> {
-    let check = |Summary { standing, .. }| {
+    let check = |HookSummary { standing, .. }| {
         let fault = standing.fault().filter(|_| standing.enabled)?;
         let remedy = format!("fix it, or run `{}`", command_line(["homeai", "hooks", "disable", &standing.name]));
         Some(Status::Fault.of("hooks", format!("{}: {fault}", standing.name)).remedy(remedy))

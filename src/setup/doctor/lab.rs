@@ -3,10 +3,10 @@
 use command::Context;
 use kit::Result;
 use kit::text::count;
-use services::gitea::{Gitea, State};
+use services::gitea::{Gitea, StateFilter};
 use services::health::{self, Health};
 use services::n8n::N8n;
-use services::ollama::{Ollama, Wish};
+use services::ollama::{Ollama, WarmModel};
 
 use super::check::{Check, Status};
 
@@ -15,7 +15,7 @@ pub(super) fn services(context: &mut Context) -> Result<Vec<Check>> {
     let check = |Health { name, status, address, detail, remedy, .. }| {
         let service = format!("{name} at {}", address.unwrap_or_default());
         match status {
-            health::Status::Up => Status::Ok.of("services", service),
+            health::HealthStatus::Up => Status::Ok.of("services", service),
             _ => Status::Warning
                 .of("services", format!("{service}: {detail}"))
                 .remedy(remedy.unwrap_or_else(|| format!("see the log of {name}"))),
@@ -27,13 +27,13 @@ pub(super) fn services(context: &mut Context) -> Result<Vec<Check>> {
 
 pub(super) fn warm_models(context: &mut Context) -> Result<Vec<Check>> {
     let settings = context.settings()?;
-    let wishes = Wish::configured(settings)?;
+    let wishes = WarmModel::configured(settings)?;
     if wishes.is_empty() {
         return Ok(Vec::new());
     }
     let ollama = Ollama::new(settings)?;
     let (installed, loaded) = (ollama.installed()?, ollama.loaded()?);
-    let check = |wish: &Wish| match wish.shortfall(&loaded) {
+    let check = |wish: &WarmModel| match wish.shortfall(&loaded) {
         None if wish.is_met(&loaded) => Status::Ok.of("ollama", format!("{} is pinned", wish.model)),
         Some(how) => Status::Warning
             .of("ollama", format!("{} is {how}", wish.model))
@@ -72,6 +72,6 @@ pub(super) fn gitea(context: &mut Context) -> Result<Vec<Check>> {
     }
     let gitea = Gitea::new(settings)?;
     gitea.repositories(1)?;
-    gitea.issues(None, State::Open, 1)?;
+    gitea.issues(None, StateFilter::Open, 1)?;
     Ok(vec![Status::Ok.of("gitea", "the token reads repositories and issues")])
 }

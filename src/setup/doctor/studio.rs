@@ -3,13 +3,13 @@
 use command::Context;
 use kit::text::count;
 use kit::{Kind, Result};
-use services::gaze::Generator;
-use services::vtube::Access;
+use services::gaze::ImageGenerator;
+use services::vtube::VtubeClient;
 
 use super::check::{Check, Status};
 
 pub(super) fn images(context: &mut Context) -> Result<Vec<Check>> {
-    let Some(generator) = Generator::if_set_up(context.settings()?)? else { return Ok(Vec::new()) };
+    let Some(generator) = ImageGenerator::if_set_up(context.settings()?)? else { return Ok(Vec::new()) };
     let found = generator.server()?;
     let detail = format!("{} at {}, with {}", found.server, found.url, count(found.presets, "preset"));
     Ok(vec![Status::Ok.of("images", detail)])
@@ -17,7 +17,7 @@ pub(super) fn images(context: &mut Context) -> Result<Vec<Check>> {
 
 pub(super) fn vtube(context: &mut Context) -> Result<Vec<Check>> {
     const NAME: &str = "vtube studio";
-    let Some(access) = Access::if_set_up(context.settings()?)? else { return Ok(Vec::new()) };
+    let Some(access) = VtubeClient::if_set_up(context.settings()?)? else { return Ok(Vec::new()) };
     let check = match access.status() {
         Ok(status) => match status.refusal {
             Some(refusal) => return Err(refusal),

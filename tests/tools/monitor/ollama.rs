@@ -4,7 +4,7 @@ use kit::env::Env;
 use kit::settings::Settings;
 use net::{Client, Endpoint, Method, Url};
 use serde_json::{Value, json};
-use services::ollama::{Outcome, keep_warm};
+use services::ollama::{WarmOutcome, keep_warm};
 
 use crate::support::stand_in::{Reply, StandIn, live};
 use crate::support::{Home, eventually};
@@ -15,7 +15,7 @@ fn home_with(url: &str, warm: &str) -> Home {
     home
 }
 
-fn outcomes_of_keeping_warm(home: &Home) -> Vec<Outcome> {
+fn outcomes_of_keeping_warm(home: &Home) -> Vec<WarmOutcome> {
     let settings = Settings::load(Env::at(home.path(""))).unwrap();
     keep_warm(&settings).unwrap().into_iter().map(|warmed| warmed.outcome).collect()
 }
@@ -120,12 +120,12 @@ fn real_models_are_pinned_and_kept_pinned() {
     let ask_with_another_context = || post("/api/generate", json!({"model": "smollm2", "options": {"num_ctx": 512}}));
     ask_with_another_context();
     assert!(!is_pinned_with(512));
-    assert_eq!(outcomes_of_keeping_warm(&home), [Outcome::Pinned, Outcome::Unchanged]);
+    assert_eq!(outcomes_of_keeping_warm(&home), [WarmOutcome::Pinned, WarmOutcome::Unchanged]);
     assert!(is_pinned_with(1024));
 
     // Without a context of its own, the pin takes the one that is in use.
     ask_with_another_context();
-    assert_eq!(outcomes_of_keeping_warm(&home_with(&url, "'smollm2'")), [Outcome::Pinned]);
+    assert_eq!(outcomes_of_keeping_warm(&home_with(&url, "'smollm2'")), [WarmOutcome::Pinned]);
     assert!(is_pinned_with(512));
 
     let refused = home.run("monitor-ctl warm looks-local smolm2 gpt-oss:120b-cloud").exits(1);

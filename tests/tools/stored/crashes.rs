@@ -60,15 +60,17 @@ fn visible(files: &Files) -> BTreeMap<PathBuf, String> {
         let varies = |at: usize| at > 1 && ["id", "createdAt", "after"].contains(&parts[at - 2]);
         (0..parts.len()).map(|at| if varies(at) { "" } else { parts[at] }).collect::<Vec<_>>().join("'")
     };
-    let is_seen =
-        |path: &PathBuf| !path.iter().any(kit::store::is_draft) && path.extension().is_none_or(|it| it != "lock");
+    let is_seen = |path: &PathBuf| {
+        !path.iter().any(kit::store::is_pending_file) && path.extension().is_none_or(|it| it != "lock")
+    };
     files.iter().filter(|(path, _)| is_seen(path)).map(|(path, bytes)| (path.clone(), masked(bytes))).collect()
 }
 
 #[track_caller]
 fn assert_no_litter(home: &Home, case: &str) {
-    let is_litter =
-        |path: &PathBuf| path.iter().any(|name| kit::store::is_draft(name) || name == ".running" || name == ".sending");
+    let is_litter = |path: &PathBuf| {
+        path.iter().any(|name| kit::store::is_pending_file(name) || name == ".running" || name == ".sending")
+    };
     assert_eq!(files_in(&home.path("")).into_keys().find(is_litter), None, "{case}");
 }
 
@@ -194,7 +196,7 @@ fn conversations(plan: Plan) {
                 assert!(is_done(), "{case}");
                 assert_eq!(shelf().contains_key(Path::new(".trip.json.lock")), is_there(), "{case}");
             }
-            assert!(!shelf().keys().any(|path| kit::store::is_draft(path.as_os_str())), "{case}");
+            assert!(!shelf().keys().any(|path| kit::store::is_pending_file(path.as_os_str())), "{case}");
         }
         lay_out(&root, &start);
         home.ok(line);

@@ -2,8 +2,8 @@
 
 use std::fmt::Debug;
 
-use characters::{Places, Profile, Voice};
-use schedule::history::Record;
+use characters::{Profile, SatelliteMap, Voice};
+use schedule::history::RunRecord;
 use schedule::job::Job;
 use schedule::reminder::Reminder;
 use serde::Serialize;
@@ -64,7 +64,7 @@ fn every_field_of_every_record_of_the_sample_is_read() {
             "active-tts-voice.json" => understood::<Voice>(&values()),
             "characters/aria.json" => understood::<Profile>(&values()),
             "house.json" => understood::<command::HouseLocation>(&values()),
-            "satellite-map.json" => understood::<Places>(&values()),
+            "satellite-map.json" => understood::<SatelliteMap>(&values()),
             "conversations/main.json" => {
                 understood::<agent::Conversation>(&values());
                 home.ok("agent-ctl show").prints("turn on the porch light").prints("(not run)");
@@ -75,7 +75,7 @@ fn every_field_of_every_record_of_the_sample_is_read() {
                 assert_eq!(count("ha-ctl log --limit 1000"), values().len() + 1);
             }
             "job-history.jsonl" => {
-                understood::<Record>(&values());
+                understood::<RunRecord>(&values());
                 assert_eq!(count("schedule-ctl history"), values().len());
             }
             "jobs.json" => {

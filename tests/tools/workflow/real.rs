@@ -119,7 +119,7 @@ fn a_webhooks_secret_is_sent_and_never_shown() {
         |value| home.configure(&format!("[n8n.webhook_headers]\n'Guarded Hook'.X-Hook-Secret = '{value}'"));
     home.run(&format!("{TRIGGER} guarded")).exits(2).says("[n8n.webhook_headers]");
     with_secret("wrong");
-    home.run(&format!("{TRIGGER} guarded")).exits(6).says("its secret is another");
+    home.run(&format!("{TRIGGER} guarded")).exits(6).says("the secret is wrong");
     with_secret("open-sesame");
     let ran = home.ok(&format!("{TRIGGER} guarded --json"));
     let status = home.ok(&format!("workflow-ctl status {} --json", ran.json()["execution_id"]));

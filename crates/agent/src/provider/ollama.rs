@@ -4,7 +4,7 @@ use kit::settings::Settings;
 use kit::{Kind, Result};
 use net::{Client, Endpoint};
 use serde_json::{Value, json};
-use services::ollama::{Ollama, Wish};
+use services::ollama::{Ollama, WarmModel};
 
 use super::model::{Ending, LONGEST_ANSWER, Model, Reply, Request, WireFormat, text_of, valid_arguments};
 use super::openai;
@@ -26,7 +26,7 @@ pub(super) fn connect(settings: &Settings, config: &Config, name: &str) -> Resul
             .hint(format!("run `{pull}`, or set `local` under [models] in the settings file"))
     })?;
     // Asking for another context than that of a pinned model would reload it.
-    let pinned = Wish::configured(settings)?.into_iter().find(|wish| wish.is_for(name));
+    let pinned = WarmModel::configured(settings)?.into_iter().find(|wish| wish.is_for(name));
     let context = pinned.map_or(Some(config.context), |wish| wish.num_ctx);
     // With this ending, Ollama itself refuses to forward, whatever has become of the name since the check.
     let chat = Chat { model: format!("{}:local", installed.name), context };

@@ -11,7 +11,7 @@ use characters::{Character, CharacterStore};
 use kit::env::Env;
 use kit::settings::Settings;
 use kit::{Kind, Result};
-use skills::hooks::{Event, Hooks};
+use skills::hooks::{HookEvent, Hooks};
 
 use crate::config::Config;
 use crate::conversation::{Call, Visibility};
@@ -91,7 +91,7 @@ impl<'a> Turn<'a> {
         let shared = settings.env().caller().is_outsider();
         let mut answer = Answer { conversation: place.conversation.to_string(), ..Answer::default() };
         if stored.conversation.messages.is_empty() && !hooks.is_empty() {
-            answer.notes = hooks.tell(outer, Event::Bootstrap, place.hook_details());
+            answer.notes = hooks.tell(outer, HookEvent::Bootstrap, place.hook_details());
         }
         Ok(Self {
             visibility: Visibility { character: Some(character.id.to_string()), shared, ..Visibility::default() },

@@ -4,7 +4,7 @@ use chrono::{DateTime, SecondsFormat, Utc};
 use clap::builder::RangedU64ValueParser;
 use kit::text::{count, roughly};
 use output::Cell;
-use services::{Listing, MOST_ROWS, Rest, Time};
+use services::{MOST_ROWS, Omitted, PartialList, Time};
 
 use crate::Context;
 
@@ -26,12 +26,12 @@ pub fn limit() -> RangedU64ValueParser<usize> {
 }
 
 /// A listing's rows, with a note of what it leaves out.
-pub fn rows<T>(listing: Listing<T>, context: &mut Context) -> Vec<T> {
+pub fn rows<T>(listing: PartialList<T>, context: &mut Context) -> Vec<T> {
     match listing.rest {
-        Rest::None => {}
+        Omitted::None => {}
         _ if listing.rows.len() == MOST_ROWS => context.note(format!("only the first {MOST_ROWS} rows are read")),
-        Rest::Counted(missing) => context.note(format!("{} not shown; raise --limit", count(missing, "more row"))),
-        Rest::Uncounted => context.note("older rows are not shown; raise --limit"),
+        Omitted::Counted(missing) => context.note(format!("{} not shown; raise --limit", count(missing, "more row"))),
+        Omitted::Uncounted => context.note("older rows are not shown; raise --limit"),
     }
     listing.rows
 }

@@ -3,20 +3,20 @@
 use serde_json::{Value, json};
 
 use super::config::config;
-use super::history::{self, Period};
+use super::history::{self, TimeRange};
 use super::{registry, related};
-use crate::error::{Fault, Result};
+use crate::error::{ApiError, Result};
 use crate::json::{Fields, object};
-use crate::model::{Entity, State, Target, User, World};
+use crate::model::{Entity, HomeState, State, Target, User};
 use crate::services::{calendar, catalogue};
 
 const ADMIN_ONLY: [&str; 5] = ["automation/config", "config/auth/list", "script/config", "trace/get", "trace/list"];
 
-pub fn answer(home: &mut World, user: &User, kind: &str, request: &Value) -> Result<Value> {
+pub fn answer(home: &mut HomeState, user: &User, kind: &str, request: &Value) -> Result<Value> {
     if ADMIN_ONLY.contains(&kind) && !user.is_admin {
-        return Err(Fault::Unauthorized);
+        return Err(ApiError::Unauthorized);
     }
-    let text = |key| request.text(key).ok_or_else(|| Fault::missing(key));
+    let text = |key| request.text(key).ok_or_else(|| ApiError::missing(key));
     Ok(match kind {
         "supported_features" => Value::Null,
         "auth/current_user" => {
@@ -38,7 +38,9 @@ pub fn answer(home: &mut World, user: &User, kind: &str, request: &Value) -> Res
             let ids = request.texts("entity_ids").into_iter();
             ids.map(|id| (id, registry::full_entry(home, id))).collect()
         }
-        "config/entity_registry/get" => registry::full_entry(home, text("entity_id")?).ok_or_else(Fault::no_entity)?,
+        "config/entity_registry/get" => {
+            registry::full_entry(home, text("entity_id")?).ok_or_else(ApiError::no_entity)?
+        }
         "entity/source" => home.entities.values().map(|e| (e.id(), json!({"domain": e.platform()}))).collect(),
 
         "extract_from_target" => extract(home, request)?,
@@ -49,13 +51,13 @@ pub fn answer(home: &mut World, user: &User, kind: &str, request: &Value) -> Res
 
         "trace/list" | "trace/get" => {
             let trace = home.traces.get(&(text("domain")?.to_owned(), text("item_id")?.to_owned())).cloned();
-            if kind == "trace/list" { trace.into_iter().collect() } else { trace.ok_or_else(Fault::no_entity)? }
+            if kind == "trace/list" { trace.into_iter().collect() } else { trace.ok_or_else(ApiError::no_entity)? }
         }
 
-        "history/history_during_period" => history::compressed(home, &Period::of_command(request)?),
+        "history/history_during_period" => history::compressed(home, &TimeRange::of_command(request)?),
         // The demo house never runs for long enough to compile any.
         "recorder/statistics_during_period" => json!({}),
-        "logbook/get_events" => history::logbook(home, &Period::of_command(request)?, false),
+        "logbook/get_events" => history::logbook(home, &TimeRange::of_command(request)?, false),
         "calendar/event/create" | "calendar/event/delete" => {
             let id = subject(home, kind, request)?.id().to_owned();
             match kind {
@@ -64,20 +66,20 @@ pub fn answer(home: &mut World, user: &User, kind: &str, request: &Value) -> Res
             }
             Value::Null
         }
-        _ => return Err(Fault::Other("unknown_command", "Unknown command.".into())),
+        _ => return Err(ApiError::Other("unknown_command", "Unknown command.".into())),
     })
 }
 
 /// The entity that a command is about. It must be of the domain that the command starts with.
-fn subject<'a>(home: &'a World, kind: &str, request: &Value) -> Result<&'a Entity> {
+fn subject<'a>(home: &'a HomeState, kind: &str, request: &Value) -> Result<&'a Entity> {
     let entity = request.text("entity_id").and_then(|id| home.entities.get(id));
-    entity.filter(|entity| kind.starts_with(entity.domain())).ok_or_else(Fault::no_entity)
+    entity.filter(|entity| kind.starts_with(entity.domain())).ok_or_else(ApiError::no_entity)
 }
 
-fn extract(home: &World, request: &Value) -> Result<Value> {
+fn extract(home: &HomeState, request: &Value) -> Result<Value> {
     let target = Target::parse(&object(request["target"].clone()))?;
     if target.everything {
-        return Err(Fault::Format("Entity ID all is not a valid entity ID at 'target.entity_id'".into()));
+        return Err(ApiError::Format("Entity ID all is not a valid entity ID at 'target.entity_id'".into()));
     }
     Ok(target.describe(home, request.flag("expand_group") == Some(true)))
 }

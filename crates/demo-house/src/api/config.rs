@@ -2,13 +2,13 @@
 
 use serde_json::{Value, json};
 
-use crate::model::{World, ZONE};
+use crate::model::{HomeState, ZONE};
 use crate::services::catalogue;
 
 /// The release whose answers this crate follows.
 pub(super) const VERSION: &str = "2026.11.0";
 
-pub(super) fn config(home: &World) -> Value {
+pub(super) fn config(home: &HomeState) -> Value {
     let mut components = vec!["api", "config", "history", "logbook", "recorder", "websocket_api"];
     let services = catalogue::all(home);
     components.extend(services.as_object().into_iter().flatten().map(|(domain, _)| domain.as_str()));

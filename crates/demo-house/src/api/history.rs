@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use chrono::{DateTime, Utc};
 use serde_json::{Value, json};
 
-use crate::error::{Fault, Result};
+use crate::error::{ApiError, Result};
 use crate::json::Fields;
-use crate::model::{State, World, ids, parse_time, rfc3339, timestamp};
+use crate::model::{HomeState, State, ids, parse_time, rfc3339, timestamp};
 
 /// Domains in which a change of attributes alone is significant.
 const ATTRIBUTES_MATTER: [&str; 4] = ["climate", "device_tracker", "humidifier", "water_heater"];
 
-pub struct Period {
+pub struct TimeRange {
     pub start: DateTime<Utc>,
     pub end: DateTime<Utc>,
     pub entity_ids: Vec<String>,
@@ -21,14 +21,14 @@ pub struct Period {
     pub significant_only: bool,
 }
 
-impl Period {
+impl TimeRange {
     pub fn of_command(request: &Value) -> Result<Self> {
         let time = |key, code| {
-            let parse = |text| parse_time(text).ok_or(Fault::Other(code, format!("Invalid {key}")));
+            let parse = |text| parse_time(text).ok_or(ApiError::Other(code, format!("Invalid {key}")));
             request.text(key).map(parse).transpose().map(|time| time.map(|time| time.to_utc()))
         };
         Ok(Self {
-            start: time("start_time", "invalid_start_time")?.ok_or(Fault::missing("start_time"))?,
+            start: time("start_time", "invalid_start_time")?.ok_or(ApiError::missing("start_time"))?,
             end: time("end_time", "invalid_end_time")?.unwrap_or(DateTime::<Utc>::MAX_UTC),
             entity_ids: request.texts("entity_ids").into_iter().map(str::to_owned).collect(),
             minimal: request.flag("minimal_response") == Some(true),
@@ -42,7 +42,7 @@ impl Period {
     }
 
     /// Each entity's state at the start, then its changes.
-    fn series<'a>(&self, home: &'a World) -> BTreeMap<&'a str, Vec<&'a State>> {
+    fn series<'a>(&self, home: &'a HomeState) -> BTreeMap<&'a str, Vec<&'a State>> {
         let mut series: BTreeMap<_, Vec<_>> = BTreeMap::new();
         let states = home.history.iter().filter_map(|change| change.new.as_deref());
         for state in states.filter(|state| self.covers(state)) {
@@ -66,7 +66,7 @@ fn attributes_matter(state: &State) -> bool {
 }
 
 /// The WebSocket form: short rows by entity id.
-pub fn compressed(home: &World, period: &Period) -> Value {
+pub fn compressed(home: &HomeState, period: &TimeRange) -> Value {
     let row = |(index, state): (usize, &State)| {
         let mut row = json!({"s": state.state, "lu": timestamp(state.last_updated.max(period.start))});
         if !period.no_attributes && !period.is_minimal(index, state) {
@@ -79,7 +79,7 @@ pub fn compressed(home: &World, period: &Period) -> Value {
 }
 
 /// The REST form: one array for each entity.
-pub fn full(home: &World, period: &Period) -> Value {
+pub fn full(home: &HomeState, period: &TimeRange) -> Value {
     let row = |(index, state): (usize, &State)| {
         let time = |time: DateTime<Utc>| rfc3339(time.max(period.start));
         let mut row = json!({"state": state.state, "last_changed": time(state.last_changed)});
@@ -95,7 +95,7 @@ pub fn full(home: &World, period: &Period) -> Value {
 }
 
 /// Changes of state with their causes. First states and measurements are left out.
-pub fn logbook(home: &World, period: &Period, for_rest: bool) -> Value {
+pub fn logbook(home: &HomeState, period: &TimeRange, for_rest: bool) -> Value {
     let changes = home.history.iter().filter(|change| change.old.is_some());
     let states = changes.filter_map(|change| change.new.as_deref()).filter(|state| {
         let is_measurement = matches!(ids::domain(&state.entity_id), "counter" | "sensor");

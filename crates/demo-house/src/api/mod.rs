@@ -1,4 +1,4 @@
-//! The two faces of the house, REST and WebSocket, and the read-only views that they serve.
+//! The REST and WebSocket APIs of the house.
 
 mod commands;
 mod config;
@@ -11,8 +11,8 @@ mod socket;
 use axum::Router;
 use axum::routing::get;
 
-use crate::model::Hub;
+use crate::model::SharedHome;
 
-pub fn router(hub: Hub) -> Router {
-    rest::routes().route("/api/websocket", get(socket::upgrade)).with_state(hub)
+pub fn router(shared: SharedHome) -> Router {
+    rest::routes().route("/api/websocket", get(socket::upgrade)).with_state(shared)
 }

@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 
 use crate::house::Area;
 use crate::json::object;
-use crate::model::{Entity, World, ids};
+use crate::model::{Entity, HomeState, ids};
 
-pub fn areas(home: &World) -> Value {
+pub fn areas(home: &HomeState) -> Value {
     let describe = |area: &Area| {
         json!({
             "area_id": area.area_id,
@@ -22,18 +22,18 @@ pub fn areas(home: &World) -> Value {
     home.areas.iter().map(describe).collect()
 }
 
-pub fn floors(home: &World) -> Value {
+pub fn floors(home: &HomeState) -> Value {
     let describe =
         |(level, name)| json!({"floor_id": ids::slug(name), "name": name, "level": level, "aliases": [], "icon": null});
     home.floors().into_iter().enumerate().map(describe).collect()
 }
 
-pub fn labels(home: &World) -> Value {
+pub fn labels(home: &HomeState) -> Value {
     let describe = |name| json!({"label_id": ids::slug(name), "name": name, "color": null, "icon": null});
     home.labels().into_iter().map(describe).collect()
 }
 
-pub fn devices(home: &World) -> Value {
+pub fn devices(home: &HomeState) -> Value {
     let by_id: BTreeMap<_, _> = home.registered().filter_map(|e| Some((e.device_id()?, e))).collect();
     let describe = |(id, entity): (String, &Entity)| {
         json!({
@@ -76,7 +76,7 @@ pub fn entry(entity: &Entity) -> Value {
     })
 }
 
-pub fn full_entry(home: &World, id: &str) -> Option<Value> {
+pub fn full_entry(home: &HomeState, id: &str) -> Option<Value> {
     let entity = home.entities.get(id).filter(|entity| !entity.row.unregistered)?;
     let mut full = entry(entity);
     // The leading null stands for the entity's own name.
@@ -86,7 +86,7 @@ pub fn full_entry(home: &World, id: &str) -> Option<Value> {
     Some(full)
 }
 
-pub fn for_display(home: &World) -> Value {
+pub fn for_display(home: &HomeState) -> Value {
     let describe = |entity: &Entity| {
         let mut short = object(json!({
             "ei": entity.id(),

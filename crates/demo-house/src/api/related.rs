@@ -8,18 +8,18 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use super::registry::config_entry_id;
-use crate::error::{Fault, Result};
+use crate::error::{ApiError, Result};
 use crate::json::{Fields, Map};
-use crate::model::{Entity, Target, World, ids};
+use crate::model::{Entity, HomeState, Target, ids};
 
 /// Domains whose entities are also listed under a key of their own.
 const OWN_KEYS: [&str; 5] = ["automation", "group", "person", "scene", "script"];
 
 type Found = BTreeMap<String, BTreeSet<String>>;
 
-pub fn search(home: &World, item_type: &str, item_id: &str) -> Result<Value> {
+pub fn search(home: &HomeState, item_type: &str, item_id: &str) -> Result<Value> {
     if !matches!(item_type, "entity" | "device") && !OWN_KEYS.contains(&item_type) {
-        return Err(Fault::Format(format!("the demo house cannot search by {item_type}")));
+        return Err(ApiError::Format(format!("the demo house cannot search by {item_type}")));
     }
     let mut search = Search { home, found: Found::new() };
     for entity in home.registered().filter(|entity| entity.device_id().as_deref() == Some(item_id)) {
@@ -41,7 +41,7 @@ pub fn search(home: &World, item_type: &str, item_id: &str) -> Result<Value> {
 }
 
 struct Search<'a> {
-    home: &'a World,
+    home: &'a HomeState,
     found: Found,
 }
 
@@ -92,7 +92,7 @@ impl Search<'_> {
     /// Only scripts and automations are followed into the groups, scenes and scripts they name.
     fn add_entity(&mut self, id: &str, follow: bool) -> Result {
         if !ids::is_entity_id(id) {
-            return Err(Fault::Other("unknown_error", "Unknown error".into()));
+            return Err(ApiError::Other("unknown_error", "Unknown error".into()));
         }
         let is_new = self.found.entry("entity".into()).or_default().insert(id.to_owned());
         let Some(entity) = self.home.entities.get(id).filter(|_| is_new) else { return Ok(()) };
@@ -108,14 +108,14 @@ impl Search<'_> {
 }
 
 /// The ids that stand literally in an entity's members or definition, by kind.
-fn mentions(home: &World, entity: &Entity) -> Found {
+fn mentions(home: &HomeState, entity: &Entity) -> Found {
     let mut found = Found::new();
     found.insert("entity".into(), entity.members().into_iter().map(str::to_owned).collect());
     collect(home, &entity.config, &mut found);
     found
 }
 
-fn collect(home: &World, node: &Map, found: &mut Found) {
+fn collect(home: &HomeState, node: &Map, found: &mut Found) {
     for key in Target::KEYS {
         for id in node.texts(key).into_iter().filter(|id| !id.contains("{{")) {
             // A device action's registry id is resolved when it is loaded; a target's is not.

@@ -13,21 +13,21 @@ use chrono::TimeDelta;
 use serde_json::{Value, json};
 
 use super::config::config;
-use super::history::{self, Period};
-use crate::error::Fault;
+use super::history::{self, TimeRange};
+use crate::error::ApiError;
 use crate::json::{Fields, Map, object};
-use crate::model::{self, Hub, User, parse_time};
-use crate::services::{Call, calendar, catalogue, scene};
+use crate::model::{self, SharedHome, User, parse_time};
+use crate::services::{ServiceCall, calendar, catalogue, scene};
 
 const SNAPSHOT: &[u8] = include_bytes!("../../house/camera.jpg");
 
 type Reply = Result<Json<Value>, Refusal>;
 type Parameters = Query<HashMap<String, String>>;
 
-pub fn routes() -> Router<Hub> {
+pub fn routes() -> Router<SharedHome> {
     Router::new()
         .route("/api/", get(async |_: Client| Json(json!({"message": "API running."}))))
-        .route("/api/config", get(async |client: Client| Json(config(&client.hub.lock()))))
+        .route("/api/config", get(async |client: Client| Json(config(&client.shared.lock()))))
         .route("/api/states", get(states))
         .route("/api/states/{id}", get(state))
         .route("/api/services", get(services))
@@ -68,25 +68,25 @@ impl IntoResponse for Refusal {
 
 /// A request with a valid token.
 struct Client {
-    hub: Hub,
+    shared: SharedHome,
     user: User,
 }
 
-impl FromRequestParts<Hub> for Client {
+impl FromRequestParts<SharedHome> for Client {
     type Rejection = Refusal;
 
-    async fn from_request_parts(request: &mut Parts, hub: &Hub) -> Result<Self, Refusal> {
+    async fn from_request_parts(request: &mut Parts, shared: &SharedHome) -> Result<Self, Refusal> {
         let header = request.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
         let token = header.and_then(|value| value.strip_prefix("Bearer ")).unwrap_or_default();
-        let user = hub.lock().log_in(token).ok_or(Refusal::Text(StatusCode::UNAUTHORIZED))?;
-        Ok(Self { hub: hub.clone(), user })
+        let user = shared.lock().log_in(token).ok_or(Refusal::Text(StatusCode::UNAUTHORIZED))?;
+        Ok(Self { shared: shared.clone(), user })
     }
 }
 
 impl Client {
     /// "Not an admin" looks like a bad token, and counts as a failed login.
     fn not_an_admin(&self) -> Refusal {
-        self.hub.lock().report_failed_login();
+        self.shared.lock().report_failed_login();
         Refusal::Text(StatusCode::UNAUTHORIZED)
     }
 
@@ -96,40 +96,40 @@ impl Client {
 }
 
 async fn states(client: Client) -> Json<Value> {
-    Json(client.hub.lock().states().map(model::State::to_json).collect())
+    Json(client.shared.lock().states().map(model::State::to_json).collect())
 }
 
 async fn state(client: Client, Path(id): Path<String>) -> Reply {
-    let state = client.hub.lock().state(&id.to_lowercase()).map(model::State::to_json);
+    let state = client.shared.lock().state(&id.to_lowercase()).map(model::State::to_json);
     state.map(Json).ok_or(Refusal::Message(StatusCode::NOT_FOUND, "Entity not found.".into()))
 }
 
 async fn services(client: Client) -> Json<Value> {
-    let domains = object(catalogue::all(&client.hub.lock())).into_iter();
+    let domains = object(catalogue::all(&client.shared.lock())).into_iter();
     Json(domains.map(|(domain, services)| json!({"domain": domain, "services": services})).collect())
 }
 
 async fn call_service(
     client: Client,
-    State(hub): State<Hub>,
+    State(shared): State<SharedHome>,
     Path((domain, service)): Path<(String, String)>,
     Query(query): Parameters,
     body: Bytes,
 ) -> Reply {
     let data = if body.is_empty() { Map::new() } else { json_body(&body)? };
     let wants_response = query.contains_key("return_response");
-    let call = Call::by_user(&client.user, &domain, &service, data, wants_response);
+    let call = ServiceCall::by_user(&client.user, &domain, &service, data, wants_response);
     let context_id = call.context().id.clone();
     // A task of its own, so that the call goes on if the client hangs up.
-    let outcome = tokio::spawn(async move { call.run(&hub).await }).await;
+    let outcome = tokio::spawn(async move { call.run(&shared).await }).await;
     let failed = StatusCode::INTERNAL_SERVER_ERROR;
     let response = outcome.map_err(|_| Refusal::Text(failed))?.map_err(|fault| match fault {
-        Fault::Format(_) | Fault::NotFound(_) => Refusal::Text(StatusCode::BAD_REQUEST),
-        Fault::Validation(_, reason) => Refusal::bad_request(reason),
-        Fault::Unauthorized | Fault::AdminService => client.not_an_admin(),
-        Fault::Other(_, message) => Refusal::Message(failed, message),
+        ApiError::Format(_) | ApiError::NotFound(_) => Refusal::Text(StatusCode::BAD_REQUEST),
+        ApiError::Validation(_, reason) => Refusal::bad_request(reason),
+        ApiError::Unauthorized | ApiError::AdminService => client.not_an_admin(),
+        ApiError::Other(_, message) => Refusal::Message(failed, message),
     })?;
-    let home = client.hub.lock();
+    let home = client.shared.lock();
     let states = home.history.iter().filter_map(|change| change.new.as_deref());
     let changed = states.filter(|state| state.context.id == context_id).map(model::State::to_json).collect();
     Ok(Json(if wants_response { json!({"changed_states": changed, "service_response": response}) } else { changed }))
@@ -141,7 +141,7 @@ fn json_body(body: &[u8]) -> Result<Map, Refusal> {
 
 async fn read_scene(client: Client, Path(id): Path<String>) -> Reply {
     client.require_admin()?;
-    let config = client.hub.lock().saved_scene(&id).map(|scene| json!(scene.config));
+    let config = client.shared.lock().saved_scene(&id).map(|scene| json!(scene.config));
     config.map(Json).ok_or(Refusal::Message(StatusCode::NOT_FOUND, "Resource not found".into()))
 }
 
@@ -153,7 +153,7 @@ async fn save_scene(client: Client, Path(id): Path<String>, body: Bytes) -> Repl
     }
     let mut config = object(json!({"id": id}));
     config.extend(given);
-    let mut home = client.hub.lock();
+    let mut home = client.shared.lock();
     scene::reload(&mut home);
     home.save_scene(config);
     Ok(Json(json!({"result": "ok"})))
@@ -161,19 +161,19 @@ async fn save_scene(client: Client, Path(id): Path<String>, body: Bytes) -> Repl
 
 async fn delete_scene(client: Client, Path(id): Path<String>) -> Reply {
     client.require_admin()?;
-    let mut home = client.hub.lock();
+    let mut home = client.shared.lock();
     let entity_id = home.saved_scene(&id).map(|scene| scene.id().to_owned());
     home.remove(&entity_id.ok_or(Refusal::bad_request("Resource not found"))?);
     Ok(Json(json!({"result": "ok"})))
 }
 
 async fn calendars(client: Client) -> Json<Value> {
-    let home = client.hub.lock();
+    let home = client.shared.lock();
     Json(home.in_domain("calendar").map(|c| json!({"name": c.name(), "entity_id": c.id()})).collect())
 }
 
 async fn events(client: Client, Path(id): Path<String>, Query(query): Parameters) -> Reply {
-    let home = client.hub.lock();
+    let home = client.shared.lock();
     let is_known = home.in_domain("calendar").any(|calendar| calendar.id() == id);
     match ["start", "end"].map(|key| query.get(key).and_then(|text| parse_time(text))) {
         [Some(start), Some(end)] if is_known && start <= end => {
@@ -184,7 +184,7 @@ async fn events(client: Client, Path(id): Path<String>, Query(query): Parameters
 }
 
 async fn snapshot(client: Client, Path(id): Path<String>) -> Result<impl IntoResponse, Refusal> {
-    match client.hub.lock().in_domain("camera").find(|camera| camera.id() == id) {
+    match client.shared.lock().in_domain("camera").find(|camera| camera.id() == id) {
         Some(camera) if camera.state == "idle" => Err(Refusal::Text(StatusCode::SERVICE_UNAVAILABLE)),
         Some(_) => Ok(([(header::CONTENT_TYPE, "image/jpeg")], SNAPSHOT)),
         None => Err(Refusal::Text(StatusCode::NOT_FOUND)),
@@ -196,21 +196,21 @@ async fn history(client: Client, start: Option<Path<String>>, Query(query): Para
     if period.entity_ids.is_empty() {
         return Err(Refusal::bad_request("filter_entity_id is missing"));
     }
-    Ok(Json(history::full(&client.hub.lock(), &period)))
+    Ok(Json(history::full(&client.shared.lock(), &period)))
 }
 
 async fn logbook(client: Client, start: Option<Path<String>>, Query(query): Parameters) -> Reply {
-    Ok(Json(history::logbook(&client.hub.lock(), &period(start, &query, "entity")?, true)))
+    Ok(Json(history::logbook(&client.shared.lock(), &period(start, &query, "entity")?, true)))
 }
 
 /// Without `end_time` a period lasts one day from its start, not up to now.
-fn period(start: Option<Path<String>>, query: &HashMap<String, String>, filter: &str) -> Result<Period, Refusal> {
+fn period(start: Option<Path<String>>, query: &HashMap<String, String>, filter: &str) -> Result<TimeRange, Refusal> {
     let day = TimeDelta::days(1);
     let time =
         |text: &String| parse_time(text).map(|time| time.to_utc()).ok_or(Refusal::bad_request("Invalid datetime"));
     let start = start.as_deref().map_or(Ok(crate::clock::now() - day), time)?;
     let listed = query.get(filter).into_iter().flat_map(|list| list.split(','));
-    Ok(Period {
+    Ok(TimeRange {
         start,
         end: query.get("end_time").map_or(Ok(start + day), time)?,
         entity_ids: listed.map(str::to_lowercase).collect(),

@@ -8,22 +8,22 @@ use tokio::sync::mpsc::{self, UnboundedSender};
 
 use super::commands;
 use super::config::VERSION;
-use crate::error::{Fault, Result};
+use crate::error::{ApiError, Result};
 use crate::json::{Fields, Map, object};
-use crate::model::{Hub, Interest, Subscription, Target, User, ids};
-use crate::services::Call;
+use crate::model::{SharedHome, Subscription, SubscriptionFilter, Target, User, ids};
+use crate::services::ServiceCall;
 
-pub async fn upgrade(State(hub): State<Hub>, request: WebSocketUpgrade) -> Response {
+pub async fn upgrade(State(shared): State<SharedHome>, request: WebSocketUpgrade) -> Response {
     request.on_upgrade(|socket| async move {
-        converse(hub, socket).await;
+        converse(shared, socket).await;
     })
 }
 
 /// Ends, with `None`, when either side hangs up.
-async fn converse(hub: Hub, mut socket: WebSocket) -> Option<()> {
+async fn converse(shared: SharedHome, mut socket: WebSocket) -> Option<()> {
     send(&mut socket, json!({"type": "auth_required", "ha_version": VERSION})).await?;
     let login = receive(&mut socket).await?;
-    let user = hub.lock().log_in(login.text("access_token").unwrap_or_default());
+    let user = shared.lock().log_in(login.text("access_token").unwrap_or_default());
     let Some(user) = user else {
         let refusal = json!({"type": "auth_invalid", "message": "Invalid access token or password"});
         send(&mut socket, refusal).await?;
@@ -35,7 +35,7 @@ async fn converse(hub: Hub, mut socket: WebSocket) -> Option<()> {
     send(&mut socket, json!({"type": "auth_ok", "ha_version": VERSION})).await?;
 
     let (outbox, mut outgoing) = mpsc::unbounded_channel();
-    let mut session = Session { hub, user, outbox, last_id: 0 };
+    let mut session = Session { shared, user, outbox, last_id: 0 };
     loop {
         tokio::select! {
             biased;
@@ -62,7 +62,7 @@ async fn receive(socket: &mut WebSocket) -> Option<Value> {
 }
 
 struct Session {
-    hub: Hub,
+    shared: SharedHome,
     user: User,
     outbox: UnboundedSender<Value>,
     last_id: u64,
@@ -78,10 +78,10 @@ impl Session {
 
     fn dispatch(&mut self, id: u64, request: &Value) -> Result {
         let Some(kind) = request.text("type").filter(|_| id > 0) else {
-            return Err(Fault::Format("Message incorrectly formatted.".into()));
+            return Err(ApiError::Format("Message incorrectly formatted.".into()));
         };
         if id <= self.last_id {
-            return Err(Fault::Other("id_reuse", "Identifier values have to increase.".into()));
+            return Err(ApiError::Other("id_reuse", "Identifier values have to increase.".into()));
         }
         self.last_id = id;
         match kind {
@@ -90,21 +90,21 @@ impl Session {
             "subscribe_entities" => self.subscribe_entities(id, request),
             "subscribe_events" => self.subscribe_events(id, request.text("event_type"))?,
             "unsubscribe_events" => self.unsubscribe(id, &request["subscription"])?,
-            _ => reply(&self.outbox, id, commands::answer(&mut self.hub.lock(), &self.user, kind, request)),
+            _ => reply(&self.outbox, id, commands::answer(&mut self.shared.lock(), &self.user, kind, request)),
         }
         Ok(())
     }
 
     fn call_service(&self, id: u64, request: &Value) -> Result {
-        let text = |key| request.text(key).ok_or_else(|| Fault::missing(key));
+        let text = |key| request.text(key).ok_or_else(|| ApiError::missing(key));
         let mut data = object(request["service_data"].clone());
         data.extend(request["target"].pick(&Target::KEYS));
         let wants_response = request.flag("return_response") == Some(true);
-        let call = Call::by_user(&self.user, text("domain")?, text("service")?, data, wants_response);
-        let (hub, outbox) = (self.hub.clone(), self.outbox.clone());
+        let call = ServiceCall::by_user(&self.user, text("domain")?, text("service")?, data, wants_response);
+        let (shared, outbox) = (self.shared.clone(), self.outbox.clone());
         tokio::spawn(async move {
             let mut result = json!({"context": call.context()});
-            let outcome = call.run(&hub).await.map(|response| {
+            let outcome = call.run(&shared).await.map(|response| {
                 if wants_response {
                     result["response"] = response;
                 }
@@ -124,10 +124,10 @@ impl Session {
             let included = has(&domains, ids::domain(entity_id)) || has(&entities, entity_id);
             (listed.is_empty() || has(&listed, entity_id)) && (included || domains.is_empty() && entities.is_empty())
         };
-        let mut home = self.hub.lock();
+        let mut home = self.shared.lock();
         let current = home.states().filter(|state| wants(&state.entity_id));
         let current: Map = current.map(|state| (state.entity_id.clone(), state.compressed())).collect();
-        let subscription = self.accept(id, Interest::Entities(Box::new(wants)));
+        let subscription = self.accept(id, SubscriptionFilter::Entities(Box::new(wants)));
         subscription.send(json!({"a": current}));
         home.subscriptions.push(subscription);
     }
@@ -135,23 +135,23 @@ impl Session {
     fn subscribe_events(&self, id: u64, event_type: Option<&str>) -> Result {
         let is_public = |kind: &str| kind == "state_changed" || kind.ends_with("_registry_updated");
         if !self.user.is_admin && !event_type.is_some_and(is_public) {
-            return Err(Fault::Unauthorized);
+            return Err(ApiError::Unauthorized);
         }
-        let subscription = self.accept(id, Interest::Events(event_type.map(str::to_owned)));
-        self.hub.lock().subscriptions.push(subscription);
+        let subscription = self.accept(id, SubscriptionFilter::Events(event_type.map(str::to_owned)));
+        self.shared.lock().subscriptions.push(subscription);
         Ok(())
     }
 
-    fn accept(&self, id: u64, interest: Interest) -> Subscription {
+    fn accept(&self, id: u64, interest: SubscriptionFilter) -> Subscription {
         reply(&self.outbox, id, Ok(Value::Null));
         Subscription { id, outbox: self.outbox.clone(), interest }
     }
 
     fn unsubscribe(&self, id: u64, subscription: &Value) -> Result {
-        let subscriptions = &mut self.hub.lock().subscriptions;
+        let subscriptions = &mut self.shared.lock().subscriptions;
         let is_it = |known: &Subscription| *subscription == known.id && known.outbox.same_channel(&self.outbox);
         let index = subscriptions.iter().position(is_it);
-        subscriptions.remove(index.ok_or(Fault::NotFound("Subscription not found.".into()))?);
+        subscriptions.remove(index.ok_or(ApiError::NotFound("Subscription not found.".into()))?);
         reply(&self.outbox, id, Ok(Value::Null));
         Ok(())
     }

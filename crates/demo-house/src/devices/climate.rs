@@ -2,15 +2,15 @@
 
 use serde_json::Value;
 
-use super::command::{Command, chosen, limits};
-use crate::error::{Fault, Result};
+use super::command::{DeviceCommand, chosen, limits};
+use crate::error::{ApiError, Result};
 use crate::json::{Fields, Map};
 use crate::model::{Entity, Patch};
 
 /// Each temperature field, with the feature bit that it needs.
 const TEMPERATURES: [(&str, u64); 3] = [("temperature", 1), ("target_temp_low", 2), ("target_temp_high", 2)];
 
-pub fn thermostat(entity: &Entity, &Command { service, data }: &Command) -> Result<Patch> {
+pub fn thermostat(entity: &Entity, &DeviceCommand { service, data }: &DeviceCommand) -> Result<Patch> {
     Ok(match service {
         "turn_off" => Patch::state("off"),
         "turn_on" => {
@@ -38,22 +38,22 @@ fn set_temperature(entity: &Entity, data: &Map) -> Result<Patch> {
             let reason = format!(
                 "Set temperature action was used with the '{what}' parameter but the entity does not support it"
             );
-            return Err(Fault::Validation("missing_target_temperature_entity_feature", reason));
+            return Err(ApiError::Validation("missing_target_temperature_entity_feature", reason));
         }
         if !(low..=high).contains(&degrees) {
             let reason = format!("Provided temperature {degrees:?} is not valid. Accepted range is {low} to {high}");
-            return Err(Fault::Validation("temp_out_of_range", reason));
+            return Err(ApiError::Validation("temp_out_of_range", reason));
         }
         patch = patch.with(key, degrees);
     }
     if patch.attributes.is_empty() {
         let keys = "['temperature', 'target_temp_high', 'target_temp_low']";
-        return Err(Fault::Format(format!("at least one of {keys} is required")));
+        return Err(ApiError::Format(format!("at least one of {keys} is required")));
     }
     Ok(Patch { state: data.text("hvac_mode").map(str::to_owned), ..patch })
 }
 
-pub fn water_heater(entity: &Entity, &Command { service, data }: &Command) -> Result<Patch> {
+pub fn water_heater(entity: &Entity, &DeviceCommand { service, data }: &DeviceCommand) -> Result<Patch> {
     let in_mode = |mode: &str| Patch::state(mode).with("operation_mode", mode);
     Ok(match service {
         "turn_on" => in_mode("eco"),
@@ -66,7 +66,7 @@ pub fn water_heater(entity: &Entity, &Command { service, data }: &Command) -> Re
     })
 }
 
-pub fn fan(fan: &Entity, &Command { service, data }: &Command) -> Result<Patch> {
+pub fn fan(fan: &Entity, &DeviceCommand { service, data }: &DeviceCommand) -> Result<Patch> {
     if data.field("preset_mode").is_some() {
         let preset = chosen(fan, data, "preset_mode", "preset_modes")?;
         return Ok(Patch::state("on").with("preset_mode", preset).with("percentage", Value::Null));

@@ -1,10 +1,10 @@
 //! A command for a device, its reaction, and checks of its values.
 
-use crate::error::{Fault, Result};
+use crate::error::{ApiError, Result};
 use crate::json::{Fields, Map};
 use crate::model::{Entity, Patch};
 
-pub struct Command<'a> {
+pub struct DeviceCommand<'a> {
     pub service: &'a str,
     pub data: &'a Map,
 }
@@ -33,7 +33,7 @@ pub(super) fn chosen<'a>(entity: &Entity, data: &'a Map, key: &str, list: &str) 
         _ => ("not_valid_swing_mode", "Swing mode", "swing modes"),
     };
     let reason = format!("{noun} {choice} is not valid. Valid {plural} are: {}", choices.join(", "));
-    Err(Fault::Validation(translation_key, reason))
+    Err(ApiError::Validation(translation_key, reason))
 }
 
 /// The range between two of the entity's attributes, open-ended where one is absent.

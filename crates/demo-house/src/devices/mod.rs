@@ -15,7 +15,7 @@ use crate::error::Result;
 use crate::house::Track;
 use crate::json::{Fields, Map};
 use crate::model::{Entity, Patch};
-pub use command::{Command, Reaction};
+pub use command::{DeviceCommand, Reaction};
 
 /// Services that only set the state: domain, service, state.
 const STATE_SERVICES: &[(&str, &str, &str)] = &[
@@ -30,7 +30,7 @@ const STATE_SERVICES: &[(&str, &str, &str)] = &[
     ("vacuum", "stop", "idle"),
 ];
 
-pub fn react(entity: &Entity, command: &Command, tracks: &[Track]) -> Result<Reaction> {
+pub fn react(entity: &Entity, command: &DeviceCommand, tracks: &[Track]) -> Result<Reaction> {
     let (domain, service) = (entity.domain(), command.service);
     if let Some((.., state)) = STATE_SERVICES.iter().find(|row| (row.0, row.1) == (domain, service)) {
         return Ok(Reaction::Now(Patch::state(*state)));

@@ -1,14 +1,14 @@
 //! Devices that take time: locks, covers, valves and the alarm.
 
-use super::command::{Command, Reaction};
-use crate::error::{Fault, Result};
+use super::command::{DeviceCommand, Reaction};
+use crate::error::{ApiError, Result};
 use crate::house::Quirk;
 use crate::json::Fields;
 use crate::model::{Entity, Patch};
 
 const ALARM_CODE: &str = "1234";
 
-pub fn lock(lock: &Entity, command: &Command) -> Reaction {
+pub fn lock(lock: &Entity, command: &DeviceCommand) -> Reaction {
     let (turning, turned) = match command.service {
         "lock" if lock.row.quirk == Some(Quirk::Jams) => ("locking", "jammed"),
         "lock" => ("locking", "locked"),
@@ -23,7 +23,7 @@ pub fn lock(lock: &Entity, command: &Command) -> Reaction {
 }
 
 /// A cover or a valve. Only one that knows its position is seen to travel.
-pub fn cover(cover: &Entity, command: &Command) -> Reaction {
+pub fn cover(cover: &Entity, command: &DeviceCommand) -> Reaction {
     let position = cover.memory.number("current_position");
     let goal = match command.service.split('_').next() {
         Some("open") => Some(100.0),
@@ -46,7 +46,7 @@ pub fn cover(cover: &Entity, command: &Command) -> Reaction {
     }
 }
 
-pub fn alarm(alarm: &Entity, command: &Command) -> Result<Reaction> {
+pub fn alarm(alarm: &Entity, command: &DeviceCommand) -> Result<Reaction> {
     let arming = command.service.strip_prefix("alarm_arm_");
     match (command.data.text("code"), arming) {
         _ if command.service == "alarm_trigger" => Ok(Reaction::Now(Patch::state("triggered"))),
@@ -54,10 +54,10 @@ pub fn alarm(alarm: &Entity, command: &Command) -> Result<Reaction> {
         (Some(ALARM_CODE), Some(mode)) => {
             Ok(Reaction::Travelling(Patch::state("arming"), Patch::state(format!("armed_{mode}"))))
         }
-        (None, Some(_)) => Err(Fault::Validation(
+        (None, Some(_)) => Err(ApiError::Validation(
             "code_arm_required",
             format!("Arming requires a code but none was given for {}", alarm.id()),
         )),
-        _ => Err(Fault::Validation("invalid_code", "invalid_code".into())),
+        _ => Err(ApiError::Validation("invalid_code", "invalid_code".into())),
     }
 }

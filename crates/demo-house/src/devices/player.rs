@@ -2,12 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::command::Command;
+use super::command::DeviceCommand;
 use crate::house::Track;
 use crate::json::{Fields, Map};
 use crate::model::{Entity, Patch};
 
-pub fn control(player: &Entity, &Command { service, data }: &Command, tracks: &[Track]) -> Patch {
+pub fn control(player: &Entity, &DeviceCommand { service, data }: &DeviceCommand, tracks: &[Track]) -> Patch {
     let volume_by = |step: f64| {
         let level = player.memory.number("volume_level").unwrap_or(0.0) + step;
         Patch::attribute("volume_level", level.clamp(0.0, 1.0))

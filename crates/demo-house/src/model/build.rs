@@ -1,18 +1,18 @@
-//! Builds the home from the description of a house.
+//! Builds the initial state from the description of a house.
 
 use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::{Change, Entity, User, World, ids};
-use crate::house::{House, Row, embedded};
+use super::{Change, Entity, HomeState, User, ids};
+use crate::house::{EntitySpec, House, embedded};
 use crate::json::{Fields, Map, object};
 use crate::services::{calendar, todo};
 
 static DEFAULTS: LazyLock<Value> = LazyLock::new(|| embedded(include_str!("../../house/defaults.json")));
 
-impl World {
+impl HomeState {
     /// Every change after the first states goes to `automations`.
     pub fn new(house: House, users: Vec<User>, automations: UnboundedSender<Change>) -> Self {
         let mut home = Self {
@@ -52,13 +52,13 @@ impl World {
         let known = self.saved_scene(key).map(|scene| scene.row.clone());
         let name = config.text("name");
         let row = known.unwrap_or_else(|| named(self.unused_id("scene", name.unwrap_or(key)), name));
-        let (row, unique_id) = (Row { name: name.map(str::to_owned), ..row }, key.to_owned());
+        let (row, unique_id) = (EntitySpec { name: name.map(str::to_owned), ..row }, key.to_owned());
         self.add(Entity { unique_id, ..scene(row, config) });
     }
 
     /// Adds a scene that lasts until scenes are reloaded.
     pub fn create_scene(&mut self, key: &str, entities: Map) {
-        let row = Row { unregistered: true, ..named(format!("scene.{}", ids::slug(key)), Some(key)) };
+        let row = EntitySpec { unregistered: true, ..named(format!("scene.{}", ids::slug(key)), Some(key)) };
         self.add(scene(row, object(json!({"entities": entities}))));
     }
 
@@ -73,7 +73,7 @@ impl World {
         candidates.find(|id| !self.entities.contains_key(id)).unwrap_or_default()
     }
 
-    fn add_row(&mut self, row: Row) {
+    fn add_row(&mut self, row: EntitySpec) {
         if let Some(wrapped) = row.wraps.as_ref().and_then(|id| self.entities.get_mut(id)) {
             wrapped.hidden = true;
         }
@@ -107,11 +107,11 @@ impl World {
     }
 }
 
-fn named(entity_id: String, name: Option<&str>) -> Row {
-    Row { entity_id, name: name.map(str::to_owned), ..Row::default() }
+fn named(entity_id: String, name: Option<&str>) -> EntitySpec {
+    EntitySpec { entity_id, name: name.map(str::to_owned), ..EntitySpec::default() }
 }
 
-fn device(row: Row) -> Entity {
+fn device(row: EntitySpec) -> Entity {
     let domain = ids::domain(&row.entity_id);
     let class = format!("{domain}.{}", row.device_class.as_deref().unwrap_or_default());
     let usual = DEFAULTS.get(class).unwrap_or(&DEFAULTS[domain]);
@@ -126,7 +126,7 @@ fn device(row: Row) -> Entity {
     Entity::new(row, &state, memory)
 }
 
-fn scene(row: Row, config: Map) -> Entity {
+fn scene(row: EntitySpec, config: Map) -> Entity {
     let members = config.field("entities").and_then(Value::as_object).into_iter().flat_map(Map::keys);
     let mut memory = object(json!({"entity_id": members.collect::<Vec<_>>()}));
     memory.extend(config.pick(&["id"]));
@@ -134,7 +134,7 @@ fn scene(row: Row, config: Map) -> Entity {
 }
 
 /// A script or an automation.
-fn runnable(row: Row, config: Map) -> Entity {
+fn runnable(row: EntitySpec, config: Map) -> Entity {
     let mut memory = object(json!({"last_triggered": null, "mode": "single", "current": 0}));
     memory.extend(config.pick(&["id", "mode"]));
     let enabled = ids::domain(&row.entity_id) == "automation" && config.flag("initial_state") != Some(false);

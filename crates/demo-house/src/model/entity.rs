@@ -5,14 +5,14 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::{State, ids};
-use crate::house::Row;
+use crate::house::EntitySpec;
 use crate::json::{Fields, Map};
 
 const EXPOSED_DOMAINS: &str = "climate cover fan humidifier light media_player scene switch todo vacuum water_heater";
 const EXPOSED_SENSOR_CLASSES: &str = "door garage_door humidity motion opening temperature window";
 
 pub struct Entity {
-    pub row: Row,
+    pub row: EntitySpec,
     pub unique_id: String,
     pub hidden: bool,
     pub state: String,
@@ -27,7 +27,7 @@ pub struct Entity {
 }
 
 impl Entity {
-    pub fn new(row: Row, state: &str, memory: Map) -> Self {
+    pub fn new(row: EntitySpec, state: &str, memory: Map) -> Self {
         Self {
             unique_id: ids::object_id(&row.entity_id).to_owned(),
             row,

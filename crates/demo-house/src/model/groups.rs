@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use serde_json::json;
 
-use super::{Context, Entity, Patch, World};
+use super::{Context, Entity, HomeState, Patch};
 use crate::json::Fields;
 
-impl World {
+impl HomeState {
     /// The entities behind a group or wrapper; none for any other entity.
     pub fn behind<'a>(&'a self, entity: &'a Entity) -> Vec<&'a Entity> {
         sources(entity).into_iter().filter_map(|id| self.entities.get(id)).collect()

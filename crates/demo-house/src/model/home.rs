@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::task::AbortHandle;
 
-use super::calendar_event::Event;
+use super::calendar_event::CalendarEvent;
 use super::{Change, Context, Entity, Patch, State, ids, rfc3339};
 use crate::devices;
 use crate::house::{Area, Track};
@@ -17,16 +17,16 @@ use crate::json::Map;
 /// How many changes history and the logbook keep.
 const HISTORY_LIMIT: usize = 50_000;
 
-/// A shared handle on the home. Its lock is never held across an `await`.
+/// A shared handle on the state of the home. Its lock is never held across an `await`.
 #[derive(Clone)]
-pub struct Hub(Arc<Mutex<World>>);
+pub struct SharedHome(Arc<Mutex<HomeState>>);
 
-impl Hub {
-    pub fn new(home: World) -> Self {
+impl SharedHome {
+    pub fn new(home: HomeState) -> Self {
         Self(Arc::new(Mutex::new(home)))
     }
 
-    pub fn lock(&self) -> MutexGuard<'_, World> {
+    pub fn lock(&self) -> MutexGuard<'_, HomeState> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -48,10 +48,10 @@ impl User {
 pub struct Subscription {
     pub id: u64,
     pub outbox: UnboundedSender<Value>,
-    pub interest: Interest,
+    pub interest: SubscriptionFilter,
 }
 
-pub enum Interest {
+pub enum SubscriptionFilter {
     /// Events of one type, or of all.
     Events(Option<String>),
     /// Compressed changes of the entities whose ids pass this test.
@@ -66,13 +66,13 @@ impl Subscription {
 }
 
 #[derive(Default)]
-pub struct World {
+pub struct HomeState {
     pub entities: BTreeMap<String, Entity>,
     pub areas: Vec<Area>,
     pub users: Vec<User>,
     pub tracks: Arc<[Track]>,
     pub device_delay: Duration,
-    pub calendars: HashMap<String, Vec<Event>>,
+    pub calendars: HashMap<String, Vec<CalendarEvent>>,
     pub todo_lists: HashMap<String, Vec<Map>>,
     /// The trace of the last finished run of each script and automation, by domain and unique id.
     pub traces: HashMap<(String, String), Value>,
@@ -84,7 +84,7 @@ pub struct World {
     pub(super) automations: Option<UnboundedSender<Change>>,
 }
 
-impl World {
+impl HomeState {
     /// The user with this token. A miss is reported to the owner, as every failed login is.
     pub fn log_in(&mut self, token: &str) -> Option<User> {
         let user = self.users.iter().find(|user| user.token == token).cloned();
@@ -175,7 +175,7 @@ impl World {
     pub fn fire(&mut self, event_type: &str, data: impl Fn() -> Value, context: &Context) {
         self.subscriptions.retain(|subscription| !subscription.outbox.is_closed());
         for subscription in &self.subscriptions {
-            if let Interest::Events(wanted) = &subscription.interest
+            if let SubscriptionFilter::Events(wanted) = &subscription.interest
                 && wanted.as_deref().is_none_or(|wanted| wanted == event_type)
             {
                 subscription.send(json!({
@@ -192,7 +192,7 @@ impl World {
     fn announce(&mut self, change: Change, context: &Context) {
         self.fire("state_changed", || change.to_json(), context);
         for subscription in &self.subscriptions {
-            if matches!(&subscription.interest, Interest::Entities(wants) if wants(&change.entity_id)) {
+            if matches!(&subscription.interest, SubscriptionFilter::Entities(wants) if wants(&change.entity_id)) {
                 subscription.send(change.compressed());
             }
         }

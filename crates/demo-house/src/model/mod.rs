@@ -11,6 +11,6 @@ mod state;
 mod target;
 
 pub use entity::{Entity, Patch};
-pub use home::{Hub, Interest, Subscription, User, World};
+pub use home::{HomeState, SharedHome, Subscription, SubscriptionFilter, User};
 pub use state::{Change, Context, State, ZONE, parse_time, rfc3339, timestamp};
 pub use target::Target;

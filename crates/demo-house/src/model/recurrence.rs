@@ -11,7 +11,7 @@ enum Frequency {
 }
 
 #[derive(Clone)]
-pub struct Rule {
+pub struct RecurrenceRule {
     frequency: Frequency,
     interval: i64,
     count: usize,
@@ -24,7 +24,7 @@ pub struct Rule {
     pub until: NaiveDate,
 }
 
-impl Rule {
+impl RecurrenceRule {
     pub const ONCE: Self = Self {
         frequency: Frequency::Daily,
         interval: 1,

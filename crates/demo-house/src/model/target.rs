@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::{Entity, World, ids};
-use crate::error::{Fault, Result};
+use super::{Entity, HomeState, ids};
+use crate::error::{ApiError, Result};
 use crate::house::Area;
 use crate::json::{Fields, Map};
 
@@ -36,7 +36,7 @@ impl Target {
             None => data.texts("entity_id").iter().map(|id| id.to_lowercase()).collect(),
         };
         if !entities.iter().all(|id| ids::is_entity_id(id)) {
-            return Err(Fault::Format("expected 'all' or 'none' at 'entity_id'".into()));
+            return Err(ApiError::Format("expected 'all' or 'none' at 'entity_id'".into()));
         }
         Ok(Self {
             everything: keyword.as_deref() == Some("all"),
@@ -50,7 +50,7 @@ impl Target {
 
     /// The entities given by id, with `group.*` and lock groups replaced by their members.
     /// Groups of other domains are not expanded: they forward calls themselves.
-    pub fn named(&self, home: &World) -> Ids {
+    pub fn named(&self, home: &HomeState) -> Ids {
         let (mut found, mut expanded) = (Ids::new(), BTreeSet::new());
         let mut pending: Vec<&str> = self.entities.iter().map(String::as_str).collect();
         while let Some(id) = pending.pop() {
@@ -66,7 +66,7 @@ impl Target {
     }
 
     /// The entities that it reaches without naming them.
-    pub fn reached<'a>(&'a self, home: &'a World) -> impl Iterator<Item = &'a Entity> {
+    pub fn reached<'a>(&'a self, home: &'a HomeState) -> impl Iterator<Item = &'a Entity> {
         home.registered().filter(|entity| !entity.hidden).filter(move |entity| {
             let inside = entity.device_id().is_some_and(|device| self.devices.contains(&device))
                 || home.area_of(entity).is_some_and(|area| self.covers(area));
@@ -75,7 +75,7 @@ impl Target {
     }
 
     /// The answer to `extract_from_target`.
-    pub fn describe(&self, home: &World, expand_groups: bool) -> Value {
+    pub fn describe(&self, home: &HomeState, expand_groups: bool) -> Value {
         let mut entities = if expand_groups { self.named(home) } else { self.entities.clone() };
         entities.extend(self.reached(home).map(|entity| entity.id().to_owned()));
         let mut areas = self.areas.clone();
@@ -108,7 +108,7 @@ impl Target {
     }
 }
 
-impl World {
+impl HomeState {
     /// The names of the floors, from the first mentioned.
     pub fn floors(&self) -> Vec<&str> {
         distinct(self.areas.iter().flat_map(|area| &area.floor))

@@ -2,19 +2,19 @@
 
 use serde_json::{Value, json};
 
-use super::call::Call;
+use super::call::ServiceCall;
 use crate::error::Result;
 use crate::json::Fields;
-use crate::model::{Entity, Hub, World, ids};
+use crate::model::{Entity, HomeState, SharedHome, ids};
 
 const VERBS: [(&str, bool); 4] = [("turn on ", true), ("turn off ", false), ("open ", true), ("close ", false)];
 
-pub async fn process(hub: &Hub, call: &Call) -> Result<Value> {
+pub async fn process(shared: &SharedHome, call: &ServiceCall) -> Result<Value> {
     let text = call.data.text("text").unwrap_or_default().to_lowercase();
     let Some((name, on)) = VERBS.iter().find_map(|(verb, on)| Some((text.strip_prefix(verb)?, *on))) else {
         return Ok(reply("Sorry, I couldn't understand that", json!({"code": "no_intent_match"})));
     };
-    let found = find(&hub.lock(), name.trim_start_matches("the "));
+    let found = find(&shared.lock(), name.trim_start_matches("the "));
     let Some((id, name)) = found else {
         return Ok(reply("Sorry, I don't know that device", json!({"code": "no_valid_targets"})));
     };
@@ -24,12 +24,12 @@ pub async fn process(hub: &Hub, call: &Call) -> Result<Value> {
         (_, true) => "homeassistant.turn_on",
         (_, false) => "homeassistant.turn_off",
     };
-    call.origin.call(action, json!({"entity_id": id})).run(hub).await?;
+    call.origin.call(action, json!({"entity_id": id})).run(shared).await?;
     Ok(reply("Done", json!({"success": [{"name": name, "type": "entity", "id": id}], "failed": []})))
 }
 
 /// The id and name of the one exposed entity that goes by this name.
-fn find(home: &World, spoken: &str) -> Option<(String, String)> {
+fn find(home: &HomeState, spoken: &str) -> Option<(String, String)> {
     let answers =
         |entity: &&Entity| entity.row.aliases.iter().chain([&entity.name()]).any(|name| name.to_lowercase() == spoken);
     let mut found = home.entities.values().filter(|entity| entity.is_exposed()).filter(answers);

@@ -3,23 +3,23 @@
 use chrono::{DateTime, Days, NaiveDate, TimeDelta};
 use serde_json::{Value, json};
 
-use super::call::Call;
-use crate::error::{Fault, Result};
+use super::call::ServiceCall;
+use crate::error::{ApiError, Result};
 use crate::json::{Fields, Map, object, seconds};
-use crate::model::calendar_event::{Event, Time};
-use crate::model::recurrence::Rule;
-use crate::model::{Context, Patch, World, ZONE, ids, parse_time};
+use crate::model::calendar_event::{CalendarEvent, Time};
+use crate::model::recurrence::RecurrenceRule;
+use crate::model::{Context, HomeState, Patch, ZONE, ids, parse_time};
 
 const DETAILS: [&str; 3] = ["summary", "description", "location"];
 
 /// One time that an event takes place.
 pub struct Occurrence<'a> {
-    event: &'a Event,
+    event: &'a CalendarEvent,
     start: Time,
     end: Time,
 }
 
-impl Event {
+impl CalendarEvent {
     /// The occurrence on `day`, at the wall-clock time of the first.
     fn on(&self, day: NaiveDate) -> Option<Occurrence<'_>> {
         let shift = day - self.start.date_naive();
@@ -38,7 +38,7 @@ impl Occurrence<'_> {
 
     /// The form of `GET /api/calendars/ID`.
     pub fn to_json(&self) -> Value {
-        let Event { uid, details, rrule, all_day, .. } = self.event;
+        let CalendarEvent { uid, details, rrule, all_day, .. } = self.event;
         let (key, pattern) = if *all_day { ("date", "%Y%m%d") } else { ("dateTime", "%Y%m%dT%H%M%S") };
         json!({
             "start": {key: self.format(self.start)},
@@ -62,7 +62,7 @@ impl Occurrence<'_> {
 }
 
 /// The occurrences that overlap a range, earliest first.
-pub fn between<'a>(home: &'a World, id: &str, from: Time, to: Time) -> Vec<Occurrence<'a>> {
+pub fn between<'a>(home: &'a HomeState, id: &str, from: Time, to: Time) -> Vec<Occurrence<'a>> {
     let mut found = Vec::new();
     for event in home.calendars.get(id).into_iter().flatten() {
         let days = event.rule.days(event.start.date_naive(), to.date_naive());
@@ -74,9 +74,9 @@ pub fn between<'a>(home: &'a World, id: &str, from: Time, to: Time) -> Vec<Occur
 }
 
 /// Adds an event given as `calendar/event/create` takes it.
-pub fn create(home: &mut World, id: &str, fields: &Value) -> Result {
-    let refusal = |reason: &str| Fault::Format(reason.into());
-    let text = |key| fields.text(key).ok_or_else(|| Fault::missing(key));
+pub fn create(home: &mut HomeState, id: &str, fields: &Value) -> Result {
+    let refusal = |reason: &str| ApiError::Format(reason.into());
+    let text = |key| fields.text(key).ok_or_else(|| ApiError::missing(key));
     let (start, end) = (text("dtstart")?, text("dtend")?);
     text("summary")?;
     let offset = |text| DateTime::parse_from_rfc3339(text).ok().map(|time| *time.offset());
@@ -91,17 +91,18 @@ pub fn create(home: &mut World, id: &str, fields: &Value) -> Result {
         return Err(refusal("Expected minimum event duration of 0:00:01"));
     }
     let rrule = fields.text("rrule").map(str::to_owned);
-    let rule = rrule.as_deref().map_or(Some(Rule::ONCE), Rule::parse).ok_or(refusal("Invalid rrule"))?;
+    let rule =
+        rrule.as_deref().map_or(Some(RecurrenceRule::ONCE), RecurrenceRule::parse).ok_or(refusal("Invalid rrule"))?;
     let (uid, details) = (ids::fresh(), fields.pick(&DETAILS));
-    let event = Event { uid, details, rrule, start, end, all_day, rule, cancelled: Vec::new() };
+    let event = CalendarEvent { uid, details, rrule, start, end, all_day, rule, cancelled: Vec::new() };
     home.calendars.entry(id.to_owned()).or_default().push(event);
     show_next(home, id);
     Ok(())
 }
 
 /// Deletes a whole series, one occurrence, or that one and all that follow.
-pub fn delete(home: &mut World, id: &str, request: &Value) -> Result {
-    let failed = || Fault::Other("failed", "An error occurred while deleting the event".into());
+pub fn delete(home: &mut HomeState, id: &str, request: &Value) -> Result {
+    let failed = || ApiError::Other("failed", "An error occurred while deleting the event".into());
     let events = home.calendars.get_mut(id).ok_or_else(failed)?;
     let index = events.iter().position(|event| request["uid"] == event.uid).ok_or_else(failed)?;
     if let Some(occurrence) = request.text("recurrence_id") {
@@ -118,7 +119,7 @@ pub fn delete(home: &mut World, id: &str, request: &Value) -> Result {
 }
 
 /// `calendar.create_event` and `calendar.get_events`.
-pub(super) fn serve(home: &mut World, id: &str, call: &Call) -> Result<Value> {
+pub(super) fn serve(home: &mut HomeState, id: &str, call: &ServiceCall) -> Result<Value> {
     let data = &call.data;
     if call.service == "create_event" {
         let mut event = json!(data.pick(&DETAILS));
@@ -130,12 +131,12 @@ pub(super) fn serve(home: &mut World, id: &str, call: &Call) -> Result<Value> {
     let from = time("start_date_time").unwrap_or_else(now);
     let after = |duration| from.checked_add_signed(TimeDelta::try_seconds(seconds(duration) as i64)?);
     let to = time("end_date_time").or(data.field("duration").and_then(after));
-    let found = between(home, id, from, to.ok_or_else(|| Fault::missing("duration"))?);
+    let found = between(home, id, from, to.ok_or_else(|| ApiError::missing("duration"))?);
     Ok(json!({"events": found.iter().map(Occurrence::flat).collect::<Vec<_>>()}))
 }
 
 /// Adds the events of a house file, whose days count from today.
-pub fn seed(home: &mut World, id: &str, events: &[Value]) {
+pub fn seed(home: &mut HomeState, id: &str, events: &[Value]) {
     for event in events {
         let day = now().date_naive() + Days::new((event.number("in_days").unwrap_or(0.0) as u16).into());
         let minutes = TimeDelta::minutes((event.number("minutes").unwrap_or(60.0) as u16).into());
@@ -150,7 +151,7 @@ pub fn seed(home: &mut World, id: &str, events: &[Value]) {
 }
 
 /// A calendar's state tells of its current or next event.
-fn show_next(home: &mut World, id: &str) {
+fn show_next(home: &mut HomeState, id: &str) {
     let now = now();
     let upcoming = between(home, id, now, now + TimeDelta::days(366));
     let next = upcoming.first();

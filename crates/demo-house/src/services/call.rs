@@ -7,31 +7,31 @@ use serde_json::{Value, json};
 use crate::error::Result;
 use crate::json::Fields;
 use crate::json::{Map, object};
-use crate::model::{Context, Hub, User, ids};
-use crate::model::{Entity, World};
+use crate::model::{Context, SharedHome, User, ids};
+use crate::model::{Entity, HomeState};
 
 #[derive(Clone)]
-pub struct Call {
+pub struct ServiceCall {
     pub(super) domain: String,
     pub(super) service: String,
     /// Target and parameters, side by side.
     pub(super) data: Map,
-    pub(super) origin: Origin,
+    pub(super) origin: CallOrigin,
     pub(super) wants_response: bool,
 }
 
 /// What a call passes on to the calls that it causes.
 #[derive(Clone)]
-pub(super) struct Origin {
+pub(super) struct CallOrigin {
     pub(super) context: Context,
     pub(super) is_admin: bool,
     pub(super) depth: u8,
 }
 
-impl Origin {
+impl CallOrigin {
     /// A call of `action`, which is `domain.service`.
-    pub(super) fn call(&self, action: &str, data: Value) -> Call {
-        Call {
+    pub(super) fn call(&self, action: &str, data: Value) -> ServiceCall {
+        ServiceCall {
             domain: ids::domain(action).to_owned(),
             service: ids::object_id(action).to_owned(),
             data: object(data),
@@ -41,7 +41,7 @@ impl Origin {
     }
 }
 
-impl Call {
+impl ServiceCall {
     pub fn by_user(user: &User, domain: &str, service: &str, data: Map, wants_response: bool) -> Self {
         let (domain, service) = (domain.to_lowercase(), service.to_lowercase());
         let cause = object(json!({
@@ -51,7 +51,7 @@ impl Call {
             "context_event_type": "call_service",
         }));
         let context = Context { user_id: Some(user.id.clone()), cause: Arc::new(cause), ..Context::anonymous() };
-        let origin = Origin { context, is_admin: user.is_admin, depth: 0 };
+        let origin = CallOrigin { context, is_admin: user.is_admin, depth: 0 };
         Self { domain, service, data, origin, wants_response }
     }
 
@@ -65,13 +65,13 @@ impl Call {
 }
 
 /// Runs calls side by side. All of them finish, and the first failure is reported.
-pub(super) async fn run_all(hub: &Hub, calls: Vec<Call>) -> Result<Value> {
-    let outcomes = futures_util::future::join_all(calls.into_iter().map(|call| call.run(hub))).await;
+pub(super) async fn run_all(shared: &SharedHome, calls: Vec<ServiceCall>) -> Result<Value> {
+    let outcomes = futures_util::future::join_all(calls.into_iter().map(|call| call.run(shared))).await;
     outcomes.into_iter().try_for_each(|outcome| outcome.map(drop)).map(|()| Value::Null)
 }
 
 /// An automation acts under a context of its own, and with no user's limits.
-pub(super) fn automation_origin(home: &World, id: &str, parent: &Origin, trigger: Option<&str>) -> Origin {
+pub(super) fn automation_origin(home: &HomeState, id: &str, parent: &CallOrigin, trigger: Option<&str>) -> CallOrigin {
     let mut cause = object(json!({
         "context_event_type": "automation_triggered",
         "context_domain": "automation",
@@ -86,5 +86,5 @@ pub(super) fn automation_origin(home: &World, id: &str, parent: &Origin, trigger
     cause.extend(parent.context.cause.pick(&["context_user_id"]));
     let parent_id = Some(parent.context.id.clone());
     let context = Context { parent_id, cause: Arc::new(cause), ..Context::anonymous() };
-    Origin { context, is_admin: true, depth: parent.depth }
+    CallOrigin { context, is_admin: true, depth: parent.depth }
 }

@@ -5,16 +5,16 @@ use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
-use crate::error::{Fault, Result};
+use crate::error::{ApiError, Result};
 use crate::house::embedded;
 use crate::json::{Fields, Map};
-use crate::model::{Entity, World, ids};
+use crate::model::{Entity, HomeState, ids};
 
 /// Descriptions by `domain.service`.
 static FIXED: LazyLock<Map> = LazyLock::new(|| embedded(include_str!("../../house/services.json")));
 
 /// Every description, by domain and then service.
-pub fn all(home: &World) -> Value {
+pub fn all(home: &HomeState) -> Value {
     let mut domains = json!({});
     for (action, spec) in FIXED.iter() {
         domains[ids::domain(action)][ids::object_id(action)] = spec.clone();
@@ -29,16 +29,16 @@ pub(super) fn exists(action: &str) -> bool {
     FIXED.contains_key(action)
 }
 
-pub(super) fn find(home: &World, domain: &str, service: &str) -> Result<Cow<'static, Value>> {
+pub(super) fn find(home: &HomeState, domain: &str, service: &str) -> Result<Cow<'static, Value>> {
     let fixed = FIXED.get(&format!("{domain}.{service}")).map(Cow::Borrowed);
     let script = || script_named(home, service).filter(|_| domain == "script");
     fixed
         .or_else(|| script().map(describe).map(Cow::Owned))
-        .ok_or_else(|| Fault::NotFound(format!("Service {domain}.{service} not found.")))
+        .ok_or_else(|| ApiError::NotFound(format!("Service {domain}.{service} not found.")))
 }
 
 /// A script's service keeps its first name when the entity is renamed.
-pub(super) fn script_named<'a>(home: &'a World, service: &str) -> Option<&'a Entity> {
+pub(super) fn script_named<'a>(home: &'a HomeState, service: &str) -> Option<&'a Entity> {
     home.in_domain("script").find(|script| script.unique_id == service)
 }
 

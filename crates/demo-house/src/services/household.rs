@@ -4,23 +4,23 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use super::call::{Call, run_all};
+use super::call::{ServiceCall, run_all};
 use super::{catalogue, scene};
-use crate::error::{Fault, Result};
-use crate::house::Row;
+use crate::error::{ApiError, Result};
+use crate::house::EntitySpec;
 use crate::json::{Fields, Map, object};
-use crate::model::{Entity, Hub, Target, World, ids};
+use crate::model::{Entity, HomeState, SharedHome, Target, ids};
 
 /// `homeassistant.turn_on` and its like call the service of that name in each entity's domain,
 /// and pass over domains that have none.
-pub async fn forward(hub: &Hub, call: &Call) -> Result<Value> {
+pub async fn forward(shared: &SharedHome, call: &ServiceCall) -> Result<Value> {
     let target = Target::parse(&call.data)?;
     if target.everything {
-        return Err(Fault::Format("Entity ID all is an invalid entity ID at 'entity_id'".into()));
+        return Err(ApiError::Format("Entity ID all is an invalid entity ID at 'entity_id'".into()));
     }
     let mut by_action: BTreeMap<String, Vec<String>> = BTreeMap::new();
     {
-        let home = hub.lock();
+        let home = shared.lock();
         let mut entities = target.named(&home);
         entities.extend(target.reached(&home).map(|entity| entity.id().to_owned()));
         for id in entities {
@@ -33,17 +33,17 @@ pub async fn forward(hub: &Hub, call: &Call) -> Result<Value> {
         data["entity_id"] = json!(entities);
         call.origin.call(&action, data)
     });
-    run_all(hub, calls.collect()).await
+    run_all(shared, calls.collect()).await
 }
 
-pub fn manage(home: &mut World, call: &Call) -> Result {
+pub fn manage(home: &mut HomeState, call: &ServiceCall) -> Result {
     let text = |key| call.data.text(key).unwrap_or_default();
     match (&*call.domain, &*call.service) {
         ("group", "set") => set_group(home, &call.data),
         ("group", _) => home.remove(&format!("group.{}", text("object_id"))),
         ("scene", "create") => scene::create(home, &call.data)?,
         ("scene", _) if call.origin.is_admin => scene::reload(home),
-        ("scene", _) => return Err(Fault::AdminService),
+        ("scene", _) => return Err(ApiError::AdminService),
         (_, "dismiss") => drop(home.notifications.remove(text("notification_id"))),
         (_, "dismiss_all") => home.notifications.clear(),
         _ => {
@@ -54,7 +54,7 @@ pub fn manage(home: &mut World, call: &Call) -> Result {
     Ok(())
 }
 
-fn set_group(home: &mut World, data: &Map) {
+fn set_group(home: &mut HomeState, data: &Map) {
     let entity_id = format!("group.{}", ids::slug(data.text("object_id").unwrap_or_default()));
     let listed = |key| {
         let items = data.texts(key).into_iter().flat_map(|list| list.split(','));
@@ -67,6 +67,6 @@ fn set_group(home: &mut World, data: &Map) {
     }
     let members = &(&members | &listed("add_entities")) - &listed("remove_entities");
     let name = data.text("name").map(str::to_owned).or(old.map(Entity::name));
-    let row = Row { entity_id, name, unregistered: true, ..Row::default() };
+    let row = EntitySpec { entity_id, name, unregistered: true, ..EntitySpec::default() };
     home.add(Entity::new(row, "unknown", object(json!({"entity_id": members}))));
 }

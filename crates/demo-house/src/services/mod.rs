@@ -16,4 +16,4 @@ mod template;
 pub mod todo;
 mod weather;
 
-pub use call::Call;
+pub use call::ServiceCall;

@@ -2,11 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::call::{Call, Origin, run_all};
+use super::call::{CallOrigin, ServiceCall, run_all};
 use super::catalogue;
-use crate::error::{Fault, Result};
+use crate::error::{ApiError, Result};
 use crate::json::{Fields, Map};
-use crate::model::{Entity, Hub, Patch, World};
+use crate::model::{Entity, HomeState, Patch, SharedHome};
 
 /// Attributes that a service of their own restores: domain, attribute, service, field.
 const SETTERS: &[(&str, &str, &str, &str)] = &[
@@ -25,16 +25,16 @@ const LIGHT_COLOURS: [&str; 6] =
     ["hs_color", "color_temp_kelvin", "rgb_color", "rgbw_color", "rgbww_color", "xy_color"];
 
 /// `scene.turn_on` and `scene.delete`.
-pub(super) async fn serve(hub: &Hub, id: &str, call: &Call) -> Result<Value> {
+pub(super) async fn serve(shared: &SharedHome, id: &str, call: &ServiceCall) -> Result<Value> {
     let wanted = {
-        let mut home = hub.lock();
-        let scene = home.entities.get(id).ok_or_else(Fault::no_entity)?;
+        let mut home = shared.lock();
+        let scene = home.entities.get(id).ok_or_else(ApiError::no_entity)?;
         let (wanted, is_saved) = (json!(scene.config.field("entities")), !scene.row.unregistered);
         match (&*call.service, is_saved) {
             ("turn_on", _) => home.update(id, Patch::used_now(), call.context()),
             (_, true) => {
                 let reason = format!("The scene {id} is not created with action `scene.create`.");
-                return Err(Fault::Validation("entity_not_dynamically_created", reason));
+                return Err(ApiError::Validation("entity_not_dynamically_created", reason));
             }
             (_, false) => {
                 home.remove(id);
@@ -43,13 +43,13 @@ pub(super) async fn serve(hub: &Hub, id: &str, call: &Call) -> Result<Value> {
         }
         wanted
     };
-    apply(hub, &wanted, &call.origin).await
+    apply(shared, &wanted, &call.origin).await
 }
 
-pub(super) async fn apply(hub: &Hub, entities: &Value, origin: &Origin) -> Result<Value> {
+pub(super) async fn apply(shared: &SharedHome, entities: &Value, origin: &CallOrigin) -> Result<Value> {
     let mut calls = Vec::new();
     for (id, wanted) in wanted_states(entities)? {
-        let home = hub.lock();
+        let home = shared.lock();
         let Some(entity) = home.entities.get(&id) else { continue };
         for (service, mut data) in services_for(entity, &wanted) {
             let action = format!("{}.{service}", entity.domain());
@@ -59,10 +59,10 @@ pub(super) async fn apply(hub: &Hub, entities: &Value, origin: &Origin) -> Resul
             }
         }
     }
-    run_all(hub, calls).await
+    run_all(shared, calls).await
 }
 
-pub(super) fn create(home: &mut World, data: &Map) -> Result {
+pub(super) fn create(home: &mut HomeState, data: &Map) -> Result {
     let mut entities = data.field("entities").map_or(Ok(Map::new()), wanted_states)?;
     for state in data.texts("snapshot_entities").into_iter().filter_map(|id| home.state(id)) {
         entities.insert(state.entity_id.clone(), json!(state.attributes));
@@ -73,7 +73,7 @@ pub(super) fn create(home: &mut World, data: &Map) -> Result {
 }
 
 /// Drops the scenes that were created but never saved.
-pub fn reload(home: &mut World) {
+pub fn reload(home: &mut HomeState) {
     let created = home.in_domain("scene").filter(|scene| scene.row.unregistered);
     for id in created.map(|scene| scene.id().to_owned()).collect::<Vec<_>>() {
         home.remove(&id);
@@ -82,7 +82,7 @@ pub fn reload(home: &mut World) {
 
 /// A scene's entities by lower-case id, each as an object with a `state` in words.
 pub fn wanted_states(entities: &Value) -> Result<Map> {
-    let refusal = || Fault::Format("expected a dictionary at 'entities'".into());
+    let refusal = || ApiError::Format("expected a dictionary at 'entities'".into());
     let normalise = |(id, wanted): (&String, &Value)| {
         let mut wanted = if wanted.is_object() { wanted.clone() } else { json!({"state": wanted}) };
         if let Some(is_on) = wanted.flag("state") {

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::call::Call;
-use crate::error::{Fault, Result};
+use super::call::ServiceCall;
+use crate::error::{ApiError, Result};
 use crate::json::{Fields, number, object};
 use crate::model::Target;
 
@@ -20,7 +20,7 @@ const INTEGERS: [&str; 6] = ["brightness", "color_temp_kelvin", "humidity", "per
 const CHANNELS: [(&str, usize); 5] =
     [("hs_color", 2), ("xy_color", 2), ("rgb_color", 3), ("rgbw_color", 4), ("rgbww_color", 5)];
 
-pub fn check(spec: &Value, call: &mut Call) -> Result {
+pub fn check(spec: &Value, call: &mut ServiceCall) -> Result {
     check_response(spec, call.wants_response)?;
     let (action, has_target) = (call.action(), spec.get("target").is_some());
     let is_open = call.domain == "homeassistant" || call.domain == "script" && !has_target;
@@ -42,22 +42,22 @@ pub fn check(spec: &Value, call: &mut Call) -> Result {
     let is_missing =
         |(key, field): &&(&str, &Value)| field.flag("required") == Some(true) && !call.data.contains_key(*key);
     if let Some((key, _)) = fields.iter().find(is_missing) {
-        return Err(Fault::missing(key));
+        return Err(ApiError::missing(key));
     }
     if has_target && call.data.pick(&Target::KEYS).is_empty() {
         let keys = Target::KEYS.join("', '");
-        return Err(Fault::Format(format!("at least one of ['{keys}'] is required")));
+        return Err(ApiError::Format(format!("at least one of ['{keys}'] is required")));
     }
     if call.domain == "light" { check_light_exclusions(call) } else { Ok(()) }
 }
 
 fn check_response(spec: &Value, wanted: bool) -> Result {
     match (spec["response"].flag("optional"), wanted) {
-        (None, true) => Err(Fault::Validation(
+        (None, true) => Err(ApiError::Validation(
             "service_does_not_support_response",
             "An action which does not return responses can't be called with return_response=True".into(),
         )),
-        (Some(false), false) => Err(Fault::Validation(
+        (Some(false), false) => Err(ApiError::Validation(
             "service_lacks_response_request",
             "The action requires responses and must be called with return_response=True".into(),
         )),
@@ -66,7 +66,7 @@ fn check_response(spec: &Value, wanted: bool) -> Result {
 }
 
 /// A light takes one brightness and one colour at most.
-fn check_light_exclusions(call: &Call) -> Result {
+fn check_light_exclusions(call: &ServiceCall) -> Result {
     for group in ["brightness", "color"] {
         if call.data.keys().filter(|key| key.contains(group)).count() > 1 {
             let reason = format!("two or more values in the same group of exclusion '{group}'");
@@ -77,11 +77,11 @@ fn check_light_exclusions(call: &Call) -> Result {
 }
 
 /// The id and type of what to play come either as they are, or inside `media`.
-fn unpack_media(call: &mut Call) -> Result {
+fn unpack_media(call: &mut ServiceCall) -> Result {
     let media = call.data.shift_remove("media").map(object).unwrap_or_default();
     let keys = ["media_content_id", "media_content_type"];
     call.data.extend(media.pick(&keys));
-    keys.iter().find(|key| !call.data.contains_key(**key)).map_or(Ok(()), |key| Err(Fault::missing(key)))
+    keys.iter().find(|key| !call.data.contains_key(**key)).map_or(Ok(()), |key| Err(ApiError::missing(key)))
 }
 
 /// The fields of a description, with those inside its sections.
@@ -135,6 +135,6 @@ fn coerce_number(key: &str, value: &Value, range: Option<&Value>) -> Result<Valu
     Ok(if is_integer { json!(amount as i64) } else { json!(amount) })
 }
 
-fn refusal(reason: &str, key: &str) -> Fault {
-    Fault::Format(format!("{reason} at '{key}'"))
+fn refusal(reason: &str, key: &str) -> ApiError {
+    ApiError::Format(format!("{reason} at '{key}'"))
 }

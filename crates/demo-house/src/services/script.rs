@@ -3,38 +3,38 @@
 use serde_json::{Value, json};
 use tokio::task::JoinHandle;
 
-use super::call::{Call, Origin, automation_origin};
+use super::call::{CallOrigin, ServiceCall, automation_origin};
 use super::{catalogue, steps};
-use crate::error::{Fault, Result};
+use crate::error::{ApiError, Result};
 use crate::json::{Fields, Map, object};
-use crate::model::{Context, Entity, Hub, Patch, World, ids, rfc3339};
+use crate::model::{Context, Entity, HomeState, Patch, SharedHome, ids, rfc3339};
 
 /// `script.NAME`, which waits until the script ends.
-pub async fn call_by_name(hub: &Hub, call: &Call) -> Result<Value> {
-    let script = catalogue::script_named(&hub.lock(), &call.service).map(|s| s.id().to_owned());
-    let id = script.ok_or_else(Fault::no_entity)?;
-    finish(start(hub, &id, call.data.clone(), call.origin.clone())).await.map(|()| json!({}))
+pub async fn call_by_name(shared: &SharedHome, call: &ServiceCall) -> Result<Value> {
+    let script = catalogue::script_named(&shared.lock(), &call.service).map(|s| s.id().to_owned());
+    let id = script.ok_or_else(ApiError::no_entity)?;
+    finish(start(shared, &id, call.data.clone(), call.origin.clone())).await.map(|()| json!({}))
 }
 
 /// The services that target a script or an automation.
-pub async fn control(hub: &Hub, id: &str, call: &Call) -> Result<Value> {
+pub async fn control(shared: &SharedHome, id: &str, call: &ServiceCall) -> Result<Value> {
     let variables = object(json!(call.data.field("variables")));
     match (&*call.domain, &*call.service) {
         ("script", "turn_on") => {
-            drop(start(hub, id, variables, call.origin.clone()));
+            drop(start(shared, id, variables, call.origin.clone()));
             // The real server has begun the first step by the time that it answers.
             tokio::task::yield_now().await;
         }
-        ("script", _) => stop(&mut hub.lock(), id),
+        ("script", _) => stop(&mut shared.lock(), id),
         // This works on a disabled automation too.
         (_, "trigger") => {
-            let origin = automation_origin(&hub.lock(), id, &call.origin, None);
+            let origin = automation_origin(&shared.lock(), id, &call.origin, None);
             // An automation's failure goes to the server's log, not to the caller.
-            drop(finish(start(hub, id, variables, origin)).await);
+            drop(finish(start(shared, id, variables, origin)).await);
         }
-        (_, "turn_on") => hub.lock().update(id, Patch::state("on"), call.context()),
+        (_, "turn_on") => shared.lock().update(id, Patch::state("on"), call.context()),
         _ => {
-            let mut home = hub.lock();
+            let mut home = shared.lock();
             home.update(id, Patch::state("off"), call.context());
             stop(&mut home, id);
         }
@@ -43,18 +43,18 @@ pub async fn control(hub: &Hub, id: &str, call: &Call) -> Result<Value> {
 }
 
 /// Starts a run, unless one is under way and the mode is `single`.
-pub fn start(hub: &Hub, id: &str, variables: Map, origin: Origin) -> Option<JoinHandle<Result>> {
+pub fn start(shared: &SharedHome, id: &str, variables: Map, origin: CallOrigin) -> Option<JoinHandle<Result>> {
     let sequence = {
-        let home = hub.lock();
+        let home = shared.lock();
         let Entity { config, memory, .. } = home.entities.get(id)?;
         if memory.text("mode") == Some("single") && memory.number("current") > Some(0.0) {
             return None;
         }
         [config.list("sequence"), config.list("actions")].concat()
     };
-    let run = Run::begin(hub, id, &origin.context);
-    let task = tokio::spawn(async move { run.end(steps::run(&run.hub, &sequence, &variables, &origin).await) });
-    let mut home = hub.lock();
+    let run = ScriptRun::begin(shared, id, &origin.context);
+    let task = tokio::spawn(async move { run.end(steps::run(&run.shared, &sequence, &variables, &origin).await) });
+    let mut home = shared.lock();
     let runs = home.runs.entry(id.to_owned()).or_default();
     runs.retain(|run| !run.is_finished());
     runs.push(task.abort_handle());
@@ -69,20 +69,20 @@ async fn finish(run: Option<JoinHandle<Result>>) -> Result {
     }
 }
 
-fn stop(home: &mut World, id: &str) {
+fn stop(home: &mut HomeState, id: &str) {
     home.runs.remove(id).into_iter().flatten().for_each(|run| run.abort());
 }
 
 /// Keeps a run counted in the entity's state for as long as it lives, however it ends.
-struct Run {
-    hub: Hub,
+struct ScriptRun {
+    shared: SharedHome,
     id: String,
     context: Context,
 }
 
-impl Run {
-    fn begin(hub: &Hub, id: &str, context: &Context) -> Self {
-        let run = Self { hub: hub.clone(), id: id.to_owned(), context: context.clone() };
+impl ScriptRun {
+    fn begin(shared: &SharedHome, id: &str, context: &Context) -> Self {
+        let run = Self { shared: shared.clone(), id: id.to_owned(), context: context.clone() };
         run.count(1, Patch::attribute("last_triggered", rfc3339(crate::clock::now())));
         run
     }
@@ -91,11 +91,11 @@ impl Run {
     fn end(&self, outcome: Result) -> Result {
         let execution = match &outcome {
             Ok(()) => "finished",
-            Err(Fault::Other(steps::ABORTED, _)) => steps::ABORTED,
+            Err(ApiError::Other(steps::ABORTED, _)) => steps::ABORTED,
             Err(_) => "error",
         };
         let error = outcome.as_ref().err().map(|fault| fault.to_json()["message"].take());
-        let mut home = self.hub.lock();
+        let mut home = self.shared.lock();
         if let Some(entity) = home.entities.get(&self.id) {
             let trace = json!({
                 "run_id": ids::fresh(), "state": "stopped", "script_execution": execution, "error": error,
@@ -109,7 +109,7 @@ impl Run {
     }
 
     fn count(&self, by: i64, mut patch: Patch) {
-        let mut home = self.hub.lock();
+        let mut home = self.shared.lock();
         let before = home.entities.get(&self.id).and_then(|entity| entity.memory.number("current"));
         let current = before.unwrap_or(0.0) as i64 + by;
         if ids::domain(&self.id) == "script" {
@@ -119,7 +119,7 @@ impl Run {
     }
 }
 
-impl Drop for Run {
+impl Drop for ScriptRun {
     fn drop(&mut self) {
         self.count(-1, Patch::default());
     }

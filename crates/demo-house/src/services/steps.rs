@@ -5,18 +5,23 @@ use std::time::Duration;
 use futures_util::future::{BoxFuture, try_join_all};
 use serde_json::{Value, json};
 
-use super::call::Origin;
+use super::call::CallOrigin;
 use super::template;
-use crate::error::{Fault, Result};
+use crate::error::{ApiError, Result};
 use crate::json::{Fields, Map, object, seconds};
-use crate::model::{Hub, World};
+use crate::model::{HomeState, SharedHome};
 
 /// The code of the fault with which a `stop` step ends a run. It reaches the trace, and no caller.
 pub const ABORTED: &str = "aborted";
 
-pub fn run<'a>(hub: &'a Hub, steps: &'a [Value], variables: &'a Map, origin: &'a Origin) -> BoxFuture<'a, Result> {
+pub fn run<'a>(
+    shared: &'a SharedHome,
+    steps: &'a [Value],
+    variables: &'a Map,
+    origin: &'a CallOrigin,
+) -> BoxFuture<'a, Result> {
     Box::pin(async move {
-        let nested = |steps| run(hub, steps, variables, origin);
+        let nested = |steps| run(shared, steps, variables, origin);
         for step in steps {
             if let Some(delay) = step.field("delay") {
                 tokio::time::sleep(Duration::try_from_secs_f64(seconds(delay)).unwrap_or_default()).await;
@@ -27,15 +32,15 @@ pub fn run<'a>(hub: &'a Hub, steps: &'a [Value], variables: &'a Map, origin: &'a
             } else if step.field("parallel").is_some() {
                 try_join_all(step.list("parallel").chunks(1).map(nested)).await?;
             } else if step.field("choose").is_some() {
-                let branch = branch(&hub.lock(), step);
+                let branch = branch(&shared.lock(), step);
                 nested(branch).await?;
             } else if let Some(reason) = step.text("stop").filter(|_| step.flag("error") == Some(true)) {
-                return Err(Fault::Other(ABORTED, reason.to_owned()));
+                return Err(ApiError::Other(ABORTED, reason.to_owned()));
             } else if step.field("sequence").is_some() {
                 nested(step.list("sequence")).await?;
             } else {
-                let (action, data) = action(&hub.lock(), step, variables)?;
-                origin.call(&action, data).run(hub).await?;
+                let (action, data) = action(&shared.lock(), step, variables)?;
+                origin.call(&action, data).run(shared).await?;
             }
         }
         Ok(())
@@ -43,7 +48,7 @@ pub fn run<'a>(hub: &'a Hub, steps: &'a [Value], variables: &'a Map, origin: &'a
 }
 
 /// The steps of the first choice whose state conditions hold.
-fn branch<'a>(home: &World, step: &'a Value) -> &'a [Value] {
+fn branch<'a>(home: &HomeState, step: &'a Value) -> &'a [Value] {
     let holds = |condition: &Value| {
         let state = condition.text("entity_id").and_then(|id| home.state(id));
         state.is_some_and(|state| condition.texts("state").contains(&state.state.as_str()))
@@ -53,7 +58,7 @@ fn branch<'a>(home: &World, step: &'a Value) -> &'a [Value] {
 }
 
 /// The service and data of an action or a device action.
-fn action(home: &World, step: &Value, variables: &Map) -> Result<(String, Value)> {
+fn action(home: &HomeState, step: &Value, variables: &Map) -> Result<(String, Value)> {
     let mut data = object(step["data"].clone());
     data.extend(object(step["target"].clone()));
     data.extend(step.pick(&["entity_id"]));
@@ -66,7 +71,7 @@ fn action(home: &World, step: &Value, variables: &Map) -> Result<(String, Value)
     let action = match (step.text("action"), step.text("domain"), step.text("type")) {
         (Some(action), ..) => action.to_owned(),
         (_, Some(domain), Some(kind)) => format!("{domain}.{kind}"),
-        _ => return Err(Fault::Format(format!("the demo house cannot run the step {step}"))),
+        _ => return Err(ApiError::Format(format!("the demo house cannot run the step {step}"))),
     };
     Ok((action, data.into()))
 }

@@ -2,9 +2,9 @@
 //! `{{ is_state('id', 'state') }}`.
 
 use crate::json::{Fields, Map};
-use crate::model::World;
+use crate::model::HomeState;
 
-pub fn render(home: &World, text: &str, variables: &Map) -> String {
+pub fn render(home: &HomeState, text: &str, variables: &Map) -> String {
     let parts = text.split_once("{{").and_then(|(before, rest)| Some((before, rest.split_once("}}")?)));
     let Some((before, (expression, after))) = parts else { return text.to_owned() };
     let quoted: Vec<_> = expression.split('\'').skip(1).step_by(2).collect();

@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::call::Call;
-use crate::error::{Fault, Result};
+use super::call::ServiceCall;
+use crate::error::{ApiError, Result};
 use crate::json::{Fields, Map, object};
-use crate::model::{Context, Patch, World, ids};
+use crate::model::{Context, HomeState, Patch, ids};
 
 /// Each service field, with the key of an item that it sets.
 const EDITS: [(&str, &str); 5] = [
@@ -16,14 +16,14 @@ const EDITS: [(&str, &str); 5] = [
     ("due_datetime", "due"),
 ];
 
-pub fn seed(home: &mut World, id: &str, summaries: &[String]) {
+pub fn seed(home: &mut HomeState, id: &str, summaries: &[String]) {
     if !summaries.is_empty() {
         home.todo_lists.insert(id.to_owned(), summaries.iter().map(|text| new_item(text)).collect());
         recount(home, id, &Context::anonymous());
     }
 }
 
-pub(super) fn serve(home: &mut World, id: &str, call: &Call) -> Result<Value> {
+pub(super) fn serve(home: &mut HomeState, id: &str, call: &ServiceCall) -> Result<Value> {
     let (items, data) = (home.todo_lists.entry(id.to_owned()).or_default(), &call.data);
     let name = data.text("item").unwrap_or_default();
     match &*call.service {
@@ -65,10 +65,10 @@ fn is_open(item: &Map) -> bool {
 /// Finds an item by its uid or its summary.
 fn position(items: &[Map], name: &str) -> Result<usize> {
     let found = items.iter().position(|item| item["uid"] == name || item["summary"] == name);
-    found.ok_or_else(|| Fault::Validation("item_not_found", format!("Unable to find to-do list item: {name}")))
+    found.ok_or_else(|| ApiError::Validation("item_not_found", format!("Unable to find to-do list item: {name}")))
 }
 
-fn recount(home: &mut World, id: &str, context: &Context) {
+fn recount(home: &mut HomeState, id: &str, context: &Context) {
     let open = home.todo_lists.get(id).into_iter().flatten().filter(|item| is_open(item)).count();
     home.update(id, Patch::state(open.to_string()), context);
 }

@@ -3,7 +3,7 @@
 use chrono::Days;
 use serde_json::{Value, json};
 
-use crate::error::{Fault, Result};
+use crate::error::{ApiError, Result};
 use crate::json::{Fields, Map};
 use crate::model::ZONE;
 
@@ -19,7 +19,7 @@ const DAYS: [(&str, f64, f64, u8); 5] = [
 pub fn forecast(id: &str, data: &Map) -> Result<Value> {
     if let Some(kind) = data.text("type").filter(|kind| *kind != "daily") {
         let reason = format!("Weather entity {id} does not support the {kind} forecast type");
-        return Err(Fault::Validation("unsupported_forecast_type", reason));
+        return Err(ApiError::Validation("unsupported_forecast_type", reason));
     }
     let days = DAYS.iter().zip(0..).map(|((condition, high, low, rain), ahead)| {
         json!({

@@ -19,7 +19,10 @@ enum JsonWithDigits<'a> {
 }
 
 /// `value`, with each number spelt as in the first of `sources` that has the same one in the same place.
-pub fn exactly<'a>(value: &impl Serialize, sources: impl IntoIterator<Item = &'a RawValue>) -> Result<impl Serialize> {
+pub fn with_original_digits<'a>(
+    value: &impl Serialize,
+    sources: impl IntoIterator<Item = &'a RawValue>,
+) -> Result<impl Serialize> {
     let value = serde_json::to_value(value).map_err(|error| Kind::Failed.error(error.to_string()))?;
     Ok(restore_digits(value, sources.into_iter().collect()))
 }
@@ -84,6 +87,9 @@ mod tests {
         let (source, mut value): (&RawValue, Value) =
             (serde_json::from_str(text).unwrap(), serde_json::from_str(text).unwrap());
         value["c"] = 2.5.into();
-        assert_eq!(serde_json::to_string(&exactly(&value, [source]).unwrap()).unwrap(), text.replace("1.50", "2.5"));
+        assert_eq!(
+            serde_json::to_string(&with_original_digits(&value, [source]).unwrap()).unwrap(),
+            text.replace("1.50", "2.5")
+        );
     }
 }

@@ -10,9 +10,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
-use super::digits::exactly;
+use super::digits::with_original_digits;
 use super::paths::{folder_of, is_at, is_missing, real};
-use super::pending::{Draft, sweep};
+use super::pending::{PendingFile, remove_abandoned};
 use crate::{Error, Kind, Result};
 
 /// The largest JSON file that is read or written.
@@ -59,7 +59,7 @@ pub fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     serde_json::from_str(&text).map(Some).map_err(|error| {
         Kind::Failed
             .error(format!("{} does not parse: {error}", path.display()))
-            .hint("mend the file or move it away; it has been left as it is")
+            .hint("correct the file or move it away; it has been left as it is")
     })
 }
 
@@ -79,7 +79,7 @@ where
 /// As [`write`], for a value that was read from that file: the numbers that are there still keep all their digits.
 pub fn rewrite(path: &Path, value: &impl Serialize) -> Result<()> {
     let old = read::<Box<RawValue>>(path)?;
-    write(path, &exactly(value, old.as_deref())?)
+    write(path, &with_original_digits(value, old.as_deref())?)
 }
 
 /// Replaces a file with `value` as JSON. Hold its [`lock`] if the value depends on what was there.
@@ -104,22 +104,22 @@ pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     let path = &real(path);
     let folder = make_parent(path)?;
     let attempt = || {
-        let mut draft = Draft::file(folder)?;
+        let mut draft = PendingFile::file(folder)?;
         draft.handle.write_all(bytes)?;
         draft.publish(path)
     };
     attempt().map_err(|error| Error::file("write", path, error))
 }
 
-/// Removes a file for good, with its lock and any draft that may hold it. Of a link, only the link goes.
+/// Removes a file for good, with its lock and any pending copy of it. For a link, only the link is removed.
 pub fn remove(path: &Path) -> Result<()> {
     remove_locked(path, &lock(path)?)
 }
 
-/// As [`remove`], for a caller who has the [`lock`]. That excludes nobody afterwards. A missing file is no error.
+/// As [`remove`], for a caller who has the [`lock`]. The lock no longer excludes anyone afterwards. A missing file is no error.
 pub fn remove_locked(path: &Path, _lock: &File) -> Result<()> {
     let (folder, lock_path) = (folder_of(path), lock_path(&real(path)));
-    sweep(folder);
+    remove_abandoned(folder);
     let attempt = || {
         fs::remove_file(path).or_else(|error| if is_missing(&error) { Ok(()) } else { Err(error) })?;
         // The lock goes last, or another writer could slip in and have its file removed.

@@ -10,12 +10,12 @@ mod paths;
 mod pending;
 mod rotation;
 
-pub use digits::exactly;
+pub use digits::with_original_digits;
 pub use files::{
     JSON_LIMIT, list, lock, lock_within, open_append, read, read_text, remove, remove_locked, replace, replace_within,
-    rewrite, update, write,
+    rewrite, try_lock, update, write,
 };
 pub use lines::{append_lines, newest_first};
 pub use paths::{folder_of, is_at};
-pub use pending::{Draft, is_draft, sweep};
+pub use pending::{PendingFile, is_pending_file, remove_abandoned};
 pub use rotation::{log_files, open_log};

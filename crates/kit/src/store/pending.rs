@@ -12,14 +12,14 @@ use std::path::{Path, PathBuf};
 const ENDING: &str = ".homeai-draft";
 
 /// A hidden file or folder, which is removed when this is dropped.
-pub struct Draft {
-    /// Where it is.
+pub struct PendingFile {
+    /// Its temporary path.
     pub path: PathBuf,
-    /// It, open and locked.
+    /// The open file or folder, which holds the lock.
     pub handle: File,
 }
 
-impl Draft {
+impl PendingFile {
     /// An empty file in `folder`, readable by its owner alone.
     pub fn file(folder: &Path) -> io::Result<Self> {
         Self::make(folder, |builder| Ok(builder.tempfile_in(folder)?.keep()?))
@@ -34,10 +34,10 @@ impl Draft {
     }
 
     fn make(folder: &Path, create: impl Fn(&tempfile::Builder) -> io::Result<(File, PathBuf)>) -> io::Result<Self> {
-        sweep(folder);
+        remove_abandoned(folder);
         loop {
             let (handle, path) = create(tempfile::Builder::new().prefix(".").suffix(ENDING))?;
-            // Where there are no locks, nothing is swept either.
+            // On a file system without locks, no other writer removes it either.
             let _ = handle.lock();
             if is_at(&handle, &path) {
                 return Ok(Self { path, handle });
@@ -54,20 +54,20 @@ impl Draft {
     }
 }
 
-impl Drop for Draft {
+impl Drop for PendingFile {
     fn drop(&mut self) {
         discard(&self.path);
     }
 }
 
-/// Whether a name is that of a draft.
-pub fn is_draft(name: &OsStr) -> bool {
+/// Whether a name is that of a pending file.
+pub fn is_pending_file(name: &OsStr) -> bool {
     name.as_encoded_bytes().ends_with(ENDING.as_bytes())
 }
 
-/// Removes the drafts in a folder whose writers have died.
-pub fn sweep(folder: &Path) {
-    for entry in folder.read_dir().into_iter().flatten().flatten().filter(|entry| is_draft(&entry.file_name())) {
+/// Removes the pending files in a folder whose writers have died.
+pub fn remove_abandoned(folder: &Path) {
+    for entry in folder.read_dir().into_iter().flatten().flatten().filter(|entry| is_pending_file(&entry.file_name())) {
         if entry.file_type().is_ok_and(|kind| kind.is_file() || kind.is_dir())
             && let Ok(draft) = File::open(entry.path())
             && draft.try_lock_shared().is_ok()
@@ -77,7 +77,7 @@ pub fn sweep(folder: &Path) {
     }
 }
 
-/// What cannot be removed now is left to the next sweep.
+/// What cannot be removed now is left to the next writer.
 fn discard(path: &Path) {
     let _ = if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
 }
@@ -90,7 +90,7 @@ mod tests {
     #[test]
     fn a_write_removes_the_drafts_of_the_dead_and_no_others() {
         let home = tempfile::tempdir().unwrap();
-        let live = Draft::folder(home.path()).unwrap();
+        let live = PendingFile::folder(home.path()).unwrap();
         fs::write(home.path().join(".a.homeai-draft"), "half").unwrap();
         fs::create_dir_all(home.path().join(".b.homeai-draft/deep")).unwrap();
         replace(&home.path().join("new"), b"").unwrap();

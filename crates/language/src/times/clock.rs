@@ -3,9 +3,9 @@
 use chrono::{NaiveTime, TimeDelta};
 use kit::Result;
 
-use super::errors::refusal;
-use super::meanings::Part;
-use super::words::Words;
+use super::errors::invalid_time;
+use super::meanings::DayPart;
+use super::words::WordCursor;
 use crate::numbers::digits;
 use crate::vocabulary::{look_up, times as terms};
 
@@ -16,7 +16,7 @@ pub const START_OR_END: &str = "midnight may be the start of that day or its end
 
 /// A time of day as it was said.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Clock {
+pub struct ClockTime {
     time: NaiveTime,
     /// Nothing says am or pm, so the time twelve hours away is meant as well.
     twelve_hour: bool,
@@ -28,14 +28,14 @@ pub struct Clock {
 
 /// What stands before a time of day, which decides how much a bare number can be trusted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Lead {
+pub enum ClockContext {
     Nothing,
     At,
     IsoDate,
 }
 
-impl Clock {
-    pub fn read(words: &mut Words, lead: Lead) -> Option<Self> {
+impl ClockTime {
+    pub fn read(words: &mut WordCursor, lead: ClockContext) -> Option<Self> {
         words.attempt(past_or_to).or_else(|| words.attempt(|words| plain(words, lead)))
     }
 
@@ -53,7 +53,7 @@ impl Clock {
 }
 
 /// "ten past six", "quarter to noon", "half seven".
-fn past_or_to(words: &mut Words) -> Option<Clock> {
+fn past_or_to(words: &mut WordCursor) -> Option<ClockTime> {
     let in_digits = digits::<u32>(words.peek()).is_some();
     let (minutes, counted) = if words.eat(terms::QUARTER_HOUR) {
         (15, false)
@@ -66,45 +66,46 @@ fn past_or_to(words: &mut Words) -> Option<Clock> {
     if words.eat(terms::PAST_THE_HOUR) {
         return on_the_hour(words, minutes.into());
     }
-    words.need(terms::TO_THE_HOUR)?;
+    words.require(terms::TO_THE_HOUR)?;
     // Nobody tells the time as "9 to 5".
     (counted || minutes % 5 == 0).then_some(())?;
     let may_be_range = in_digits && !counted && minutes <= 12;
-    on_the_hour(words, -i64::from(minutes)).map(|clock| Clock { may_be_range, ..clock })
+    on_the_hour(words, -i64::from(minutes)).map(|clock| ClockTime { may_be_range, ..clock })
 }
 
-fn on_the_hour(words: &mut Words, minutes: i64) -> Option<Clock> {
-    let hour = plain(words, Lead::At).filter(|hour| (hour.time - NaiveTime::MIN).num_seconds() % 3600 == 0)?;
+fn on_the_hour(words: &mut WordCursor, minutes: i64) -> Option<ClockTime> {
+    let hour = plain(words, ClockContext::At).filter(|hour| (hour.time - NaiveTime::MIN).num_seconds() % 3600 == 0)?;
     let is_midnight = hour.is_midnight && minutes > 0;
-    Some(Clock { time: hour.time + TimeDelta::minutes(minutes), is_midnight, ..hour })
+    Some(ClockTime { time: hour.time + TimeDelta::minutes(minutes), is_midnight, ..hour })
 }
 
-fn plain(words: &mut Words, lead: Lead) -> Option<Clock> {
+fn plain(words: &mut WordCursor, lead: ClockContext) -> Option<ClockTime> {
     if words.eat(terms::NOON) {
-        return NaiveTime::from_hms_opt(12, 0, 0).map(Clock::exact);
+        return NaiveTime::from_hms_opt(12, 0, 0).map(ClockTime::exact);
     }
     if words.eat(terms::MIDNIGHT) {
-        return Some(Clock { is_midnight: true, ..Clock::exact(NaiveTime::MIN) });
+        return Some(ClockTime { is_midnight: true, ..ClockTime::exact(NaiveTime::MIN) });
     }
     let first = words.peek();
     let (hour, minute, second) = words.take(figures).or_else(|| spoken(words, lead))?;
     let oclock = words.eat(terms::OCLOCK);
-    let afternoon = words.need(terms::AM).map(|()| 0).or_else(|| words.need(terms::PM).map(|()| 12));
+    let afternoon = words.require(terms::AM).map(|()| 0).or_else(|| words.require(terms::PM).map(|()| 12));
     let on_dial = (1..=12).contains(&hour);
     if let Some(hours) = afternoon {
         return NaiveTime::from_hms_opt(hour % 12 + hours, minute.unwrap_or(0), second)
             .filter(|_| on_dial)
-            .map(Clock::exact);
+            .map(ClockTime::exact);
     }
     let military = first.len() == 4 && digits::<u32>(first).is_some() && words.eat(terms::MILITARY_HOURS);
     // On its own, "15" may be minutes or a date, and "2030" a year.
     let doubtful = minute.is_none() && !on_dial || digits(first).is_some_and(|year: u32| (1970..2100).contains(&year));
-    if doubtful && lead != Lead::At && !oclock && !military {
+    if doubtful && lead != ClockContext::At && !oclock && !military {
         return None;
     }
-    let iso = lead == Lead::IsoDate && first.find(':') == Some(2);
+    let iso = lead == ClockContext::IsoDate && first.find(':') == Some(2);
     let twelve_hour = on_dial && !(first.starts_with('0') || military || iso);
-    NaiveTime::from_hms_opt(hour, minute.unwrap_or(0), second).map(|time| Clock { twelve_hour, ..Clock::exact(time) })
+    NaiveTime::from_hms_opt(hour, minute.unwrap_or(0), second)
+        .map(|time| ClockTime { twelve_hour, ..ClockTime::exact(time) })
 }
 
 /// `17:30`, `17.30`, `17:30:15` or `1730`.
@@ -121,13 +122,13 @@ fn figures(word: &str) -> Option<(u32, Option<u32>, u32)> {
 }
 
 /// "seven", "seven thirty", "7 30", "seven oh five", "eighteen hundred", and after "at" also "18h30".
-fn spoken(words: &mut Words, lead: Lead) -> Option<(u32, Option<u32>, u32)> {
+fn spoken(words: &mut WordCursor, lead: ClockContext) -> Option<(u32, Option<u32>, u32)> {
     let hour = words.number()?;
     let minute = words.attempt(|words| {
         if hour > 12 && words.eat(terms::MILITARY_HUNDRED) {
             return Some(0);
         }
-        if lead == Lead::At {
+        if lead == ClockContext::At {
             words.eat(terms::HOUR_SEPARATOR);
         }
         let padded = words.eat(terms::LEADING_ZERO) || words.peek().starts_with('0');
@@ -136,7 +137,7 @@ fn spoken(words: &mut Words, lead: Lead) -> Option<(u32, Option<u32>, u32)> {
     Some((hour, minute, 0))
 }
 
-impl Part {
+impl DayPart {
     pub fn named(word: &str) -> Option<Self> {
         look_up(terms::DAY_PARTS, word)
     }
@@ -170,11 +171,11 @@ impl Part {
 }
 
 /// What a clock time and a part of the day can mean together, each as the time since the start of the day.
-pub fn times_of_day(clock: Option<Clock>, part: Option<Part>) -> Result<Vec<TimeDelta>> {
+pub fn times_of_day(clock: Option<ClockTime>, part: Option<DayPart>) -> Result<Vec<TimeDelta>> {
     let (clock, part) = match (clock, part) {
         (Some(clock), Some(part)) => (clock, part),
         (Some(clock), None) => return Ok(clock.readings()),
-        (None, part) => return Ok(vec![TimeDelta::hours(part.unwrap_or(Part::Morning).usual_hour())]),
+        (None, part) => return Ok(vec![TimeDelta::hours(part.unwrap_or(DayPart::Morning).usual_hour())]),
     };
     let mut times: Vec<_> = clock.readings().into_iter().filter_map(|time| part.place(time)).collect();
     // "Quarter to 6 tonight" is not just before dawn; only "4 at night" can be either.
@@ -182,7 +183,7 @@ pub fn times_of_day(clock: Option<Clock>, part: Option<Part>) -> Result<Vec<Time
         times.remove(0);
     }
     if times.is_empty() {
-        return Err(refusal("that hour is not in that part of the day"));
+        return Err(invalid_time("that hour is not in that part of the day"));
     }
     Ok(times)
 }

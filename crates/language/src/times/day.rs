@@ -2,8 +2,8 @@
 
 use chrono::{Datelike, Months, NaiveDate, TimeDelta, Weekday};
 
-use super::meanings::Which;
-use super::words::{Words, weekday_named};
+use super::meanings::WeekQualifier;
+use super::words::{WordCursor, weekday_named};
 use crate::numbers::digits;
 use crate::vocabulary::{look_up, times as terms};
 
@@ -20,7 +20,7 @@ pub enum Day {
 }
 
 impl Day {
-    pub(super) fn read(words: &mut Words) -> Option<Self> {
+    pub(super) fn read(words: &mut WordCursor) -> Option<Self> {
         words
             .one_of(terms::NEAR_DAYS)
             .map(Self::FromToday)
@@ -67,14 +67,14 @@ fn in_figures(word: &str) -> Option<Day> {
     }
 }
 
-fn month_first(words: &mut Words) -> Option<Day> {
+fn month_first(words: &mut WordCursor) -> Option<Day> {
     let month = words.take(month_named)?;
     words.eat(terms::THE);
     let day = words.ordinal().or_else(|| words.number())?;
     Some(Day::Date { year: words.take(year), month: Some(month), day })
 }
 
-fn day_first(words: &mut Words) -> Option<Day> {
+fn day_first(words: &mut WordCursor) -> Option<Day> {
     words.eat(terms::THE);
     let ordinal = words.ordinal();
     let day = ordinal.or_else(|| words.number())?;
@@ -95,9 +95,9 @@ fn year(word: &str) -> Option<i32> {
 }
 
 /// A day of the week as it was said.
-pub fn read_weekday(words: &mut Words) -> Option<(Which, Weekday)> {
+pub fn read_weekday(words: &mut WordCursor) -> Option<(WeekQualifier, Weekday)> {
     words.attempt(|words| {
         let which = words.one_of(terms::WEEK_QUALIFIERS);
-        Some((which.unwrap_or(Which::Nearest), words.take(weekday_named)?))
+        Some((which.unwrap_or(WeekQualifier::Nearest), words.take(weekday_named)?))
     })
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// The word before a weekday.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Which {
+pub enum WeekQualifier {
     Nearest,
     This,
     Coming,
@@ -16,7 +16,7 @@ pub enum Which {
 
 /// A part of the day.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Part {
+pub enum DayPart {
     Morning,
     Afternoon,
     Evening,
@@ -33,7 +33,7 @@ pub enum Unit {
 
 /// Which way a length of time moves a moment.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Way {
+pub enum ShiftKind {
     Later,
     Earlier,
     /// Later than the day that the phrase names.

@@ -20,10 +20,10 @@ mod tests;
 mod words;
 
 pub use day::Day;
-pub use errors::{choice, quoting, refusal};
+pub use errors::{about_text, ambiguous_time, invalid_time};
 pub use meanings::{SunEvent, WEEKEND, WORKING_DAYS};
-pub use moment::{Outlook, When, at_wall_time};
+pub use moment::{ParsedTime, TimeDirection, at_wall_time};
 pub use parse::{counts_from_today, duration, names_day, needs_zone, parse};
-pub use repeat::{Period, Repeat};
+pub use repeat::{Repeat, RepeatPeriod};
 pub use span::Span;
 pub use sun::SunTime;

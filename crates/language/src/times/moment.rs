@@ -3,9 +3,9 @@
 use chrono::{DateTime, NaiveDateTime, Offset, TimeDelta, TimeZone};
 use chrono_tz::Tz;
 
-/// Which way the caller looks from now.
+/// Whether a time is expected in the future or in the past.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Outlook {
+pub enum TimeDirection {
     /// For reminders and jobs: the next such time. The past is refused.
     Ahead,
     /// For `--since`: the latest such time, and of a day or a part of one its start. The future is refused.
@@ -16,7 +16,7 @@ pub enum Outlook {
 
 /// The moment that a text means.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct When {
+pub struct ParsedTime {
     /// The moment, in the zone of `now`.
     pub at: DateTime<Tz>,
     /// False if the text gave only a day ("friday", "in 3 days"), so that an event can last all day.

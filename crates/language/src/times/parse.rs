@@ -6,9 +6,9 @@ use chrono::{DateTime, FixedOffset};
 use chrono_tz::Tz;
 use kit::Result;
 
-use super::errors::{quoting, refusal};
-use super::moment::{Outlook, When};
-use super::phrase::Phrase;
+use super::errors::{about_text, invalid_time};
+use super::moment::{ParsedTime, TimeDirection};
+use super::phrase::TimePhrase;
 use super::span::Span;
 use super::{day, resolve, shorthand, words};
 use crate::vocabulary::times as terms;
@@ -16,29 +16,29 @@ use crate::vocabulary::times as terms;
 /// The moment that `text` means when it is said at `now`.
 ///
 /// A refusal is a usage error whose candidates are the readings that the text leaves open.
-pub fn parse(text: &str, now: DateTime<Tz>, outlook: Outlook) -> Result<When> {
+pub fn parse(text: &str, now: DateTime<Tz>, direction: TimeDirection) -> Result<ParsedTime> {
     let when = match instant(text) {
-        Some(at) => resolve::exactly(at.with_timezone(&now.timezone()), now, outlook),
-        None => shorthand::check(text, outlook)
-            .and_then(|()| words::read(text, Phrase::read))
-            .and_then(|phrase| resolve::resolve(&phrase, now, outlook)),
+        Some(at) => resolve::exactly(at.with_timezone(&now.timezone()), now, direction),
+        None => shorthand::check(text, direction)
+            .and_then(|()| words::read(text, TimePhrase::read))
+            .and_then(|phrase| resolve::resolve(&phrase, now, direction)),
     };
-    when.map_err(|error| quoting(text, error))
+    when.map_err(|error| about_text(text, error))
 }
 
 /// Whether the zone can matter to `text`. It cannot for elapsed times and for instants with an offset.
 pub fn needs_zone(text: &str) -> bool {
-    instant(text).is_none() && !words::read(text, Phrase::read).is_ok_and(|phrase| phrase.is_elapsed())
+    instant(text).is_none() && !words::read(text, TimePhrase::read).is_ok_and(|phrase| phrase.is_elapsed())
 }
 
 /// Whether `text` names its day as "today", "tomorrow" and "yesterday" do.
 pub fn counts_from_today(text: &str) -> bool {
-    words::read(text, Phrase::read).is_ok_and(|phrase| matches!(phrase.day, Some(day::Day::FromToday(_))))
+    words::read(text, TimePhrase::read).is_ok_and(|phrase| matches!(phrase.day, Some(day::Day::FromToday(_))))
 }
 
 /// Whether `text` names a day or a weekday.
 pub fn names_day(text: &str) -> bool {
-    words::read(text, Phrase::read).is_ok_and(|phrase| phrase.names_day())
+    words::read(text, TimePhrase::read).is_ok_and(|phrase| phrase.names_day())
 }
 
 /// A length of time above zero: whatever [`kit::text::parse_duration`] takes, or words such as "an hour and a half".
@@ -54,8 +54,8 @@ pub fn duration(text: &str) -> Result<Duration> {
         _ => typed(text),
     };
     length.filter(|length| !length.is_zero()).ok_or_else(|| {
-        let error = refusal("expected a length of time above zero and up to a year, in weeks or less");
-        quoting(text, error.hint("say it like 90s, 1h30m or \"an hour and a half\""))
+        let error = invalid_time("expected a length of time above zero and up to a year, in weeks or less");
+        about_text(text, error.hint("say it like 90s, 1h30m or \"an hour and a half\""))
     })
 }
 

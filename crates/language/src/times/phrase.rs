@@ -3,21 +3,21 @@
 use chrono::Weekday;
 use kit::Result;
 
-use super::clock::{Clock, Lead};
+use super::clock::{ClockContext, ClockTime};
 use super::day::{Day, read_weekday};
-use super::meanings::{Part, Way, Which};
+use super::meanings::{DayPart, ShiftKind, WeekQualifier};
 use super::span::Span;
-use super::words::Words;
+use super::words::WordCursor;
 use crate::numbers::digits;
 use crate::vocabulary::times as terms;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Phrase {
+pub struct TimePhrase {
     pub shift: Option<Shift>,
     pub day: Option<Day>,
-    pub weekday: Option<(Which, Weekday)>,
-    pub clock: Option<Clock>,
-    pub part: Option<Part>,
+    pub weekday: Option<(WeekQualifier, Weekday)>,
+    pub clock: Option<ClockTime>,
+    pub part: Option<DayPart>,
     /// "This time tomorrow".
     pub keeps_time: bool,
     /// The text is a lone number, with no word to say what it counts.
@@ -28,12 +28,12 @@ pub struct Phrase {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Shift {
     pub span: Span,
-    pub way: Way,
+    pub way: ShiftKind,
 }
 
-impl Phrase {
+impl TimePhrase {
     /// Reads all the words.
-    pub fn read(words: &mut Words) -> Result<Self> {
+    pub fn read(words: &mut WordCursor) -> Result<Self> {
         let mut phrase = Self::default();
         words.eat(terms::SINCE);
         let mut rest = *words;
@@ -49,13 +49,13 @@ impl Phrase {
     }
 
     /// Reads one more piece, unless the phrase has such a piece already.
-    pub fn read_piece(&mut self, words: &mut Words) -> bool {
+    pub fn read_piece(&mut self, words: &mut WordCursor) -> bool {
         let readers =
             [Self::shift, Self::day, Self::weekday, Self::part, Self::same_time, Self::bare_span, Self::clock];
         words.add_to(self, &readers)
     }
 
-    /// Whether it is stopwatch time from now, and nothing else.
+    /// Whether it is elapsed time from now, and nothing else.
     pub fn is_elapsed(&self) -> bool {
         self.shift.is_some_and(|shift| shift.span.is_elapsed())
             && *self == Self { shift: self.shift, ..Self::default() }
@@ -69,87 +69,87 @@ impl Phrase {
         self.clock.is_some() || self.part.is_some()
     }
 
-    fn shift(&mut self, words: &mut Words) -> Option<()> {
+    fn shift(&mut self, words: &mut WordCursor) -> Option<()> {
         let (span, way) = if words.eat(terms::NOW) {
-            (Span::default(), Way::Unsaid)
+            (Span::default(), ShiftKind::Unsaid)
         } else if words.eat(terms::THE_LAST) {
             // "Last week" is left unread: it may be seven days ago or the whole week before this one.
-            let an_hour = |words: &mut Words| Span::read_unit(words, 1.0).filter(|span| span.is_elapsed());
-            (Span::read(words).or_else(|| an_hour(words))?, Way::Earlier)
+            let an_hour = |words: &mut WordCursor| Span::read_unit(words, 1.0).filter(|span| span.is_elapsed());
+            (Span::read(words).or_else(|| an_hour(words))?, ShiftKind::Earlier)
         } else if words.eat(terms::IN) {
             words.eat(terms::SPAN_FILLERS);
-            let span = Span::read_loosely(words)?;
+            let span = Span::read_with_bare_minutes(words)?;
             words.eat(terms::FROM_NOW);
-            (span, if words.eat(terms::FROM) { Way::FromDay } else { Way::Later })
+            (span, if words.eat(terms::FROM) { ShiftKind::FromDay } else { ShiftKind::Later })
         } else {
             let span = Span::read(words)?;
             let a_week_today =
-                (span.days % 7 == 0 && terms::AFTER_WEEKS.contains(&words.peek())).then_some(Way::FromDay);
+                (span.days % 7 == 0 && terms::AFTER_WEEKS.contains(&words.peek())).then_some(ShiftKind::FromDay);
             let way = words.one_of(terms::AFTER_SPAN).or(a_week_today)?;
             // "Ten minutes after six" is a time of day.
-            Some((span, way)).filter(|_| way != Way::FromDay || !span.is_elapsed())?
+            Some((span, way)).filter(|_| way != ShiftKind::FromDay || !span.is_elapsed())?
         };
-        fill(&mut self.shift, Shift { span, way })
+        set_once(&mut self.shift, Shift { span, way })
     }
 
     /// "2h" as the whole text. "1730 hours" is left to be a time of day.
-    fn bare_span(&mut self, words: &mut Words) -> Option<()> {
+    fn bare_span(&mut self, words: &mut WordCursor) -> Option<()> {
         let mut rest = *words;
-        let is_clock = Clock::read(&mut rest, Lead::Nothing).is_some() && rest.is_done();
+        let is_clock = ClockTime::read(&mut rest, ClockContext::Nothing).is_some() && rest.is_done();
         let span = Span::read(words).filter(|_| words.is_done() && !is_clock && *self == Self::default())?;
-        fill(&mut self.shift, Shift { span, way: Way::Unsaid })
+        set_once(&mut self.shift, Shift { span, way: ShiftKind::Unsaid })
     }
 
-    fn day(&mut self, words: &mut Words) -> Option<()> {
+    fn day(&mut self, words: &mut WordCursor) -> Option<()> {
         words.eat(terms::ON);
         let is_iso = words.peek().find('-') == Some(4);
-        fill(&mut self.day, Day::read(words)?)?;
+        set_once(&mut self.day, Day::read(words)?)?;
         if is_iso && self.clock.is_none() {
             self.clock = words.attempt(|words| {
                 words.eat(terms::ISO_TIME_SEPARATOR);
-                Clock::read(words, Lead::IsoDate)
+                ClockTime::read(words, ClockContext::IsoDate)
             });
         }
         Some(())
     }
 
-    fn weekday(&mut self, words: &mut Words) -> Option<()> {
+    fn weekday(&mut self, words: &mut WordCursor) -> Option<()> {
         words.eat(terms::ON);
-        fill(&mut self.weekday, read_weekday(words)?)
+        set_once(&mut self.weekday, read_weekday(words)?)
     }
 
-    fn part(&mut self, words: &mut Words) -> Option<()> {
+    fn part(&mut self, words: &mut WordCursor) -> Option<()> {
         let (days, part) = if words.eat(terms::TONIGHT) {
-            (Some(0), Part::Night)
+            (Some(0), DayPart::Night)
         } else if words.eat(terms::LAST_NIGHT) {
-            (Some(-1), Part::Night)
+            (Some(-1), DayPart::Night)
         } else {
             let today = words.eat(terms::THIS_PART);
             words.eat(terms::BEFORE_PART);
-            let part = words.take(Part::named)?;
-            words.attempt(|words| words.need(terms::OF).filter(|()| !words.is_done()));
+            let part = words.take(DayPart::named)?;
+            words.attempt(|words| words.require(terms::OF).filter(|()| !words.is_done()));
             (today.then_some(0), part)
         };
         if let Some(day) = days.map(Day::FromToday).filter(|day| self.day != Some(*day)) {
-            fill(&mut self.day, day)?;
+            set_once(&mut self.day, day)?;
         }
-        fill(&mut self.part, part)
+        set_once(&mut self.part, part)
     }
 
-    fn same_time(&mut self, words: &mut Words) -> Option<()> {
+    fn same_time(&mut self, words: &mut WordCursor) -> Option<()> {
         words.eat(terms::AT);
-        words.need(terms::SAME_TIME).map(|()| self.keeps_time = true)
+        words.require(terms::SAME_TIME).map(|()| self.keeps_time = true)
     }
 
-    fn clock(&mut self, words: &mut Words) -> Option<()> {
+    fn clock(&mut self, words: &mut WordCursor) -> Option<()> {
         let at = words.eat(terms::BEFORE_CLOCK) | words.eat(terms::CLOCK_FILLERS);
-        fill(&mut self.clock, Clock::read(words, if at { Lead::At } else { Lead::Nothing })?)?;
+        set_once(&mut self.clock, ClockTime::read(words, if at { ClockContext::At } else { ClockContext::Nothing })?)?;
         words.eat(terms::AFTER_CLOCK);
         Some(())
     }
 }
 
 /// Sets a piece, and fails if it was set already.
-pub fn fill<T>(slot: &mut Option<T>, value: T) -> Option<()> {
+pub fn set_once<T>(slot: &mut Option<T>, value: T) -> Option<()> {
     slot.replace(value).is_none().then_some(())
 }

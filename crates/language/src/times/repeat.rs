@@ -5,11 +5,11 @@ use kit::{Error, Result};
 
 use super::clock::{AM_OR_PM, START_OR_END, times_of_day};
 use super::day::Day;
-use super::errors::quoting;
-use super::meanings::Part;
-use super::phrase::{Phrase, fill};
+use super::errors::about_text;
+use super::meanings::DayPart;
+use super::phrase::{TimePhrase, set_once};
 use super::span::Span;
-use super::words::{self, Words, weekday_named};
+use super::words::{self, WordCursor, weekday_named};
 use crate::vocabulary::{look_up, times as terms};
 
 const MONTH: Span = Span { months: 1, days: 0, elapsed: 0 };
@@ -20,14 +20,14 @@ const HINT: &str = "say it like \"every weekday at 7:30am\", \"every 2 hours\" o
 
 /// The time between the days of a series.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Period {
+pub enum RepeatPeriod {
     /// So many days; 7 for a week.
     Days(u32),
     /// So many months; 12 for a year.
     Months(u32),
 }
 
-impl Period {
+impl RepeatPeriod {
     /// A text that is a period and no more: "weekly", "every 3 months".
     pub fn spoken(text: &str) -> Option<Self> {
         match words::read(text, |words| Ok(read_period(words).filter(|_| words.is_done()))).ok()?? {
@@ -38,7 +38,7 @@ impl Period {
     }
 }
 
-fn read_period(words: &mut Words) -> Option<Span> {
+fn read_period(words: &mut WordCursor) -> Option<Span> {
     if words.eat(terms::OF_THE_MONTH) {
         return Some(MONTH);
     }
@@ -49,15 +49,15 @@ fn read_period(words: &mut Words) -> Option<Span> {
         let fortnight = read_weekdays(&mut { *words }).map(|_| Span { days: 14, ..Span::default() });
         return Span::read_unit(words, 2.0).or(fortnight);
     }
-    let every_third_day = |words: &mut Words| {
+    let every_third_day = |words: &mut WordCursor| {
         let nth = words.ordinal().filter(|nth| *nth > 1)?;
         Span::read_unit(words, nth.into())
     };
-    let counted = words.attempt(every_third_day).or_else(|| Span::read_loosely(words));
+    let counted = words.attempt(every_third_day).or_else(|| Span::read_with_bare_minutes(words));
     counted.or_else(|| Span::read_unit(words, 1.0))
 }
 
-pub fn is_repeat(words: &Words) -> bool {
+pub fn is_repeat(words: &WordCursor) -> bool {
     words.anywhere(|words| {
         let plural_day = words.peek().ends_with(terms::PLURAL_DAY_ENDING) && words.take(days_named).is_some();
         plural_day
@@ -68,7 +68,7 @@ pub fn is_repeat(words: &Words) -> bool {
 }
 
 /// "monday and thursday", "mon-fri", "on weekends".
-pub fn read_weekdays(words: &mut Words) -> Option<WeekdaySet> {
+pub fn read_weekdays(words: &mut WordCursor) -> Option<WeekdaySet> {
     let mut all = WeekdaySet::EMPTY;
     while let Some(days) = words.attempt(|words| {
         if !all.is_empty() {
@@ -82,9 +82,9 @@ pub fn read_weekdays(words: &mut Words) -> Option<WeekdaySet> {
     (!all.is_empty()).then_some(all)
 }
 
-fn range(words: &mut Words) -> Option<WeekdaySet> {
+fn range(words: &mut WordCursor) -> Option<WeekdaySet> {
     let first = words.take(days_named)?.single_day()?;
-    words.need(terms::WEEKDAY_RANGE)?;
+    words.require(terms::WEEKDAY_RANGE)?;
     let last = words.take(days_named)?.single_day()?;
     Some(WeekdaySet::ALL.iter(first).take(last.days_since(first) as usize + 1).collect())
 }
@@ -94,8 +94,8 @@ fn days_named(word: &str) -> Option<WeekdaySet> {
     look_up(terms::DAY_GROUPS, singular).or_else(|| weekday_named(singular).map(WeekdaySet::single))
 }
 
-fn parts_named(word: &str) -> Option<Part> {
-    Part::named(terms::REPEATED_PART_ENDINGS.iter().find_map(|ending| word.strip_suffix(ending))?)
+fn parts_named(word: &str) -> Option<DayPart> {
+    DayPart::named(terms::REPEATED_PART_ENDINGS.iter().find_map(|ending| word.strip_suffix(ending))?)
 }
 
 /// What a text says about a repeat, before it is placed in the calendar. Its pieces come in any order, each at most once.
@@ -107,7 +107,7 @@ pub struct Repeat {
     pub weekdays: Option<WeekdaySet>,
     /// Such as the second Monday of a month. The number is from 1 to 4, or -1 for the last.
     pub weekday_of_month: Option<(i32, Weekday)>,
-    phrase: Phrase,
+    phrase: TimePhrase,
 }
 
 impl Repeat {
@@ -115,9 +115,9 @@ impl Repeat {
     ///
     /// Every error, including those of `place`, quotes the text.
     pub fn parse<T>(text: &str, place: impl FnOnce(&Self) -> Result<T>) -> Result<Option<T>> {
-        let read = |words: &mut Words| is_repeat(words).then(|| place(&Self::read(words)?)).transpose();
+        let read = |words: &mut WordCursor| is_repeat(words).then(|| place(&Self::read(words)?)).transpose();
         let with_hint = |error: Error| if error.candidates.is_empty() { error.hint(HINT) } else { error };
-        words::read(text, read).map_err(|error| quoting(text, with_hint(error)))
+        words::read(text, read).map_err(|error| about_text(text, with_hint(error)))
     }
 
     /// The day of the month or of the year that it names.
@@ -137,7 +137,7 @@ impl Repeat {
 
     /// The times that it can mean, each counted from the start of a day, and the reason to give if there are several.
     pub fn times_of_day(&self) -> Result<(Vec<TimeDelta>, &'static str)> {
-        let Phrase { clock, part, .. } = self.phrase;
+        let TimePhrase { clock, part, .. } = self.phrase;
         let mut times = times_of_day(clock, part)?;
         if self.names_days() && part.is_none() && clock.is_some_and(|clock| clock.is_midnight) {
             times.push(times[0] + TimeDelta::days(1));
@@ -146,7 +146,7 @@ impl Repeat {
         Ok((times, AM_OR_PM))
     }
 
-    fn read(words: &mut Words) -> Result<Self> {
+    fn read(words: &mut WordCursor) -> Result<Self> {
         let mut repeat = Self::default();
         let readers = [
             Self::weekday_of_month,
@@ -166,51 +166,51 @@ impl Repeat {
         Ok(repeat)
     }
 
-    fn period(&mut self, words: &mut Words) -> Option<()> {
+    fn period(&mut self, words: &mut WordCursor) -> Option<()> {
         // "Every quarter" would also begin "every quarter hour".
-        let period = words.attempt(read_period).or_else(|| words.need(terms::EVERY_QUARTER).map(|()| QUARTER))?;
-        fill(&mut self.period, period)
+        let period = words.attempt(read_period).or_else(|| words.require(terms::EVERY_QUARTER).map(|()| QUARTER))?;
+        set_once(&mut self.period, period)
     }
 
     /// "The first monday", "every last friday".
-    fn weekday_of_month(&mut self, words: &mut Words) -> Option<()> {
+    fn weekday_of_month(&mut self, words: &mut WordCursor) -> Option<()> {
         words.eat(terms::BEFORE_NTH_WEEKDAY);
         let nth = if words.eat(terms::LAST) { -1 } else { words.ordinal().filter(|nth| (1..=4).contains(nth))? as i32 };
-        fill(&mut self.weekday_of_month, (nth, words.take(weekday_named)?))
+        set_once(&mut self.weekday_of_month, (nth, words.take(weekday_named)?))
     }
 
-    fn except(&mut self, words: &mut Words) -> Option<()> {
-        words.need(terms::EXCEPT)?;
+    fn except(&mut self, words: &mut WordCursor) -> Option<()> {
+        words.require(terms::EXCEPT)?;
         let rest = self.weekdays.unwrap_or(WeekdaySet::ALL).difference(read_weekdays(words)?);
         self.weekdays = Some(rest);
         (!rest.is_empty() && self.period.is_none_or(|period| period.days == 1)).then_some(())
     }
 
-    fn weekdays(&mut self, words: &mut Words) -> Option<()> {
-        fill(&mut self.weekdays, read_weekdays(words)?)
+    fn weekdays(&mut self, words: &mut WordCursor) -> Option<()> {
+        set_once(&mut self.weekdays, read_weekdays(words)?)
     }
 
-    fn last_day(&mut self, words: &mut Words) -> Option<()> {
-        words.need(terms::LAST_DAY)?;
-        fill(&mut self.phrase.day, Day::Date { year: None, month: None, day: 31 })
+    fn last_day(&mut self, words: &mut WordCursor) -> Option<()> {
+        words.require(terms::LAST_DAY)?;
+        set_once(&mut self.phrase.day, Day::Date { year: None, month: None, day: 31 })
     }
 
-    fn parts(&mut self, words: &mut Words) -> Option<()> {
+    fn parts(&mut self, words: &mut WordCursor) -> Option<()> {
         words.eat(terms::BEFORE_REPEATED_PART);
-        fill(&mut self.phrase.part, words.take(parts_named)?)
+        set_once(&mut self.phrase.part, words.take(parts_named)?)
     }
 
-    fn piece_of_phrase(&mut self, words: &mut Words) -> Option<()> {
+    fn piece_of_phrase(&mut self, words: &mut WordCursor) -> Option<()> {
         let read = self.phrase.read_piece(words);
-        let Phrase { shift, weekday, keeps_time, .. } = self.phrase;
+        let TimePhrase { shift, weekday, keeps_time, .. } = self.phrase;
         (read && shift.is_none() && weekday.is_none() && !keeps_time).then_some(())
     }
 
     /// The "every" of "every friday", "every morning" and "every March 3". "Every 5" lacks its unit.
-    fn every(&mut self, words: &mut Words) -> Option<()> {
-        words.need(terms::EVERY)?;
+    fn every(&mut self, words: &mut WordCursor) -> Option<()> {
+        words.require(terms::EVERY)?;
         let mut rest = *words;
         let names_days = read_weekdays(&mut rest).is_some() || Day::read(&mut rest).is_some();
-        (names_days || rest.take(Part::named).is_some()).then_some(())
+        (names_days || rest.take(DayPart::named).is_some()).then_some(())
     }
 }

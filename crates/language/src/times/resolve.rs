@@ -6,36 +6,36 @@ use kit::{Error, Result};
 
 use super::clock::{AM_OR_PM, START_OR_END, times_of_day};
 use super::day::Day;
-use super::errors::{choice, refusal};
-use super::meanings::{Part, Way, Which};
-use super::moment::{Outlook, When, at_wall_time};
-use super::phrase::{Phrase, Shift};
+use super::errors::{ambiguous_time, invalid_time};
+use super::meanings::{DayPart, ShiftKind, WeekQualifier};
+use super::moment::{ParsedTime, TimeDirection, at_wall_time};
+use super::phrase::{Shift, TimePhrase};
 use super::span::Span;
 
-pub fn resolve(phrase: &Phrase, now: DateTime<Tz>, outlook: Outlook) -> Result<When> {
-    let scene = Scene { phrase, now, today: now.date_naive(), outlook };
+pub fn resolve(phrase: &TimePhrase, now: DateTime<Tz>, direction: TimeDirection) -> Result<ParsedTime> {
+    let scene = Resolver { phrase, now, today: now.date_naive(), direction };
     scene.check_pieces()?;
     match phrase.shift {
-        Some(shift) if shift.way != Way::FromDay && !phrase.names_time() => scene.counted_from_now(shift),
+        Some(shift) if shift.way != ShiftKind::FromDay && !phrase.names_time() => scene.counted_from_now(shift),
         _ => scene.on_the_calendar(),
     }
 }
 
 /// A moment that the text fixes, if it lies the way that the caller looks.
-pub fn exactly(at: DateTime<Tz>, now: DateTime<Tz>, outlook: Outlook) -> Result<When> {
-    let (side, hint) = match outlook {
-        Outlook::Ahead if at <= now => ("is not in the future", "give a later time, such as \"in 5 minutes\""),
-        Outlook::Back if at > now => ("is in the future", "give an earlier time, such as \"2 hours ago\""),
-        _ => return Ok(When { at, has_clock_time: true }),
+pub fn exactly(at: DateTime<Tz>, now: DateTime<Tz>, direction: TimeDirection) -> Result<ParsedTime> {
+    let (side, hint) = match direction {
+        TimeDirection::Ahead if at <= now => ("is not in the future", "give a later time, such as \"in 5 minutes\""),
+        TimeDirection::Back if at > now => ("is in the future", "give an earlier time, such as \"2 hours ago\""),
+        _ => return Ok(ParsedTime { at, has_clock_time: true }),
     };
-    Err(refusal(format!("{} {side}; it is now {}", at.format("%F %R"), now.format("%F %R %Z"))).hint(hint))
+    Err(invalid_time(format!("{} {side}; it is now {}", at.format("%F %R"), now.format("%F %R %Z"))).hint(hint))
 }
 
-struct Scene<'a> {
-    phrase: &'a Phrase,
+struct Resolver<'a> {
+    phrase: &'a TimePhrase,
     now: DateTime<Tz>,
     today: NaiveDate,
-    outlook: Outlook,
+    direction: TimeDirection,
 }
 
 /// Dates of which the nearest is meant.
@@ -51,31 +51,33 @@ impl Dates {
     }
 }
 
-impl Scene<'_> {
+impl Resolver<'_> {
     fn check_pieces(&self) -> Result<()> {
         let phrase = self.phrase;
         let shift_fits = phrase.shift.is_none_or(|Shift { span, way }| {
             let whole_days = span.elapsed == 0 && !span.is_elapsed();
-            phrase.names_day() == (way == Way::FromDay) && (whole_days || !phrase.names_day() && !phrase.names_time())
+            phrase.names_day() == (way == ShiftKind::FromDay)
+                && (whole_days || !phrase.names_day() && !phrase.names_time())
         });
         let same_time_fits =
             !phrase.keeps_time || !phrase.names_time() && (phrase.names_day() || phrase.shift.is_some());
         if !shift_fits || !same_time_fits {
-            Err(refusal("its parts do not add up to one time"))
-        } else if phrase.is_bare_number && self.outlook == Outlook::Back {
-            Err(refusal("a number alone may be an hour or an amount").hint("say it like 2h, \"2 days ago\" or 2pm"))
-        } else if phrase.clock.is_some_and(|clock| clock.may_be_range) && self.outlook == Outlook::Either {
-            Err(refusal("that may be one time or a start and an end").hint("give one time, such as 5:55pm"))
+            Err(invalid_time("its parts do not add up to one time"))
+        } else if phrase.is_bare_number && self.direction == TimeDirection::Back {
+            Err(invalid_time("a number alone may be an hour or an amount")
+                .hint("say it like 2h, \"2 days ago\" or 2pm"))
+        } else if phrase.clock.is_some_and(|clock| clock.may_be_range) && self.direction == TimeDirection::Either {
+            Err(invalid_time("that may be one time or a start and an end").hint("give one time, such as 5:55pm"))
         } else {
             Ok(())
         }
     }
 
-    fn goes_back(&self, way: Way) -> bool {
-        way == Way::Earlier || way == Way::Unsaid && self.outlook == Outlook::Back
+    fn goes_back(&self, way: ShiftKind) -> bool {
+        way == ShiftKind::Earlier || way == ShiftKind::Unsaid && self.direction == TimeDirection::Back
     }
 
-    fn counted_from_now(&self, Shift { span, way }: Shift) -> Result<When> {
+    fn counted_from_now(&self, Shift { span, way }: Shift) -> Result<ParsedTime> {
         let back = self.goes_back(way);
         let start = if span.is_elapsed() {
             self.now
@@ -83,11 +85,11 @@ impl Scene<'_> {
             at_wall_time(self.now.timezone(), moved(self.today, span, back).and_time(self.now.time()))
         };
         let elapsed = TimeDelta::seconds(span.elapsed.into());
-        let when = exactly(if back { start - elapsed } else { start + elapsed }, self.now, self.outlook)?;
-        Ok(When { has_clock_time: span.elapsed > 0 || span.is_elapsed() || self.phrase.keeps_time, ..when })
+        let when = exactly(if back { start - elapsed } else { start + elapsed }, self.now, self.direction)?;
+        Ok(ParsedTime { has_clock_time: span.elapsed > 0 || span.is_elapsed() || self.phrase.keeps_time, ..when })
     }
 
-    fn on_the_calendar(&self) -> Result<When> {
+    fn on_the_calendar(&self) -> Result<ParsedTime> {
         let phrase = self.phrase;
         let (times, doubt_of_time) = self.times()?;
         let (days, doubt_of_day) = self.days(&times);
@@ -103,28 +105,28 @@ impl Scene<'_> {
         if let Some(why) = doubt {
             return Err(self.offer(why, &readings));
         }
-        let at = *readings.first().ok_or_else(|| refusal("there is no such date"))?;
+        let at = *readings.first().ok_or_else(|| invalid_time("there is no such date"))?;
         self.check_weekday(at, &days, &times)?;
         self.check_repeated_hour(at, &times)?;
-        let when = exactly(at, self.now, self.outlook)?;
-        Ok(When { has_clock_time: phrase.names_time() || phrase.keeps_time, ..when })
+        let when = exactly(at, self.now, self.direction)?;
+        Ok(ParsedTime { has_clock_time: phrase.names_time() || phrase.keeps_time, ..when })
     }
 
     /// The times of day that may be meant, and why they cannot be chosen between, if so.
     fn times(&self) -> Result<(Vec<TimeDelta>, Option<&'static str>)> {
-        let Phrase { clock, part, day, .. } = *self.phrase;
+        let TimePhrase { clock, part, day, .. } = *self.phrase;
         let has_day = self.phrase.names_day() || self.phrase.shift.is_some();
         if self.phrase.keeps_time {
             return Ok((vec![self.now.time() - NaiveTime::MIN], None));
         }
-        if clock.is_none() && self.outlook == Outlook::Back {
-            return Ok((vec![part.map_or(TimeDelta::zero(), Part::start)], None));
+        if clock.is_none() && self.direction == TimeDirection::Back {
+            return Ok((vec![part.map_or(TimeDelta::zero(), DayPart::start)], None));
         }
         let times = times_of_day(clock, part)?;
         if has_day && part.is_none() && clock.is_some_and(|clock| clock.is_midnight) {
             let (start, end) = (times[0], times[0] + TimeDelta::days(1));
-            return Ok(match (day, self.outlook) {
-                (Some(Day::FromToday(0)), Outlook::Back) => (vec![start], None),
+            return Ok(match (day, self.direction) {
+                (Some(Day::FromToday(0)), TimeDirection::Back) => (vec![start], None),
                 (Some(Day::FromToday(0)), _) => (vec![end], None),
                 _ => (vec![start, end], Some(START_OR_END)),
             });
@@ -160,18 +162,20 @@ impl Scene<'_> {
         (days.into_iter().filter_map(shifted).collect(), doubt)
     }
 
-    fn weekdays(&self, which: Which, weekday: Weekday) -> (Vec<Dates>, Option<&'static str>) {
+    fn weekdays(&self, which: WeekQualifier, weekday: Weekday) -> (Vec<Dates>, Option<&'static str>) {
         let week = TimeDelta::weeks(1);
         let latest = self.today - TimeDelta::days(self.today.weekday().days_since(weekday).into());
         let (coming, past) = (latest + week, if latest == self.today { latest - week } else { latest });
         let either = |a, b| (vec![Dates::one(a), Dates::one(b)], Some("people mean different weeks by that"));
         let dates = match which {
-            Which::Next => return either(coming, coming + week),
-            Which::Last if past.iso_week() == self.today.iso_week() => return either(past - week, past),
-            Which::Last => Dates::one(past),
-            Which::Coming => Dates::one(coming),
-            Which::This if latest == self.today => Dates::one(latest),
-            Which::This | Which::Nearest => Dates { all: vec![latest - week, latest, coming], fixed: false },
+            WeekQualifier::Next => return either(coming, coming + week),
+            WeekQualifier::Last if past.iso_week() == self.today.iso_week() => return either(past - week, past),
+            WeekQualifier::Last => Dates::one(past),
+            WeekQualifier::Coming => Dates::one(coming),
+            WeekQualifier::This if latest == self.today => Dates::one(latest),
+            WeekQualifier::This | WeekQualifier::Nearest => {
+                Dates { all: vec![latest - week, latest, coming], fixed: false }
+            }
         };
         (vec![dates], None)
     }
@@ -183,10 +187,11 @@ impl Scene<'_> {
     fn nearest(&self, dates: &Dates, times: &[TimeDelta]) -> Option<DateTime<Tz>> {
         let moments = dates.all.iter().flat_map(|date| times.iter().map(|time| self.at(*date, *time)));
         // An event on today's date is not one for next year.
-        let today_counts = self.outlook == Outlook::Either && self.phrase.day.is_some() && self.phrase.part.is_none();
-        match self.outlook {
+        let today_counts =
+            self.direction == TimeDirection::Either && self.phrase.day.is_some() && self.phrase.part.is_none();
+        match self.direction {
             _ if dates.fixed => moments.min(),
-            Outlook::Back => moments.filter(|at| *at <= self.now).max(),
+            TimeDirection::Back => moments.filter(|at| *at <= self.now).max(),
             _ => moments.filter(|at| *at > self.now || today_counts && at.date_naive() == self.today).min(),
         }
     }
@@ -207,23 +212,24 @@ impl Scene<'_> {
 
     /// Between the two passes of a repeated time, "the first" and "the next" disagree.
     fn check_repeated_hour(&self, at: DateTime<Tz>, times: &[TimeDelta]) -> Result<()> {
-        if self.outlook == Outlook::Back || self.phrase.names_day() || self.phrase.shift.is_some() {
+        if self.direction == TimeDirection::Back || self.phrase.names_day() || self.phrase.shift.is_some() {
             return Ok(());
         }
         let walls = times.iter().map(|time| self.today.and_time(NaiveTime::MIN + *time));
         let mut second_passes = walls.filter_map(|wall| self.now.timezone().from_local_datetime(&wall).latest());
         match second_passes.find(|again| self.now < *again && *again < at) {
-            Some(again) => {
-                Err(choice("the clocks go back, so that time comes again", [again, at].map(|at| at.to_rfc3339())))
-            }
+            Some(again) => Err(ambiguous_time(
+                "the clocks go back, so that time comes again",
+                [again, at].map(|at| at.to_rfc3339()),
+            )),
             None => Ok(()),
         }
     }
 
     fn offer(&self, why: &str, readings: &[DateTime<Tz>]) -> Error {
         let format = if self.phrase.names_time() || self.phrase.keeps_time { "%a %F %R" } else { "%a %F" };
-        let possible = readings.iter().filter(|at| exactly(**at, self.now, self.outlook).is_ok());
-        choice(why, possible.map(|at| at.format(format).to_string()))
+        let possible = readings.iter().filter(|at| exactly(**at, self.now, self.direction).is_ok());
+        ambiguous_time(why, possible.map(|at| at.format(format).to_string()))
     }
 }
 

@@ -3,21 +3,22 @@
 use chrono::{NaiveDate, NaiveTime};
 use kit::Result;
 
-use super::errors::choice;
-use super::moment::Outlook;
+use super::errors::ambiguous_time;
+use super::moment::TimeDirection;
 use crate::numbers::digits;
 use crate::vocabulary::times as terms;
 
 /// Refuses a text that is such a figure and nothing else.
-pub fn check(text: &str, outlook: Outlook) -> Result<()> {
+pub fn check(text: &str, direction: TimeDirection) -> Result<()> {
     let text = text.trim().trim_end_matches('.').to_lowercase();
     // Looking back, `15h` is the usual way to give a length of time.
-    if let Some(figure) = text.strip_suffix(terms::HOURS_SUFFIX).map(str::trim_end).filter(|_| outlook != Outlook::Back)
+    if let Some(figure) =
+        text.strip_suffix(terms::HOURS_SUFFIX).map(str::trim_end).filter(|_| direction != TimeDirection::Back)
         && let Some(hour) = digits::<u32>(figure)
         && ((13..24).contains(&hour) || figure.len() == 2 && figure.starts_with('0'))
     {
         let readings = [format!("at {hour:02}:00"), format!("in {hour} hours")];
-        return Err(choice("that may be a time of day or a length of time", readings));
+        return Err(ambiguous_time("that may be a time of day or a length of time", readings));
     }
     if let Some((first, second)) = text.split_once('.').filter(|(_, second)| second.len() == 2)
         && let Some((a, b)) = digits::<u32>(first).zip(digits::<u32>(second))
@@ -29,7 +30,7 @@ pub fn check(text: &str, outlook: Outlook) -> Result<()> {
         readings.extend(dates.map(|date| date.format("%B %-d").to_string()));
         readings.dedup();
         if readings.len() > 1 {
-            return Err(choice("that may be a time of day or a date", readings));
+            return Err(ambiguous_time("that may be a time of day or a date", readings));
         }
     }
     Ok(())
@@ -46,13 +47,13 @@ mod tests {
     fn a_figure_with_two_meanings_is_refused_with_readings_that_parse() {
         let now = chrono_tz::Europe::Berlin.with_ymd_and_hms(2027, 6, 9, 14, 20, 0).unwrap();
         for text in ["15h", "20 H", "08h", "4.22", "22.04", "5.06"] {
-            let readings = parse(text, now, Outlook::Ahead).unwrap_err().candidates;
+            let readings = parse(text, now, TimeDirection::Ahead).unwrap_err().candidates;
             assert!(readings.len() > 1, "{text}");
-            assert!(readings.iter().all(|reading| parse(reading, now, Outlook::Ahead).is_ok()), "{readings:?}");
+            assert!(readings.iter().all(|reading| parse(reading, now, TimeDirection::Ahead).is_ok()), "{readings:?}");
         }
         for text in ["2h", "24h", "in 15h", "15 hours", "17.30", "9.00", "at 4.22", "4.22pm", "tomorrow 17.05"] {
-            assert!(parse(text, now, Outlook::Ahead).is_ok(), "{text}");
+            assert!(parse(text, now, TimeDirection::Ahead).is_ok(), "{text}");
         }
-        assert!(parse("15h", now, Outlook::Back).is_ok());
+        assert!(parse("15h", now, TimeDirection::Back).is_ok());
     }
 }

@@ -1,12 +1,12 @@
 //! Lengths of time: "1h30m", "two and a half hours", "a fortnight".
 
 use super::meanings::Unit;
-use super::words::Words;
+use super::words::WordCursor;
 use crate::vocabulary::{look_up, times as terms};
 
 const DAY: u32 = 86_400;
 
-/// A length of time. Months and days count on the calendar, seconds on a stopwatch.
+/// A length of time. Months and days are counted on the calendar. Seconds are elapsed time.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Span {
     /// Calendar months.
@@ -19,7 +19,7 @@ pub struct Span {
 
 impl Span {
     /// Amounts with their units, the largest unit first.
-    pub(super) fn read(words: &mut Words) -> Option<Self> {
+    pub(super) fn read(words: &mut WordCursor) -> Option<Self> {
         words.attempt(|words| {
             let (amount, mut last) = term(words)?;
             let mut span = Self::default().plus(amount, last)?;
@@ -34,7 +34,7 @@ impl Span {
     }
 
     /// As [`Self::read`], where hours may end in bare minutes ("in 1h30"). On its own, "17h30" is a time of day.
-    pub(super) fn read_loosely(words: &mut Words) -> Option<Self> {
+    pub(super) fn read_with_bare_minutes(words: &mut WordCursor) -> Option<Self> {
         let mut span = Self::read(words)?;
         if span.elapsed > 0 && span.elapsed % 3600 == 0 {
             let minutes = words.attempt(|words| words.number().filter(|n| (10..60).contains(n) && words.is_done()));
@@ -44,7 +44,7 @@ impl Span {
     }
 
     /// A unit with no amount, as in "every hour", taken `times` times.
-    pub(super) fn read_unit(words: &mut Words, times: f64) -> Option<Self> {
+    pub(super) fn read_unit(words: &mut WordCursor, times: f64) -> Option<Self> {
         let unit = words.take(unit_named)?;
         Self::default().plus(times + if words.eat(terms::AND_A_HALF) { 0.5 } else { 0.0 }, unit)
     }
@@ -82,13 +82,13 @@ fn unit_named(word: &str) -> Option<Unit> {
 }
 
 /// One amount with its unit. A fraction may stand before the unit or after it.
-fn term(words: &mut Words) -> Option<(f64, Unit)> {
+fn term(words: &mut WordCursor) -> Option<(f64, Unit)> {
     if let Some(share) = fraction(words) {
         words.eat(terms::OF);
         words.eat(terms::ONE);
         return Some((share, words.take(unit_named)?));
     }
-    let and_fraction = |words: &mut Words| {
+    let and_fraction = |words: &mut WordCursor| {
         let joined = words.eat(terms::AND) || !words.peek().starts_with(char::is_alphabetic);
         fraction(words).filter(|_| joined)
     };
@@ -96,26 +96,26 @@ fn term(words: &mut Words) -> Option<(f64, Unit)> {
     let before = words.attempt(and_fraction);
     let unit = words.take(unit_named)?;
     // In "a day and half an hour" the half belongs to the next unit.
-    let after = |words: &mut Words| and_fraction(words).filter(|_| !names_unit(*words));
+    let after = |words: &mut WordCursor| and_fraction(words).filter(|_| !names_unit(*words));
     Some((whole + before.or_else(|| words.attempt(after)).unwrap_or(0.0), unit))
 }
 
-fn names_unit(mut words: Words) -> bool {
+fn names_unit(mut words: WordCursor) -> bool {
     words.eat(terms::OF) || words.eat(terms::ONE) || words.take(unit_named).is_some()
 }
 
-fn amount(words: &mut Words) -> Option<f64> {
+fn amount(words: &mut WordCursor) -> Option<f64> {
     if words.eat(terms::A_COUPLE) {
         return Some(2.0);
     }
     let decimal = |word: &str| word.starts_with(|c: char| c.is_ascii_digit()).then(|| word.parse().ok())?;
     words.take(decimal).or_else(|| {
-        let number = words.number().or_else(|| words.need(terms::ONE).map(|()| 1))?;
+        let number = words.number().or_else(|| words.require(terms::ONE).map(|()| 1))?;
         let hundreds = words.eat(terms::HUNDRED);
         Some(f64::from(if hundreds { number * 100 + words.number().unwrap_or(0) } else { number }))
     })
 }
 
-fn fraction(words: &mut Words) -> Option<f64> {
+fn fraction(words: &mut WordCursor) -> Option<f64> {
     words.one_of(terms::FRACTIONS)
 }

@@ -3,11 +3,11 @@
 use chrono::WeekdaySet;
 use kit::Result;
 
-use super::errors::{quoting, refusal};
+use super::errors::{about_text, invalid_time};
 use super::meanings::SunEvent;
 use super::repeat::{is_repeat, read_weekdays};
 use super::span::Span;
-use super::words::{self, Words};
+use super::words::{self, WordCursor};
 use crate::vocabulary::times as terms;
 
 const LONGEST_OFFSET: u64 = 12 * 3600;
@@ -33,11 +33,11 @@ impl SunTime {
     /// Reads the whole of `text`.
     pub fn parse(text: &str) -> Result<Self> {
         let hint = "say it like sunset, sunrise+15m or \"weekdays 30 minutes before sunset\"";
-        words::read(text, read).map_err(|error| quoting(text, error.hint(hint)))
+        words::read(text, read).map_err(|error| about_text(text, error.hint(hint)))
     }
 }
 
-fn read(words: &mut Words) -> Result<SunTime> {
+fn read(words: &mut WordCursor) -> Result<SunTime> {
     let repeats = is_repeat(words);
     let days_before = words.attempt(days);
     let (event, sign, span) = words.attempt(event_and_offset).ok_or_else(|| words.not_understood())?;
@@ -46,15 +46,15 @@ fn read(words: &mut Words) -> Result<SunTime> {
         return Err(words.not_understood());
     }
     if on.len() == 1 && !repeats {
-        return Err(refusal("a time by the sun repeats, so its day needs \"every\" before it"));
+        return Err(invalid_time("a time by the sun repeats, so its day needs \"every\" before it"));
     }
     let seconds = span.seconds().filter(|seconds| *seconds <= LONGEST_OFFSET);
-    let offset_seconds = sign * seconds.ok_or_else(|| refusal("the offset is at most 12 hours"))? as i32;
+    let offset_seconds = sign * seconds.ok_or_else(|| invalid_time("the offset is at most 12 hours"))? as i32;
     Ok(SunTime { event, offset_seconds, weekdays: on })
 }
 
 /// Empty for every day.
-fn days(words: &mut Words) -> Option<WeekdaySet> {
+fn days(words: &mut WordCursor) -> Option<WeekdaySet> {
     if words.eat(terms::EVERY_DAY) {
         return Some(WeekdaySet::EMPTY);
     }
@@ -62,7 +62,7 @@ fn days(words: &mut Words) -> Option<WeekdaySet> {
     read_weekdays(words).or(every.then_some(WeekdaySet::EMPTY))
 }
 
-fn event_and_offset(words: &mut Words) -> Option<(SunEvent, i32, Span)> {
+fn event_and_offset(words: &mut WordCursor) -> Option<(SunEvent, i32, Span)> {
     words.eat(terms::AT);
     if let Some(span) = Span::read(words) {
         let sign = words.one_of(terms::OFFSET_BEFORE_SUN)?;
@@ -70,7 +70,7 @@ fn event_and_offset(words: &mut Words) -> Option<(SunEvent, i32, Span)> {
     }
     let event = words.one_of(terms::SUN_EVENTS)?;
     match words.one_of(terms::OFFSET_AFTER_SUN) {
-        Some(sign) => Some((event, sign, Span::read_loosely(words)?)),
+        Some(sign) => Some((event, sign, Span::read_with_bare_minutes(words)?)),
         None => Some((event, 0, Span::default())),
     }
 }

@@ -6,7 +6,7 @@ use kit::Kind;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::Outlook::{Ahead, Back, Either};
+use super::TimeDirection::{Ahead, Back, Either};
 use super::*;
 
 const REFUSED: &str = "refused";
@@ -20,11 +20,11 @@ fn wednesday() -> DateTime<Tz> {
 }
 
 /// Each case gives the end of the expected time, so that most can leave out the year.
-fn check(now: DateTime<Tz>, outlook: Outlook, cases: &[(&str, &str)]) {
+fn check(now: DateTime<Tz>, direction: TimeDirection, cases: &[(&str, &str)]) {
     let misses: Vec<_> = cases
         .iter()
         .filter_map(|(text, expected)| {
-            let got = parse(text, now, outlook).map(|when| when.at.format("%F %R").to_string());
+            let got = parse(text, now, direction).map(|when| when.at.format("%F %R").to_string());
             let right = match &got {
                 Ok(got) => got.strip_suffix(expected).is_some_and(|year| year.is_empty() || year == "2027-"),
                 Err(error) => *expected == REFUSED && error.kind == Kind::Usage,
@@ -262,17 +262,17 @@ proptest! {
 
     #[test]
     fn answers_lie_the_right_way_and_can_be_typed_back(text in word_salad(), now in any_now()) {
-        for outlook in [Ahead, Back, Either] {
-            match parse(&text, now, outlook) {
-                Ok(When { at, .. }) => {
-                    prop_assert!(outlook == Either || (at > now) == (outlook == Ahead));
+        for direction in [Ahead, Back, Either] {
+            match parse(&text, now, direction) {
+                Ok(ParsedTime { at, .. }) => {
+                    prop_assert!(direction == Either || (at > now) == (direction == Ahead));
                     // RFC 3339 cannot write the offsets with seconds that zones once had.
                     if at.timestamp() > 100_000_000 {
-                        prop_assert_eq!(parse(&at.to_rfc3339(), now, outlook).map(|when| when.at), Ok(at));
+                        prop_assert_eq!(parse(&at.to_rfc3339(), now, direction).map(|when| when.at), Ok(at));
                     }
                 }
                 Err(error) => for reading in error.candidates {
-                    prop_assert!(parse(&reading, now, outlook).is_ok(), "{}", reading);
+                    prop_assert!(parse(&reading, now, direction).is_ok(), "{}", reading);
                 },
             }
         }

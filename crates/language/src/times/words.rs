@@ -3,7 +3,7 @@
 use chrono::Weekday;
 use kit::{Error, Result};
 
-use super::errors::refusal;
+use super::errors::invalid_time;
 use crate::numbers::{self, digits};
 use crate::vocabulary::numbers::ORDINAL_ENDINGS;
 use crate::vocabulary::{look_up, times as terms};
@@ -11,15 +11,15 @@ use crate::vocabulary::{look_up, times as terms};
 const LONGEST_TEXT: usize = 200;
 
 /// Runs `reader` on the words of `text`.
-pub fn read<T>(text: &str, reader: impl FnOnce(&mut Words) -> Result<T>) -> Result<T> {
+pub fn read<T>(text: &str, reader: impl FnOnce(&mut WordCursor) -> Result<T>) -> Result<T> {
     if text.trim().len() > LONGEST_TEXT {
-        return Err(refusal(format!("a time has at most {LONGEST_TEXT} characters")));
+        return Err(invalid_time(format!("a time has at most {LONGEST_TEXT} characters")));
     }
     let mut plain = text.to_lowercase().replace(['\'', '’', '‘', '\u{feff}'], "");
     for (dotted, undotted) in terms::DOTTED_ABBREVIATIONS {
         plain = plain.replace(dotted, undotted);
     }
-    reader(&mut Words(&split(plain.trim_end().trim_end_matches(['.', '!', '?']))))
+    reader(&mut WordCursor(&split(plain.trim_end().trim_end_matches(['.', '!', '?']))))
 }
 
 /// Runs of letters, runs of digits with the marks inside them (`17:30`, `1.5`, `3/4`), and single other signs.
@@ -71,9 +71,9 @@ pub fn weekday_named(word: &str) -> Option<Weekday> {
 
 /// The words that are still to be read. Whatever fails to read something leaves them as they were.
 #[derive(Debug, Clone, Copy)]
-pub struct Words<'a>(&'a [&'a str]);
+pub struct WordCursor<'a>(&'a [&'a str]);
 
-impl<'a> Words<'a> {
+impl<'a> WordCursor<'a> {
     pub fn is_done(&self) -> bool {
         self.0.is_empty()
     }
@@ -92,7 +92,7 @@ impl<'a> Words<'a> {
     }
 
     /// Lets the first of `readers` that succeeds add to `value`. Those that fail leave no trace.
-    pub fn add_to<T: Copy>(&mut self, value: &mut T, readers: &[fn(&mut T, &mut Words) -> Option<()>]) -> bool {
+    pub fn add_to<T: Copy>(&mut self, value: &mut T, readers: &[fn(&mut T, &mut WordCursor) -> Option<()>]) -> bool {
         readers.iter().any(|reader| {
             let mut more = *value;
             self.attempt(|words| reader(&mut more, words)).map(|()| *value = more).is_some()
@@ -113,21 +113,21 @@ impl<'a> Words<'a> {
     }
 
     /// Takes the first of `choices` that comes next. A choice may be several words.
-    pub fn need(&mut self, choices: &[&str]) -> Option<()> {
+    pub fn require(&mut self, choices: &[&str]) -> Option<()> {
         let whole = |words: &mut Self, choice: &str| {
             choice.split(' ').try_for_each(|wanted| words.take(|word| (word == wanted).then_some(())))
         };
         choices.iter().find_map(|choice| self.attempt(|words| whole(words, choice)))
     }
 
-    /// [`Self::need`] for words that may be absent.
+    /// [`Self::require`] for words that may be absent.
     pub fn eat(&mut self, choices: &[&str]) -> bool {
-        self.need(choices).is_some()
+        self.require(choices).is_some()
     }
 
     /// The value beside the first of the choices in `table` that comes next.
     pub fn one_of<T: Copy>(&mut self, table: &[(&[&str], T)]) -> Option<T> {
-        table.iter().find_map(|(choices, value)| self.need(choices).map(|()| *value))
+        table.iter().find_map(|(choices, value)| self.require(choices).map(|()| *value))
     }
 
     /// A whole number in digits, or one below 100 in words.
@@ -143,7 +143,7 @@ impl<'a> Words<'a> {
     pub fn ordinal(&mut self) -> Option<u32> {
         self.attempt(|words| {
             if let Some(number) = words.take(digits) {
-                return words.need(ORDINAL_ENDINGS).map(|()| number);
+                return words.require(ORDINAL_ENDINGS).map(|()| number);
             }
             let tens = words.take(numbers::tens).unwrap_or(0);
             let rest = words.take(numbers::ordinal)?;
@@ -154,8 +154,8 @@ impl<'a> Words<'a> {
     /// The refusal for a text that cannot be read on from here.
     pub fn not_understood(&self) -> Error {
         match kit::text::printable(&self.0.join(" ")) {
-            rest if rest.is_empty() => refusal("a time is missing"),
-            rest => refusal(format!("cannot read \"{rest}\" as part of a time")),
+            rest if rest.is_empty() => invalid_time("a time is missing"),
+            rest => invalid_time(format!("cannot read \"{rest}\" as part of a time")),
         }
     }
 }

@@ -3,7 +3,7 @@
 use chrono::{Weekday, WeekdaySet};
 
 use super::Terms;
-use crate::times::meanings::{Part, SunEvent, Unit, WEEKEND, WORKING_DAYS, Way, Which};
+use crate::times::meanings::{DayPart, ShiftKind, SunEvent, Unit, WEEKEND, WORKING_DAYS, WeekQualifier};
 
 // Splitting a text
 
@@ -30,11 +30,11 @@ pub const NEAR_DAYS: &[(Terms, i64)] = &[
 
 /// What may stand before a weekday.
 #[rustfmt::skip]
-pub const WEEK_QUALIFIERS: &[(Terms, Which)] = &[
-    (&["this coming", "the coming", "coming"], Which::Coming),
-    (&["this"], Which::This),
-    (&["next"], Which::Next),
-    (&["last"], Which::Last),
+pub const WEEK_QUALIFIERS: &[(Terms, WeekQualifier)] = &[
+    (&["this coming", "the coming", "coming"], WeekQualifier::Coming),
+    (&["this"], WeekQualifier::This),
+    (&["next"], WeekQualifier::Next),
+    (&["last"], WeekQualifier::Last),
 ];
 
 /// The days of the week.
@@ -113,9 +113,9 @@ pub const LEADING_ZERO: Terms = &["oh", "o", "zero"];
 
 /// The parts of a day.
 #[rustfmt::skip]
-pub const DAY_PARTS: &[(Terms, Part)] = &[
-    (&["morning"], Part::Morning), (&["afternoon"], Part::Afternoon),
-    (&["evening"], Part::Evening), (&["night"], Part::Night),
+pub const DAY_PARTS: &[(Terms, DayPart)] = &[
+    (&["morning"], DayPart::Morning), (&["afternoon"], DayPart::Afternoon),
+    (&["evening"], DayPart::Evening), (&["night"], DayPart::Night),
 ];
 
 // Lengths of time
@@ -166,10 +166,10 @@ pub const HOURS_SUFFIX: &str = "h";
 
 /// What follows a length of time and says which way it goes.
 #[rustfmt::skip]
-pub const AFTER_SPAN: &[(Terms, Way)] = &[
-    (&["from now", "later"], Way::Later),
-    (&["ago"], Way::Earlier),
-    (&["from", "after", "on"], Way::FromDay),
+pub const AFTER_SPAN: &[(Terms, ShiftKind)] = &[
+    (&["from now", "later"], ShiftKind::Later),
+    (&["ago"], ShiftKind::Earlier),
+    (&["from", "after", "on"], ShiftKind::FromDay),
 ];
 
 /// The days that weeks count from without a "from", as in "a week tomorrow".

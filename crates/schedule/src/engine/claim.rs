@@ -1,4 +1,4 @@
-//! The right to work on one reminder or job, which a crash gives up by itself.
+//! A file lock on one reminder or job. The system releases it if the process crashes.
 
 use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
@@ -8,13 +8,13 @@ use kit::{Error, Result, store};
 pub(super) const FOLDER: &str = ".running";
 
 /// A lock on a file in `.running/`, held until this is dropped.
-pub(super) struct Claim {
+pub(super) struct WorkLock {
     path: PathBuf,
     _file: File,
 }
 
-impl Claim {
-    /// `None` if this or another engine holds it. Call it under the book's lock.
+impl WorkLock {
+    /// `None` if this or another engine holds it. Call it under the entry file's lock.
     pub fn take(data: &Path, key: u64) -> Result<Option<Self>> {
         // A full disk has no room for a new folder, but it does take an empty file.
         Self::at(data.join(FOLDER).join(format!("{key:016x}")))
@@ -40,7 +40,7 @@ impl Claim {
     }
 }
 
-impl Drop for Claim {
+impl Drop for WorkLock {
     fn drop(&mut self) {
         // One that stays behind is swept by the next engine to start.
         let _ = std::fs::remove_file(&self.path);

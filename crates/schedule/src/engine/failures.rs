@@ -3,10 +3,10 @@
 use chrono::{DateTime, TimeDelta, Utc};
 use kit::Result;
 
-use super::finished::Finished;
-use super::runner::contained;
+use super::finished::WorkerReport;
+use super::runner::catch_panic;
 use super::state::Engine;
-use crate::failure::Failures;
+use crate::failure::FailureLog;
 
 /// How long a failure waits for the jobs that are still running, so that those that fail together make one alert.
 const GATHERING: TimeDelta = TimeDelta::seconds(3);
@@ -14,9 +14,9 @@ const PAUSE_AFTER_TROUBLE: TimeDelta = TimeDelta::minutes(1);
 
 impl Engine {
     pub(super) fn save_failures(&mut self) -> Result<()> {
-        if !self.unsaved.is_empty() {
-            Failures::in_folder(&self.data).add(&self.unsaved)?;
-            self.unsaved.clear();
+        if !self.unsaved_failures.is_empty() {
+            FailureLog::in_folder(&self.data).add(&self.unsaved_failures)?;
+            self.unsaved_failures.clear();
         }
         Ok(())
     }
@@ -29,9 +29,11 @@ impl Engine {
         let is_working = self.running + self.speaking > 0 || self.has_backlog();
         let delay = if is_working { GATHERING } else { TimeDelta::zero() };
         if self.failures.earliest().is_some_and(|due| due + delay <= now) {
-            let failures = Failures::in_folder(&self.data);
+            let failures = FailureLog::in_folder(&self.data);
             (self.is_alerting, self.alerts_paused_until) = (true, Some(now + PAUSE_AFTER_TROUBLE));
-            self.spawn(move |runner| Finished::Alert(failures.notify(now, |text| contained(|| runner.alert(text)))));
+            self.spawn(move |runner| {
+                WorkerReport::Alert(failures.notify(now, |text| catch_panic(|| runner.alert(text))))
+            });
         }
         Ok(())
     }

@@ -16,5 +16,5 @@ mod state;
 mod tests;
 mod timetable;
 
-pub use runner::{Attempt, RunError, Runner};
+pub use runner::{Executor, JobAttempt, RunError};
 pub use state::{Engine, EngineEvent};

@@ -8,15 +8,15 @@ use chrono_tz::Tz;
 use kit::text::count;
 use kit::{Error, Kind, Result};
 
-use super::claim::Claim;
-use super::finished::{Delivery, Finished};
-use super::limits::{AT_ONCE, SOON};
-use super::runner::{Runner, contained};
+use super::claim::WorkLock;
+use super::finished::{FinishedDelivery, WorkerReport};
+use super::limits::{MAX_CONCURRENT, RECHECK_DELAY};
+use super::runner::{Executor, catch_panic};
 use super::state::{Engine, EngineEvent};
-use super::timetable::Then;
+use super::timetable::NextStep;
 use crate::entries::Entries;
-use crate::failure::{Failure, Source};
-use crate::history::{Record, Status};
+use crate::failure::{Failure, FailureSource};
+use crate::history::{RunRecord, RunStatus};
 use crate::reminder::{DeliveryOutcome, Reminder};
 
 /// A reminder that is being tried again is late only once people would notice.
@@ -43,50 +43,56 @@ impl Engine {
         };
         let wake =
             |reminder: &Reminder| zone_of(reminder).map_or(Ok(Some(now + ZONE_RETRY)), |zone| reminder.wake(zone));
-        self.news.extend(self.reminders.refresh(wake)?.into_iter().map(EngineEvent::Trouble));
+        self.events.extend(self.reminders.refresh(wake)?.into_iter().map(EngineEvent::Trouble));
 
-        let free = AT_ONCE - self.speaking;
+        let free = MAX_CONCURRENT - self.speaking;
         self.has_waiting_reminders = free == 0 && self.reminders.earliest().is_some_and(|due| due <= now);
         if free == 0 {
             return Ok(());
         }
         let mut starting = Vec::new();
-        let attend = |entries: &mut Entries<Reminder>, at| {
+        let process_due = |entries: &mut Entries<Reminder>, at| {
             let reminder = entries.get(at)?;
             match wake(&reminder)? {
                 Some(wake) if wake <= now => {}
-                later => return Ok(Then::Wake(later)),
+                later => return Ok(NextStep::Wake(later)),
             }
             if reminder.fired {
-                return Ok(Then::Remove);
+                return Ok(NextStep::Remove);
             }
             if starting.len() == free {
                 self.has_waiting_reminders = true;
-                return Ok(Then::Wait);
+                return Ok(NextStep::Wait);
             }
-            let claim = Claim::take(&self.data, reminder.occurrence())?;
-            let Some(claim) = claim else { return Ok(Then::Wake(Some(now + SOON))) };
+            let claim = WorkLock::take(&self.data, reminder.occurrence())?;
+            let Some(claim) = claim else { return Ok(NextStep::Wake(Some(now + RECHECK_DELAY))) };
             starting.push((reminder.due(zone_of(&reminder)?)?, reminder, claim));
-            Ok(Then::Wake(None))
+            Ok(NextStep::Wake(None))
         };
         // What is due is spoken even if the file cannot be written.
-        let attended = self.reminders.attend(now, attend);
-        self.has_waiting_reminders &= attended.is_ok();
+        let processed = self.reminders.process_due(now, process_due);
+        self.has_waiting_reminders &= processed.is_ok();
 
         for (due, reminder, claim) in starting {
             let is_late = now - due.to_utc()
                 > if reminder.is_retried() { self.late_after.max(LATE_AFTER_RETRIES) } else { self.late_after };
             if spoken_mark(&self.data, &reminder).exists() {
-                self.deliveries.push(Delivery { reminder, due, is_late, attempt: DeliveryOutcome::Spoken, claim });
+                self.deliveries.push(FinishedDelivery {
+                    reminder,
+                    due,
+                    is_late,
+                    attempt: DeliveryOutcome::Spoken,
+                    claim,
+                });
                 continue;
             }
             self.speaking += 1;
             self.spawn(move |runner| {
                 let attempt = deliver(runner, &wording(&reminder, due, is_late, now), reminder.is_last_try(now));
-                Finished::Delivery(Box::new(Delivery { reminder, due, is_late, attempt, claim }))
+                WorkerReport::Delivery(Box::new(FinishedDelivery { reminder, due, is_late, attempt, claim }))
             });
         }
-        attended
+        processed
     }
 
     pub(super) fn record_deliveries(&mut self, now: DateTime<Utc>) -> Result<()> {
@@ -94,9 +100,11 @@ impl Engine {
             return Ok(());
         }
         let written = self.reminders.file.update(|entries| {
-            for Delivery { reminder: done, due, is_late, attempt, .. } in &self.deliveries {
+            for FinishedDelivery { reminder: done, due, is_late, attempt, .. } in &self.deliveries {
                 // One that was cancelled or snoozed meanwhile is not found, and stays so.
-                for (at, mut reminder) in entries.search(done.clue(), |other| other.occurrence() == done.occurrence()) {
+                for (at, mut reminder) in
+                    entries.search(done.search_text(), |other| other.occurrence() == done.occurrence())
+                {
                     reminder.record(attempt, *is_late, now, due.timezone());
                     entries.put(at, &reminder)?;
                 }
@@ -117,21 +125,27 @@ impl Engine {
             }
             return written;
         }
-        for Delivery { reminder, due, attempt, .. } in self.deliveries.drain(..) {
+        for FinishedDelivery { reminder, due, attempt, .. } in self.deliveries.drain(..) {
             // There is usually no mark.
             let _ = std::fs::remove_file(spoken_mark(&self.data, &reminder));
             if let DeliveryOutcome::Notified(error) | DeliveryOutcome::Failed(error) = &attempt {
                 let reason = format!("it could not be spoken: {error}");
-                self.unsaved.push(Failure::new(Source::Reminder, &reminder.id(), "reminder", &reason, now));
+                self.unsaved_failures.push(Failure::new(
+                    FailureSource::Reminder,
+                    &reminder.id(),
+                    "reminder",
+                    &reason,
+                    now,
+                ));
             }
             let (status, detail) = match attempt {
-                DeliveryOutcome::Spoken => (Status::Done, "spoken".to_owned()),
-                DeliveryOutcome::Again(error) => (Status::Failed, format!("to be tried again: {error}")),
-                DeliveryOutcome::Notified(error) => (Status::Done, format!("left as a notification: {error}")),
-                DeliveryOutcome::Failed(error) => (Status::Failed, error.message),
+                DeliveryOutcome::Spoken => (RunStatus::Done, "spoken".to_owned()),
+                DeliveryOutcome::Again(error) => (RunStatus::Failed, format!("to be tried again: {error}")),
+                DeliveryOutcome::Notified(error) => (RunStatus::Done, format!("left as a notification: {error}")),
+                DeliveryOutcome::Failed(error) => (RunStatus::Failed, error.message),
             };
             // What a reminder says is private, and this goes to a service's log.
-            self.news.push(EngineEvent::Ended(Record {
+            self.events.push(EngineEvent::Ended(RunRecord {
                 job: reminder.id(),
                 name: "reminder".into(),
                 due: due.to_utc(),
@@ -157,12 +171,12 @@ fn wording(reminder: &Reminder, due: DateTime<Tz>, is_late: bool, now: DateTime<
     }
 }
 
-fn deliver(runner: &dyn Runner, text: &str, is_last_try: bool) -> DeliveryOutcome {
-    match contained(|| runner.speak(text)) {
+fn deliver(runner: &dyn Executor, text: &str, is_last_try: bool) -> DeliveryOutcome {
+    match catch_panic(|| runner.speak(text)) {
         Ok(()) => DeliveryOutcome::Spoken,
         // Speech that left unanswered may have been heard, and is never sent twice.
         Err(error) if !is_last_try && error.kind != Kind::Unconfirmed => DeliveryOutcome::Again(error),
-        Err(error) => match contained(|| runner.notify(text)) {
+        Err(error) => match catch_panic(|| runner.notify(text)) {
             Ok(()) => DeliveryOutcome::Notified(error),
             Err(second) => DeliveryOutcome::Failed(Error {
                 message: format!("{error}; and no notification either: {second}"),

@@ -8,8 +8,8 @@ use kit::{Error, Kind, Result};
 
 use crate::job::{Checkpoint, Job};
 
-/// What the engine has others do. Each call has a thread of its own.
-pub trait Runner: Send + Sync {
+/// The actions that the engine needs from its host. The engine makes each call on a thread of its own.
+pub trait Executor: Send + Sync {
     /// Speaks a reminder.
     fn speak(&self, text: &str) -> Result<()>;
     /// Leaves a notification in place of speech that has failed.
@@ -17,7 +17,7 @@ pub trait Runner: Send + Sync {
     /// Tells the owner of failures. An error means that nothing was sent.
     fn alert(&self, text: &str) -> Result<()>;
     /// Runs a job and returns its output; `None` for a step of a fade that goes on.
-    fn run(&self, job: &Job, attempt: &Attempt) -> Result<Option<String>, Box<RunError>>;
+    fn run(&self, job: &Job, attempt: &JobAttempt) -> Result<Option<String>, Box<RunError>>;
     /// The zone for a reminder that another program wrote without one.
     fn zone(&self) -> Result<Tz>;
     /// A job's command line, without secrets.
@@ -28,7 +28,7 @@ pub trait Runner: Send + Sync {
 
 /// One try at an occurrence of a job.
 #[derive(Debug, Clone)]
-pub struct Attempt {
+pub struct JobAttempt {
     /// When the occurrence was due.
     pub due: DateTime<Utc>,
     /// Where an earlier try stopped; `None` for the first.
@@ -52,7 +52,7 @@ impl From<Error> for Box<RunError> {
     }
 }
 
-/// One job's bug must not take the others' engine down.
-pub(super) fn contained<T, E: From<Error>>(work: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
+/// Turns a panic into an error, so that a bug in one job does not stop the engine.
+pub(super) fn catch_panic<T, E: From<Error>>(work: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
     std::panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Kind::Failed.error("it crashed").into()))
 }

@@ -7,12 +7,12 @@ use std::time::Duration;
 use chrono::{DateTime, TimeDelta, Utc};
 use kit::{Error, Result};
 
-use super::finished::{Delivery, Ending, Finished, Run};
-use super::limits::AT_ONCE;
-use super::runner::Runner;
+use super::finished::{FinishedDelivery, FinishedRun, JobUpdate, WorkerReport};
+use super::limits::MAX_CONCURRENT;
+use super::runner::Executor;
 use super::timetable::Timetable;
 use crate::failure::Failure;
-use crate::history::Record;
+use crate::history::RunRecord;
 use crate::job::Job;
 use crate::reminder::Reminder;
 
@@ -20,7 +20,7 @@ use crate::reminder::Reminder;
 #[derive(Debug, Clone, PartialEq)]
 pub enum EngineEvent {
     /// An occurrence of a job or a reminder has ended.
-    Ended(Record),
+    Ended(RunRecord),
     /// A file or an entry cannot be read or written.
     Trouble(Error),
 }
@@ -28,21 +28,21 @@ pub enum EngineEvent {
 /// The engine for one data folder.
 pub struct Engine {
     pub(super) data: PathBuf,
-    pub(super) runner: Arc<dyn Runner>,
+    pub(super) runner: Arc<dyn Executor>,
     /// How long after its time a reminder is called late.
     pub(super) late_after: TimeDelta,
     pub(super) reminders: Timetable<Reminder>,
     pub(super) jobs: Timetable<Job>,
     pub(super) failures: Timetable<Failure>,
-    pub(super) report: mpsc::Sender<Finished>,
-    pub(super) reports: mpsc::Receiver<Finished>,
+    pub(super) report: mpsc::Sender<WorkerReport>,
+    pub(super) reports: mpsc::Receiver<WorkerReport>,
     /// Work that is done and not yet in the files. Its claims are held until it is.
-    pub(super) deliveries: Vec<Delivery>,
-    pub(super) runs: Vec<Run>,
+    pub(super) deliveries: Vec<FinishedDelivery>,
+    pub(super) runs: Vec<FinishedRun>,
     /// Endings that `jobs.json` has not taken yet, as on a full disk.
-    pub(super) unsettled: Vec<Ending>,
+    pub(super) unsaved_updates: Vec<JobUpdate>,
     /// Failures that `failures.json` has not taken yet.
-    pub(super) unsaved: Vec<Failure>,
+    pub(super) unsaved_failures: Vec<Failure>,
     pub(super) speaking: usize,
     pub(super) running: usize,
     pub(super) is_alerting: bool,
@@ -54,14 +54,14 @@ pub struct Engine {
     pub(super) has_waiting_reminders: bool,
     /// Since when due jobs have been waiting for a free thread. That wait does not make them missed.
     pub(super) jobs_waiting_since: Option<DateTime<Utc>>,
-    pub(super) news: Vec<EngineEvent>,
+    pub(super) events: Vec<EngineEvent>,
     pub(super) last_trouble: Option<Error>,
     pub(super) last_turn: Option<DateTime<Utc>>,
 }
 
 impl Engine {
     /// An engine that has not read anything yet.
-    pub fn new(data: &Path, runner: Arc<dyn Runner>, late_after: TimeDelta) -> Self {
+    pub fn new(data: &Path, runner: Arc<dyn Executor>, late_after: TimeDelta) -> Self {
         let (report, reports) = mpsc::channel();
         let (reminders, jobs) = (Timetable::new(data), Timetable::new(data));
         Self {
@@ -75,16 +75,16 @@ impl Engine {
             reports,
             deliveries: Vec::new(),
             runs: Vec::new(),
-            unsettled: Vec::new(),
+            unsaved_updates: Vec::new(),
             speaking: 0,
             running: 0,
-            unsaved: Vec::new(),
+            unsaved_failures: Vec::new(),
             is_alerting: false,
             alerts_paused_until: None,
             unrecorded_retry: None,
             has_waiting_reminders: false,
             jobs_waiting_since: None,
-            news: Vec::new(),
+            events: Vec::new(),
             last_trouble: Default::default(),
             last_turn: Default::default(),
         }
@@ -103,13 +103,13 @@ impl Engine {
         let outcomes =
             [self.record_deliveries(now), self.record_runs(now), self.save_failures(), self.start_alert(now)];
         outcomes.into_iter().for_each(|outcome| self.report_trouble(outcome));
-        std::mem::take(&mut self.news)
+        std::mem::take(&mut self.events)
     }
 
     /// When the next thing is due, as far as the files showed at the last turn.
     pub fn next_due(&self) -> Option<DateTime<Utc>> {
-        let reminder = self.reminders.earliest().filter(|_| self.speaking < AT_ONCE);
-        let job = self.jobs.earliest().filter(|_| self.running < AT_ONCE);
+        let reminder = self.reminders.earliest().filter(|_| self.speaking < MAX_CONCURRENT);
+        let job = self.jobs.earliest().filter(|_| self.running < MAX_CONCURRENT);
         reminder.into_iter().chain(job).min()
     }
 
@@ -128,28 +128,28 @@ impl Engine {
         let all: Vec<_> = self.reports.recv_timeout(time).into_iter().chain(self.reports.try_iter()).collect();
         for finished in all {
             match finished {
-                Finished::Delivery(delivery) => {
+                WorkerReport::Delivery(delivery) => {
                     self.speaking -= 1;
                     self.deliveries.push(*delivery);
                 }
-                Finished::Run(run) => {
+                WorkerReport::Run(run) => {
                     self.running -= 1;
                     self.runs.push(*run);
                 }
-                Finished::Alert(outcome) => self.end_alert(outcome),
+                WorkerReport::Alert(outcome) => self.end_alert(outcome),
             }
         }
     }
 
-    pub(super) fn spawn(&self, work: impl FnOnce(&dyn Runner) -> Finished + Send + 'static) {
+    pub(super) fn spawn(&self, work: impl FnOnce(&dyn Executor) -> WorkerReport + Send + 'static) {
         let (runner, report) = (self.runner.clone(), self.report.clone());
         std::thread::spawn(move || report.send(work(&*runner)).is_ok());
     }
 
-    /// A fault that lasts is reported once.
+    /// Reports an error, unless it is the same as the last one.
     pub(super) fn report_trouble(&mut self, outcome: Result<()>) {
         if let Some(error) = outcome.err().filter(|error| self.last_trouble.as_ref() != Some(error)) {
-            self.news.push(EngineEvent::Trouble(self.last_trouble.insert(error).clone()));
+            self.events.push(EngineEvent::Trouble(self.last_trouble.insert(error).clone()));
         }
     }
 }

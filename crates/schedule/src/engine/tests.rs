@@ -5,11 +5,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use chrono_tz::Europe::Berlin;
 
-use super::limits::AT_ONCE;
+use super::limits::MAX_CONCURRENT;
 use super::*;
 use crate::entries::EntryFile;
-use crate::failure::Failures;
-use crate::history::{History, Status};
+use crate::failure::FailureLog;
+use crate::history::{JobHistory, RunStatus};
 use crate::job::PAUSED_UNTIL;
 use crate::job::{Checkpoint, Job};
 use crate::recurrence::Recurrence;
@@ -32,7 +32,7 @@ struct Recorder {
     gate: Mutex<()>,
 }
 
-impl Runner for Recorder {
+impl Executor for Recorder {
     fn speak(&self, text: &str) -> Result<()> {
         self.done.lock().unwrap().push(text.into());
         self.cannot_speak.lock().unwrap().map_or(Ok(()), |kind| Err(kind.error("no speaker")))
@@ -51,7 +51,7 @@ impl Runner for Recorder {
         Ok(())
     }
 
-    fn run(&self, job: &Job, attempt: &Attempt) -> Result<Option<String>, Box<RunError>> {
+    fn run(&self, job: &Job, attempt: &JobAttempt) -> Result<Option<String>, Box<RunError>> {
         if self.is_house_down.load(Ordering::SeqCst) {
             let retry_from = Some(Checkpoint { time: attempt.due, steps_done: Vec::new() });
             return Err(Box::new(RunError {
@@ -98,7 +98,7 @@ impl World {
         Self { engine: Engine::new(data.path(), runner.clone(), TimeDelta::seconds(2)), data, runner }
     }
 
-    fn file<T: crate::entries::Entry>(&self) -> EntryFile<T> {
+    fn file<T: crate::entries::StoredEntry>(&self) -> EntryFile<T> {
         EntryFile::in_folder(self.data.path())
     }
 
@@ -121,8 +121,8 @@ impl World {
         self.file().read().unwrap().all().0.into_iter().map(|(_, reminder)| reminder).collect()
     }
 
-    fn history(&self) -> Vec<(Status, String)> {
-        History::in_folder(self.data.path()).newest_first().map(|record| (record.status, record.detail)).collect()
+    fn history(&self) -> Vec<(RunStatus, String)> {
+        JobHistory::in_folder(self.data.path()).newest_first().map(|record| (record.status, record.detail)).collect()
     }
 
     fn alerts(&self) -> Vec<String> {
@@ -205,7 +205,7 @@ fn after_a_week_away_a_reminder_is_late_and_a_device_action_is_skipped() {
     assert_eq!(world.at(at("2027-01-11T00:00")), ["Reminder, 6 days late: Pills"]);
     assert_eq!(
         world.history(),
-        [(Status::Skipped, "missed while nothing was running, like every run since Mon 4 Jan 07:00 CET".into())]
+        [(RunStatus::Skipped, "missed while nothing was running, like every run since Mon 4 Jan 07:00 CET".into())]
     );
     assert_eq!(walls(&world.live("2027-01-11T00:00", "2027-01-12T00:00")), ["11 07:00+01", "11 07:30+01"]);
     // Within the grace, it still runs.
@@ -260,7 +260,7 @@ fn paused_jobs_are_skipped_and_recorded() {
     };
     world.file().update(pause).unwrap();
     assert_eq!(walls(&world.live("2027-01-04T00:00", "2027-01-07T00:00")), ["06 21:00+01"]);
-    assert_eq!(world.history()[1], (Status::Skipped, "paused until Wed 6 Jan 09:00 CET".into()));
+    assert_eq!(world.history()[1], (RunStatus::Skipped, "paused until Wed 6 Jan 09:00 CET".into()));
 }
 
 #[test]
@@ -279,7 +279,7 @@ fn a_slow_job_delays_no_other_and_never_overlaps_itself_in_any_engine() {
         second.wait(Duration::from_secs(30));
     }
     assert_eq!(*runner.done.lock().unwrap(), ["slow"]);
-    assert!(world.history().contains(&(Status::Skipped, "its last run had not ended".into())));
+    assert!(world.history().contains(&(RunStatus::Skipped, "its last run had not ended".into())));
 }
 
 #[test]
@@ -355,7 +355,7 @@ fn a_leap_year_with_both_clock_changes_and_two_outages() {
     );
 
     let count = |status| world.history().iter().filter(|(own, _)| *own == status).count();
-    assert_eq!([count(Status::Done), count(Status::Skipped), world.history().len()], [351 + 50, 3, 404]);
+    assert_eq!([count(RunStatus::Done), count(RunStatus::Skipped), world.history().len()], [351 + 50, 3, 404]);
     assert_eq!(world.reminders().len(), 4);
     assert!(kit::store::list(&world.data.path().join(".running")).unwrap().is_empty());
 }
@@ -380,7 +380,7 @@ fn an_ending_that_the_file_did_not_take_is_not_lost() {
             world.engine = Engine::new(world.data.path(), runner.clone(), TimeDelta::seconds(2));
         }
         assert!(world.at(due).is_empty() && world.file::<Job>().read().unwrap().all().0.is_empty());
-        assert_eq!(world.history(), [(Status::Done, String::new())]);
+        assert_eq!(world.history(), [(RunStatus::Done, String::new())]);
     }
 }
 
@@ -395,7 +395,7 @@ fn a_run_that_sent_nothing_is_tried_again_even_by_another_engine() {
     assert_eq!(walls(&world.live("2027-01-04T23:05", "2027-01-05T12:00")), ["04 23:05+01"]);
     assert_eq!(
         world.history(),
-        [(Status::Done, String::new()), (Status::Failed, "to be tried again: no house".into())]
+        [(RunStatus::Done, String::new()), (RunStatus::Failed, "to be tried again: no house".into())]
     );
     assert!(world.alerts().is_empty());
 }
@@ -417,7 +417,7 @@ fn a_job_that_fails_every_minute_is_never_retried_and_makes_one_alert_in_six_hou
     world.schedule("jam", "2027-01-04T00:00", "* 0,6 * * *");
     world.live("2027-01-04T00:01", "2027-01-04T00:11");
     assert_eq!(world.alerts(), [r#"The job "jam" failed: jammed"#]);
-    assert_eq!(Failures::in_folder(world.data.path()).list().unwrap()[0].count, 10);
+    assert_eq!(FailureLog::in_folder(world.data.path()).list().unwrap()[0].count, 10);
     world.live("2027-01-04T06:00", "2027-01-04T06:05");
     assert_eq!(world.alerts().len(), 1);
 }
@@ -439,7 +439,7 @@ fn missed_jobs_and_unspoken_reminders_are_reported_without_the_reminders_text() 
 #[test]
 fn jobs_that_wait_for_a_thread_are_not_missed() {
     let mut world = World::new();
-    (0..AT_ONCE + 2).for_each(|_| world.schedule("slow", "2027-01-04T00:00", "0 7 * * *"));
+    (0..MAX_CONCURRENT + 2).for_each(|_| world.schedule("slow", "2027-01-04T00:00", "0 7 * * *"));
     let runner = world.runner.clone();
     let gate = runner.gate.lock().unwrap();
     for minute in 0..5 {
@@ -447,5 +447,5 @@ fn jobs_that_wait_for_a_thread_are_not_missed() {
         assert!(world.engine.has_backlog());
     }
     drop(gate);
-    assert_eq!(world.at(at("2027-01-04T07:05")).len(), AT_ONCE + 2);
+    assert_eq!(world.at(at("2027-01-04T07:05")).len(), MAX_CONCURRENT + 2);
 }

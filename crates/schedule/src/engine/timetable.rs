@@ -6,8 +6,8 @@ use std::path::Path;
 use chrono::{DateTime, Utc};
 use kit::{Error, Result};
 
-use super::limits::SOON;
-use crate::entries::{Entries, Entry, EntryFile};
+use super::limits::RECHECK_DELAY;
+use crate::entries::{Entries, EntryFile, StoredEntry};
 use crate::hash_of;
 
 pub(super) struct Timetable<T> {
@@ -18,8 +18,8 @@ pub(super) struct Timetable<T> {
     earliest: Option<DateTime<Utc>>,
 }
 
-/// What is to become of an entry that was due.
-pub(super) enum Then {
+/// What to do with an entry that was due.
+pub(super) enum NextStep {
     /// If its text stays the same, it is looked at again then, or never.
     Wake(Option<DateTime<Utc>>),
     /// It stays due, and keeps its place among the others.
@@ -27,7 +27,7 @@ pub(super) enum Then {
     Remove,
 }
 
-impl<T: Entry> Timetable<T> {
+impl<T: StoredEntry> Timetable<T> {
     pub fn new(data: &Path) -> Self {
         Self { file: EntryFile::in_folder(data), version: None, wakes: HashMap::new(), earliest: None }
     }
@@ -64,38 +64,38 @@ impl<T: Entry> Timetable<T> {
         self.wakes.clear();
     }
 
-    /// Hands the entries that are due to `attend`, under the book's lock and as they are in the file now. It
+    /// Hands the entries that are due to `process_due`, under the entry file's lock and as they are in the file now. It
     /// says what is to become of each.
-    pub fn attend(
+    pub fn process_due(
         &mut self,
         now: DateTime<Utc>,
-        mut attend: impl FnMut(&mut Entries<T>, usize) -> Result<Then>,
+        mut process_due: impl FnMut(&mut Entries<T>, usize) -> Result<NextStep>,
     ) -> Result<()> {
         if self.earliest.is_none_or(|earliest| earliest > now) {
             return Ok(());
         }
         let is_due = |wake: &Option<DateTime<Utc>>| wake.is_some_and(|wake| wake <= now);
-        let attended = self.file.update(|entries| {
+        let processed = self.file.update(|entries| {
             let hashes = entries.texts().map(|(at, text)| (at, hash_of(text)));
             let mut due: Vec<_> = hashes
                 .filter_map(|(at, hash)| Some((self.wakes.get(&hash).copied().filter(is_due)?, at, hash)))
                 .collect();
             due.sort_unstable();
-            let (mut attended, mut spent) = (Vec::new(), Vec::new());
+            let (mut processed, mut spent) = (Vec::new(), Vec::new());
             for (time, at, hash) in due {
-                match attend(entries, at)? {
-                    Then::Wake(later) => attended.push((hash, later)),
-                    Then::Wait => attended.push((hash, time)),
-                    Then::Remove => spent.push(at),
+                match process_due(entries, at)? {
+                    NextStep::Wake(later) => processed.push((hash, later)),
+                    NextStep::Wait => processed.push((hash, time)),
+                    NextStep::Remove => spent.push(at),
                 }
             }
             spent.sort_unstable();
             entries.remove(&spent);
-            Ok(attended)
+            Ok(processed)
         });
         // What could not be attended to, as on a full disk, is tried again.
-        self.wakes.values_mut().filter(|wake| is_due(wake)).for_each(|wake| *wake = Some(now + SOON));
-        let outcome = attended.map(|attended| self.wakes.extend(attended));
+        self.wakes.values_mut().filter(|wake| is_due(wake)).for_each(|wake| *wake = Some(now + RECHECK_DELAY));
+        let outcome = processed.map(|processed| self.wakes.extend(processed));
         self.earliest = self.wakes.values().flatten().min().copied();
         outcome
     }

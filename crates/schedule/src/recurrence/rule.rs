@@ -8,7 +8,7 @@ use chrono_tz::Tz;
 use croner::Cron;
 use croner::parser::{CronParser, FixedTimeRule, Seconds, Year};
 use kit::{Kind, Result};
-use language::times::{at_wall_time, quoting};
+use language::times::{about_text, at_wall_time};
 use serde::{Deserialize, Serialize};
 
 use super::days::{DAYS_SEARCHED, is_day};
@@ -96,7 +96,7 @@ impl Recurrence {
     pub fn cron(text: &str) -> Result<Self> {
         let cron = Self::Cron { expression: text.split_whitespace().collect::<Vec<_>>().join(" ") };
         let hint = "give minute, hour, day, month and weekday, as in \"30 7 * * mon-fri\"";
-        cron.check().map_err(|error| quoting(text, error.hint(hint)))?;
+        cron.check().map_err(|error| about_text(text, error.hint(hint)))?;
         Ok(cron)
     }
 

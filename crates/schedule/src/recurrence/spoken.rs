@@ -7,7 +7,7 @@ use chrono::Weekday::Mon;
 use chrono::{DateTime, Datelike, NaiveDate, NaiveTime, TimeDelta, WeekdaySet};
 use chrono_tz::Tz;
 use kit::Result;
-use language::times::{Day, Repeat, SunTime, at_wall_time, choice, refusal};
+use language::times::{Day, Repeat, SunTime, ambiguous_time, at_wall_time, invalid_time};
 
 use super::days::DAYS_SEARCHED;
 use super::months::{MonthDay, Months};
@@ -35,14 +35,14 @@ impl Recurrence {
     fn from_repeat(repeat: &Repeat, now: DateTime<Tz>) -> Result<Self> {
         if let Some(period) = repeat.period.filter(|period| period.elapsed > 0) {
             let seconds = period.seconds().filter(|_| !repeat.names_days() && !repeat.names_time());
-            let seconds = seconds.ok_or_else(|| refusal("an interval cannot be limited to days or times"))?;
+            let seconds = seconds.ok_or_else(|| invalid_time("an interval cannot be limited to days or times"))?;
             return Self::every(Duration::from_secs(seconds), now);
         }
         let (times, doubt) = repeat.times_of_day()?;
         let mut readings = times.iter().filter_map(|time| Self::repeating_at(repeat, *time, now));
         match times.len() {
-            1 => readings.next().ok_or_else(|| refusal("its parts do not add up to one repeat")),
-            _ => Err(choice(doubt, readings.map(|reading| reading.in_words("%-I:%M%P")))),
+            1 => readings.next().ok_or_else(|| invalid_time("its parts do not add up to one repeat")),
+            _ => Err(ambiguous_time(doubt, readings.map(|reading| reading.in_words("%-I:%M%P")))),
         }
     }
 

@@ -6,7 +6,7 @@ use hass::speech::{self, Speech};
 use hass::write::WriteReport;
 use kit::env::Env;
 use kit::{Error, Kind, Result};
-use schedule::failure::{Failure, Failures};
+use schedule::failure::{Failure, FailureLog};
 
 use super::control::ensure_running;
 
@@ -46,7 +46,7 @@ pub(super) fn context_for_message(env: Env, tools: Tools, name: &str) -> Context
 /// Records a failure outside the daemon, and tells the owner. If that has to wait, it is left to the daemon.
 pub fn report_failure(context: &mut Context, failure: Failure) {
     let (env, tools) = (context.env.clone(), context.tools);
-    let (failures, text) = (Failures::in_folder(&env.data_dir()), failure.sentence());
+    let (failures, text) = (FailureLog::in_folder(&env.data_dir()), failure.sentence());
     if failures.add(&[failure]).is_err() {
         // A failure that cannot be stored gets this one try.
         context.note_all(send(&env, tools, &text).err().map(|error| error.message));

@@ -9,11 +9,11 @@ use kit::env::Env;
 use kit::{Error, Result};
 use modes::classifier::Classifier;
 use output::{AnyReport, Form};
-use schedule::engine::{Attempt, RunError, Runner};
-use schedule::history::History;
+use schedule::engine::{Executor, JobAttempt, RunError};
+use schedule::history::JobHistory;
 use schedule::job::{Announce, Job};
 use serde_json::json;
-use skills::hooks::Event;
+use skills::hooks::HookEvent;
 
 use command::{Context, Effect, Invocation, Tools};
 
@@ -38,7 +38,7 @@ impl JobRunner {
     /// Tells the hooks that the daemon has started, and returns what they say.
     pub(super) fn announce_start(&self) -> Vec<String> {
         let mut context = self.context();
-        context.tell_hooks(Event::DaemonStart, json!({"pid": std::process::id()}));
+        context.tell_hooks(HookEvent::DaemonStart, json!({"pid": std::process::id()}));
         context.metadata().notes.clone()
     }
 
@@ -51,7 +51,7 @@ impl JobRunner {
     }
 }
 
-impl Runner for JobRunner {
+impl Executor for JobRunner {
     fn speak(&self, text: &str) -> Result<()> {
         self.context_for_reminder().say(text, None)?.failure().map_or(Ok(()), Err)
     }
@@ -65,7 +65,7 @@ impl Runner for JobRunner {
         super::alert::send(&self.env, self.tools, text)
     }
 
-    fn run(&self, job: &Job, attempt: &Attempt) -> Result<Option<String>, Box<RunError>> {
+    fn run(&self, job: &Job, attempt: &JobAttempt) -> Result<Option<String>, Box<RunError>> {
         // The scheduler has no limits of its own, whoever has started it.
         let mut context =
             Context::unattended(self.env.for_caller(Caller::default().in_job(&job.id, &job.caller)), self.tools);
@@ -138,7 +138,7 @@ fn run_and_announce(
     }
     let failure = report.map_or_else(Some, |report| report.failure());
     let exit_code = command::hooks::exit_code(failure.as_ref());
-    context.tell_hooks(Event::JobRun, json!({"job": job.id, "name": job.name, "exit_code": exit_code}));
+    context.tell_hooks(HookEvent::JobRun, json!({"job": job.id, "name": job.name, "exit_code": exit_code}));
 
     let scheduled = if is_scheduled { context.scheduled.take() } else { None };
     let fail = |error: Error, context: &mut Context| {
@@ -198,7 +198,7 @@ fn for_a_group(text: &str, context: &Context) -> String {
 /// Whether the run before failed in the same way, not long ago. Nobody wants to hear of it every half hour.
 fn has_just_failed(job: &Job, error: &Error, context: &Context) -> bool {
     let since = context.env.now() - NOT_AGAIN_WITHIN;
-    let mut recent = History::in_folder(&context.env.data_dir()).newest_first().take_while(|run| run.due > since);
+    let mut recent = JobHistory::in_folder(&context.env.data_dir()).newest_first().take_while(|run| run.due > since);
     job.announce.is_some() && recent.find(|run| run.job == job.id).is_some_and(|last| last.detail == error.message)
 }
 

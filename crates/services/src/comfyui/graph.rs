@@ -1,4 +1,4 @@
-//! A graph in ComfyUI's API format, and where in it an order's values go.
+//! A graph in ComfyUI's API format, and where in it a request's values go.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -7,12 +7,12 @@ use kit::{Error, Kind, Result, store};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use crate::gaze::{Order, no_place};
+use crate::gaze::{ImageRequest, unsupported_option};
 
 const SIZE_LIMIT: u64 = 32 << 20;
 const SEEDS: &[&str] = &["seed", "noise_seed"];
 /// How many nodes may lie between a sampler and its text. It also ends the walk in a graph that loops.
-const FURTHEST: usize = 32;
+const MAX_LINK_DEPTH: usize = 32;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Graph(BTreeMap<String, Node>);
@@ -73,8 +73,8 @@ impl Graph {
             .ok_or_else(|| "it is not a graph of nodes with a class_type".into())
     }
 
-    /// Puts in all but the seed. A value that has no place is an error, as it would be dropped in silence.
-    pub fn fill(&mut self, order: &Order, checkpoint: Option<String>) -> Result<()> {
+    /// Sets every value but the seed. A value that no node takes is an error, as it would be silently dropped.
+    pub fn fill(&mut self, order: &ImageRequest, checkpoint: Option<String>) -> Result<()> {
         let positive = self.texts("{prompt}", "positive");
         let mut negative = self.texts("{negative}", "negative");
         // Models without a negative prompt are given the positive one, zeroed.
@@ -90,17 +90,17 @@ impl Graph {
         ];
         for (option, class, input, value) in values {
             if !value.is_null() && !self.set(class, &[input], &value) {
-                return Err(no_place(option, "the graph"));
+                return Err(unsupported_option(option, "the graph"));
             }
         }
-        if (order.seed.is_some() || order.count > 1) && !self.sow(0) {
-            return Err(no_place("a seed, which --seed and --count need", "the graph"));
+        if (order.seed.is_some() || order.count > 1) && !self.set_seed(0) {
+            return Err(unsupported_option("a seed, which --seed and --count need", "the graph"));
         }
         Ok(())
     }
 
     /// Sets every seed, and returns whether there is one.
-    pub fn sow(&mut self, seed: u64) -> bool {
+    pub fn set_seed(&mut self, seed: u64) -> bool {
         self.set("", SEEDS, &seed.into())
     }
 
@@ -132,7 +132,7 @@ impl Graph {
     }
 
     fn text_behind<'a>(&'a self, mut node: &'a Node, side: &str) -> Option<Slot> {
-        for _ in 0..FURTHEST {
+        for _ in 0..MAX_LINK_DEPTH {
             let id = node.inputs.get(side).or(node.inputs.get("conditioning"))?[0].as_str()?;
             node = self.0.get(id)?;
             if node.inputs.get("text").is_some_and(Value::is_string) {
@@ -146,7 +146,7 @@ impl Graph {
     fn write(&mut self, slots: &[Slot], mark: &str, text: Option<&str>) -> Result<()> {
         if text.is_some() && slots.is_empty() {
             let hint = format!("write {mark} in the graph, where it is to go");
-            return Err(no_place("that text", "the graph").hint(hint));
+            return Err(unsupported_option("that text", "the graph").hint(hint));
         }
         for (id, name) in slots {
             if let Some(Value::String(input)) = self.0.get_mut(id).and_then(|node| node.inputs.get_mut(name)) {
@@ -164,13 +164,13 @@ impl Graph {
 mod tests {
     use super::*;
 
-    fn filled(graph: &Value, order: &Order) -> Result<Value> {
+    fn filled(graph: &Value, order: &ImageRequest) -> Result<Value> {
         let mut graph = Graph::parse(&graph.to_string()).unwrap();
         graph.fill(order, None).map(|()| json!(graph))
     }
 
-    fn texts(prompt: Option<&str>, negative: Option<&str>) -> Order {
-        Order { prompt: prompt.map(Into::into), negative: negative.map(Into::into), ..Order::default() }
+    fn texts(prompt: Option<&str>, negative: Option<&str>) -> ImageRequest {
+        ImageRequest { prompt: prompt.map(Into::into), negative: negative.map(Into::into), ..ImageRequest::default() }
     }
 
     fn flux(text: &str) -> Value {
@@ -199,10 +199,10 @@ mod tests {
     fn a_value_without_a_place_is_refused() {
         for order in [
             texts(None, Some("blur")),
-            Order { steps: Some(4), ..Order::default() },
-            Order { size: Some((64, 64)), ..Order::default() },
-            Order { seed: Some(1), ..Order::default() },
-            Order { count: 2, ..Order::default() },
+            ImageRequest { steps: Some(4), ..ImageRequest::default() },
+            ImageRequest { size: Some((64, 64)), ..ImageRequest::default() },
+            ImageRequest { seed: Some(1), ..ImageRequest::default() },
+            ImageRequest { count: 2, ..ImageRequest::default() },
         ] {
             assert!(filled(&flux("a"), &order).unwrap_err().message.contains("no place"), "{order:?}");
         }

@@ -3,12 +3,12 @@
 use net::escape;
 use serde_json::Value;
 
-use crate::gaze::{Job, State};
+use crate::gaze::{ImageJob, ImageJobState};
 use crate::reply::shortened;
 
 /// The job of a history entry. Only jobs that have ended have one, whatever its `completed` says.
-pub(super) fn job(id: &str, mut entry: Value) -> Job {
-    let mut job = Job { state: State::Done, sources: sources(&entry["outputs"]), ..Job::new(id) };
+pub(super) fn job(id: &str, mut entry: Value) -> ImageJob {
+    let mut job = ImageJob { state: ImageJobState::Done, sources: sources(&entry["outputs"]), ..ImageJob::new(id) };
     if entry["status"]["status_str"] == "error" {
         let messages = || elements(&entry["status"]["messages"]);
         match messages().find(|message| message[0] == "execution_error") {

@@ -16,7 +16,9 @@ use serde_json::{Map, Value, json};
 use steps::Steps;
 
 use crate::choice::choose;
-use crate::gaze::{Backend, COMFYUI, Job, Order, Preset, Queued, Server, State, Step};
+use crate::gaze::{
+    Backend, COMFYUI, ImageJob, ImageJobState, ImageRequest, ImageServerInfo, Preset, QueuedJobs, SamplerProgress,
+};
 use crate::reply;
 
 /// The preset that is always there.
@@ -59,15 +61,15 @@ impl ComfyUi {
         reply::decode(self.client.endpoint(), &COMFYUI.get(&self.client, path)?)
     }
 
-    /// The user's graph for an order; `None` for the built-in one.
-    fn own_graph(&self, order: &Order, notes: &mut Vec<String>) -> Result<Option<PathBuf>> {
+    /// The user's graph for a request; `None` for the built-in one.
+    fn own_graph(&self, order: &ImageRequest, notes: &mut Vec<String>) -> Result<Option<PathBuf>> {
         if order.graph.is_some() {
             return Ok(order.graph.clone());
         }
         let presets = self.presets()?;
         let preset = match (&order.preset, &order.usual_preset) {
             (Some(text), _) => Some(choose(text, &presets, "preset").map_err(|error| error.hint("gaze-ctl presets"))?),
-            // The character's may be one of GAZE's, so a graph with a like name does not stand for it.
+            // The character's preset may be a GAZE preset, so a graph with only a similar name must not be used for it.
             (None, Some(usual)) => presets.iter().find(|preset| preset.slug == *usual).or_else(|| {
                 notes.push(format!("{} has no {usual}.json, so the built-in graph is used", self.graphs.display()));
                 None
@@ -95,7 +97,7 @@ impl ComfyUi {
         }
     }
 
-    fn graph(&self, order: &Order, notes: &mut Vec<String>) -> Result<Graph> {
+    fn graph(&self, order: &ImageRequest, notes: &mut Vec<String>) -> Result<Graph> {
         let (mut graph, checkpoint) = match self.own_graph(order, notes)? {
             Some(path) => {
                 let graph = Graph::read(&path)?;
@@ -123,19 +125,19 @@ impl ComfyUi {
         }
     }
 
-    fn ended(&self, id: &str) -> Result<Option<Job>> {
+    fn ended(&self, id: &str) -> Result<Option<ImageJob>> {
         let mut all: Map<String, Value> = self.get(&format!("/history/{}", escape(id)))?;
         Ok(all.remove(id).map(|entry| history::job(id, entry)))
     }
 }
 
 impl Backend for ComfyUi {
-    fn server(&self) -> Result<Server> {
+    fn server(&self) -> Result<ImageServerInfo> {
         let (stats, queue): (Stats, Queue) = (self.get("/system_stats")?, self.get("/queue")?);
         let Endpoint { name, url, .. } = self.client.endpoint().clone();
         let version = stats.system.get("comfyui_version").and_then(Value::as_str).map(reply::shortened);
         let jobs = Some(queue.queue_running.len() + queue.queue_pending.len());
-        Ok(Server { server: name, url, version, presets: self.presets()?.len(), jobs })
+        Ok(ImageServerInfo { server: name, url, version, presets: self.presets()?.len(), jobs })
     }
 
     fn presets(&self) -> Result<Vec<Preset>> {
@@ -147,20 +149,20 @@ impl Backend for ComfyUi {
         Ok([BUILT_IN.to_owned()].into_iter().chain(slugs).map(|slug| Preset { slug, name: None }).collect())
     }
 
-    fn queue(&self, order: &Order) -> Result<Queued> {
-        let mut queued = Queued::default();
+    fn queue(&self, order: &ImageRequest) -> Result<QueuedJobs> {
+        let mut queued = QueuedJobs::default();
         let mut graph = self.graph(order, &mut queued.notes)?;
         // A graph that ran before is not run again, and names its old image.
         let first_seed = order.seed.unwrap_or_else(|| fastrand::u32(..).into());
         for seed in (0..order.count).map(|n| first_seed.wrapping_add(n.into())) {
-            let seed = graph.sow(seed).then_some(seed);
+            let seed = graph.set_seed(seed).then_some(seed);
             let accepted = match self.submit(&graph) {
                 Err(error) if queued.jobs.is_empty() => return Err(error),
-                Err(error) => return Ok(Queued { fault: Some(error), ..queued }),
+                Err(error) => return Ok(QueuedJobs { fault: Some(error), ..queued }),
                 Ok(accepted) => accepted,
             };
-            queued.jobs.push(Job { seed, ..Job::new(&accepted.prompt_id) });
-            // With one valid output it takes the graph, and later calls it a success.
+            queued.jobs.push(ImageJob { seed, ..ImageJob::new(&accepted.prompt_id) });
+            // ComfyUI accepts a graph that has even one valid output, and later reports success.
             if let Some(why) = history::node_errors(&accepted.node_errors) {
                 queued.fault = Some(Kind::Failed.error(format!("ComfyUI runs only a part of the graph: {why}")));
                 break;
@@ -169,17 +171,17 @@ impl Backend for ComfyUi {
         Ok(queued)
     }
 
-    /// The history is silent both on a job that has not ended and on one that never was.
-    fn look(&self, id: &str) -> Result<Job> {
+    /// The history has no entry for an unfinished job, and none for an unknown one.
+    fn poll(&self, id: &str) -> Result<ImageJob> {
         if let Some(job) = self.ended(id)? {
             return Ok(job);
         }
         let queue: Queue = self.get("/queue")?;
-        let lists = [(queue.queue_running, State::Running), (queue.queue_pending, State::Queued)];
+        let lists = [(queue.queue_running, ImageJobState::Running), (queue.queue_pending, ImageJobState::Queued)];
         match lists.into_iter().find(|(entries, _)| entries.iter().any(|entry| entry[1] == id)) {
-            Some((_, state)) => Ok(Job { state, ..Job::new(id) }),
+            Some((_, state)) => Ok(ImageJob { state, ..ImageJob::new(id) }),
             // It may have ended between the two questions.
-            None => Ok(self.ended(id)?.unwrap_or(Job { state: State::Unknown, ..Job::new(id) })),
+            None => Ok(self.ended(id)?.unwrap_or(ImageJob { state: ImageJobState::Unknown, ..ImageJob::new(id) })),
         }
     }
 
@@ -192,7 +194,7 @@ impl Backend for ComfyUi {
         }
     }
 
-    fn follow(&mut self, pause: Duration, on_step: &dyn Fn(Step)) {
+    fn follow(&mut self, pause: Duration, on_step: &dyn Fn(SamplerProgress)) {
         self.steps.follow(self.client.endpoint(), pause, on_step);
     }
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use net::{Endpoint, WebSocket};
 use serde::Deserialize;
 
-use crate::gaze::Step;
+use crate::gaze::SamplerProgress;
 
 /// The steps are not worth holding a wait up for.
 const OPENING_TIME: Duration = Duration::from_secs(1);
@@ -21,7 +21,7 @@ pub(super) struct Steps {
 #[derive(Deserialize)]
 #[serde(tag = "type", content = "data", rename_all = "snake_case")]
 enum Event {
-    Progress(Step),
+    Progress(SamplerProgress),
 }
 
 impl Steps {
@@ -30,7 +30,7 @@ impl Steps {
     }
 
     /// Passes steps on until `pause` is over. Without a working socket it only waits.
-    pub fn follow(&mut self, endpoint: &Endpoint, pause: Duration, on_step: &dyn Fn(Step)) {
+    pub fn follow(&mut self, endpoint: &Endpoint, pause: Duration, on_step: &dyn Fn(SamplerProgress)) {
         if !std::mem::replace(&mut self.is_tried, true) {
             let path = format!("/ws?clientId={}", self.client_id);
             self.socket = WebSocket::open(endpoint, &path, Instant::now() + OPENING_TIME).ok();
@@ -73,6 +73,6 @@ mod tests {
         while !steps.is_tried || steps.socket.is_some() {
             steps.follow(&endpoint, Duration::from_millis(20), &|step| seen.borrow_mut().push(step));
         }
-        assert_eq!(seen.into_inner(), [Step { value: 3, max: 20 }]);
+        assert_eq!(seen.into_inner(), [SamplerProgress { value: 3, max: 20 }]);
     }
 }

@@ -18,13 +18,13 @@ const SYSTEM_SOCKET: &str = "/var/run/docker.sock";
 const HOME_SOCKETS: [&str; 4] =
     [".docker/run/docker.sock", ".orbstack/run/docker.sock", ".colima/default/docker.sock", ".rd/docker.sock"];
 
-pub enum Place {
+pub enum EngineAddress {
     Socket(PathBuf),
     Network(Url),
 }
 
 /// The places to try, in order. One that the user has chosen is the only one.
-pub fn places(settings: &Settings) -> Result<Vec<Place>> {
+pub fn places(settings: &Settings) -> Result<Vec<EngineAddress>> {
     let env = settings.env();
     let set = settings.get::<MonitorSettings>()?.docker;
     if let Some(host) = set.map_or_else(|| context_host(env), |host| Ok(Some(host)))? {
@@ -33,7 +33,7 @@ pub fn places(settings: &Settings) -> Result<Vec<Place>> {
     let rootless = env.var("XDG_RUNTIME_DIR").map(|folder| Path::new(folder).join("docker.sock"));
     let outside_home = [SYSTEM_SOCKET.into()].into_iter().chain(rootless).filter(|_| has_defaults(env));
     let sockets = outside_home.chain(HOME_SOCKETS.map(|socket| env.home().join(socket)));
-    Ok(sockets.filter(|socket| socket.exists()).map(Place::Socket).collect())
+    Ok(sockets.filter(|socket| socket.exists()).map(EngineAddress::Socket).collect())
 }
 
 /// The address of the context that was chosen with `docker context use`.
@@ -53,15 +53,15 @@ fn context_host(env: &Env) -> Result<Option<String>> {
     }
 }
 
-fn parse(env: &Env, host: &str) -> Result<Place> {
+fn parse(env: &Env, host: &str) -> Result<EngineAddress> {
     let path = host.trim_start_matches("unix://");
     if path.starts_with(['/', '~']) {
-        return Ok(Place::Socket(env.expand(path)));
+        return Ok(EngineAddress::Socket(env.expand(path)));
     }
     if host.starts_with("ssh://") || ["DOCKER_TLS", "DOCKER_TLS_VERIFY"].iter().any(|name| env.var(name).is_some()) {
         return Err(Kind::Usage
             .error("Docker over ssh or TLS is not supported")
             .hint("forward its socket with `ssh -L`, and name that in DOCKER_HOST"));
     }
-    parse_tcp(host).map(Place::Network).map_err(|error| error.about("Docker's host").hint(HINT))
+    parse_tcp(host).map(EngineAddress::Network).map_err(|error| error.about("Docker's host").hint(HINT))
 }

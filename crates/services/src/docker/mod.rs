@@ -4,7 +4,7 @@ mod locate;
 
 use kit::settings::Settings;
 use kit::{Kind, Result};
-use locate::Place;
+use locate::EngineAddress;
 use net::{Client, ClientOptions, Endpoint, Url};
 use serde::{Deserialize, Serialize};
 
@@ -52,7 +52,7 @@ struct Port {
 /// Every container, by name, of the first engine that answers.
 pub fn containers(settings: &Settings) -> Result<Vec<Container>> {
     let mut first_error = None;
-    // A socket outlives its engine, so each is tried. Together they get the time of one.
+    // A socket file remains after its engine has stopped, so each one is tried. They share one deadline.
     let deadline = std::time::Instant::now() + net::PATIENCE;
     for place in locate::places(settings)? {
         match list_at(place, ClientOptions { deadline: Some(deadline), ..ClientOptions::default() }) {
@@ -63,10 +63,10 @@ pub fn containers(settings: &Settings) -> Result<Vec<Container>> {
     Err(first_error.unwrap_or_else(|| Kind::Unreachable.error("cannot find Docker's socket").hint(locate::HINT)))
 }
 
-fn list_at(place: Place, terms: ClientOptions) -> Result<Vec<Container>> {
+fn list_at(place: EngineAddress, terms: ClientOptions) -> Result<Vec<Container>> {
     let (url, socket) = match place {
-        Place::Network(url) => (url, None),
-        Place::Socket(path) => (Url::parse("localhost")?, Some(path)),
+        EngineAddress::Network(url) => (url, None),
+        EngineAddress::Socket(path) => (Url::parse("localhost")?, Some(path)),
     };
     let engine = Endpoint::new("Docker", url);
     let outcome = list(&Client::with_options(engine.clone(), ClientOptions { socket: socket.clone(), ..terms }));
@@ -95,7 +95,7 @@ fn list(client: &Client) -> Result<Vec<Container>> {
     let pong = client.get("/_ping")?;
     let is_number = |version: &&str| version.chars().all(|c| c.is_ascii_digit() || c == '.');
     let version =
-        pong.header("api-version").filter(is_number).ok_or_else(|| reply::stranger(engine, "no API version"))?;
+        pong.header("api-version").filter(is_number).ok_or_else(|| reply::wrong_service(engine, "no API version"))?;
     let listed: Vec<Listed> = reply::decode(engine, &client.get(&format!("/v{version}/containers/json?all=true"))?)?;
     let mut containers: Vec<_> = listed.into_iter().map(Container::from).collect();
     containers.sort_by(|a, b| a.name.cmp(&b.name));

@@ -7,9 +7,9 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::backend::{Backend, no_place};
+use super::backend::{Backend, unsupported_option};
 use super::settings::GAZE;
-use super::{Job, Order, Preset, Queued, Server, State, job_reply};
+use super::{ImageJob, ImageJobState, ImageRequest, ImageServerInfo, Preset, QueuedJobs, job_reply};
 use crate::choice::choose;
 use crate::reply;
 
@@ -49,14 +49,14 @@ impl Gaze {
 
     fn scrub(&self, value: &mut Value) {
         match value {
-            Value::String(text) => *text = reply::scrubbed(text, [&self.key]),
+            Value::String(text) => *text = reply::without_secrets(text, [&self.key]),
             Value::Array(all) => all.iter_mut().for_each(|each| self.scrub(each)),
             Value::Object(fields) => fields.values_mut().for_each(|each| self.scrub(each)),
             _ => {}
         }
     }
 
-    fn slug(&self, order: &Order) -> Result<String> {
+    fn slug(&self, order: &ImageRequest) -> Result<String> {
         let presets = self.presets()?;
         let preset = match (order.preset.as_ref().or(order.usual_preset.as_ref()), &presets[..]) {
             (Some(text), _) => choose(text, &presets, "preset").map_err(|error| error.hint("gaze-ctl presets"))?,
@@ -71,18 +71,18 @@ impl Gaze {
 }
 
 impl Backend for Gaze {
-    fn server(&self) -> Result<Server> {
+    fn server(&self) -> Result<ImageServerInfo> {
         let Endpoint { name, url, .. } = self.client.endpoint().clone();
-        Ok(Server { server: name, url, version: None, presets: self.presets()?.len(), jobs: None })
+        Ok(ImageServerInfo { server: name, url, version: None, presets: self.presets()?.len(), jobs: None })
     }
 
     fn presets(&self) -> Result<Vec<Preset>> {
         Ok(self.decode::<Presets>(&self.get("/api/v1/presets")?)?.presets)
     }
 
-    fn queue(&self, order: &Order) -> Result<Queued> {
+    fn queue(&self, order: &ImageRequest) -> Result<QueuedJobs> {
         if order.steps.is_some() {
-            return Err(no_place("--steps", "GAZE's API"));
+            return Err(unsupported_option("--steps", "GAZE's API"));
         }
         let path = format!("/api/v1/generate/{}", escape(&self.slug(order)?));
         let reply = self.admitted(self.client.send(Method::POST, &path, &parameters(order))?)?;
@@ -90,33 +90,33 @@ impl Backend for Gaze {
             400 => kit::Error { kind: Kind::Usage, ..error },
             300..500 => error,
             500 if reply::message(&reply).is_some() => error,
-            _ => reply::in_doubt(error),
+            _ => reply::as_unconfirmed(error),
         })?;
         let ids = body["jobs"].as_array().into_iter().flatten().filter_map(|job| job_reply::id(&job["job_id"]));
-        let jobs: Vec<_> = ids.map(|id| Job::new(&id)).collect();
+        let jobs: Vec<_> = ids.map(|id| ImageJob::new(&id)).collect();
         if jobs.is_empty() {
-            return Err(reply::in_doubt(reply::stranger(self.client.endpoint(), "its reply names no job")));
+            return Err(reply::as_unconfirmed(reply::wrong_service(self.client.endpoint(), "its reply names no job")));
         }
         let fault = (jobs.len() < order.count.into())
             .then(|| Kind::Failed.error(format!("GAZE started {} of {} jobs", jobs.len(), order.count)));
-        Ok(Queued { jobs, fault, notes: Vec::new() })
+        Ok(QueuedJobs { jobs, fault, notes: Vec::new() })
     }
 
-    fn look(&self, id: &str) -> Result<Job> {
+    fn poll(&self, id: &str) -> Result<ImageJob> {
         let reply = self.get(&format!("/api/v1/job/{}", escape(id)))?;
         if reply.status == 404 {
-            return Ok(Job { state: State::Unknown, ..Job::new(id) });
+            return Ok(ImageJob { state: ImageJobState::Unknown, ..ImageJob::new(id) });
         }
         let mut job = job_reply::job(id, self.decode(&reply)?)
-            .ok_or_else(|| reply::stranger(self.client.endpoint(), "its reply is empty"))?;
+            .ok_or_else(|| reply::wrong_service(self.client.endpoint(), "its reply is empty"))?;
         self.scrub(&mut job.reply);
-        Ok(Job { error: job.error.map(|error| reply::scrubbed(&error, [&self.key])), ..job })
+        Ok(ImageJob { error: job.error.map(|error| reply::without_secrets(&error, [&self.key])), ..job })
     }
 
     fn fetch(&self, source: &str) -> Result<Vec<u8>> {
         let endpoint = self.client.endpoint();
         let path = job_reply::own_path(&endpoint.url, source).ok_or_else(|| {
-            let source = reply::shortened(&reply::scrubbed(source, [&self.key]));
+            let source = reply::shortened(&reply::without_secrets(source, [&self.key]));
             Kind::Failed.error(format!("its image is at {source}, outside GAZE's address, so it was not fetched"))
         })?;
         let reply = self.get(&path)?;
@@ -128,7 +128,7 @@ impl Backend for Gaze {
     }
 }
 
-fn parameters(order: &Order) -> Value {
+fn parameters(order: &ImageRequest) -> Value {
     let mut all = json!({
         "count": order.count,
         "checkpoint": order.checkpoint,

@@ -13,19 +13,19 @@ use kit::{Error, Kind, Result};
 use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 
-use super::Job;
+use super::ImageJob;
 
 /// What an image can be converted to.
 const WRITTEN: [ImageFormat; 3] = [ImageFormat::Png, ImageFormat::Jpeg, ImageFormat::WebP];
 const JPEG_QUALITY: u8 = 92;
 
 /// A folder for images, and perhaps the name and format that the user gave them.
-pub struct Gallery {
+pub struct ImageFolder {
     folder: PathBuf,
     file: Option<(PathBuf, ImageFormat)>,
 }
 
-impl Gallery {
+impl ImageFolder {
     /// `output` is a folder or a new file; the default is `images` in the data folder.
     pub fn new(env: &Env, output: Option<&str>) -> Result<Self> {
         let path = output.map_or_else(|| env.data_dir().join("images"), |path| env.expand(path));
@@ -48,7 +48,7 @@ impl Gallery {
     }
 
     /// Saves a file of a job, for its owner alone as it may hold its prompt. One that is there already keeps its path.
-    pub(super) fn save(&self, mut bytes: Vec<u8>, job: &mut Job) -> Result<()> {
+    pub(super) fn save(&self, mut bytes: Vec<u8>, job: &mut ImageJob) -> Result<()> {
         let is_shown = |kind: &infer::Type| matches!(kind.matcher_type(), MatcherType::Image | MatcherType::Video);
         let Some(kind) = infer::get(&bytes).filter(is_shown) else {
             job.fail("what the server sent is not an image");

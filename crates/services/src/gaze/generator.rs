@@ -8,28 +8,28 @@ use net::{Client, ClientOptions};
 
 use super::api;
 use super::backend::{Backend, MOST_IMAGES};
-use super::gallery::Gallery;
-use super::job::{Job, Order, Preset, Queued, Server, State, Step};
+use super::gallery::ImageFolder;
+use super::job::{ImageJob, ImageJobState, ImageRequest, ImageServerInfo, Preset, QueuedJobs, SamplerProgress};
 use super::settings::{COMFYUI, GAZE, GazeSettings};
 use crate::comfyui::ComfyUi;
-use crate::wait::{Pace, cutoff};
+use crate::wait::{Backoff, cutoff};
 
 /// The server that makes images.
-pub struct Generator {
+pub struct ImageGenerator {
     backend: Box<dyn Backend>,
     /// When jobs are no longer waited for.
     end: Instant,
 }
 
-/// Who is watching the jobs.
-pub struct Watcher<'a> {
-    /// Is told how things stand.
-    pub on_look: &'a dyn Fn(&[Job]),
-    /// Is told of each step. Without it, the server is not asked for them.
-    pub on_step: Option<&'a dyn Fn(Step)>,
+/// The functions that report the progress of jobs.
+pub struct ProgressCallbacks<'a> {
+    /// Is called with all jobs after each poll.
+    pub on_poll: &'a dyn Fn(&[ImageJob]),
+    /// Is called after each sampler step. If it is `None`, the server is not asked for steps.
+    pub on_step: Option<&'a dyn Fn(SamplerProgress)>,
 }
 
-impl Generator {
+impl ImageGenerator {
     /// GAZE if its address or key is set, unless `direct` asks for ComfyUI. It has not connected yet.
     ///
     /// `wait` is the time for all that it does, even if the server hangs. Without it, jobs are looked at once.
@@ -62,7 +62,7 @@ impl Generator {
     }
 
     /// Asks the server how it is.
-    pub fn server(&self) -> Result<Server> {
+    pub fn server(&self) -> Result<ImageServerInfo> {
         self.backend.server()
     }
 
@@ -71,30 +71,30 @@ impl Generator {
         self.backend.presets()
     }
 
-    /// Starts the jobs of an order, once.
-    pub fn queue(&self, order: &Order) -> Result<Queued> {
+    /// Starts the jobs of a request, once.
+    pub fn queue(&self, order: &ImageRequest) -> Result<QueuedJobs> {
         self.backend.queue(order)
     }
 
     /// Brings `jobs` up to date until all have ended or the time is over, and saves each image as it comes.
     /// After an error they hold what was known by then.
-    pub fn collect(&mut self, jobs: &mut [Job], gallery: &Gallery, watcher: &Watcher) -> Result<()> {
-        let mut pace = Pace::until(self.end);
+    pub fn collect(&mut self, jobs: &mut [ImageJob], gallery: &ImageFolder, watcher: &ProgressCallbacks) -> Result<()> {
+        let mut backoff = Backoff::until(self.end);
         loop {
             let is_last = Instant::now() >= self.end;
             for job in jobs.iter_mut().filter(|job| job.state.is_open()) {
-                *job = Job { seed: job.seed, is_seen: true, ..self.backend.look(&job.job_id)? };
+                *job = ImageJob { seed: job.seed, is_seen: true, ..self.backend.poll(&job.job_id)? };
                 self.save(job, gallery)?;
                 // They run in turn, so while there is time the later ones need no look.
                 if job.state.is_open() && !is_last {
                     break;
                 }
             }
-            (watcher.on_look)(jobs);
+            (watcher.on_poll)(jobs);
             if is_last || !jobs.iter().any(|job| job.state.is_open()) {
                 return Ok(());
             }
-            let rest = pace.next_rest().unwrap_or_default();
+            let rest = backoff.next_delay().unwrap_or_default();
             match watcher.on_step {
                 Some(on_step) => self.backend.follow(rest, on_step),
                 None => std::thread::sleep(rest),
@@ -102,8 +102,8 @@ impl Generator {
         }
     }
 
-    fn save(&self, job: &mut Job, gallery: &Gallery) -> Result<()> {
-        if job.state == State::Done && job.sources.is_empty() {
+    fn save(&self, job: &mut ImageJob, gallery: &ImageFolder) -> Result<()> {
+        if job.state == ImageJobState::Done && job.sources.is_empty() {
             job.fail("it ended without an image; --json shows the server's reply");
         }
         if job.sources.len() > MOST_IMAGES {

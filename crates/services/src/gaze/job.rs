@@ -11,7 +11,7 @@ use crate::choice::Named;
 
 /// What to generate. Whatever is `None` is left to the preset.
 #[derive(Debug, Default)]
-pub struct Order {
+pub struct ImageRequest {
     /// The preset that was asked for.
     pub preset: Option<String>,
     /// The preset to take if none was asked for: the character's.
@@ -56,7 +56,7 @@ impl Named for Preset {
 
 /// An image server that answers.
 #[derive(Debug, Serialize)]
-pub struct Server {
+pub struct ImageServerInfo {
     /// `GAZE` or `ComfyUI`.
     pub server: &'static str,
     /// Its address.
@@ -69,12 +69,12 @@ pub struct Server {
     pub jobs: Option<usize>,
 }
 
-/// The jobs that an order started.
+/// The jobs that a request started.
 #[derive(Debug, Default)]
-pub struct Queued {
+pub struct QueuedJobs {
     /// The jobs.
-    pub jobs: Vec<Job>,
-    /// Why they are less than the whole order.
+    pub jobs: Vec<ImageJob>,
+    /// Why fewer jobs were started than were requested.
     pub fault: Option<Error>,
     /// What the user should know about them.
     pub notes: Vec<String>,
@@ -83,7 +83,7 @@ pub struct Queued {
 /// How a job stands.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum State {
+pub enum ImageJobState {
     /// It waits for its turn.
     #[default]
     Queued,
@@ -97,7 +97,7 @@ pub enum State {
     Unknown,
 }
 
-impl State {
+impl ImageJobState {
     /// Whether it may still change.
     pub fn is_open(self) -> bool {
         matches!(self, Self::Queued | Self::Running)
@@ -106,12 +106,12 @@ impl State {
 
 /// One run of a preset.
 #[derive(Debug, Default, Serialize)]
-pub struct Job {
+pub struct ImageJob {
     /// The server's id for it.
     pub job_id: String,
     /// How it stands.
     #[serde(rename = "status")]
-    pub state: State,
+    pub state: ImageJobState,
     /// Where its images were saved.
     pub images: Vec<PathBuf>,
     /// The seed that we gave it, with which it can be made again.
@@ -128,20 +128,20 @@ pub struct Job {
     pub is_seen: bool,
 }
 
-impl Job {
+impl ImageJob {
     /// A job of which only the id is known.
     pub fn new(id: &str) -> Self {
         Self { job_id: id.to_owned(), ..Self::default() }
     }
 
     pub(crate) fn fail(&mut self, why: &str) {
-        (self.state, self.error) = (State::Failed, Some(crate::reply::shortened(why.trim())));
+        (self.state, self.error) = (ImageJobState::Failed, Some(crate::reply::shortened(why.trim())));
     }
 }
 
 /// How far a sampler has come.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
-pub struct Step {
+pub struct SamplerProgress {
     /// The steps that it has done.
     pub value: u64,
     /// The steps that it has in all.

@@ -4,7 +4,7 @@ use net::Url;
 use serde_json::Value;
 
 use super::backend::MOST_IMAGES;
-use super::{Job, State};
+use super::{ImageJob, ImageJobState};
 
 const QUEUED: &[&str] = &["queued", "pending", "waiting"];
 const RUNNING: &[&str] = &["running", "processing", "generating", "started", "in_progress"];
@@ -21,27 +21,27 @@ pub(super) fn id(value: &Value) -> Option<String> {
 }
 
 /// `None` if the reply says nothing of a job.
-pub(super) fn job(id: &str, reply: Value) -> Option<Job> {
+pub(super) fn job(id: &str, reply: Value) -> Option<ImageJob> {
     let about = reply.get("job").filter(|job| job.is_object()).unwrap_or(&reply);
     let status = about["status"].as_str().or(about["state"].as_str()).unwrap_or_default().to_lowercase();
     let error = about["error"].as_str().or(about["error"]["message"].as_str()).filter(|error| !error.is_empty());
     let is = |names: &[&str]| names.contains(&status.as_str());
-    let (mut job, mut sources) = (Job::new(id), Vec::new());
+    let (mut job, mut sources) = (ImageJob::new(id), Vec::new());
     gather(about, &mut sources);
     if is(QUEUED) {
-        job.state = State::Queued;
+        job.state = ImageJobState::Queued;
     } else if is(RUNNING) {
-        job.state = State::Running;
+        job.state = ImageJobState::Running;
     } else if is(FAILED) || error.is_some() {
         job.fail(error.or(about["message"].as_str()).unwrap_or(&status));
     } else if is(DONE) || !sources.is_empty() {
-        (job.state, job.sources) = (State::Done, sources);
+        (job.state, job.sources) = (ImageJobState::Done, sources);
     } else if about.as_object().is_none_or(|fields| fields.is_empty()) {
         return None;
     } else {
-        job.state = State::Running;
+        job.state = ImageJobState::Running;
     }
-    Some(Job { reply, ..job })
+    Some(ImageJob { reply, ..job })
 }
 
 fn gather(value: &Value, found: &mut Vec<String>) {
@@ -77,14 +77,22 @@ mod tests {
     #[test]
     fn replies_of_many_shapes() {
         for (reply, state, sources) in [
-            (json!({"status": "done", "result": {"image_url": "/a.png", "seed": 1}}), State::Done, &["/a.png"][..]),
-            (json!({"job": {"state": "Completed", "images": ["/a", {"url": "/b"}, "/a"]}}), State::Done, &["/a", "/b"]),
-            (json!({"status": "ready", "image": "/a"}), State::Done, &["/a"]),
-            (json!({"status": "processing", "image": "/preview"}), State::Running, &[]),
-            (json!({"status": "warming up", "error": null}), State::Running, &[]),
-            (json!({"status": "pending", "result": null}), State::Queued, &[]),
-            (json!({"status": "removed"}), State::Failed, &[]),
-            (json!({"error": {"message": "no memory"}}), State::Failed, &[]),
+            (
+                json!({"status": "done", "result": {"image_url": "/a.png", "seed": 1}}),
+                ImageJobState::Done,
+                &["/a.png"][..],
+            ),
+            (
+                json!({"job": {"state": "Completed", "images": ["/a", {"url": "/b"}, "/a"]}}),
+                ImageJobState::Done,
+                &["/a", "/b"],
+            ),
+            (json!({"status": "ready", "image": "/a"}), ImageJobState::Done, &["/a"]),
+            (json!({"status": "processing", "image": "/preview"}), ImageJobState::Running, &[]),
+            (json!({"status": "warming up", "error": null}), ImageJobState::Running, &[]),
+            (json!({"status": "pending", "result": null}), ImageJobState::Queued, &[]),
+            (json!({"status": "removed"}), ImageJobState::Failed, &[]),
+            (json!({"error": {"message": "no memory"}}), ImageJobState::Failed, &[]),
         ] {
             let job = job("j", reply.clone()).unwrap();
             assert_eq!((job.state, &job.reply), (state, &reply));

@@ -8,8 +8,8 @@ mod job;
 mod job_reply;
 mod settings;
 
-pub(crate) use backend::{Backend, no_place};
-pub use gallery::Gallery;
-pub use generator::{Generator, Watcher};
-pub use job::{Job, Order, Preset, Queued, Server, State, Step};
+pub(crate) use backend::{Backend, unsupported_option};
+pub use gallery::ImageFolder;
+pub use generator::{ImageGenerator, ProgressCallbacks};
+pub use job::{ImageJob, ImageJobState, ImageRequest, ImageServerInfo, Preset, QueuedJobs, SamplerProgress};
 pub(crate) use settings::COMFYUI;

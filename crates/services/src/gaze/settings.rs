@@ -5,7 +5,7 @@ use kit::secret::Secret;
 use kit::settings::SettingsTable;
 use net::Url;
 
-use crate::address::Source;
+use crate::address::ServiceAddress;
 
 kit::settings_table! {
     /// The servers that make images. See [Images](../guide/images.md#setting-up).
@@ -29,10 +29,10 @@ kit::settings_table! {
     }
 }
 
-pub(super) const GAZE: Source =
-    Source { name: "GAZE", setting: GazeSettings::SCHEMA.setting("url"), usual_port: None, parse: parse_url };
+pub(super) const GAZE: ServiceAddress =
+    ServiceAddress { name: "GAZE", setting: GazeSettings::SCHEMA.setting("url"), usual_port: None, parse: parse_url };
 
-pub(crate) const COMFYUI: Source = Source {
+pub(crate) const COMFYUI: ServiceAddress = ServiceAddress {
     name: "ComfyUI",
     setting: GazeSettings::SCHEMA.setting("comfyui_url"),
     usual_port: Some(8188),

@@ -7,7 +7,7 @@ use net::escape;
 use serde::{Deserialize, Serialize};
 
 use super::{Gitea, RepoName};
-use crate::{Listing, Time};
+use crate::{PartialList, Time};
 
 /// A commit.
 #[derive(Debug, Serialize)]
@@ -46,12 +46,12 @@ struct Signature {
 
 impl Gitea {
     /// The newest commits of a branch, or of the default one.
-    pub fn commits(&self, repo: &RepoName, branch: Option<&str>, limit: usize) -> Result<Listing<Commit>> {
+    pub fn commits(&self, repo: &RepoName, branch: Option<&str>, limit: usize) -> Result<PartialList<Commit>> {
         let from = branch.map(|branch| format!("sha={}&", escape(branch))).unwrap_or_default();
         // Unless told not to, the server runs a diff and checks a signature for each.
         let path = repo.path(&format!("/commits?stat=false&verification=false&files=false&{from}"));
         let listed = self.explain(repo, self.pages(&path, limit, identity), |found| match branch {
-            None if found.empty => Ok(Listing::empty()),
+            None if found.empty => Ok(PartialList::empty()),
             None => Err(Kind::NotFound.error(format!("{repo} does not show its code to this token"))),
             Some(branch) => Err(Kind::NotFound.error(format!("{repo} has no branch, tag or commit {branch:?}"))),
         })?;

@@ -6,11 +6,11 @@ use kit::{Error, Kind, Result};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{Gitea, RepoName};
-use crate::{Listing, Time, list_or_null};
+use crate::{PartialList, Time, list_or_null};
 
 /// Which issues or pull requests to list. The server would take any other word for one of these.
 #[derive(Debug, Clone, Copy)]
-pub enum State {
+pub enum StateFilter {
     /// The open ones.
     Open,
     /// The closed ones, merged or not.
@@ -56,7 +56,7 @@ pub struct Issue {
 
 /// An issue with all that was written under it.
 #[derive(Debug, Serialize)]
-pub struct Thread {
+pub struct IssueThread {
     /// The issue.
     #[serde(flatten)]
     pub issue: Issue,
@@ -123,7 +123,7 @@ struct Branch {
 }
 
 #[derive(Deserialize)]
-pub(super) struct Described {
+pub(super) struct IssueWithBody {
     #[serde(flatten)]
     pub issue: Issue,
     body: String,
@@ -153,7 +153,7 @@ impl From<Listed> for Issue {
     }
 }
 
-impl State {
+impl StateFilter {
     fn word(self) -> &'static str {
         match self {
             Self::Open => "open",
@@ -165,7 +165,7 @@ impl State {
 
 impl Gitea {
     /// The newest issues of a repository, or of all that the token sees. Pull requests are left out.
-    pub fn issues(&self, repo: Option<&RepoName>, state: State, limit: usize) -> Result<Listing<Issue>> {
+    pub fn issues(&self, repo: Option<&RepoName>, state: StateFilter, limit: usize) -> Result<PartialList<Issue>> {
         self.filtered(repo, state, "", limit)
     }
 
@@ -173,10 +173,10 @@ impl Gitea {
     pub(super) fn filtered(
         &self,
         repo: Option<&RepoName>,
-        state: State,
+        state: StateFilter,
         filter: &str,
         limit: usize,
-    ) -> Result<Listing<Issue>> {
+    ) -> Result<PartialList<Issue>> {
         let query = format!("?type=issues&state={}&{filter}", state.word());
         let Some(repo) = repo else { return self.pages(&format!("/repos/issues/search{query}"), limit, identity) };
         let listed = self.pages(&repo.path(&format!("/issues{query}")), limit, identity);
@@ -184,19 +184,19 @@ impl Gitea {
     }
 
     /// The newest pull requests.
-    pub fn pulls(&self, repo: &RepoName, state: State, limit: usize) -> Result<Listing<Issue>> {
+    pub fn pulls(&self, repo: &RepoName, state: StateFilter, limit: usize) -> Result<PartialList<Issue>> {
         let listed = self.pages(&repo.path(&format!("/pulls?state={}&", state.word())), limit, identity);
-        // An empty repository, a mirror and one that has them switched off have none.
-        self.explain(repo, listed, |_| Ok(Listing::empty()))
+        // An empty repository and a mirror have no pull requests, and a repository can switch them off.
+        self.explain(repo, listed, |_| Ok(PartialList::empty()))
     }
 
     /// An issue or pull request with its comments.
-    pub fn thread(&self, repo: &RepoName, number: u64) -> Result<Thread> {
-        let Described { issue, body } = self.issue(repo, number)?;
-        Ok(Thread { issue, body, comments: self.read(&repo.path(&format!("/issues/{number}/comments")))? })
+    pub fn thread(&self, repo: &RepoName, number: u64) -> Result<IssueThread> {
+        let IssueWithBody { issue, body } = self.issue(repo, number)?;
+        Ok(IssueThread { issue, body, comments: self.read(&repo.path(&format!("/issues/{number}/comments")))? })
     }
 
-    pub(super) fn issue(&self, repo: &RepoName, number: u64) -> Result<Described> {
+    pub(super) fn issue(&self, repo: &RepoName, number: u64) -> Result<IssueWithBody> {
         self.explain(repo, self.read(&repo.path(&format!("/issues/{number}"))), |_| Err(no_issue(repo, number)))
     }
 }

@@ -8,8 +8,8 @@ use language::names::{closest, spelt_alike};
 use net::escape;
 
 use super::issues::{Label, no_tracker};
-use super::{Gitea, Issue, RepoName, State};
-use crate::{Listing, MOST_ROWS, Rest};
+use super::{Gitea, Issue, RepoName, StateFilter};
+use crate::{MOST_ROWS, Omitted, PartialList};
 
 /// The labels that a repository's issues may bear.
 pub(super) struct Labels<'a> {
@@ -32,14 +32,20 @@ impl Gitea {
     }
 
     /// The newest issues of a repository that bear a label.
-    pub fn labelled(&self, repo: &RepoName, state: State, text: &str, limit: usize) -> Result<Listing<Issue>> {
+    pub fn labelled(
+        &self,
+        repo: &RepoName,
+        state: StateFilter,
+        text: &str,
+        limit: usize,
+    ) -> Result<PartialList<Issue>> {
         if text.contains(',') {
             return Err(Kind::Usage.error("Gitea cannot filter by a label with a comma").hint("give one label"));
         }
         let filter = |name: &str| format!("labels={}&", escape(name));
-        // The server drops a filter by anything but the exact name of one of the repository's own.
+        // The server ignores a label filter unless it is the exact name of one of the repository's own labels.
         let listed = self.filtered(Some(repo), state, &filter(text), limit)?;
-        if listed.rest == Rest::None && listed.rows.iter().all(|issue| issue.bears(text)) {
+        if listed.rest == Omitted::None && listed.rows.iter().all(|issue| issue.bears(text)) {
             return Ok(listed);
         }
         let labels = self.labels(repo)?;
@@ -50,15 +56,15 @@ impl Gitea {
                 self.filtered(Some(repo), state, &filter(&own.name), limit)
             };
         }
-        // The search knows an organisation's labels, but cannot be kept to one repository.
+        // The search API knows an organisation's labels, but cannot be limited to one repository.
         let shared = labels.find(text);
         let name = shared.as_ref().map_or(text, |label| &label.name);
         let filter = format!("owner={}&{}", escape(repo.owner()), filter(name));
-        let Listing { mut rows, rest } = self.filtered(None, state, &filter, MOST_ROWS)?;
+        let PartialList { mut rows, rest } = self.filtered(None, state, &filter, MOST_ROWS)?;
         rows.retain(|issue| issue.bears(name) && issue.repository.as_deref().is_some_and(|home| repo.is(home)));
         match shared {
             Err(unknown) if rows.is_empty() => Err(unknown),
-            _ => Ok(Listing::first(rows, limit, rest != Rest::None)),
+            _ => Ok(PartialList::first(rows, limit, rest != Omitted::None)),
         }
     }
 }

@@ -8,19 +8,19 @@ mod repos;
 mod writes;
 
 pub use commits::Commit;
-pub use issues::{Comment, Issue, State, Thread};
+pub use issues::{Comment, Issue, IssueThread, StateFilter};
 use kit::secret::Secret;
 use kit::settings::{Settings, SettingsTable};
 use kit::{Error, Kind, Result};
 use net::{Client, Response, Url};
-pub use pulls::Readiness;
-pub use repos::{Purpose, RepoName, Repository};
+pub use pulls::MergeReadiness;
+pub use repos::{LookupPurpose, RepoName, Repository};
 use serde::de::DeserializeOwned;
 
-use crate::address::{Located, Source};
-use crate::{Listing, MOST_ROWS, Rest, reply};
+use crate::address::{ResolvedAddress, ServiceAddress};
+use crate::{MOST_ROWS, Omitted, PartialList, reply};
 
-pub(crate) const SOURCE: Source = Source {
+pub(crate) const ADDRESS: ServiceAddress = ServiceAddress {
     name: "Gitea",
     setting: GiteaSettings::SCHEMA.setting("url"),
     usual_port: None,
@@ -30,7 +30,7 @@ pub(crate) const SOURCE: Source = Source {
 const TOKEN_HINT: &str = "make one in Gitea under Settings > Applications > Generate Token, with read:user, \
                           read:repository and write:issue; then set GITEA_TOKEN, or `token` under [gitea]";
 
-/// What a server allows by default. One that allows less cuts the page without a word.
+/// The largest page that Gitea allows by default. A server with a lower limit silently sends fewer rows.
 const PAGE_SIZE: usize = 50;
 
 kit::settings_table! {
@@ -55,9 +55,9 @@ pub struct Gitea {
     token: Secret,
 }
 
-pub(crate) fn locate(settings: &Settings) -> Result<Located> {
+pub(crate) fn locate(settings: &Settings) -> Result<ResolvedAddress> {
     let table: GiteaSettings = settings.get()?;
-    SOURCE.locate(settings, table.url, table.ca_file)
+    ADDRESS.locate(settings, table.url, table.ca_file)
 }
 
 fn token(settings: &Settings) -> Result<Option<Secret>> {
@@ -72,12 +72,12 @@ impl Gitea {
 
     /// A client that has not connected yet.
     pub fn new(settings: &Settings) -> Result<Self> {
-        let (endpoint, token) = match (SOURCE.require(locate(settings)?), token(settings)?) {
+        let (endpoint, token) = match (ADDRESS.require(locate(settings)?), token(settings)?) {
             (Ok(endpoint), Some(token)) => (endpoint, token),
             (Err(unset), Some(_)) => return Err(unset),
             (Ok(_), None) => return Err(Kind::Usage.error("no token for Gitea is set").hint(TOKEN_HINT)),
             (Err(_), None) => {
-                let hint = format!("{}. For the token, {TOKEN_HINT}", SOURCE.hint());
+                let hint = format!("{}. For the token, {TOKEN_HINT}", ADDRESS.hint());
                 return Err(Kind::Usage.error("no address or token for Gitea is set").hint(hint));
             }
         };
@@ -86,7 +86,7 @@ impl Gitea {
     }
 
     fn get(&self, path: &str) -> Result<Response> {
-        self.accept(SOURCE.get(&self.client, &format!("/api/v1{path}"))?)
+        self.accept(ADDRESS.get(&self.client, &format!("/api/v1{path}"))?)
     }
 
     fn read<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
@@ -100,14 +100,19 @@ impl Gitea {
     /// The first `limit` rows at `path`, which ends in `?` or `&`. `rows_of` unwraps a page.
     ///
     /// The next page's address is our own: the server's links use the name it was given, which may be another host.
-    fn pages<P: DeserializeOwned, T>(&self, path: &str, limit: usize, rows_of: fn(P) -> Vec<T>) -> Result<Listing<T>> {
+    fn pages<P: DeserializeOwned, T>(
+        &self,
+        path: &str,
+        limit: usize,
+        rows_of: fn(P) -> Vec<T>,
+    ) -> Result<PartialList<T>> {
         let (limit, mut rows) = (limit.clamp(1, MOST_ROWS), Vec::new());
         let mut total: Option<usize> = None;
         for page in 1.. {
             let reply = self.get(&format!("{path}limit={}&page={page}", limit.min(PAGE_SIZE)))?;
             let more = rows_of(self.decode(&reply)?);
             if more.is_empty() {
-                return Ok(Listing { rows, rest: Rest::None });
+                return Ok(PartialList { rows, rest: Omitted::None });
             }
             rows.extend(more);
             total = reply.header("x-total-count").and_then(|total| total.parse().ok());
@@ -117,11 +122,11 @@ impl Gitea {
         }
         rows.truncate(limit);
         let rest = match total.map(|total| total.saturating_sub(rows.len())) {
-            Some(0) => Rest::None,
-            Some(missing) => Rest::Counted(missing),
-            None => Rest::Uncounted,
+            Some(0) => Omitted::None,
+            Some(missing) => Omitted::Counted(missing),
+            None => Omitted::Uncounted,
         };
-        Ok(Listing { rows, rest })
+        Ok(PartialList { rows, rest })
     }
 
     /// Turns the refusals that are Gitea's own into errors. One of [`Kind::NotFound`] without a hint is

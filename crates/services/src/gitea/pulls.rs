@@ -12,13 +12,13 @@ use crate::{MOST_ROWS, list_or_null};
 
 /// The reviews and checks of a pull request.
 #[derive(Debug, Serialize)]
-pub struct Readiness {
+pub struct MergeReadiness {
     /// The reviews that have been submitted, oldest first.
     pub reviews: Vec<Review>,
     /// What all checks come to, such as `success`, `pending` or `failure`; `None` if there are none.
     pub checks_state: Option<String>,
     /// The latest result of each check.
-    pub checks: Vec<Check>,
+    pub checks: Vec<CommitCheck>,
 }
 
 /// A review.
@@ -42,7 +42,7 @@ pub struct Review {
 
 /// The result of one check.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Check {
+pub struct CommitCheck {
     /// The check's name.
     #[serde(rename(deserialize = "context"))]
     pub name: String,
@@ -67,18 +67,18 @@ struct Head {
 struct CombinedStatus {
     state: String,
     #[serde(default, deserialize_with = "list_or_null")]
-    statuses: Vec<Check>,
+    statuses: Vec<CommitCheck>,
 }
 
 impl Gitea {
     /// The reviews and checks of a pull request.
-    pub fn readiness(&self, repo: &RepoName, number: u64) -> Result<Readiness> {
+    pub fn readiness(&self, repo: &RepoName, number: u64) -> Result<MergeReadiness> {
         let path = repo.path(&format!("/pulls/{number}"));
         let mut reviews: Vec<Review> = self.pages(&format!("{path}/reviews?"), MOST_ROWS, identity)?.rows;
         reviews.retain(|review| !["PENDING", "REQUEST_REVIEW"].contains(&review.state.as_str()));
         let Pull { head } = self.read(&path)?;
         let CombinedStatus { state, statuses } =
             self.read(&repo.path(&format!("/commits/{}/status?limit=50", escape(&head.sha))))?;
-        Ok(Readiness { reviews, checks_state: (!statuses.is_empty()).then_some(state), checks: statuses })
+        Ok(MergeReadiness { reviews, checks_state: (!statuses.is_empty()).then_some(state), checks: statuses })
     }
 }

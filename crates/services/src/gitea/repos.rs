@@ -9,7 +9,7 @@ use net::escape;
 use serde::{Deserialize, Serialize};
 
 use super::{Gitea, is_unexplained};
-use crate::{Listing, Time, list_or_null};
+use crate::{PartialList, Time, list_or_null};
 
 /// How many repositories a name is compared with.
 const MOST_COMPARED: usize = 1000;
@@ -62,12 +62,12 @@ struct Found {
 #[derive(Debug, Clone, Serialize)]
 pub struct RepoName(String);
 
-/// What a repository is looked for, which decides how loosely its name may be given.
+/// Why a repository is looked up. That decides how exact its name has to be.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
+pub enum LookupPurpose {
     /// Any name that clearly means one will do.
     Reading,
-    /// Only the whole name of one of the user's own: others read what is written, and it cannot be unsent.
+    /// For a write, only the whole name of one of the user's repositories counts, as a post cannot be taken back.
     Writing,
 }
 
@@ -96,12 +96,12 @@ impl fmt::Display for RepoName {
 
 impl Gitea {
     /// The user's repositories, with the private ones and those of their organisations.
-    pub fn repositories(&self, limit: usize) -> Result<Listing<Repository>> {
+    pub fn repositories(&self, limit: usize) -> Result<PartialList<Repository>> {
         self.pages("/user/repos?", limit, identity)
     }
 
     /// The repository that `text` means. `owner/name` is taken at its word, and costs no request.
-    pub fn resolve(&self, text: &str, purpose: Purpose) -> Result<RepoName> {
+    pub fn resolve(&self, text: &str, purpose: LookupPurpose) -> Result<RepoName> {
         let text = text.trim().trim_end_matches('/').trim_end_matches(".git");
         let text = text.trim_end_matches(" repository").trim_end_matches(" repo");
         match text.split('/').collect::<Vec<_>>()[..] {
@@ -111,7 +111,7 @@ impl Gitea {
         }
     }
 
-    fn by_bare_name(&self, name: &str, purpose: Purpose) -> Result<RepoName> {
+    fn by_bare_name(&self, name: &str, purpose: LookupPurpose) -> Result<RepoName> {
         let mut named = self.search(name)?;
         named.retain(|repo| repo.name.eq_ignore_ascii_case(name));
         let all = if named.is_empty() { self.search("")? } else { named };
@@ -123,7 +123,9 @@ impl Gitea {
         prefer(&mut fits, |repo| repo.permissions.push);
         let is_certain = |repo: &Repository| repo.permissions.push && repo.name.eq_ignore_ascii_case(name);
         let problem = match fits[..] {
-            [repo] if purpose == Purpose::Reading || is_certain(repo) => return Ok(RepoName(repo.full_name.clone())),
+            [repo] if purpose == LookupPurpose::Reading || is_certain(repo) => {
+                return Ok(RepoName(repo.full_name.clone()));
+            }
             [_] => format!("none of your repositories is called {name:?}"),
             _ => format!("{name:?} fits several repositories"),
         };
@@ -152,7 +154,7 @@ impl Gitea {
         }
         match self.read(&repo.path("")) {
             Err(error) if is_unexplained(&error) => Err(match self.search("") {
-                Err(error) if is_unexplained(&error) => crate::reply::stranger(self.client.endpoint(), "HTTP 404"),
+                Err(error) if is_unexplained(&error) => crate::reply::wrong_service(self.client.endpoint(), "HTTP 404"),
                 all => not_found(&repo.0, &all.unwrap_or_default()),
             }),
             found => otherwise(found?),

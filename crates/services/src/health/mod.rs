@@ -5,6 +5,6 @@ mod service;
 mod service_list;
 mod settings;
 
-pub use service::{Health, Service, Status, failure};
-pub use service_list::Roster;
+pub use service::{Health, HealthStatus, MonitoredService, failure};
+pub use service_list::ServiceList;
 pub(crate) use settings::MonitorSettings;

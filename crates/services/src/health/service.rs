@@ -11,7 +11,7 @@ use crate::address::is_unanswered;
 
 /// A service that can be checked.
 #[derive(Debug, Clone)]
-pub struct Service {
+pub struct MonitoredService {
     /// Its key in the settings.
     pub name: String,
     /// What else people call it.
@@ -19,7 +19,7 @@ pub struct Service {
     pub(super) protocol: Protocol,
     /// A text that a page has to hold.
     pub(super) contains: Option<String>,
-    pub(super) place: Place,
+    pub(super) place: ServiceLocation,
     /// Whether the user gave its address. Otherwise it is only a guess that they run it.
     pub is_set: bool,
     /// How to give it an address, or another.
@@ -27,7 +27,7 @@ pub struct Service {
 }
 
 #[derive(Debug, Clone)]
-pub(super) enum Place {
+pub(super) enum ServiceLocation {
     /// With the path and query of the page to ask for, where that is the user's choice.
     At(Endpoint, String),
     Unknown,
@@ -37,7 +37,7 @@ pub(super) enum Place {
 /// How a service is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Status {
+pub enum HealthStatus {
     /// It answered as itself, and is well.
     Up,
     /// It answered as itself, but cannot do all of its work.
@@ -56,7 +56,7 @@ pub struct Health {
     /// The service's key in the settings.
     pub name: String,
     /// How it is.
-    pub status: Status,
+    pub status: HealthStatus,
     /// How long its check took, if it answered.
     pub latency_ms: Option<u64>,
     /// Its version, if it tells.
@@ -70,12 +70,12 @@ pub struct Health {
     pub remedy: Option<String>,
 }
 
-impl Service {
+impl MonitoredService {
     /// Checks the service. This takes no longer than `patience`.
     pub fn check(&self, patience: Duration) -> Health {
         let mut health = Health {
             name: self.name.clone(),
-            status: Status::Off,
+            status: HealthStatus::Off,
             latency_ms: None,
             version: None,
             address: None,
@@ -83,22 +83,24 @@ impl Service {
             remedy: None,
         };
         let (endpoint, page) = match &self.place {
-            Place::At(endpoint, page) => (Endpoint { patience, ..endpoint.clone() }, page),
-            Place::Unknown => return Health { status: Status::NotSetUp, detail: self.how_to_set.clone(), ..health },
-            Place::Off => return health,
+            ServiceLocation::At(endpoint, page) => (Endpoint { patience, ..endpoint.clone() }, page),
+            ServiceLocation::Unknown => {
+                return Health { status: HealthStatus::NotSetUp, detail: self.how_to_set.clone(), ..health };
+            }
+            ServiceLocation::Off => return health,
         };
         health.address = Some(self.protocol.address(&endpoint.url));
         let began = Instant::now();
         match self.protocol.probe(&endpoint, page, self.contains.as_deref()) {
             Ok(sign) => Health {
-                status: if sign.is_well { Status::Up } else { Status::Degraded },
+                status: if sign.is_well { HealthStatus::Up } else { HealthStatus::Degraded },
                 latency_ms: began.elapsed().as_millis().try_into().ok(),
                 version: sign.version.as_deref().map(crate::reply::shortened),
                 detail: crate::reply::shortened(&sign.detail),
                 ..health
             },
             Err(error) => Health {
-                status: Status::Down,
+                status: HealthStatus::Down,
                 detail: reason(&endpoint, &error),
                 remedy: Some(self.remedy(&endpoint, error)),
                 ..health
@@ -122,8 +124,8 @@ impl Service {
 
 /// An error's message without the name and address, which stand beside it.
 fn reason(endpoint: &Endpoint, error: &Error) -> String {
-    let (unreachable, stranger) = (endpoint.unreachable("").message, format!("{} ", endpoint.url));
-    error.message.trim_start_matches(&unreachable).trim_start_matches(&stranger).to_owned()
+    let (unreachable, wrong_service) = (endpoint.unreachable("").message, format!("{} ", endpoint.url));
+    error.message.trim_start_matches(&unreachable).trim_start_matches(&wrong_service).to_owned()
 }
 
 /// The error to end with unless all is well: [`Kind::Unreachable`] if any service is down.
@@ -132,7 +134,7 @@ pub fn failure(checked: &[Health]) -> Option<Error> {
         let names: Vec<_> = checked.iter().filter(|health| health.status == status).map(|it| &*it.name).collect();
         (!names.is_empty()).then(|| format!("{word}: {}", names.join(", ")))
     };
-    match (those(Status::Down, "down"), those(Status::Degraded, "degraded")) {
+    match (those(HealthStatus::Down, "down"), those(HealthStatus::Degraded, "degraded")) {
         (None, degraded) => degraded.map(|degraded| Kind::Failed.error(degraded)),
         (down, degraded) => {
             let error = Kind::Unreachable.error(down.into_iter().chain(degraded).collect::<Vec<_>>().join("; "));

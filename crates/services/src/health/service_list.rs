@@ -9,9 +9,9 @@ use language::names::{Pick, closest, pick};
 use net::{Endpoint, Url};
 
 use super::probes::Protocol;
-use super::service::{Health, Place, Service};
-use super::settings::{Details, Entry, MonitorSettings};
-use crate::address::{Located, parse_tcp, usual};
+use super::service::{Health, MonitoredService, ServiceLocation};
+use super::settings::{MonitorSettings, ServiceDetails, ServiceSetting};
+use crate::address::{ResolvedAddress, parse_tcp, usual};
 use crate::{gitea, n8n, ollama};
 
 /// Each gets a thread and a socket, and macOS allows a process 256 open files.
@@ -32,14 +32,14 @@ const BUILT_IN: [(&str, &[&str], Protocol, Option<u16>); 10] = [
 ];
 
 /// The services of the settings.
-pub struct Roster {
+pub struct ServiceList {
     /// The built-in ones, then the user's by name.
-    pub(super) services: Vec<Service>,
+    pub(super) services: Vec<MonitoredService>,
     /// How long each check may take.
     pub patience: Duration,
 }
 
-impl Roster {
+impl ServiceList {
     /// Reads and checks the settings. `house` is where Home Assistant is.
     pub fn load(settings: &Settings, house: Option<Endpoint>) -> Result<Self> {
         let table = settings.get::<MonitorSettings>()?;
@@ -56,7 +56,7 @@ impl Roster {
     }
 
     /// The service that a name means.
-    pub fn find(&self, name: &str) -> Result<&Service> {
+    pub fn find(&self, name: &str) -> Result<&MonitoredService> {
         let all = || self.services.iter().map(|service| &*service.name);
         match pick(name, &self.services, |service| [&[&*service.name], service.aliases].concat()) {
             Pick::One { item, .. } => Ok(item),
@@ -74,22 +74,23 @@ impl Roster {
     }
 }
 
-fn built_in(settings: &Settings, house: Option<Endpoint>) -> Result<Vec<Service>> {
+fn built_in(settings: &Settings, house: Option<Endpoint>) -> Result<Vec<MonitoredService>> {
     let service = |(name, aliases, protocol, port): (&str, _, Protocol, _)| {
-        let (Located { endpoint, is_set }, how) = match protocol {
-            Protocol::Ollama => (ollama::locate(settings)?, ollama::SOURCE.hint()),
-            Protocol::N8n => (n8n::locate(settings)?, n8n::SOURCE.hint()),
-            Protocol::Gitea => (gitea::locate(settings)?, gitea::SOURCE.hint()),
-            Protocol::HomeAssistant => {
-                (Located { is_set: house.is_some(), endpoint: house.clone() }, "run `ha-ctl config init`".into())
-            }
+        let (ResolvedAddress { endpoint, is_set }, how) = match protocol {
+            Protocol::Ollama => (ollama::locate(settings)?, ollama::ADDRESS.hint()),
+            Protocol::N8n => (n8n::locate(settings)?, n8n::ADDRESS.hint()),
+            Protocol::Gitea => (gitea::locate(settings)?, gitea::ADDRESS.hint()),
+            Protocol::HomeAssistant => (
+                ResolvedAddress { is_set: house.is_some(), endpoint: house.clone() },
+                "run `ha-ctl config init`".into(),
+            ),
             _ => {
                 let endpoint = usual(settings.env(), port).map(|url| Endpoint::new(protocol.title(), url));
-                (Located { endpoint, is_set: false }, own_entry(name))
+                (ResolvedAddress { endpoint, is_set: false }, own_entry(name))
             }
         };
-        let place = endpoint.map_or(Place::Unknown, |endpoint| Place::At(endpoint, String::new()));
-        Ok(Service { name: name.into(), aliases, protocol, contains: None, place, is_set, how_to_set: how })
+        let place = endpoint.map_or(ServiceLocation::Unknown, |endpoint| ServiceLocation::At(endpoint, String::new()));
+        Ok(MonitoredService { name: name.into(), aliases, protocol, contains: None, place, is_set, how_to_set: how })
     };
     BUILT_IN.into_iter().map(service).collect()
 }
@@ -99,18 +100,18 @@ fn own_entry(name: &str) -> String {
 }
 
 /// Changes a built-in service, or adds one.
-fn apply(services: &mut Vec<Service>, settings: &Settings, name: &str, entry: Entry) -> Result<()> {
+fn apply(services: &mut Vec<MonitoredService>, settings: &Settings, name: &str, entry: ServiceSetting) -> Result<()> {
     let key = name.to_lowercase().replace(['_', ' '], "-");
     let known = BUILT_IN.iter().position(|(own, aliases, ..)| *own == key || aliases.contains(&&*key));
     let details = match (entry, known) {
-        (Entry::Address(url), _) => Details { url, ..Details::default() },
-        (Entry::Full(details), _) => details,
-        (Entry::Switch(true), Some(_)) => return Ok(()),
-        (Entry::Switch(false), Some(at)) => {
-            (services[at].place, services[at].is_set) = (Place::Off, false);
+        (ServiceSetting::Address(url), _) => ServiceDetails { url, ..ServiceDetails::default() },
+        (ServiceSetting::Full(details), _) => details,
+        (ServiceSetting::Switch(true), Some(_)) => return Ok(()),
+        (ServiceSetting::Switch(false), Some(at)) => {
+            (services[at].place, services[at].is_set) = (ServiceLocation::Off, false);
             return Ok(());
         }
-        (Entry::Switch(_), None) => {
+        (ServiceSetting::Switch(_), None) => {
             let names = BUILT_IN.map(|(name, ..)| name);
             return Err(Kind::Usage.error("no built-in service has that name").candidates(closest(name, names)));
         }
@@ -128,11 +129,12 @@ fn apply(services: &mut Vec<Service>, settings: &Settings, name: &str, entry: En
     let (url, page) =
         if protocol == Protocol::Http { split_page(&details.url)? } else { (parse_tcp(&details.url)?, "") };
     let ca_file = details.ca_file.map(|path| settings.env().expand(&path));
-    let place = Place::At(Endpoint { ca_file, ..Endpoint::new(protocol.title(), url) }, page.into());
+    let place = ServiceLocation::At(Endpoint { ca_file, ..Endpoint::new(protocol.title(), url) }, page.into());
     let (contains, how_to_set) = (details.contains, own_entry(name));
-    let service = Service { name: name.into(), aliases: &[], protocol, contains, place, is_set: true, how_to_set };
+    let service =
+        MonitoredService { name: name.into(), aliases: &[], protocol, contains, place, is_set: true, how_to_set };
     match known {
-        Some(at) => services[at] = Service { name: BUILT_IN[at].0.into(), aliases: BUILT_IN[at].1, ..service },
+        Some(at) => services[at] = MonitoredService { name: BUILT_IN[at].0.into(), aliases: BUILT_IN[at].1, ..service },
         None => services.push(service),
     }
     Ok(())
@@ -146,9 +148,9 @@ fn split_page(address: &str) -> Result<(Url, &str)> {
     Ok((Url::parse(server)?, page))
 }
 
-impl Roster {
+impl ServiceList {
     /// Checks some of its services side by side, so that this takes as long as the slowest.
-    pub fn check(&self, is_wanted: impl Fn(&Service) -> bool) -> Vec<Health> {
+    pub fn check(&self, is_wanted: impl Fn(&MonitoredService) -> bool) -> Vec<Health> {
         let wanted = self.services.iter().filter(|service| is_wanted(service));
         thread::scope(|scope| {
             let checks: Vec<_> = wanted.map(|it| scope.spawn(|| it.check(self.patience))).collect();
@@ -167,11 +169,11 @@ mod tests {
     fn addresses(defaults: &str) -> Vec<String> {
         let home = tempfile::tempdir().unwrap();
         let settings = Settings::load(Env::at(home.path()).with(crate::address::DEFAULTS_VARIABLE, defaults)).unwrap();
-        let address = |service: Service| match service.place {
-            Place::At(endpoint, _) => Some(format!("{} {}", service.name, endpoint.url.port())),
+        let address = |service: MonitoredService| match service.place {
+            ServiceLocation::At(endpoint, _) => Some(format!("{} {}", service.name, endpoint.url.port())),
             _ => None,
         };
-        Roster::load(&settings, None).unwrap().services.into_iter().filter_map(address).collect()
+        ServiceList::load(&settings, None).unwrap().services.into_iter().filter_map(address).collect()
     }
 
     #[test]

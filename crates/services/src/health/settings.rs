@@ -21,21 +21,21 @@ kit::settings_table! {
         pub docker: Option<String>,
         /// Up to 200 services by name. Each is `false`, an address, or a table of `url`, `protocol`, `contains` and
         /// `ca_file`.
-        pub(super) services: BTreeMap<String, Entry>,
+        pub(super) services: BTreeMap<String, ServiceSetting>,
     }
 }
 
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected false, an address, or a table of url, protocol, contains and ca_file")]
-pub(super) enum Entry {
+pub(super) enum ServiceSetting {
     Switch(bool),
     Address(String),
-    Full(Details),
+    Full(ServiceDetails),
 }
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Details {
+pub(super) struct ServiceDetails {
     pub url: String,
     pub protocol: Option<String>,
     pub contains: Option<String>,

@@ -8,8 +8,8 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use super::N8n;
-use crate::wait::Pace;
-use crate::{Listing, Rest, Time, optional_time, reply};
+use crate::wait::Backoff;
+use crate::{Omitted, PartialList, Time, optional_time, reply};
 
 /// The statuses that executions can be listed by.
 pub const STATUSES: [&str; 6] = ["success", "error", "running", "waiting", "canceled", "crashed"];
@@ -39,12 +39,12 @@ pub struct Execution {
     pub stopped_at: Option<Time>,
     /// Why it failed, if it was asked for by its id.
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
-    pub error: Option<Failure>,
+    pub error: Option<ExecutionFailure>,
 }
 
 /// Where and why a run failed.
 #[derive(Debug, Clone, Serialize)]
-pub struct Failure {
+pub struct ExecutionFailure {
     /// The node.
     pub node: Option<String>,
     /// Its message.
@@ -94,8 +94,8 @@ impl Execution {
     pub fn failure(&self) -> Option<Error> {
         let how = match &self.error {
             _ if self.is_under_way() || self.status == "success" => return None,
-            Some(Failure { node: Some(node), message }) => format!("failed at the node {node:?}: {message}"),
-            Some(Failure { node: None, message }) => format!("failed: {message}"),
+            Some(ExecutionFailure { node: Some(node), message }) => format!("failed at the node {node:?}: {message}"),
+            Some(ExecutionFailure { node: None, message }) => format!("failed: {message}"),
             None => format!("ended as {}", self.status),
         };
         Some(Kind::Failed.error(format!("execution {} {how}", self.id)))
@@ -109,7 +109,7 @@ impl N8n {
         workflow_id: Option<&str>,
         status: Option<&str>,
         limit: usize,
-    ) -> Result<Listing<Execution>> {
+    ) -> Result<PartialList<Execution>> {
         let of = workflow_id.map(|id| format!("workflowId={}&", escape(id))).unwrap_or_default();
         let list =
             |filter: &str| self.pages::<Execution>(&format!("/executions?{of}{filter}"), "execution:list", limit);
@@ -118,23 +118,23 @@ impl N8n {
         }
         // The plain list hides those that run. They are asked for first, so that one that ends meanwhile is not missed.
         let running = list("status=running&")?;
-        let Listing { mut rows, rest } = list("")?;
+        let PartialList { mut rows, rest } = list("")?;
         rows.extend(running.rows);
         rows.sort_by_key(|execution| std::cmp::Reverse(execution.number()));
         rows.dedup_by_key(|execution| execution.number());
-        Ok(Listing::first(rows, limit, [rest, running.rest] != [Rest::None; 2]))
+        Ok(PartialList::first(rows, limit, [rest, running.rest] != [Omitted::None; 2]))
     }
 
     /// An execution as it is when it ends, or at the deadline. `None` if n8n keeps no record of it.
     pub fn execution(&self, id: &str, deadline: Instant) -> Result<Option<Execution>> {
-        let mut pace = Pace::until(deadline);
+        let mut backoff = Backoff::until(deadline);
         loop {
             let Some(reply) = self.record(id, false)? else { return Ok(None) };
             let execution: Execution = self.decode(&reply)?;
             if execution.failure().is_some() {
                 return Ok(Some(Execution { error: self.cause(id), ..execution }));
             }
-            if !execution.is_under_way() || !pace.rest() {
+            if !execution.is_under_way() || !backoff.rest() {
                 return Ok(Some(execution));
             }
         }
@@ -145,9 +145,9 @@ impl N8n {
     }
 
     /// A run whose data is pruned or too large to read has failed all the same.
-    fn cause(&self, id: &str) -> Option<Failure> {
+    fn cause(&self, id: &str) -> Option<ExecutionFailure> {
         let result = self.record(id, true).ok()??.json::<WithData>().ok()?.data.result_data;
-        let message = reply::shortened(&self.scrubbed(result.error["message"].as_str()?));
-        Some(Failure { node: result.last_node_executed, message })
+        let message = reply::shortened(&self.without_secrets(result.error["message"].as_str()?));
+        Some(ExecutionFailure { node: result.last_node_executed, message })
     }
 }

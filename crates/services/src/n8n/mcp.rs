@@ -49,9 +49,12 @@ impl N8n {
         match (result["structuredContent"]["executionId"].as_str(), refusal) {
             (Some(id), _) => Ok(id.to_owned()),
             (None, Some(why)) => {
-                Err(Kind::Failed.error(format!("n8n did not start it: {}", reply::shortened(&self.scrubbed(why)))))
+                Err(Kind::Failed
+                    .error(format!("n8n did not start it: {}", reply::shortened(&self.without_secrets(why)))))
             }
-            (None, None) => Err(reply::in_doubt(reply::stranger(self.endpoint(), "its reply names no execution"))),
+            (None, None) => {
+                Err(reply::as_unconfirmed(reply::wrong_service(self.endpoint(), "its reply names no execution")))
+            }
         }
     }
 }

@@ -11,20 +11,20 @@ mod workflows;
 use std::collections::BTreeMap;
 use std::time::Instant;
 
-pub use executions::{Execution, Failure, STATUSES};
+pub use executions::{Execution, ExecutionFailure, STATUSES};
 use kit::secret::Secret;
 use kit::settings::{SettingValue, Settings, SettingsTable};
 use kit::{Kind, Result};
 use net::{Client, ClientOptions, Endpoint, Response, Url, escape};
-pub use run::{Order, Run, Way};
+pub use run::{TriggerMethod, TriggerRequest, WorkflowRun};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 pub use workflows::{Workflow, find};
 
-use crate::address::{Located, Source};
-use crate::{Listing, MOST_ROWS, reply, wait};
+use crate::address::{ResolvedAddress, ServiceAddress};
+use crate::{MOST_ROWS, PartialList, reply, wait};
 
-pub(crate) const SOURCE: Source = Source {
+pub(crate) const ADDRESS: ServiceAddress = ServiceAddress {
     name: "n8n",
     setting: N8nSettings::SCHEMA.setting("url"),
     usual_port: Some(5678),
@@ -99,9 +99,9 @@ struct Page<T> {
     next_cursor: Option<String>,
 }
 
-pub(crate) fn locate(settings: &Settings) -> Result<Located> {
+pub(crate) fn locate(settings: &Settings) -> Result<ResolvedAddress> {
     let table: N8nSettings = settings.get()?;
-    SOURCE.locate(settings, table.url, table.ca_file)
+    ADDRESS.locate(settings, table.url, table.ca_file)
 }
 
 fn key(settings: &Settings) -> Result<Option<Secret>> {
@@ -117,7 +117,7 @@ impl N8n {
     /// A client that has not connected yet.
     pub fn new(settings: &Settings) -> Result<Self> {
         let key = key(settings)?.ok_or_else(|| Kind::Usage.error("no API key for n8n is set").hint(KEY_HINT))?;
-        let api = Client::new(SOURCE.require(locate(settings)?)?).with_header(KEY_HEADER, key.expose())?;
+        let api = Client::new(ADDRESS.require(locate(settings)?)?).with_header(KEY_HEADER, key.expose())?;
         let N8nSettings { mcp_token, webhook_headers: WebhookHeaders(webhook_headers), .. } = settings.get()?;
         Ok(Self { api, terms: ClientOptions::default(), key, mcp_token, webhook_headers })
     }
@@ -139,7 +139,7 @@ impl N8n {
     /// Reads the public API; `None` if n8n itself says that there is no such thing. It does not name the
     /// scope that a key lacks, so the caller does.
     fn get(&self, path: &str, scope: &str) -> Result<Option<Response>> {
-        let reply = SOURCE.get(&self.api, &format!("/api/v1{path}"))?;
+        let reply = ADDRESS.get(&self.api, &format!("/api/v1{path}"))?;
         let is_its_own = || reply::message(&reply).is_some();
         match reply.status {
             401 => Err(self.endpoint().unreachable("it refused the API key").hint(KEY_HINT)),
@@ -147,7 +147,7 @@ impl N8n {
                 .error(format!("the n8n API key lacks the scope {scope}"))
                 .hint(format!("give the key {scope}, in n8n under Settings > n8n API"))),
             404 if is_its_own() => Ok(None),
-            404 => Err(reply::stranger(self.endpoint(), "HTTP 404")
+            404 => Err(reply::wrong_service(self.endpoint(), "HTTP 404")
                 .hint("n8n may be starting or have its public API switched off; else check the address")),
             _ => Ok(Some(reply)),
         }
@@ -158,23 +158,24 @@ impl N8n {
     }
 
     /// The first `limit` rows at `path`, which ends in `?` or `&`.
-    fn pages<T: DeserializeOwned>(&self, path: &str, scope: &str, limit: usize) -> Result<Listing<T>> {
+    fn pages<T: DeserializeOwned>(&self, path: &str, scope: &str, limit: usize) -> Result<PartialList<T>> {
         let (limit, mut rows, mut cursor) = (limit.clamp(1, MOST_ROWS), Vec::new(), String::new());
         loop {
             let reply = self.get(&format!("{path}limit={}{cursor}", limit.min(PAGE_SIZE)), scope)?;
-            let page: Page<T> = self.decode(&reply.ok_or_else(|| reply::stranger(self.endpoint(), "HTTP 404"))?)?;
+            let page: Page<T> =
+                self.decode(&reply.ok_or_else(|| reply::wrong_service(self.endpoint(), "HTTP 404"))?)?;
             let next = page.next_cursor.filter(|_| !page.data.is_empty());
             rows.extend(page.data);
             match next {
                 Some(next) if rows.len() < limit => cursor = format!("&cursor={}", escape(&next)),
-                _ => return Ok(Listing::first(rows, limit, next.is_some())),
+                _ => return Ok(PartialList::first(rows, limit, next.is_some())),
             }
         }
     }
 
     /// A workflow's own words, without any secret of ours that it has repeated.
-    fn scrubbed(&self, text: &str) -> String {
+    fn without_secrets(&self, text: &str) -> String {
         let headers = self.webhook_headers.values().flat_map(Headers::values);
-        reply::scrubbed(text, headers.chain([&self.key]).chain(&self.mcp_token))
+        reply::without_secrets(text, headers.chain([&self.key]).chain(&self.mcp_token))
     }
 }

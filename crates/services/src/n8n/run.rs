@@ -6,10 +6,10 @@ use kit::{Error, Kind};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::executions::{Execution, Failure};
+use super::executions::{Execution, ExecutionFailure};
 
 /// What to start a workflow with.
-pub struct Order {
+pub struct TriggerRequest {
     /// The body, or the query of a webhook that takes `GET`.
     pub data: Option<Value>,
     /// The Webhook node to call, of several.
@@ -23,7 +23,7 @@ pub struct Order {
 /// How a workflow is started.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Way {
+pub enum TriggerMethod {
     /// By calling its Webhook node.
     Webhook,
     /// Through n8n's MCP endpoint.
@@ -32,7 +32,7 @@ pub enum Way {
 
 /// A run that was started.
 #[derive(Debug, Serialize)]
-pub struct Run {
+pub struct WorkflowRun {
     /// The workflow's name.
     pub workflow: String,
     /// The workflow's id.
@@ -42,9 +42,9 @@ pub struct Run {
     /// The execution's status; `started` if the workflow is set to keep no record of a success.
     pub status: String,
     /// How it was started.
-    pub via: Way,
+    pub via: TriggerMethod,
     /// Why it failed.
-    pub error: Option<Failure>,
+    pub error: Option<ExecutionFailure>,
     /// What a workflow that answers its webhook itself has answered.
     pub response: Option<Value>,
     /// The HTTP status of that answer.
@@ -54,7 +54,7 @@ pub struct Run {
     pub execution: Option<Execution>,
 }
 
-impl Run {
+impl WorkflowRun {
     /// The error to end with, if the run failed or the workflow turned the call down.
     pub fn failure(&self) -> Option<Error> {
         let refusal = self.response_status.filter(|status| *status >= 400);

@@ -3,15 +3,15 @@
 use kit::{Kind, Result};
 use language::names::spelt_alike;
 
-use super::run::{Order, Run, Way};
-use super::watch::Watch;
-use super::webhook::Call;
-use super::workflows::Node;
+use super::run::{TriggerMethod, TriggerRequest, WorkflowRun};
+use super::watch::RunTracker;
+use super::webhook::WebhookCall;
+use super::workflows::WorkflowNode;
 use super::{Headers, N8n, Workflow, mcp};
 
 impl N8n {
     /// How a workflow would be started, or what to change in n8n so that it can be.
-    pub fn way(&self, workflow: &Workflow) -> Result<Way> {
+    pub fn way(&self, workflow: &Workflow) -> Result<TriggerMethod> {
         let has = |kind| !workflow.nodes_of(kind).is_empty();
         let is_open_to_mcp = workflow.settings["availableInMCP"] == true;
         let (why, remedy) = match () {
@@ -20,8 +20,8 @@ impl N8n {
             () if !workflow.active && (has("webhook") || !has("manualTrigger")) => {
                 ("it is not published", "in n8n, open it and press Publish".into())
             }
-            () if is_open_to_mcp && self.mcp_token.is_some() => return Ok(Way::Mcp),
-            () if has("webhook") => return Ok(Way::Webhook),
+            () if is_open_to_mcp && self.mcp_token.is_some() => return Ok(TriggerMethod::Mcp),
+            () if has("webhook") => return Ok(TriggerMethod::Webhook),
             () if is_open_to_mcp => ("it has no Webhook node, and no MCP token is set", mcp::TOKEN_HINT.into()),
             () => (
                 "it has no Webhook node",
@@ -32,15 +32,15 @@ impl N8n {
     }
 
     /// Starts a workflow, once, and follows the run. Once the request has left, no error suggests sending it again.
-    pub fn trigger(&self, workflow: &Workflow, order: &Order) -> Result<Run> {
+    pub fn trigger(&self, workflow: &Workflow, order: &TriggerRequest) -> Result<WorkflowRun> {
         // The MCP endpoint takes no other body than an object.
         let needs_webhook = workflow.active && order.data.as_ref().is_some_and(|data| !data.is_object());
-        let via = self.way(workflow).map(|way| if needs_webhook { Way::Webhook } else { way })?;
+        let via = self.way(workflow).map(|way| if needs_webhook { TriggerMethod::Webhook } else { way })?;
         let node = webhook_node(workflow, order.node.as_deref())?;
-        let call = node.map(|node| Call::new(workflow, node, order)).transpose()?;
-        let watch = Watch::begin(self, workflow, order.end)?;
+        let call = node.map(|node| WebhookCall::new(workflow, node, order)).transpose()?;
+        let watch = RunTracker::begin(self, workflow, order.end)?;
         match (call, &self.mcp_token) {
-            (Some(call), _) if via == Way::Webhook => watch.by_webhook(&call),
+            (Some(call), _) if via == TriggerMethod::Webhook => watch.by_webhook(&call),
             (call, Some(token)) if call.is_some() || order.data.is_none() => watch.by_mcp(token, call.as_ref()),
             _ => Err(Kind::Usage
                 .error(format!("{:?} has no Webhook node to take --data", workflow.name))
@@ -55,7 +55,7 @@ impl N8n {
 }
 
 /// The Webhook node to call. Each of several may do something else, so none is chosen for the user.
-fn webhook_node<'a>(workflow: &'a Workflow, wanted: Option<&str>) -> Result<Option<&'a Node>> {
+fn webhook_node<'a>(workflow: &'a Workflow, wanted: Option<&str>) -> Result<Option<&'a WorkflowNode>> {
     let nodes = workflow.nodes_of("webhook");
     let problem = match (wanted, &nodes[..]) {
         (None, [] | [_]) => return Ok(nodes.first().copied()),

@@ -4,20 +4,20 @@ use kit::{Error, Kind, Result};
 use net::{Client, Endpoint, Method, Response, escape};
 use serde_json::Value;
 
-use super::workflows::Node;
-use super::{Order, Workflow};
+use super::workflows::WorkflowNode;
+use super::{TriggerRequest, Workflow};
 use crate::reply;
 
 /// A call of a webhook, ready to be sent.
-pub(super) struct Call<'a> {
+pub(super) struct WebhookCall<'a> {
     workflow: &'a Workflow,
-    pub node: &'a Node,
+    pub node: &'a WorkflowNode,
     method: Method,
     data: Option<&'a Value>,
 }
 
-impl<'a> Call<'a> {
-    pub fn new(workflow: &'a Workflow, node: &'a Node, order: &'a Order) -> Result<Self> {
+impl<'a> WebhookCall<'a> {
+    pub fn new(workflow: &'a Workflow, node: &'a WorkflowNode, order: &'a TriggerRequest) -> Result<Self> {
         let data = order.data.as_ref();
         let methods: Vec<_> = match &node.parameters.http_method {
             Value::String(method) => vec![method.as_str()],
@@ -122,7 +122,7 @@ impl<'a> Call<'a> {
             // These two get the same reply.
             401 | 403 if options["ignoreBots"] == true => turned_away(Kind::Failed, "it ignores programs")
                 .hint(format!("in n8n, switch off the option Ignore Bots of the node {node:?}")),
-            401 | 403 if self.authentication().is_some() => turned_away(Kind::Unreachable, "its secret is another")
+            401 | 403 if self.authentication().is_some() => turned_away(Kind::Unreachable, "the secret is wrong")
                 .hint("correct the workflow's entry under [n8n.webhook_headers]"),
             404 => turned_away(Kind::Failed, &reply::message(reply).unwrap_or_else(|| "HTTP 404".into()))
                 .hint("a workflow that was just published takes a moment; else publish it again in n8n"),

@@ -26,18 +26,18 @@ pub struct Workflow {
     pub(super) settings: Value,
     /// The draft; in n8n 1, the only version.
     #[serde(default)]
-    nodes: Vec<Node>,
+    nodes: Vec<WorkflowNode>,
     active_version: Option<Version>,
 }
 
 #[derive(Debug, Deserialize)]
 struct Version {
-    nodes: Vec<Node>,
+    nodes: Vec<WorkflowNode>,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Node {
+pub(super) struct WorkflowNode {
     pub name: String,
     r#type: String,
     #[serde(default)]
@@ -61,7 +61,7 @@ pub(super) struct Parameters {
 
 impl Workflow {
     /// The nodes of one type that would run: the published ones, if there are any.
-    pub(super) fn nodes_of(&self, kind: &str) -> Vec<&Node> {
+    pub(super) fn nodes_of(&self, kind: &str) -> Vec<&WorkflowNode> {
         let nodes = self.active_version.as_ref().map_or(&self.nodes, |version| &version.nodes);
         nodes
             .iter()

@@ -5,14 +5,14 @@ use net::Method;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Installed, Ollama};
+use super::{InstalledModel, Ollama};
 use crate::reply;
 
 /// Few enough texts for a slow machine to answer within the deadline.
 const BATCH: usize = 16;
 
 /// An embedding model that has been found to be local.
-pub struct Embedder {
+pub struct OllamaEmbedder {
     ollama: Ollama,
     model: String,
     /// Changes when another model is pulled under the same name.
@@ -26,14 +26,16 @@ struct Embedded {
 
 impl Ollama {
     /// Refuses a model that Ollama would forward to another host, before any text is sent.
-    pub fn embedder(self, model: &str) -> Result<Embedder> {
+    pub fn embedder(self, model: &str) -> Result<OllamaEmbedder> {
         let own_hint = |error: Error| match error.kind {
             Kind::Blocked => error.hint("set `embeddings` under [memory] to a model that runs in the home"),
             _ => error,
         };
         match self.find_local(model).map_err(own_hint)? {
             // With `:local`, Ollama itself refuses to forward, should the model be swapped after this check.
-            Some(Installed { name, digest, .. }) => Ok(Embedder { ollama: self, model: name + ":local", digest }),
+            Some(InstalledModel { name, digest, .. }) => {
+                Ok(OllamaEmbedder { ollama: self, model: name + ":local", digest })
+            }
             None => {
                 Err(Kind::NotFound.error(format!("Ollama has no model {model}")).hint(format!("ollama pull {model}")))
             }
@@ -41,7 +43,7 @@ impl Ollama {
     }
 }
 
-impl Embedder {
+impl OllamaEmbedder {
     /// One vector for each text, all of one length.
     pub fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
         let mut vectors = Vec::new();

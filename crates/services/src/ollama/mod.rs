@@ -5,22 +5,22 @@ mod settings;
 mod warm;
 
 use chrono::Datelike;
-pub use embed::Embedder;
+pub use embed::OllamaEmbedder;
 use kit::Result;
 use kit::settings::{Settings, SettingsTable};
 use net::{Client, Endpoint, Url};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use settings::OllamaSettings;
-pub use settings::Wish;
-pub use warm::{Outcome, Warmed, failure, keep_warm};
+pub use settings::WarmModel;
+pub use warm::{WarmOutcome, WarmResult, failure, keep_warm};
 
-use crate::address::{Located, Source};
+use crate::address::{ResolvedAddress, ServiceAddress};
 use crate::{Time, list_or_null, reply};
 
 const PORT: u16 = 11434;
 
-pub(crate) const SOURCE: Source = Source {
+pub(crate) const ADDRESS: ServiceAddress = ServiceAddress {
     name: "Ollama",
     setting: OllamaSettings::SCHEMA.setting("url"),
     usual_port: Some(PORT),
@@ -32,7 +32,7 @@ pub struct Ollama(Client);
 
 /// A model on Ollama's disk.
 #[derive(Debug, Deserialize)]
-pub struct Installed {
+pub struct InstalledModel {
     /// Its name, with the tag spelt out.
     pub name: String,
     /// Its size on disk, in bytes.
@@ -47,7 +47,7 @@ pub struct Installed {
 
 /// A model in memory.
 #[derive(Debug, Deserialize)]
-pub struct Loaded {
+pub struct LoadedModel {
     /// Its name, with the tag spelt out.
     pub name: String,
     /// The memory that it takes, in bytes.
@@ -68,7 +68,7 @@ struct Models<T> {
     models: Vec<T>,
 }
 
-impl Loaded {
+impl LoadedModel {
     /// Whether it stays for good, which Ollama writes as a time some 290 years on.
     pub fn is_pinned(&self) -> bool {
         self.expires_at.year() > 2200
@@ -78,7 +78,7 @@ impl Loaded {
 impl Ollama {
     /// A client that has not connected yet.
     pub fn new(settings: &Settings) -> Result<Self> {
-        Ok(Self(Client::new(SOURCE.require(locate(settings)?)?)))
+        Ok(Self(Client::new(ADDRESS.require(locate(settings)?)?)))
     }
 
     /// Where it is.
@@ -87,18 +87,18 @@ impl Ollama {
     }
 
     /// The models on its disk.
-    pub fn installed(&self) -> Result<Vec<Installed>> {
+    pub fn installed(&self) -> Result<Vec<InstalledModel>> {
         self.models("/api/tags")
     }
 
     /// The model of this name on its disk; without a tag, `latest`.
-    pub fn find(&self, model: &str) -> Result<Option<Installed>> {
+    pub fn find(&self, model: &str) -> Result<Option<InstalledModel>> {
         Ok(self.installed()?.into_iter().find(|installed| is_same_model(&installed.name, model)))
     }
 
     /// Like [`find`](Self::find), but a model that would not run in the home is an error. Ollama can give a model on
     /// its own servers any name, and forwards one with a cloud tag that it does not even list.
-    pub fn find_local(&self, model: &str) -> Result<Option<Installed>> {
+    pub fn find_local(&self, model: &str) -> Result<Option<InstalledModel>> {
         let (host, name) = (self.endpoint().url.host().trim_end_matches('.'), model.trim().to_lowercase());
         let is_cloud = ["ollama.com", "ollama.ai"].iter().any(|own| format!(".{host}").ends_with(&format!(".{own}")))
             || name.ends_with(":cloud")
@@ -114,12 +114,12 @@ impl Ollama {
     }
 
     /// The models in memory.
-    pub fn loaded(&self) -> Result<Vec<Loaded>> {
+    pub fn loaded(&self) -> Result<Vec<LoadedModel>> {
         self.models("/api/ps")
     }
 
     fn models<T: DeserializeOwned>(&self, path: &str) -> Result<Vec<T>> {
-        reply::decode(self.endpoint(), &SOURCE.get(&self.0, path)?).map(|Models { models }| models)
+        reply::decode(self.endpoint(), &ADDRESS.get(&self.0, path)?).map(|Models { models }| models)
     }
 }
 
@@ -128,9 +128,9 @@ fn is_same_model(one: &str, other: &str) -> bool {
     bare(one) == bare(other)
 }
 
-pub(crate) fn locate(settings: &Settings) -> Result<Located> {
+pub(crate) fn locate(settings: &Settings) -> Result<ResolvedAddress> {
     let table: OllamaSettings = settings.get()?;
-    SOURCE.locate(settings, table.url, table.ca_file)
+    ADDRESS.locate(settings, table.url, table.ca_file)
 }
 
 /// Reads `OLLAMA_HOST` as Ollama does. The same variable tells its server where to listen, so it may say "everywhere".

@@ -13,14 +13,14 @@ kit::settings_table! {
         /// A private CA, or the server's self-signed certificate.
         pub ca_file: Option<String>,
         /// The models to keep loaded. Each is a name, or `{ model = "NAME", num_ctx = 16384 }`.
-        pub warm: Vec<Entry>,
+        pub warm: Vec<WarmSetting>,
     }
 }
 
 /// A model that is to stay loaded.
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Wish {
+pub struct WarmModel {
     /// Its name; without a tag, `latest`.
     pub model: String,
     /// The context that its users ask for. A request for another one reloads the model and ends the pin.
@@ -30,12 +30,12 @@ pub struct Wish {
 /// An item of `[ollama] warm`.
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected a model's name, or { model = \"NAME\", num_ctx = 8192 }")]
-pub(super) enum Entry {
+pub(super) enum WarmSetting {
     Name(String),
-    Detailed(Wish),
+    Detailed(WarmModel),
 }
 
-impl SettingValue for Entry {
+impl SettingValue for WarmSetting {
     fn type_name() -> String {
         "text or table".into()
     }

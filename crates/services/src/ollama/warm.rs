@@ -9,28 +9,28 @@ use net::{Client, Endpoint, Method};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::settings::{Entry, OllamaSettings, Wish};
-use super::{Installed, Loaded, Ollama};
+use super::settings::{OllamaSettings, WarmModel, WarmSetting};
+use super::{InstalledModel, LoadedModel, Ollama};
 use crate::reply;
 
 /// Ollama abandons a load when its client hangs up, and a large model on a slow disk takes minutes.
 const LOADING_TIME: Duration = Duration::from_secs(600);
 
-/// What became of a [`Wish`].
+/// The result of pinning a [`WarmModel`].
 #[derive(Debug, Serialize)]
-pub struct Warmed {
+pub struct WarmResult {
     /// The model.
     pub model: String,
     /// Whether it is pinned now.
-    pub outcome: Outcome,
-    /// Why not, or how it differs from the wish.
+    pub outcome: WarmOutcome,
+    /// Why it is not pinned, or how it differs from the settings.
     pub detail: Option<String>,
 }
 
 /// Whether a model is pinned.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Outcome {
+pub enum WarmOutcome {
     /// It was seen to be pinned afterwards.
     Pinned,
     /// It was pinned already, and nothing was sent.
@@ -43,85 +43,88 @@ pub enum Outcome {
 ///
 /// It is meant to be called every minute or so: while all is well it makes one small request. It blocks
 /// while a model loads. See [`failure`] for whether any model failed.
-pub fn keep_warm(settings: &Settings) -> Result<Vec<Warmed>> {
-    let wishes = Wish::configured(settings)?;
-    if wishes.is_empty() { Ok(Vec::new()) } else { Ollama::new(settings)?.warm(&wishes) }
+pub fn keep_warm(settings: &Settings) -> Result<Vec<WarmResult>> {
+    let wanted_models = WarmModel::configured(settings)?;
+    if wanted_models.is_empty() { Ok(Vec::new()) } else { Ollama::new(settings)?.warm(&wanted_models) }
 }
 
 /// The error to end with, if any model is not pinned.
-pub fn failure(warmed: &[Warmed]) -> Option<Error> {
-    let failed: Vec<_> = warmed.iter().filter(|row| row.outcome == Outcome::Failed).map(|row| &*row.model).collect();
+pub fn failure(warmed: &[WarmResult]) -> Option<Error> {
+    let failed: Vec<_> =
+        warmed.iter().filter(|row| row.outcome == WarmOutcome::Failed).map(|row| &*row.model).collect();
     (!failed.is_empty())
         .then(|| Kind::Failed.error(format!("not pinned: {}", failed.join(", "))).hint("monitor-ctl ollama --all"))
 }
 
-impl Wish {
+impl WarmModel {
     /// The models of `[ollama] warm`.
     pub fn configured(settings: &Settings) -> Result<Vec<Self>> {
-        let wish = |entry| match entry {
-            Entry::Name(model) => Self { model, num_ctx: None },
-            Entry::Detailed(wish) => wish,
+        let wanted = |entry| match entry {
+            WarmSetting::Name(model) => Self { model, num_ctx: None },
+            WarmSetting::Detailed(wanted) => wanted,
         };
-        Ok(settings.get::<OllamaSettings>()?.warm.into_iter().map(wish).collect())
+        Ok(settings.get::<OllamaSettings>()?.warm.into_iter().map(wanted).collect())
     }
 
-    /// Whether two wishes or lists mean the same model by these names.
+    /// Whether `name` is the name of this model.
     pub fn is_for(&self, name: &str) -> bool {
         super::is_same_model(&self.model, name)
     }
 
     /// Its model among the loaded ones.
-    fn among<'a>(&self, loaded: &'a [Loaded]) -> Option<&'a Loaded> {
+    fn among<'a>(&self, loaded: &'a [LoadedModel]) -> Option<&'a LoadedModel> {
         loaded.iter().find(|model| self.is_for(&model.name))
     }
 
     /// Whether its model is pinned, with the context that it asks for.
-    pub fn is_met(&self, loaded: &[Loaded]) -> bool {
-        self.among(loaded).is_some_and(Loaded::is_pinned) && self.shortfall(loaded).is_none()
+    pub fn is_met(&self, loaded: &[LoadedModel]) -> bool {
+        self.among(loaded).is_some_and(LoadedModel::is_pinned) && self.shortfall(loaded).is_none()
     }
 
     /// How its pinned model's context differs from the one that it asks for. Ollama tells from 0.10 on.
-    pub fn shortfall(&self, loaded: &[Loaded]) -> Option<String> {
+    pub fn shortfall(&self, loaded: &[LoadedModel]) -> Option<String> {
         let model = self.among(loaded).filter(|model| model.is_pinned())?;
         let (wanted, given) = (self.num_ctx?, model.context_length?);
         (wanted != given).then(|| format!("pinned with a context of {given}, not {wanted}"))
     }
 
-    fn came_to(&self, outcome: Result<Outcome>) -> Warmed {
+    fn came_to(&self, outcome: Result<WarmOutcome>) -> WarmResult {
         let detail = outcome.as_ref().err().map(Error::to_string);
-        Warmed { model: self.model.clone(), outcome: outcome.unwrap_or(Outcome::Failed), detail }
+        WarmResult { model: self.model.clone(), outcome: outcome.unwrap_or(WarmOutcome::Failed), detail }
     }
 }
 
 impl Ollama {
     /// Pins models, one after the other, and then looks whether they all stayed.
-    pub fn warm(&self, wishes: &[Wish]) -> Result<Vec<Warmed>> {
+    pub fn warm(&self, wanted_models: &[WarmModel]) -> Result<Vec<WarmResult>> {
         let before = self.loaded()?;
-        if wishes.iter().all(|wish| wish.is_met(&before)) {
-            return Ok(wishes.iter().map(|wish| wish.came_to(Ok(Outcome::Unchanged))).collect());
+        if wanted_models.iter().all(|wanted| wanted.is_met(&before)) {
+            return Ok(wanted_models.iter().map(|wanted| wanted.came_to(Ok(WarmOutcome::Unchanged))).collect());
         }
         let installed = self.installed()?;
-        let attempt = |wish: &Wish| match wish.is_met(&before) {
-            true => Ok(Outcome::Unchanged),
-            false => self.pin(wish, &installed, wish.among(&before)).map(|()| Outcome::Pinned),
+        let attempt = |wanted: &WarmModel| match wanted.is_met(&before) {
+            true => Ok(WarmOutcome::Unchanged),
+            false => self.pin(wanted, &installed, wanted.among(&before)).map(|()| WarmOutcome::Pinned),
         };
-        let attempts: Vec<_> = wishes.iter().map(attempt).collect();
+        let attempts: Vec<_> = wanted_models.iter().map(attempt).collect();
         if let Some(Err(open)) = attempts.iter().find(|it| it.as_ref().is_err_and(|it| it.kind == Kind::Unconfirmed)) {
             return Err(open.clone().hint("see whether it was loaded: monitor-ctl ollama"));
         }
         let after = self.loaded()?;
-        let judge = |(wish, attempt): (&Wish, Result<Outcome>)| match wish.among(&after) {
-            _ if attempt.is_err() => wish.came_to(attempt),
+        let judge = |(wanted, attempt): (&WarmModel, Result<WarmOutcome>)| match wanted.among(&after) {
+            _ if attempt.is_err() => wanted.came_to(attempt),
             // Ollama lowers a context to the most that the model takes, without a word.
-            Some(model) if model.is_pinned() => Warmed { detail: wish.shortfall(&after), ..wish.came_to(attempt) },
-            _ => wish.came_to(Err(Kind::Failed.error("Ollama did not keep it; the models may not fit together"))),
+            Some(model) if model.is_pinned() => {
+                WarmResult { detail: wanted.shortfall(&after), ..wanted.came_to(attempt) }
+            }
+            _ => wanted.came_to(Err(Kind::Failed.error("Ollama did not keep it; the models may not fit together"))),
         };
-        Ok(wishes.iter().zip(attempts).map(judge).collect())
+        Ok(wanted_models.iter().zip(attempts).map(judge).collect())
     }
 
-    fn pin(&self, wish: &Wish, installed: &[Installed], loaded: Option<&Loaded>) -> Result<()> {
-        let Some(model) = installed.iter().find(|model| wish.is_for(&model.name)) else {
-            let near = closest(&wish.model, installed.iter().map(|model| &*model.name));
+    fn pin(&self, wanted: &WarmModel, installed: &[InstalledModel], loaded: Option<&LoadedModel>) -> Result<()> {
+        let Some(model) = installed.iter().find(|model| wanted.is_for(&model.name)) else {
+            let near = closest(&wanted.model, installed.iter().map(|model| &*model.name));
             let advice =
                 near.first().map_or("get it with `ollama pull`".into(), |name| format!("did you mean {name}?"));
             return Err(Kind::NotFound.error(format!("it is not installed; {advice}")));
@@ -135,8 +138,8 @@ impl Ollama {
         let route = if can("embedding") && !can("completion") { "/api/embed" } else { "/api/generate" };
 
         let mut request = json!({"model": model.name, "keep_alive": -1, "stream": false});
-        // Whoever loaded it chose its context; another would reload it now, and again at their next request.
-        if let Some(num_ctx) = wish.num_ctx.or(loaded.and_then(|model| model.context_length)) {
+        // Keep the context that it was loaded with. Another size would reload it now, and again at the next request.
+        if let Some(num_ctx) = wanted.num_ctx.or(loaded.and_then(|model| model.context_length)) {
             request["options"] = json!({"num_ctx": num_ctx});
         }
         let patient = Client::new(Endpoint { patience: LOADING_TIME, ..self.endpoint().clone() });

@@ -1,4 +1,4 @@
-//! Where VTube Studio is, and the token that lets us in.
+//! Connecting to VTube Studio, and getting and keeping its token.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -12,10 +12,10 @@ use net::{Endpoint, Url};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::Studio;
-use super::settings::{SOURCE, VtubeSettings};
-use super::socket::{AUTH_HINT, SWITCH_ON, Socket};
-use crate::address::Located;
+use super::VtubeSession;
+use super::settings::{ADDRESS, VtubeSettings};
+use super::socket::{AUTH_HINT, SWITCH_ON, VtubeSocket};
+use crate::address::ResolvedAddress;
 use crate::wait;
 
 /// Under the home folder. Not in the data folder, which other programs read.
@@ -25,21 +25,21 @@ const TOKEN_FILE: &str = ".config/homeai/vtube-tokens.json";
 type Tokens = BTreeMap<String, String>;
 
 /// The VTube Studio of the settings.
-pub struct Access {
+pub struct VtubeClient {
     endpoint: Endpoint,
     token_file: PathBuf,
 }
 
 /// How VTube Studio stands.
 #[derive(Debug, Serialize)]
-pub struct Status {
+pub struct VtubeStatus {
     /// Its address.
     pub url: Url,
     /// Its version.
     pub version: String,
     /// Whether it takes our token.
     pub authenticated: bool,
-    /// The model that is loaded. It is only told to those it lets in.
+    /// The model that is loaded. VTube Studio tells this only to a client that is logged in.
     pub model: Option<String>,
     /// Why it does not let us in.
     #[serde(skip)]
@@ -64,10 +64,10 @@ struct Granted {
     authentication_token: Secret,
 }
 
-impl Access {
+impl VtubeClient {
     /// It has not connected yet.
     pub fn new(settings: &Settings) -> Result<Self> {
-        Ok(Self { endpoint: SOURCE.require(locate(settings)?)?, token_file: settings.env().home().join(TOKEN_FILE) })
+        Ok(Self { endpoint: ADDRESS.require(locate(settings)?)?, token_file: settings.env().home().join(TOKEN_FILE) })
     }
 
     /// Like [`new`](Self::new), but only if the user has set an address or has a token for the usual one.
@@ -81,21 +81,21 @@ impl Access {
     }
 
     /// Connects and logs in.
-    pub fn enter(&self) -> Result<Studio> {
-        let mut socket = Socket::open(self.endpoint.clone())?;
-        log_in(&mut socket, self.token()?)?.map_or(Ok(Studio(socket)), Err)
+    pub fn enter(&self) -> Result<VtubeSession> {
+        let mut socket = VtubeSocket::open(self.endpoint.clone())?;
+        log_in(&mut socket, self.token()?)?.map_or(Ok(VtubeSession(socket)), Err)
     }
 
     /// Asks how it stands, which needs no token.
-    pub fn status(&self) -> Result<Status> {
-        let mut socket = Socket::open(self.endpoint.clone())?;
+    pub fn status(&self) -> Result<VtubeStatus> {
+        let mut socket = VtubeSocket::open(self.endpoint.clone())?;
         let state: ApiState = socket.ask("APIState", json!({}))?;
         if !state.active {
             return Err(self.endpoint.unreachable("its API is switched off").hint(SWITCH_ON));
         }
         let refusal = log_in(&mut socket, self.token()?)?;
-        let model = if refusal.is_none() { Studio(socket).model()? } else { None };
-        Ok(Status {
+        let model = if refusal.is_none() { VtubeSession(socket).model()? } else { None };
+        Ok(VtubeStatus {
             url: self.endpoint.url.clone(),
             version: state.version,
             authenticated: refusal.is_none(),
@@ -107,8 +107,8 @@ impl Access {
     /// Gets and stores a token, unless the stored one works; returns whether it did.
     /// That takes a click in the program, within `patience`. `on_asking` is called first.
     pub fn authorise(&self, patience: Duration, on_asking: impl FnOnce()) -> Result<bool> {
-        let hurried = self.endpoint.patience.min(patience.max(wait::LEAST));
-        let mut socket = Socket::open(Endpoint { patience: hurried, ..self.endpoint.clone() })?;
+        let hurried = self.endpoint.patience.min(patience.max(wait::MIN_ANSWER_TIME));
+        let mut socket = VtubeSocket::open(Endpoint { patience: hurried, ..self.endpoint.clone() })?;
         if log_in(&mut socket, self.token()?)?.is_none() {
             return Ok(false);
         }
@@ -135,9 +135,9 @@ impl Access {
     }
 }
 
-fn locate(settings: &Settings) -> Result<Located> {
+fn locate(settings: &Settings) -> Result<ResolvedAddress> {
     let table: VtubeSettings = settings.get()?;
-    SOURCE.locate(settings, table.url, table.ca_file)
+    ADDRESS.locate(settings, table.url, table.ca_file)
 }
 
 /// A token only works with the names that it was granted to.
@@ -145,8 +145,8 @@ fn plugin() -> Value {
     json!({"pluginName": "homeai vtube-ctl", "pluginDeveloper": "homeai"})
 }
 
-/// Returns why we were not let in, if so. A revoked token is not an error to VTube Studio.
-fn log_in(socket: &mut Socket, token: Option<Secret>) -> Result<Option<Error>> {
+/// Logs in, and returns the reason if that is refused. VTube Studio does not report a revoked token as an error.
+fn log_in(socket: &mut VtubeSocket, token: Option<Secret>) -> Result<Option<Error>> {
     let refusal = |why: String| Some(Kind::Unreachable.error(why).hint(AUTH_HINT));
     let Some(token) = token else {
         return Ok(refusal(format!("there is no token for VTube Studio at {}", socket.endpoint.url)));

@@ -8,7 +8,7 @@ use language::names::{fold, spelt_alike};
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Expression, Hotkey, Studio};
+use super::{Expression, Hotkey, VtubeSession};
 use crate::choice::{Named, choose};
 use crate::reply;
 
@@ -19,11 +19,11 @@ const GRACE: Duration = Duration::from_millis(500);
 const PAUSE: Duration = Duration::from_millis(100);
 
 /// A character's states, such as `thinking`, each with a hotkey's id or name, or an expression's file or name.
-pub type States = BTreeMap<String, String>;
+pub type StateExpressions = BTreeMap<String, String>;
 
 /// What to do with an expression.
 #[derive(Debug, Clone, Copy)]
-pub struct Change {
+pub struct ExpressionChange {
     /// Whether it is to be on.
     pub active: bool,
     /// Whether the others stay as they are, instead of going off.
@@ -35,7 +35,7 @@ pub struct Change {
 /// What was seen of a change.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Outcome {
+pub enum ExpressionOutcome {
     /// It was seen to happen.
     Changed,
     /// It was so already.
@@ -46,11 +46,11 @@ pub enum Outcome {
 
 /// A change that was made.
 #[derive(Debug, Serialize)]
-pub struct Shown {
+pub struct ExpressionResult {
     /// The expression, or the hotkey that the state stands for.
     pub name: String,
     /// What was seen.
-    pub outcome: Outcome,
+    pub outcome: ExpressionOutcome,
     /// The expressions that are on now.
     pub active: Vec<String>,
 }
@@ -87,9 +87,14 @@ impl Expression {
     }
 }
 
-impl Studio {
+impl VtubeSession {
     /// Changes the expression that `text` means: one of `states`, else one of the model's.
-    pub fn show(&mut self, text: &str, states: &States, change: Change) -> Result<Shown> {
+    pub fn show(
+        &mut self,
+        text: &str,
+        states: &StateExpressions,
+        change: ExpressionChange,
+    ) -> Result<ExpressionResult> {
         let before = self.expressions()?;
         let is_state = |name: &str| states.keys().any(|state| fold(state) == fold(name));
         let own = before.iter().filter(|expression| !is_state(&expression.name) || expression.file == text);
@@ -107,8 +112,12 @@ impl Studio {
         match hotkey(target, &hotkeys) {
             Some(hotkey) if change.active && REPEATABLE.contains(&hotkey.action.as_str()) => {
                 self.press(hotkey)?;
-                let after = self.expressions().map_err(reply::in_doubt)?;
-                Ok(Shown { name: hotkey.name.clone(), outcome: Outcome::Sent, active: active(&after) })
+                let after = self.expressions().map_err(reply::as_unconfirmed)?;
+                Ok(ExpressionResult {
+                    name: hotkey.name.clone(),
+                    outcome: ExpressionOutcome::Sent,
+                    active: active(&after),
+                })
             }
             Some(hotkey) => Err(Kind::Usage
                 .error(format!(
@@ -122,14 +131,19 @@ impl Studio {
         }
     }
 
-    fn switch(&mut self, chosen: &Expression, before: &[Expression], change: Change) -> Result<Shown> {
+    fn switch(
+        &mut self,
+        chosen: &Expression,
+        before: &[Expression],
+        change: ExpressionChange,
+    ) -> Result<ExpressionResult> {
         let wanted = |expression: &Expression| match change {
             _ if expression.file == chosen.file => change.active,
-            Change { active: true, keeps_others: false, .. } => false,
+            ExpressionChange { active: true, keeps_others: false, .. } => false,
             _ => expression.active,
         };
         let is_as_wanted = |all: &[Expression]| all.iter().all(|expression| expression.active == wanted(expression));
-        // The chosen one goes first, so that a refusal leaves the face as it was.
+        // The chosen expression is set first, so that a refusal leaves the face as it was.
         let others = before.iter().filter(|other| other.file != chosen.file && other.active != wanted(other));
         for expression in [chosen].into_iter().chain(others) {
             let (file, fade) = (&expression.file, change.fade.as_secs_f64());
@@ -138,10 +152,11 @@ impl Studio {
         }
         let deadline = Instant::now() + change.fade + GRACE;
         loop {
-            let after = self.expressions().map_err(reply::in_doubt)?;
+            let after = self.expressions().map_err(reply::as_unconfirmed)?;
             if is_as_wanted(&after) && after.iter().any(|expression| expression.file == chosen.file) {
-                let outcome = if is_as_wanted(before) { Outcome::Unchanged } else { Outcome::Changed };
-                return Ok(Shown { name: chosen.name.clone(), outcome, active: active(&after) });
+                let outcome =
+                    if is_as_wanted(before) { ExpressionOutcome::Unchanged } else { ExpressionOutcome::Changed };
+                return Ok(ExpressionResult { name: chosen.name.clone(), outcome, active: active(&after) });
             }
             if Instant::now() >= deadline {
                 let unseen = format!("VTube Studio took the change of {:?}, but does not show it", chosen.name);

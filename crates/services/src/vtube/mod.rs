@@ -6,6 +6,6 @@ mod model;
 mod settings;
 mod socket;
 
-pub use client::{Access, Status};
-pub use expression::{Change, Outcome, Shown, States};
-pub use model::{Expression, Hotkey, Input, Push, Studio};
+pub use client::{VtubeClient, VtubeStatus};
+pub use expression::{ExpressionChange, ExpressionOutcome, ExpressionResult, StateExpressions};
+pub use model::{Expression, Hotkey, InputValue, TrackingInput, VtubeSession};

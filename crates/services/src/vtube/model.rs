@@ -7,14 +7,14 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::socket::{MODEL_HINT, Socket};
+use super::socket::{MODEL_HINT, VtubeSocket};
 use crate::choice::{Named, choose};
 
 /// VTube Studio drops a value that it has not been sent for a second.
 const RESEND: Duration = Duration::from_millis(250);
 
 /// A connection that is logged in.
-pub struct Studio(pub(super) Socket);
+pub struct VtubeSession(pub(super) VtubeSocket);
 
 /// Something that the model's owner has bound to a key.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -45,7 +45,7 @@ pub struct Expression {
 
 /// A value that face tracking feeds the model with.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Input {
+pub struct TrackingInput {
     /// Its name, such as `MouthOpen`.
     pub name: String,
     /// Its value now.
@@ -58,7 +58,7 @@ pub struct Input {
 
 /// A value to feed an input with.
 #[derive(Debug, Clone, Copy)]
-pub struct Push {
+pub struct InputValue {
     /// The value.
     pub value: f64,
     /// Its share in the mix with face tracking, from 0 to 1.
@@ -82,9 +82,9 @@ struct OfModel<T> {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Inputs {
-    default_parameters: Vec<Input>,
+    default_parameters: Vec<TrackingInput>,
     #[serde(default)]
-    custom_parameters: Vec<Input>,
+    custom_parameters: Vec<TrackingInput>,
 }
 
 impl Hotkey {
@@ -104,13 +104,13 @@ impl Named for Hotkey {
     }
 }
 
-impl Named for Input {
+impl Named for TrackingInput {
     fn id(&self) -> &str {
         &self.name
     }
 }
 
-impl Studio {
+impl VtubeSession {
     /// The name of the loaded model.
     pub fn model(&mut self) -> Result<Option<String>> {
         let model: OfModel<Value> = self.0.ask("CurrentModel", json!({}))?;
@@ -128,7 +128,7 @@ impl Studio {
     }
 
     /// The tracking inputs: VTube Studio's own, then those of plugins.
-    pub fn inputs(&mut self) -> Result<Vec<Input>> {
+    pub fn inputs(&mut self) -> Result<Vec<TrackingInput>> {
         let inputs: Inputs = self.0.ask("InputParameterList", json!({}))?;
         Ok([inputs.default_parameters, inputs.custom_parameters].concat())
     }
@@ -141,7 +141,7 @@ impl Studio {
     }
 
     /// Feeds the input that `text` means, and returns it as it was.
-    pub fn push(&mut self, text: &str, push: Push) -> Result<Input> {
+    pub fn push(&mut self, text: &str, push: InputValue) -> Result<TrackingInput> {
         let inputs = self.inputs()?;
         let hint = "`vtube-ctl params` lists them; the model's own Live2D ids cannot be set";
         let input = choose(text, &inputs, "tracking input").map_err(|error| error.hint(hint))?;

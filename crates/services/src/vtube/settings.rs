@@ -3,7 +3,7 @@
 use kit::settings::SettingsTable;
 use net::Url;
 
-use crate::address::Source;
+use crate::address::ServiceAddress;
 
 kit::settings_table! {
     /// VTube Studio. See [VTube Studio](../guide/vtube.md#setting-up).
@@ -17,7 +17,7 @@ kit::settings_table! {
     }
 }
 
-pub(super) const SOURCE: Source = Source {
+pub(super) const ADDRESS: ServiceAddress = ServiceAddress {
     name: "VTube Studio",
     setting: VtubeSettings::SCHEMA.setting("url"),
     usual_port: Some(8001),

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::settings::SOURCE;
+use super::settings::ADDRESS;
 use crate::address::is_unanswered;
 use crate::reply;
 
@@ -17,7 +17,7 @@ pub(super) const SWITCH_ON: &str = "start VTube Studio, and switch on \"Allow Pl
 pub(super) const AUTH_HINT: &str = "run `vtube-ctl auth`, then click Allow in VTube Studio";
 pub(super) const MODEL_HINT: &str = "load a model in VTube Studio";
 
-pub(super) struct Socket {
+pub(super) struct VtubeSocket {
     socket: WebSocket,
     pub endpoint: Endpoint,
     /// To be kept out of errors.
@@ -35,12 +35,12 @@ struct Reply {
     data: Value,
 }
 
-impl Socket {
+impl VtubeSocket {
     pub fn open(endpoint: Endpoint) -> Result<Self> {
         let socket = WebSocket::open(&endpoint, "/", endpoint.deadline()).map_err(|refusal| match refusal {
-            UpgradeError::Status(status, _) => reply::stranger(&endpoint, format_args!("HTTP {status}")),
+            UpgradeError::Status(status, _) => reply::wrong_service(&endpoint, format_args!("HTTP {status}")),
             UpgradeError::Error(error) if is_unanswered(&endpoint, &error) => {
-                error.hint(format!("{SWITCH_ON}; if it is at another address, {}", SOURCE.hint()))
+                error.hint(format!("{SWITCH_ON}; if it is at another address, {}", ADDRESS.hint()))
             }
             UpgradeError::OldHttp(error) | UpgradeError::Error(error) => error,
         })?;
@@ -54,12 +54,12 @@ impl Socket {
 
     pub fn ask_until<T: DeserializeOwned>(&mut self, name: &str, data: Value, deadline: Instant) -> Result<T> {
         let reply = self.exchange(name, data, deadline)?;
-        T::deserialize(self.accepted(reply)?).map_err(|_| self.stranger())
+        T::deserialize(self.accepted(reply)?).map_err(|_| self.wrong_service())
     }
 
     /// Sends a request that changes something, once.
     pub fn order(&mut self, name: &str, data: Value) -> Result<()> {
-        let reply = self.exchange(name, data, self.endpoint.deadline()).map_err(reply::in_doubt)?;
+        let reply = self.exchange(name, data, self.endpoint.deadline()).map_err(reply::as_unconfirmed)?;
         self.accepted(reply).map(drop)
     }
 
@@ -77,10 +77,10 @@ impl Socket {
         self.socket.queue(request.to_string()).map_err(|error| self.endpoint.lost(&error))?;
         loop {
             let text = self.socket.receive().map_err(|error| self.endpoint.lost(&error))?;
-            let reply: Reply = serde_json::from_str(&text).map_err(|_| self.stranger())?;
+            let reply: Reply = serde_json::from_str(&text).map_err(|_| self.wrong_service())?;
             if reply.request_id == id {
                 let is_answer = reply.message_type == "APIError" || reply.message_type == format!("{name}Response");
-                return if is_answer { Ok(reply) } else { Err(self.stranger()) };
+                return if is_answer { Ok(reply) } else { Err(self.wrong_service()) };
             }
         }
     }
@@ -89,12 +89,12 @@ impl Socket {
         if message_type != "APIError" {
             return Ok(data);
         }
-        let message = reply::scrubbed(data["message"].as_str().unwrap_or_default(), &self.token);
+        let message = reply::without_secrets(data["message"].as_str().unwrap_or_default(), &self.token);
         Err(refusal(data["errorID"].as_i64().unwrap_or(-1), &reply::shortened(&message)))
     }
 
-    fn stranger(&self) -> Error {
-        reply::stranger(&self.endpoint, "its reply is not the JSON expected")
+    fn wrong_service(&self) -> Error {
+        reply::wrong_service(&self.endpoint, "its reply is not the JSON expected")
     }
 }
 

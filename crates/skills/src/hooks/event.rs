@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 /// Something that happens.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Event {
+pub enum HookEvent {
     /// A write is about to be made. Only this one can be vetoed.
     BeforeWrite,
     /// A write has been made, or tried.
@@ -33,7 +33,7 @@ pub enum Event {
     ToolResult,
 }
 
-impl Event {
+impl HookEvent {
     const NAMES: [(Self, &str); 12] = [
         (Self::BeforeWrite, "write:before"),
         (Self::AfterWrite, "write:after"),

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-pub use event::Event;
+pub use event::HookEvent;
 use kit::env::Env;
 use kit::settings::Settings;
 use kit::{Kind, Result};
@@ -15,12 +15,12 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::config::{self, SkillsSettings, Variables, with_variables};
-use crate::discovery::{self, Shelf};
+use crate::discovery::{self, SearchFolders};
 use crate::program::Programs;
-use crate::requirements::Finder;
-use crate::{Item, Output, Standing};
+use crate::requirements::ProgramFinder;
+use crate::{Extension, ExtensionStatus, ProgramOutput};
 
-/// How much of what a hook says is passed on, in characters.
+/// How much of a hook's output is passed on, in characters.
 const LONGEST_REMARK: usize = 500;
 
 /// The assistant carries out the last two itself, as they need its conversations and its model.
@@ -48,16 +48,16 @@ kit::settings_table! {
 pub struct Hook {
     name: String,
     /// `None` if it is enabled, but in no folder.
-    item: Option<Item>,
+    item: Option<Extension>,
     entry: HookSettings,
 }
 
 /// A hook, as it is listed.
 #[derive(Serialize)]
-pub struct Summary {
+pub struct HookSummary {
     /// Whether it can be used.
     #[serde(flatten)]
-    pub standing: Standing,
+    pub standing: ExtensionStatus,
     /// What it listens to.
     pub events: Vec<String>,
     /// Its folder.
@@ -71,8 +71,8 @@ pub struct Summary {
 pub struct Hooks(Vec<Hook>);
 
 /// Folders come from the file that enables a hook, and from no variable.
-fn shelved(config: &SkillsSettings, env: &Env) -> Vec<Item> {
-    Shelf { file: "HOOK.md", folders: config.folders("hooks", env, None), bundled: BUNDLED.into() }.all()
+fn discover_hooks(config: &SkillsSettings, env: &Env) -> Vec<Extension> {
+    SearchFolders { file: "HOOK.md", folders: config.folders("hooks", env, None), bundled: BUNDLED.into() }.all()
 }
 
 /// Every hook that is enabled or could be, sorted by name.
@@ -82,7 +82,7 @@ pub fn all(settings: &Settings) -> Result<Vec<Hook>> {
         Some(file) => file.get_named::<HookSettings>()?,
         None => BTreeMap::new(),
     };
-    for item in shelved(&settings.get()?, settings.env()) {
+    for item in discover_hooks(&settings.get()?, settings.env()) {
         if hooks.iter().all(|hook| hook.name != item.name) {
             let entry = entries.get(&item.name).cloned().unwrap_or_default();
             hooks.push(Hook { name: item.name.clone(), item: Some(item), entry });
@@ -111,7 +111,7 @@ impl Hooks {
         for file in settings.files() {
             let mut entries: BTreeMap<String, HookSettings> = file.get_named()?;
             entries.retain(|_, entry| entry.enabled);
-            let items = if entries.is_empty() { Vec::new() } else { shelved(&file.get()?, settings.env()) };
+            let items = if entries.is_empty() { Vec::new() } else { discover_hooks(&file.get()?, settings.env()) };
             for (name, entry) in entries {
                 let hook = Hook { item: items.iter().find(|item| item.name == name).cloned(), name, entry };
                 if hooks.iter().all(|other| other.identity() != hook.identity()) {
@@ -135,14 +135,14 @@ impl Hooks {
 
     /// Passes a `result` for a model through the hooks. What one prints takes its place; if one fails, it is withheld.
     pub fn filter(&self, env: &Env, mut details: Value, mut result: String) -> String {
-        for hook in self.0.iter().filter(|hook| hook.may_want(Event::ToolResult)) {
-            let Some(env) = hook.env(env, Event::ToolResult) else { continue };
+        for hook in self.0.iter().filter(|hook| hook.may_want(HookEvent::ToolResult)) {
+            let Some(env) = hook.env(env, HookEvent::ToolResult) else { continue };
             details["result"] = result.as_str().into();
-            match hook.start(&env, &Event::ToolResult.with(&env, details.clone())) {
-                Ok(Output { failure: None, value: Value::String(text), .. }) if !text.trim().is_empty() => {
+            match hook.start(&env, &HookEvent::ToolResult.with(&env, details.clone())) {
+                Ok(ProgramOutput { failure: None, value: Value::String(text), .. }) if !text.trim().is_empty() => {
                     result = text
                 }
-                Ok(Output { failure: None, .. }) => {}
+                Ok(ProgramOutput { failure: None, .. }) => {}
                 _ => return format!("The result is withheld, as the hook {} has failed.", hook.name),
             }
         }
@@ -151,9 +151,9 @@ impl Hooks {
 
     /// Asks each hook whether a write may be made. One that cannot be asked, or even read, says no.
     pub fn ask(&self, env: &Env, details: Value) -> Result<()> {
-        let event = Event::BeforeWrite.with(env, details);
-        for hook in self.0.iter().filter(|hook| hook.may_want(Event::BeforeWrite)) {
-            let answer = match hook.env(env, Event::BeforeWrite) {
+        let event = HookEvent::BeforeWrite.with(env, details);
+        for hook in self.0.iter().filter(|hook| hook.may_want(HookEvent::BeforeWrite)) {
+            let answer = match hook.env(env, HookEvent::BeforeWrite) {
                 Some(env) => hook.run(&env, &event).map(drop),
                 None => Err(Kind::Failed.error("it cannot make a write while it judges one")),
             };
@@ -168,7 +168,7 @@ impl Hooks {
 
     /// Tells the hooks of something that has happened, and returns what they said or why they failed.
     /// None hears of what it has caused itself.
-    pub fn tell(&self, env: &Env, event: Event, details: Value) -> Vec<String> {
+    pub fn tell(&self, env: &Env, event: HookEvent, details: Value) -> Vec<String> {
         let told = event.with(env, details);
         let remark = |hook: &Hook| {
             let said = hook.run(&hook.env(env, event)?, &told);
@@ -184,28 +184,28 @@ impl Hook {
         (&self.name, self.item.as_ref().and_then(|item| item.folder.as_ref()), &self.entry)
     }
 
-    fn item(&self) -> Result<&Item> {
+    fn item(&self) -> Result<&Extension> {
         self.item.as_ref().ok_or_else(|| Kind::Failed.error("its folder or HOOK.md is missing"))
     }
 
-    fn events(&self) -> Result<Vec<Event>> {
-        Event::named(&self.item()?.manifest.as_ref().map_err(Clone::clone)?.events)
+    fn events(&self) -> Result<Vec<HookEvent>> {
+        HookEvent::named(&self.item()?.manifest.as_ref().map_err(Clone::clone)?.events)
     }
 
     /// One that cannot be read may listen to anything.
-    fn may_want(&self, event: Event) -> bool {
+    fn may_want(&self, event: HookEvent) -> bool {
         self.events().map_or(true, |events| events.contains(&event))
     }
 
-    /// The environment in which it hears of `event`; `None` if it is hearing of one already, further up.
-    fn env(&self, env: &Env, event: Event) -> Option<Env> {
+    /// The environment in which the hook runs for `event`; `None` if this hook is already handling such an event.
+    fn env(&self, env: &Env, event: HookEvent) -> Option<Env> {
         Some(env.for_caller(env.caller().in_hook(&self.name, event.name())?))
     }
 
     fn lacks(&self, env: &Env) -> Result<Vec<String>> {
         self.events()?;
-        let (item, env, finder) = (self.item()?, with_variables(env, &self.entry.env)?, Finder::default());
-        let mut lacks = item.manifest.as_ref().map_err(Clone::clone)?.needs.unmet(&env, &finder);
+        let (item, env, finder) = (self.item()?, with_variables(env, &self.entry.env)?, ProgramFinder::default());
+        let mut lacks = item.manifest.as_ref().map_err(Clone::clone)?.requirements.unmet(&env, &finder);
         if item.folder.is_some() {
             lacks.extend(Programs::of(item)?.choose(&self.name, &[])?.0.missing_interpreter(&env, &finder));
         }
@@ -213,14 +213,14 @@ impl Hook {
         Ok(lacks)
     }
 
-    fn start(&self, env: &Env, event: &Value) -> Result<Output> {
+    fn start(&self, env: &Env, event: &Value) -> Result<ProgramOutput> {
         if let Some(fault) = self.summary(env).standing.fault() {
             return Err(Kind::Failed.error(fault));
         }
         let (item, env) = (self.item()?, with_variables(env, &self.entry.env)?);
         let Some(folder) = &item.folder else {
             (self.name == logger::NAME).then(|| logger::log(&env, event)).transpose()?;
-            return Ok(Output { value: Value::Null, remarks: String::new(), failure: None });
+            return Ok(ProgramOutput { value: Value::Null, remarks: String::new(), failure: None });
         };
         let env = env.with("HOMEAI_HOOK_DIR", &folder.display().to_string());
         Programs::of(item)?.choose(&self.name, &[])?.0.notify(&env, event, self.time_limit())
@@ -243,10 +243,10 @@ impl Hook {
     }
 
     /// Whether it can be used, and what it listens to. Nothing of it is run.
-    pub fn summary(&self, env: &Env) -> Summary {
+    pub fn summary(&self, env: &Env) -> HookSummary {
         let manifest = self.item.as_ref().and_then(|item| item.manifest.as_ref().ok());
-        Summary {
-            standing: Standing::new(&self.name, self.item.as_ref(), self.entry.enabled, self.lacks(env)),
+        HookSummary {
+            standing: ExtensionStatus::new(&self.name, self.item.as_ref(), self.entry.enabled, self.lacks(env)),
             events: manifest.map(|manifest| manifest.events.clone()).unwrap_or_default(),
             path: self.identity().1.cloned(),
             timeout_seconds: self.time_limit().as_secs_f64(),

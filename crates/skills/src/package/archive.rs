@@ -9,9 +9,9 @@ use flate2::bufread::GzDecoder;
 use flate2::write::GzEncoder;
 use kit::{Error, Result};
 
-use super::files::{Files, Gatherer, MOST_BYTES, Node};
+use super::files::{FileCollector, FileNode, Files, MOST_BYTES};
 
-/// Headers and what is passed over count too, or a small file could unpack for hours.
+/// Headers and skipped entries count towards the limit too. Otherwise a small file could unpack for hours.
 const LARGEST: u64 = 2 * MOST_BYTES;
 
 fn too_large() -> io::Error {
@@ -19,7 +19,7 @@ fn too_large() -> io::Error {
 }
 
 pub(super) fn read(path: &Path) -> Result<Files> {
-    let mut gatherer = Gatherer::default();
+    let mut gatherer = FileCollector::default();
     let mut gather = || {
         let mut file = BufReader::new(File::open(path)?);
         match file.fill_buf()? {
@@ -33,7 +33,7 @@ pub(super) fn read(path: &Path) -> Result<Files> {
     Ok(gatherer.files)
 }
 
-fn read_tar(stream: impl Read, gatherer: &mut Gatherer) -> io::Result<()> {
+fn read_tar(stream: impl Read, gatherer: &mut FileCollector) -> io::Result<()> {
     let mut archive = tar::Archive::new(stream.take(LARGEST));
     let mut read = || {
         archive.entries()?.try_for_each(|entry| {
@@ -52,7 +52,7 @@ fn read_tar(stream: impl Read, gatherer: &mut Gatherer) -> io::Result<()> {
     if rest.limit() == 0 { Err(too_large()) } else { outcome }
 }
 
-fn read_zip(file: BufReader<File>, gatherer: &mut Gatherer) -> io::Result<()> {
+fn read_zip(file: BufReader<File>, gatherer: &mut FileCollector) -> io::Result<()> {
     // Its list of entries is read whole.
     if file.get_ref().metadata()?.len() > LARGEST {
         return Err(too_large());
@@ -71,7 +71,7 @@ fn read_zip(file: BufReader<File>, gatherer: &mut Gatherer) -> io::Result<()> {
 pub(super) fn write(files: &Files, folder: &str, to: &File) -> io::Result<()> {
     let mut archive = tar::Builder::new(GzEncoder::new(to, Compression::default()));
     for (path, node) in &files.0 {
-        let Node::File { bytes, is_executable } = node else { continue };
+        let FileNode::File { bytes, is_executable } = node else { continue };
         let mut header = tar::Header::new_gnu();
         header.set_size(bytes.len() as u64);
         header.set_mode(if *is_executable { 0o755 } else { 0o644 });
@@ -130,7 +130,7 @@ mod tests {
 
     #[test]
     fn an_endless_file_is_refused() {
-        let error = Gatherer::default().add(Path::new("a"), Some((io::repeat(0), 0))).unwrap_err();
+        let error = FileCollector::default().add(Path::new("a"), Some((io::repeat(0), 0))).unwrap_err();
         assert!(error.to_string().contains("more than 64 MiB"));
     }
 }

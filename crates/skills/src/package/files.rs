@@ -6,7 +6,7 @@ use std::io::{self, Read, Write};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Component, Path, PathBuf};
 
-use kit::store::{self, Draft};
+use kit::store::{self, PendingFile};
 use kit::{Error, Kind, Result};
 use sha2::{Digest, Sha256};
 
@@ -15,7 +15,7 @@ const MOST_FILES: usize = 10_000;
 /// What tools leave in a folder, and can make again.
 const DEBRIS: [&str; 6] = [".git", "node_modules", "__pycache__", ".venv", "__MACOSX", ".DS_Store"];
 
-pub(super) enum Node {
+pub(super) enum FileNode {
     File {
         bytes: Vec<u8>,
         is_executable: bool,
@@ -26,16 +26,16 @@ pub(super) enum Node {
 
 /// Files by their paths, all of which stay within the folder.
 #[derive(Default)]
-pub(super) struct Files(pub BTreeMap<PathBuf, Node>);
+pub(super) struct Files(pub BTreeMap<PathBuf, FileNode>);
 
 /// Gathers files, up to the limits.
 #[derive(Default)]
-pub(super) struct Gatherer {
+pub(super) struct FileCollector {
     pub files: Files,
     size: u64,
 }
 
-impl Gatherer {
+impl FileCollector {
     /// Adds a file with its mode, or with `None` something that is no file.
     pub fn add(&mut self, path: &Path, file: Option<(impl Read, u32)>) -> io::Result<()> {
         let path: PathBuf = path.components().filter(|part| *part != Component::CurDir).collect();
@@ -45,11 +45,11 @@ impl Gatherer {
         if path.iter().any(is_debris) {
             return Ok(());
         }
-        let mut node = Node::Special;
+        let mut node = FileNode::Special;
         if let Some((content, mode)) = file {
             let mut bytes = Vec::new();
             self.size += content.take(MOST_BYTES - self.size + 1).read_to_end(&mut bytes)? as u64;
-            node = Node::File { bytes, is_executable: mode & 0o100 != 0 };
+            node = FileNode::File { bytes, is_executable: mode & 0o100 != 0 };
         }
         self.files.0.insert(path, node);
         if self.size > MOST_BYTES || self.files.0.len() > MOST_FILES {
@@ -60,12 +60,12 @@ impl Gatherer {
 }
 
 fn is_debris(name: &std::ffi::OsStr) -> bool {
-    store::is_draft(name) || DEBRIS.iter().any(|debris| name.eq_ignore_ascii_case(debris))
+    store::is_pending_file(name) || DEBRIS.iter().any(|debris| name.eq_ignore_ascii_case(debris))
 }
 
 impl Files {
     pub fn in_folder(folder: &Path) -> Result<Self> {
-        let mut gatherer = Gatherer::default();
+        let mut gatherer = FileCollector::default();
         let walk = walkdir::WalkDir::new(folder).min_depth(1).into_iter();
         let gathered = walk.filter_entry(|entry| !is_debris(entry.file_name())).try_for_each(|entry| {
             let entry = entry?;
@@ -80,7 +80,7 @@ impl Files {
     }
 
     pub fn refuse_links(&self) -> Result<()> {
-        let special = self.0.iter().find(|(_, node)| matches!(node, Node::Special));
+        let special = self.0.iter().find(|(_, node)| matches!(node, FileNode::Special));
         special.map_or(Ok(()), |(path, _)| {
             let message = format!("{} is a link or a device, which could lead out of the skill", path.display());
             Err(Kind::Failed.error(message).hint("put a plain file in its place"))
@@ -104,14 +104,14 @@ impl Files {
     }
 
     /// Writes them all to the disk, in a hidden folder under `parent`.
-    pub fn draft_in(&self, parent: &Path) -> io::Result<Draft> {
-        let draft = Draft::folder(parent)?;
+    pub fn draft_in(&self, parent: &Path) -> io::Result<PendingFile> {
+        let draft = PendingFile::folder(parent)?;
         self.0.iter().try_for_each(|(path, node)| node.write(&draft.path.join(path)))?;
         Ok(draft)
     }
 }
 
-impl Node {
+impl FileNode {
     pub fn digest(&self) -> String {
         match self {
             Self::File { bytes, .. } => data_encoding::HEXLOWER.encode(&Sha256::digest(bytes)),
@@ -130,4 +130,4 @@ impl Node {
 }
 
 /// The file in a skill's folder that says where it came from.
-pub(super) const RECEIPT: &str = ".homeai-install.json";
+pub(super) const INSTALL_RECORD: &str = ".homeai-install.json";

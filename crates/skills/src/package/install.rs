@@ -9,39 +9,39 @@ use kit::env::Env;
 use kit::{Error, Kind, Result, store};
 use serde::{Deserialize, Serialize};
 
-use super::Origin;
-use super::files::RECEIPT;
-use super::files::{Files, Node};
+use super::InstallSource;
+use super::files::INSTALL_RECORD;
+use super::files::{FileNode, Files};
 use crate::validate::{NAME_RULE, is_name};
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Receipt {
+pub(super) struct InstallRecord {
     #[serde(flatten)]
-    pub origin: Origin,
+    pub origin: InstallSource,
     /// The SHA-256 of each file as it came, which tells local edits from the author's.
     pub files: BTreeMap<PathBuf, String>,
 }
 
-impl Receipt {
-    pub fn as_file(&self) -> Result<Node> {
-        Ok(Node::File { bytes: output::json(self, true)?.into(), is_executable: false })
+impl InstallRecord {
+    pub fn as_file(&self) -> Result<FileNode> {
+        Ok(FileNode::File { bytes: output::json(self, true)?.into(), is_executable: false })
     }
 }
 
 /// Installs a skill as a new folder under `parent`, and returns that.
-pub fn install(env: &Env, origin: Origin, parent: &Path, name: Option<String>) -> Result<PathBuf> {
+pub fn install(env: &Env, origin: InstallSource, parent: &Path, name: Option<String>) -> Result<PathBuf> {
     let mut fetched = origin.fetch(env)?;
     let name = name.map_or(fetched.names, |name| vec![name]).into_iter().find(|name| is_name(name));
     let name = name.ok_or_else(|| Kind::Usage.error(format!("give it a --name of {NAME_RULE}")))?;
-    let receipt = Receipt { origin, files: fetched.files.digests() };
-    fetched.files.0.insert(RECEIPT.into(), receipt.as_file()?);
+    let record = InstallRecord { origin, files: fetched.files.digests() };
+    fetched.files.0.insert(INSTALL_RECORD.into(), record.as_file()?);
     fetched.files.write_new(parent, &name)
 }
 
 /// The digests of what is in a skill's folder now.
 pub(super) fn present(folder: &Path) -> Result<BTreeMap<PathBuf, String>> {
     let mut digests = Files::in_folder(folder)?.digests();
-    digests.remove(Path::new(RECEIPT));
+    digests.remove(Path::new(INSTALL_RECORD));
     Ok(digests)
 }
 
@@ -50,10 +50,11 @@ pub fn local_changes(folder: &Path) -> Result<BTreeSet<PathBuf>> {
     if folder.is_symlink() {
         return Ok(BTreeSet::new());
     }
-    let installed = store::read::<Receipt>(&folder.join(RECEIPT))?.map(|receipt| receipt.files).unwrap_or_default();
+    let installed =
+        store::read::<InstallRecord>(&folder.join(INSTALL_RECORD))?.map(|record| record.files).unwrap_or_default();
     // `homeai connect` copies the bundled skills, with no receipt.
     let bundled = crate::bundled().find(|(name, _)| folder.ends_with(name));
-    let bundled = bundled.map(|(_, text)| Node::File { bytes: text.into(), is_executable: false }.digest());
+    let bundled = bundled.map(|(_, text)| FileNode::File { bytes: text.into(), is_executable: false }.digest());
     let changed = present(folder)?
         .into_iter()
         .filter(|(path, digest)| installed.get(path) != Some(digest) && bundled.as_ref() != Some(digest));
@@ -64,11 +65,11 @@ pub fn local_changes(folder: &Path) -> Result<BTreeSet<PathBuf>> {
 /// Deletes a skill's folder, which is gone in one step. Of a link, only the link goes.
 pub fn remove(folder: &Path) -> Result<()> {
     let attempt = || {
-        let bin = store::Draft::folder(store::folder_of(folder))?;
+        let bin = store::PendingFile::folder(store::folder_of(folder))?;
         fs::rename(folder, bin.path.join("removed"))?;
         fs::remove_dir_all(&bin.path)
     };
-    // A full disk has no room even for an empty folder, and this is how room is made.
+    // Removing must work on a full disk, which has no room even for an empty folder.
     let is_full = |error: &io::Error| matches!(error.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded);
     let removed = attempt().or_else(|error| if is_full(&error) { fs::remove_dir_all(folder) } else { Err(error) });
     removed.map_err(|error| Error::file("remove", folder, error))

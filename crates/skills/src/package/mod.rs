@@ -1,4 +1,4 @@
-//! Skills as things that are made, installed, updated, removed and packed. None of this runs anything of theirs.
+//! Creating, installing, updating, removing and packing skills. None of this runs a skill's code.
 
 mod archive;
 mod files;
@@ -10,10 +10,10 @@ mod update;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use files::{Files, Node};
+use files::{FileNode, Files};
 pub use install::{install, local_changes, remove};
 use kit::{Error, Kind, Result, store};
-pub use origin::Origin;
+pub use origin::InstallSource;
 pub use update::{is_updatable, update};
 
 use crate::validate::{NAME_RULE, is_name};
@@ -30,7 +30,7 @@ pub fn create(parent: &Path, name: &str, description: &str) -> Result<PathBuf> {
     let page = format!(
         "---\nname: {quoted}\ndescription: {description}\n---\n\n# {name}\n\n```sh\nskill-ctl run {name} Ada\n```\n"
     );
-    let file = |text: &str, is_executable| Node::File { bytes: text.into(), is_executable };
+    let file = |text: &str, is_executable| FileNode::File { bytes: text.into(), is_executable };
     let files = [(SKILL_FILE.into(), file(&page, false)), ("scripts/run.sh".into(), file(SCRIPT, true))];
     Files(files.into()).write_new(parent, name)
 }
@@ -49,11 +49,11 @@ pub struct Packed {
 /// Packs a skill as a new `.tgz`, which is the same for the same files. It holds no owner, time, or hidden file.
 pub fn pack(folder: &Path, file: &Path) -> Result<Packed> {
     let mut files = Files::in_folder(folder)?;
-    files.0.remove(Path::new(files::RECEIPT));
+    files.0.remove(Path::new(files::INSTALL_RECORD));
     let left_out = files.0.extract_if(.., |path, node| private::is_private(path, node)).map(|(path, _)| path).collect();
     files.refuse_links()?;
     let write = || {
-        let draft = store::Draft::file(store::folder_of(file))?;
+        let draft = store::PendingFile::file(store::folder_of(file))?;
         archive::write(&files, &discovery::name_of(folder), &draft.handle)?;
         if file.symlink_metadata().is_ok() { Err(ErrorKind::AlreadyExists.into()) } else { draft.publish(file) }
     };

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use kit::env::Env;
-use kit::store::Draft;
+use kit::store::PendingFile;
 use kit::{Error, Kind, Result};
 use serde::{Deserialize, Serialize};
 
 use super::archive;
-use super::files::{Files, Node};
+use super::files::{FileNode, Files};
 use crate::program::process;
 use crate::{Manifest, SKILL_FILE, discovery};
 
@@ -19,7 +19,7 @@ const CLONE_LIMIT: Duration = Duration::from_secs(120);
 
 /// A folder, an archive or a git repository, and which of its skills is meant.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Origin {
+pub struct InstallSource {
     /// An absolute path, or a URL with an optional `#BRANCH`.
     source: String,
     /// The name of the skill's folder, where there are several.
@@ -33,7 +33,7 @@ pub(super) struct Fetched {
     pub names: Vec<String>,
 }
 
-impl Origin {
+impl InstallSource {
     /// Makes sense of what the user typed.
     pub fn new(source: &Path, skill: Option<String>) -> Result<Self> {
         let text = source.display().to_string();
@@ -63,16 +63,16 @@ impl Origin {
         let page = self.page(&all)?;
         let root = page.parent().unwrap_or(&page);
         let text = match all.0.get(&page) {
-            Some(Node::File { bytes, .. }) => String::from_utf8(bytes.clone()).ok(),
+            Some(FileNode::File { bytes, .. }) => String::from_utf8(bytes.clone()).ok(),
             _ => None,
         };
         let text = text.ok_or_else(|| Kind::Failed.error(format!("its {SKILL_FILE} is not a file of UTF-8 text")))?;
         // A `Skill.md` from a system that ignores case would not be found on one that does not.
-        let inside = |(path, node): (PathBuf, Node)| {
+        let inside = |(path, node): (PathBuf, FileNode)| {
             Some((if path == page { SKILL_FILE.into() } else { path.strip_prefix(root).ok()?.to_owned() }, node))
         };
         let mut files = Files(all.0.into_iter().filter_map(inside).collect());
-        files.0.remove(Path::new(super::files::RECEIPT));
+        files.0.remove(Path::new(super::files::INSTALL_RECORD));
         files.refuse_links()?;
         let own = Manifest::parse(&kit::text::unix_lines(&text))?.name.unwrap_or_default();
         let source = discovery::name_of(Path::new(&self.source));
@@ -105,7 +105,8 @@ impl Origin {
     fn clone_repository(&self, env: &Env) -> Result<Files> {
         let (url, branch) = self.source.split_once('#').map_or((&*self.source, None), |(url, it)| (url, Some(it)));
         let cache = env.cache_dir();
-        let scratch = DirBuilder::new().recursive(true).mode(0o700).create(&cache).and_then(|()| Draft::folder(&cache));
+        let scratch =
+            DirBuilder::new().recursive(true).mode(0o700).create(&cache).and_then(|()| PendingFile::folder(&cache));
         let scratch = scratch.map_err(|error| Error::file("write in", &cache, error))?;
         let mut git = env.command("git");
         // No hook, template, large-file filter or helper transport gets to run, and nothing is asked.

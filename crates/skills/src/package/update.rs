@@ -8,12 +8,12 @@ use kit::env::Env;
 use kit::text::some_of;
 use kit::{Error, Kind, Result, store};
 
-use super::files::RECEIPT;
-use super::install::{Receipt, present};
+use super::files::INSTALL_RECORD;
+use super::install::{InstallRecord, present};
 
 /// Whether the skill in `folder` was installed by us, so that its origin is known.
 pub fn is_updatable(folder: &Path) -> bool {
-    folder.join(RECEIPT).is_file()
+    folder.join(INSTALL_RECORD).is_file()
 }
 
 /// Fetches a skill again, and returns the files that changed. If both sides have changed one, none is touched.
@@ -22,11 +22,11 @@ pub fn update(env: &Env, folder: &Path) -> Result<Vec<PathBuf>> {
     // The folder itself is locked, so that no lock file is left in or beside it.
     let lock = File::open(folder).and_then(|file| file.lock().map(|()| file));
     let _lock = lock.map_err(|error| Error::file("lock", folder, error))?;
-    let receipt: Receipt = store::read(&folder.join(RECEIPT))?.ok_or_else(|| {
+    let record: InstallRecord = store::read(&folder.join(INSTALL_RECORD))?.ok_or_else(|| {
         Kind::Failed.error("skill-ctl did not install it").hint("update it with what did, such as `clawhub update`")
     })?;
-    let mut fetched = receipt.origin.fetch(env)?.files;
-    let (base, theirs, ours) = (&receipt.files, fetched.digests(), present(folder)?);
+    let mut fetched = record.origin.fetch(env)?.files;
+    let (base, theirs, ours) = (&record.files, fetched.digests(), present(folder)?);
     let paths: BTreeSet<_> = base.keys().chain(theirs.keys()).collect();
     let is_due = |path: &&PathBuf| theirs.get(*path) != base.get(*path) && theirs.get(*path) != ours.get(*path);
     let due: Vec<_> = paths.into_iter().filter(is_due).cloned().collect();
@@ -40,7 +40,7 @@ pub fn update(env: &Env, folder: &Path) -> Result<Vec<PathBuf>> {
         return Err(Kind::Failed.error(format!("both you and its author have changed {names}")).hint(hint));
     }
     fetched.0.retain(|path, _| due.binary_search(path).is_ok());
-    fetched.0.insert(RECEIPT.into(), Receipt { files: theirs, ..receipt }.as_file()?);
+    fetched.0.insert(INSTALL_RECORD.into(), InstallRecord { files: theirs, ..record }.as_file()?);
     let draft = fetched.draft_in(folder).map_err(|error| Error::file("write in", folder, error))?;
     let (new, gone): (Vec<_>, Vec<_>) =
         due.iter().map(PathBuf::as_path).partition(|path| fetched.0.contains_key(*path));
@@ -50,7 +50,7 @@ pub fn update(env: &Env, folder: &Path) -> Result<Vec<PathBuf>> {
         let mut parents = path.ancestors().skip(1).filter(|parent| parent.file_name().is_some());
         let _ = parents.try_for_each(|parent| fs::remove_dir(folder.join(parent)));
     }
-    for path in new.into_iter().chain([Path::new(RECEIPT)]) {
+    for path in new.into_iter().chain([Path::new(INSTALL_RECORD)]) {
         let place = folder.join(path);
         let moved =
             fs::create_dir_all(store::folder_of(&place)).and_then(|()| fs::rename(draft.path.join(path), &place));

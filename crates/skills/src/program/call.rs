@@ -10,8 +10,8 @@ use serde_json::{Map, Value, json};
 
 use super::Program;
 use super::big_numbers;
-use super::process::{self, Ended};
-use crate::requirements::Finder;
+use super::process::{self, ProcessExit};
+use crate::requirements::ProgramFinder;
 
 const NODE_ADAPTER: &str = include_str!("adapter.mjs");
 /// Python would look for modules in the working directory first, and a `json.py` there is none of the skill's.
@@ -20,7 +20,7 @@ const TYPEBOX: &str = include_str!("typebox.mjs");
 
 /// What a program gave back.
 #[derive(Debug)]
-pub struct Output {
+pub struct ProgramOutput {
     /// What a script printed, as text, or what a function returned.
     pub value: Value,
     /// What it said besides.
@@ -39,7 +39,7 @@ enum Reply {
 
 impl Program {
     /// Runs it for a skill.
-    pub(crate) fn call(&self, env: &Env, words: &[String], limit: Duration) -> Result<Output> {
+    pub(crate) fn call(&self, env: &Env, words: &[String], limit: Duration) -> Result<ProgramOutput> {
         if self.is_module("tools") {
             self.through_node(env, request(words, big_numbers::JAVASCRIPT)?, limit)
         } else if self.has_execute() && !words.is_empty() {
@@ -55,7 +55,7 @@ impl Program {
     }
 
     /// Runs it for a hook.
-    pub(crate) fn notify(&self, env: &Env, event: &Value, limit: Duration) -> Result<Output> {
+    pub(crate) fn notify(&self, env: &Env, event: &Value, limit: Duration) -> Result<ProgramOutput> {
         if self.is_module("handler") {
             self.through_node(env, json!({ "event": event }), limit)
         } else {
@@ -63,19 +63,19 @@ impl Program {
         }
     }
 
-    fn as_script(&self, env: &Env, words: &[String], input: String, limit: Duration) -> Result<Output> {
+    fn as_script(&self, env: &Env, words: &[String], input: String, limit: Duration) -> Result<ProgramOutput> {
         let mut command = self.command(env)?;
         command.args(self.interpreter.first().map(|_| &self.path)).args(words).env("PYTHONDONTWRITEBYTECODE", "1");
-        let Ended { status, stdout, stderr } = process::run(&mut command, input, limit)?;
+        let ProcessExit { status, stdout, stderr } = process::run(&mut command, input, limit)?;
         let failure = match status {
             Ok(status) if status.success() => None,
             Ok(status) => Some(Kind::Failed.error(format!("it ended with {status}"))),
             Err(stopped) => Some(stopped),
         };
-        Ok(Output { value: stdout.into(), remarks: stderr, failure })
+        Ok(ProgramOutput { value: stdout.into(), remarks: stderr, failure })
     }
 
-    fn through_node(&self, env: &Env, mut request: Value, limit: Duration) -> Result<Output> {
+    fn through_node(&self, env: &Env, mut request: Value, limit: Duration) -> Result<ProgramOutput> {
         request["typebox"] = TYPEBOX.into();
         let mut node = self.command(env)?;
         node.args(["--no-warnings", "--input-type=module", "--eval", NODE_ADAPTER]).arg(&self.path);
@@ -84,7 +84,7 @@ impl Program {
 
     /// The interpreter with its options, or the program itself.
     fn command(&self, env: &Env) -> Result<Command> {
-        if let Some(name) = self.missing_interpreter(env, &Finder::default()) {
+        if let Some(name) = self.missing_interpreter(env, &ProgramFinder::default()) {
             return Err(Kind::Failed.error(format!("it lacks {name}")).hint("install that, or put it on PATH"));
         }
         let mut command = self.interpreter.first().map_or_else(|| env.command(&self.path), |name| env.command(name));
@@ -111,10 +111,10 @@ fn request(words: &[String], largest: u64) -> Result<Value> {
     Ok(json!({"action": words.first(), "params": params, "typed": typed}))
 }
 
-fn reply(Ended { status, stdout, stderr }: Ended) -> Output {
+fn reply(ProcessExit { status, stdout, stderr }: ProcessExit) -> ProgramOutput {
     let status = match status {
         Ok(status) => status,
-        Err(stopped) => return Output { value: Value::Null, remarks: stdout + &stderr, failure: Some(stopped) },
+        Err(stopped) => return ProgramOutput { value: Value::Null, remarks: stdout + &stderr, failure: Some(stopped) },
     };
     let (printed, last) = stdout.rsplit_once('\n').unwrap_or(("", &stdout));
     let (value, failure, printed) = match serde_json::from_str(last) {
@@ -125,7 +125,7 @@ fn reply(Ended { status, stdout, stderr }: Ended) -> Output {
         Ok(Reply::Error(error)) => (Value::Null, Some(error), printed),
         Err(_) => (Value::Null, Some(Kind::Failed.error(format!("it gave no result ({status})"))), &*stdout),
     };
-    Output { value, remarks: format!("{printed}{stderr}"), failure }
+    ProgramOutput { value, remarks: format!("{printed}{stderr}"), failure }
 }
 
 /// Many actions do not raise their failure, but return `{"success": false}`.

@@ -8,13 +8,13 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-pub use call::Output;
+pub use call::ProgramOutput;
 use kit::env::Env;
 use kit::{Kind, Result, store};
 
-use crate::Item;
+use crate::Extension;
 use crate::discovery::name_of;
-use crate::requirements::{Finder, is_executable};
+use crate::requirements::{ProgramFinder, is_executable};
 
 /// The interpreters of scripts that name none, by their endings.
 const INTERPRETERS: &[(&str, &[&str])] = &[
@@ -87,13 +87,13 @@ impl Program {
         is_python && store::read_text(&self.path, 4 << 20).ok().flatten().is_some_and(defines)
     }
 
-    pub fn missing_interpreter(&self, env: &Env, finder: &Finder) -> Option<String> {
+    pub fn missing_interpreter(&self, env: &Env, finder: &ProgramFinder) -> Option<String> {
         self.interpreter.first().filter(|name| !finder.has(env, name)).cloned()
     }
 }
 
 impl Programs {
-    pub fn of(item: &Item) -> Result<Self> {
+    pub fn of(item: &Extension) -> Result<Self> {
         let Some(folder) = item.folder.clone() else { return Ok(Self::default()) };
         let (inner, mut paths): (Vec<_>, Vec<_>) =
             store::list(&folder)?.into_iter().partition(|it| it.ends_with("scripts") || it.ends_with("bin"));
@@ -112,7 +112,7 @@ impl Programs {
     }
 
     /// An interpreter that is missing, if that leaves nothing to run.
-    pub fn missing_interpreter(&self, env: &Env, finder: &Finder) -> Option<String> {
+    pub fn missing_interpreter(&self, env: &Env, finder: &ProgramFinder) -> Option<String> {
         let missing = self.all.iter().map(|program| program.missing_interpreter(env, finder));
         missing.collect::<Option<Vec<_>>>()?.into_iter().next()
     }

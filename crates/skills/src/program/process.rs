@@ -16,14 +16,14 @@ const OUTPUT_LIMIT: usize = 1 << 20;
 const LINGER: Duration = Duration::from_millis(250);
 
 /// How a program ended.
-pub(crate) struct Ended {
+pub(crate) struct ProcessExit {
     /// An error if it was stopped at its time limit. What it had printed by then is kept.
     pub status: Result<ExitStatus>,
     pub stdout: String,
     pub stderr: String,
 }
 
-enum News {
+enum ProcessEvent {
     /// The index of a stream, and what came from it.
     Bytes(usize, Vec<u8>),
     Exit(std::io::Result<ExitStatus>),
@@ -50,7 +50,7 @@ impl Drop for Watchdog {
 }
 
 /// Runs `command` to its end. At a limit, or if this process dies, it is killed together with all that it started.
-pub(crate) fn run(command: &mut Command, input: String, limit: Duration) -> Result<Ended> {
+pub(crate) fn run(command: &mut Command, input: String, limit: Duration) -> Result<ProcessExit> {
     let name = command.get_program().display().to_string();
     let failed = |cause: std::io::Error| Kind::Failed.error(format!("cannot run {name}: {cause}"));
     let watchdog = Watchdog::start();
@@ -63,7 +63,7 @@ pub(crate) fn run(command: &mut Command, input: String, limit: Duration) -> Resu
     thread::spawn(move || stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));
     forward(0, child.stdout.take(), sender.clone());
     forward(1, child.stderr.take(), sender.clone());
-    thread::spawn(move || drop(sender.send(News::Exit(child.wait()))));
+    thread::spawn(move || drop(sender.send(ProcessEvent::Exit(child.wait()))));
 
     let give_up = |why: String| {
         // It may have made a group of its own, or ended by itself just now.
@@ -75,8 +75,8 @@ pub(crate) fn run(command: &mut Command, input: String, limit: Duration) -> Resu
     let (mut streams, mut status, mut limit_now) = ([Vec::new(), Vec::new()], None, limit);
     while let Ok(news) = news.recv_timeout(limit_now.saturating_sub(began.elapsed())) {
         match news {
-            News::Bytes(index, bytes) => streams[index].extend(bytes),
-            News::Exit(exit) => (status, limit_now) = (Some(exit.map_err(failed)?), began.elapsed() + LINGER),
+            ProcessEvent::Bytes(index, bytes) => streams[index].extend(bytes),
+            ProcessEvent::Exit(exit) => (status, limit_now) = (Some(exit.map_err(failed)?), began.elapsed() + LINGER),
         }
         if streams.iter().any(|stream| stream.len() > OUTPUT_LIMIT) {
             return Err(give_up(format!("printed more than {} MiB", OUTPUT_LIMIT >> 20)));
@@ -84,15 +84,15 @@ pub(crate) fn run(command: &mut Command, input: String, limit: Duration) -> Resu
     }
     let status = status.ok_or_else(|| give_up(format!("took longer than {}", roughly(limit))));
     let [stdout, stderr] = streams.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    Ok(Ended { status, stdout, stderr })
+    Ok(ProcessExit { status, stdout, stderr })
 }
 
-fn forward(index: usize, stream: Option<impl Read + Send + 'static>, sender: Sender<News>) {
+fn forward(index: usize, stream: Option<impl Read + Send + 'static>, sender: Sender<ProcessEvent>) {
     let Some(mut stream) = stream else { return };
     thread::spawn(move || {
         let mut buffer = [0; 8192];
         while let Ok(length @ 1..) = stream.read(&mut buffer)
-            && sender.send(News::Bytes(index, buffer[..length].to_vec())).is_ok()
+            && sender.send(ProcessEvent::Bytes(index, buffer[..length].to_vec())).is_ok()
         {}
     });
 }

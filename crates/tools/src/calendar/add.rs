@@ -7,7 +7,7 @@ use hass::calendar::{self, CREATES, Event, Moment, Period};
 use hass::write::{Mode, Outcome, Row, WriteReport};
 use hass::{Facts, Target, the_one};
 use kit::{Kind, Result};
-use language::times::{self, Outlook, When};
+use language::times::{self, ParsedTime, TimeDirection};
 
 use super::agenda::{self, days};
 use command::series::{self, Repeat};
@@ -124,8 +124,8 @@ fn is_duplicate(a: &Event, b: &Event) -> bool {
 }
 
 /// An end is read as the next matching time after the start, so a slightly early one would land a week or a year later.
-fn check_rollover(text: &str, start: When, end: When) -> Result<()> {
-    let Ok(earlier) = times::parse(text, start.at, Outlook::Back) else { return Ok(()) };
+fn check_rollover(text: &str, start: ParsedTime, end: ParsedTime) -> Result<()> {
+    let Ok(earlier) = times::parse(text, start.at, TimeDirection::Back) else { return Ok(()) };
     let (first, last, earlier) = (start.at.date_naive(), end.at.date_naive(), earlier.at.date_naive());
     let days = (last - first).num_days();
     let is_a_week_on = earlier == first && days == 7 && times::names_day(text);
@@ -145,16 +145,17 @@ impl Add {
         if summary.is_empty() {
             return Err(Kind::Usage.error("the title is empty"));
         }
-        let start = times::parse(&self.start, now, Outlook::Either).map_err(|error| error.about("--start"))?;
+        let start = times::parse(&self.start, now, TimeDirection::Either).map_err(|error| error.about("--start"))?;
         // "4pm" means the first 4pm after the start, but "tomorrow 4pm" is counted from now.
         let read_end = |text: &String| {
-            let from_now = times::parse(text, now, Outlook::Either);
+            let from_now = times::parse(text, now, TimeDirection::Either);
             if times::counts_from_today(text) {
                 return from_now;
             }
-            let from_start = times::parse(text, start.at, Outlook::Either);
-            let leaves_day_open =
-                [Outlook::Back, Outlook::Ahead].into_iter().all(|way| times::parse(text, start.at, way).is_ok());
+            let from_start = times::parse(text, start.at, TimeDirection::Either);
+            let leaves_day_open = [TimeDirection::Back, TimeDirection::Ahead]
+                .into_iter()
+                .all(|way| times::parse(text, start.at, way).is_ok());
             from_now
                 .ok()
                 .filter(|end| !(leaves_day_open && end.has_clock_time))

@@ -6,7 +6,7 @@ use hass::write::Outcome;
 use kit::text::some_of;
 use kit::{Kind, Result};
 use language::names::{closest, fold};
-use language::times::{self, Outlook, When};
+use language::times::{self, ParsedTime, TimeDirection};
 
 use super::agenda::Row;
 use super::agenda::days;
@@ -41,7 +41,7 @@ impl Command for Delete {
         let on = self
             .on
             .as_ref()
-            .map(|text| times::parse(text, context.now_in(zone), Outlook::Either))
+            .map(|text| times::parse(text, context.now_in(zone), TimeDirection::Either))
             .transpose()
             .map_err(|error| error.about("--on"))?;
         let today = context.now_in(zone).date_naive();
@@ -83,7 +83,7 @@ impl Delete {
     fn choose<'a>(
         &self,
         events: Vec<(&'a Target, Event)>,
-        on: Option<When>,
+        on: Option<ParsedTime>,
         zone: chrono_tz::Tz,
     ) -> Result<(&'a Target, Event)> {
         let starts_then = |event: &Event| {

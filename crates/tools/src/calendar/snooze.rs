@@ -1,7 +1,7 @@
 use clap::Args;
 use command::{Command, Context, Effect, ZoneOption};
 use kit::{Kind, Result};
-use language::times::{self, Outlook};
+use language::times::{self, TimeDirection};
 
 use super::reminder::{Row, file, find};
 
@@ -29,7 +29,7 @@ impl Command for Snooze {
     fn run(self, context: &mut Context) -> Result<Row> {
         let zone = self.zone.resolve_for(self.until.as_deref().unwrap_or("in 1 minute"), context)?;
         let now = context.now_in(zone);
-        let until = self.until.map(|text| times::parse(&text, now, Outlook::Ahead)).transpose()?;
+        let until = self.until.map(|text| times::parse(&text, now, TimeDirection::Ahead)).transpose()?;
         let length = self.length.unwrap_or(std::time::Duration::from_secs(600));
         let snoozed = file(context).update(|entries| {
             let spoken_last = || {

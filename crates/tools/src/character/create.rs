@@ -1,4 +1,4 @@
-use characters::{Character, CharacterStore, Id, Profile, Voice};
+use characters::{Character, CharacterId, CharacterStore, Profile, Voice};
 use clap::Args;
 use kit::{Kind, Result};
 use memory::{MemoryStore, Scope};
@@ -13,7 +13,7 @@ pub(super) struct Create {
     name: String,
     /// Its id [default: made from the name]
     #[arg(long)]
-    id: Option<Id>,
+    id: Option<CharacterId>,
     /// A line about it
     #[arg(long, value_name = "TEXT")]
     description: Option<String>,
@@ -32,8 +32,8 @@ impl Command for Create {
 
     fn run(self, context: &mut Context) -> Result<Summary> {
         let is_chosen = self.id.is_some();
-        let id = self.id.map_or_else(|| Id::from_name(&self.name), Ok)?;
-        if id == Id::default() && !is_chosen {
+        let id = self.id.map_or_else(|| CharacterId::from_name(&self.name), Ok)?;
+        if id == CharacterId::default() && !is_chosen {
             return Err(Kind::Usage
                 .error("default is the id of the built-in character")
                 .hint("choose another name, or give that character a profile with --id default"));
@@ -61,6 +61,6 @@ impl Command for Create {
     }
 }
 
-fn inherited(context: &mut Context, id: &Id) -> Result<usize> {
+fn inherited(context: &mut Context, id: &CharacterId) -> Result<usize> {
     Ok(MemoryStore::open(context.settings()?, Some(id.clone()))?.list(Some(Scope::Personal))?.len())
 }

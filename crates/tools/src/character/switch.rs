@@ -4,7 +4,7 @@ use chrono_tz::Tz;
 use clap::Args;
 use kit::Result;
 use serde_json::json;
-use skills::hooks::Event;
+use skills::hooks::HookEvent;
 
 use super::view::Summary;
 use command::{Command, Context, Effect};
@@ -36,7 +36,7 @@ impl Command for Switch {
             None => characters.switch(&character)?,
         }
         if previous.as_ref() != Some(&character.id) {
-            context.tell_hooks(Event::CharacterChange, json!({"character": character.id, "previous": previous}));
+            context.tell_hooks(HookEvent::CharacterChange, json!({"character": character.id, "previous": previous}));
         }
         Ok((&character).into())
     }

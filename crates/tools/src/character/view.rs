@@ -1,12 +1,12 @@
 //! A character in a line, as several commands return it.
 
-use characters::{Character, Id, Voice};
+use characters::{Character, CharacterId, Voice};
 use output::{Cell, Report, Table, View};
 use serde::Serialize;
 
 #[derive(Serialize)]
 pub(super) struct Summary {
-    pub id: Id,
+    pub id: CharacterId,
     pub name: String,
     pub description: Option<String>,
     pub voice: Option<String>,

@@ -4,7 +4,7 @@ use std::time::Duration;
 use clap::{Args, value_parser};
 use command::{Command, Context, Effect};
 use kit::{Error, Kind, Result};
-use services::gaze::{Gallery, Order};
+use services::gaze::{ImageFolder, ImageRequest};
 
 use super::jobs::{self, Form, Jobs};
 use super::shared::{ServerOption, usual_preset};
@@ -72,7 +72,7 @@ impl Command for Generate {
 
     fn run(self, context: &mut Context) -> Result<Jobs> {
         let route = ServerOption { comfyui: self.route.comfyui || self.graph.is_some() };
-        let gallery = Gallery::new(&context.env, self.output.as_deref().and_then(Path::to_str))?;
+        let gallery = ImageFolder::new(&context.env, self.output.as_deref().and_then(Path::to_str))?;
         let mut generator = route.generator(context, (!self.no_wait).then_some(self.timeout))?;
         let mut queued = generator.queue(&self.order(context)?)?;
         context.note_all(std::mem::take(&mut queued.notes));
@@ -91,7 +91,7 @@ impl Command for Generate {
 }
 
 impl Generate {
-    fn order(&self, context: &Context) -> Result<Order> {
+    fn order(&self, context: &Context) -> Result<ImageRequest> {
         let is_chosen = self.preset.is_some() || self.graph.is_some();
         let usual = if is_chosen { None } else { usual_preset(context, self.character.as_deref())? };
         if let (Some(character), None) = (&self.character, &usual) {
@@ -99,7 +99,7 @@ impl Generate {
             return Err(Kind::NotFound.error(format!("the character {character:?} has no preset")).hint(hint));
         }
         let prompt = self.prompt.clone().unwrap_or_else(|| self.words.join(" "));
-        Ok(Order {
+        Ok(ImageRequest {
             preset: self.preset.clone().or(self.character.as_ref().and(usual.clone())),
             usual_preset: usual,
             graph: self.graph.as_deref().map(|path| context.env.expand(&path.to_string_lossy())),

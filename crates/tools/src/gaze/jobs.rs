@@ -8,7 +8,7 @@ use kit::text::{command_line, roughly};
 use kit::{Error, Kind};
 use output::{Cell, Report, Table, Tone, View, word};
 use serde::Serialize;
-use services::gaze::{Gallery, Generator, Job, State, Step, Watcher};
+use services::gaze::{ImageFolder, ImageGenerator, ImageJob, ImageJobState, ProgressCallbacks, SamplerProgress};
 
 use super::shared::ServerOption;
 
@@ -18,7 +18,7 @@ pub(super) const DEFAULT_TIMEOUT: &str = "10m";
 #[derive(Serialize)]
 #[serde(transparent)]
 pub(super) struct Jobs {
-    pub jobs: Vec<Job>,
+    pub jobs: Vec<ImageJob>,
     #[serde(skip)]
     pub form: Form,
     #[serde(skip)]
@@ -35,21 +35,21 @@ pub(super) enum Form {
 /// Waits up to `timeout`, or checks once, and saves what is done. Returns what went wrong.
 pub(super) fn collect(
     context: &Context,
-    generator: &mut Generator,
-    jobs: &mut [Job],
-    gallery: &Gallery,
+    generator: &mut ImageGenerator,
+    jobs: &mut [ImageJob],
+    gallery: &ImageFolder,
     timeout: Option<Duration>,
     route: ServerOption,
 ) -> Option<Error> {
     let is_watched = timeout.is_some() && context.console.is_watched();
     let bar = if is_watched { spinner() } else { ProgressBar::hidden() };
-    let on_look = |jobs: &[Job]| {
+    let on_poll = |jobs: &[ImageJob]| {
         if let Some((at, job)) = jobs.iter().enumerate().find(|(_, job)| job.state.is_open()) {
             bar.set_prefix(format!("image {} of {}: {}", at + 1, jobs.len(), word(job.state)));
         }
     };
-    let on_step = |Step { value, max }| bar.set_message(format!("step {value} of {max}"));
-    let watcher = Watcher { on_look: &on_look, on_step: is_watched.then_some(&on_step) };
+    let on_step = |SamplerProgress { value, max }| bar.set_message(format!("step {value} of {max}"));
+    let watcher = ProgressCallbacks { on_poll: &on_poll, on_step: is_watched.then_some(&on_step) };
     match generator.collect(jobs, gallery, &watcher) {
         Ok(()) => first_error(jobs, timeout, route),
         Err(error) => {
@@ -60,7 +60,7 @@ pub(super) fn collect(
 }
 
 /// The command that fetches these jobs' images.
-pub(super) fn resume_command(jobs: &[Job], route: ServerOption) -> String {
+pub(super) fn resume_command(jobs: &[ImageJob], route: ServerOption) -> String {
     let start = ["gaze-ctl", "status", "--wait"].into_iter().chain(route.comfyui.then_some("--comfyui"));
     command_line(start.chain(jobs.iter().map(|job| job.job_id.as_str())))
 }
@@ -72,7 +72,7 @@ fn spinner() -> ProgressBar {
     bar.with_finish(ProgressFinish::AndClear)
 }
 
-fn first_error(jobs: &[Job], timeout: Option<Duration>, route: ServerOption) -> Option<Error> {
+fn first_error(jobs: &[ImageJob], timeout: Option<Duration>, route: ServerOption) -> Option<Error> {
     let late = timeout.filter(|_| jobs.iter().any(|job| job.state.is_open())).map(|timeout| {
         let hint = format!(
             "the job is still running, so do not generate it again; fetch it with: {}",
@@ -80,11 +80,11 @@ fn first_error(jobs: &[Job], timeout: Option<Duration>, route: ServerOption) -> 
         );
         Kind::Unconfirmed.error(format!("an image is not ready after {}", roughly(timeout))).hint(hint)
     });
-    let ended_badly = |job: &Job| match job.state {
-        State::Failed => {
+    let ended_badly = |job: &ImageJob| match job.state {
+        ImageJobState::Failed => {
             Some(Kind::Failed.error(format!("job {} failed: {}", job.job_id, job.error.as_deref().unwrap_or_default())))
         }
-        State::Unknown => Some(
+        ImageJobState::Unknown => Some(
             Kind::NotFound
                 .error(format!("the server does not know job {}", job.job_id))
                 .hint("it forgets old jobs, and all of them when it restarts; look in its own gallery"),
@@ -96,16 +96,16 @@ fn first_error(jobs: &[Job], timeout: Option<Duration>, route: ServerOption) -> 
 
 impl Report for Jobs {
     fn view(&self) -> View {
-        let paths = |job: &Job| job.images.iter().map(|path| path.display().to_string()).collect::<Vec<_>>();
+        let paths = |job: &ImageJob| job.images.iter().map(|path| path.display().to_string()).collect::<Vec<_>>();
         match self.form {
             Form::Ids => View::Text(self.jobs.iter().map(|job| kit::text::printable(&job.job_id) + "\n").collect()),
             Form::Paths => View::Text(self.jobs.iter().flat_map(paths).collect::<Vec<_>>().join("\n")),
             Form::States => {
                 let rows = self.jobs.iter().flat_map(|job| {
                     let tone = match job.state {
-                        State::Done => Tone::Good,
-                        State::Failed | State::Unknown => Tone::Bad,
-                        State::Queued | State::Running => Tone::Plain,
+                        ImageJobState::Done => Tone::Good,
+                        ImageJobState::Failed | ImageJobState::Unknown => Tone::Bad,
+                        ImageJobState::Queued | ImageJobState::Running => Tone::Plain,
                     };
                     let images = if job.images.is_empty() { vec![String::new()] } else { paths(job) };
                     let row = move |image: String| {

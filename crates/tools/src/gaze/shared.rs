@@ -7,7 +7,7 @@ use clap::Args;
 use command::Context;
 use kit::Result;
 use serde_json::Value;
-use services::gaze::Generator;
+use services::gaze::ImageGenerator;
 
 #[derive(Args, Clone, Copy)]
 pub(super) struct ServerOption {
@@ -17,8 +17,8 @@ pub(super) struct ServerOption {
 }
 
 impl ServerOption {
-    pub fn generator(self, context: &mut Context, wait: Option<Duration>) -> Result<Generator> {
-        Generator::new(context.settings()?, self.comfyui, wait)
+    pub fn generator(self, context: &mut Context, wait: Option<Duration>) -> Result<ImageGenerator> {
+        ImageGenerator::new(context.settings()?, self.comfyui, wait)
     }
 }
 

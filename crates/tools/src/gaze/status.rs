@@ -6,7 +6,7 @@ use command::{Command, Context, Effect};
 use kit::{Error, Result};
 use output::{Report, Table, View};
 use serde::Serialize;
-use services::gaze::{Gallery, Job, Server};
+use services::gaze::{ImageFolder, ImageJob, ImageServerInfo};
 
 use super::jobs::{self, Form, Jobs};
 use super::shared::ServerOption;
@@ -33,7 +33,7 @@ pub(super) struct Status {
 #[derive(Serialize)]
 #[serde(untagged)]
 pub(super) enum Standing {
-    Server(Server),
+    Server(ImageServerInfo),
     Jobs(Jobs),
 }
 
@@ -48,8 +48,8 @@ impl Command for Status {
         if self.jobs.is_empty() {
             return generator.server().map(Standing::Server);
         }
-        let gallery = Gallery::new(&context.env, self.output.as_deref().and_then(Path::to_str))?;
-        let mut jobs: Vec<_> = self.jobs.iter().map(|id| Job::new(id.trim())).collect();
+        let gallery = ImageFolder::new(&context.env, self.output.as_deref().and_then(Path::to_str))?;
+        let mut jobs: Vec<_> = self.jobs.iter().map(|id| ImageJob::new(id.trim())).collect();
         let fault = jobs::collect(context, &mut generator, &mut jobs, &gallery, patience, self.route);
         // A job that could not be looked at has no state to show.
         jobs.retain(|job| job.is_seen);

@@ -2,7 +2,7 @@ use clap::Args;
 use kit::Result;
 use output::{Report, View};
 use serde::Serialize;
-use services::gitea::{Issue, Purpose};
+use services::gitea::{Issue, LookupPurpose};
 
 use super::shared::{Numbered, written};
 use command::{Command, Context, Effect};
@@ -27,7 +27,7 @@ impl Command for CloseIssue {
     }
 
     fn run(self, context: &mut Context) -> Result<Closed> {
-        let (gitea, repo) = self.issue.repo.open(context, Purpose::Writing)?;
+        let (gitea, repo) = self.issue.repo.open(context, LookupPurpose::Writing)?;
         let (issue, was_open) = gitea.close_issue(&repo, self.issue.number)?;
         if !was_open {
             context.note("it was closed already");

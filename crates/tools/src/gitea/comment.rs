@@ -2,7 +2,7 @@ use clap::Args;
 use kit::Result;
 use output::{Report, View};
 use serde::Serialize;
-use services::gitea::{Comment, Purpose};
+use services::gitea::{Comment, LookupPurpose};
 
 use super::shared::Numbered;
 use command::{Command, Context, Effect};
@@ -29,7 +29,7 @@ impl Command for AddComment {
     }
 
     fn run(self, context: &mut Context) -> Result<Added> {
-        let (gitea, repo) = self.issue.repo.open(context, Purpose::Writing)?;
+        let (gitea, repo) = self.issue.repo.open(context, LookupPurpose::Writing)?;
         gitea.comment(&repo, self.issue.number, &self.text).map(Added)
     }
 }

@@ -5,7 +5,7 @@ use command::{Command, Context, Effect};
 use kit::Result;
 use output::{Cell, Report, Table, View};
 use serde::Serialize;
-use services::gitea::{Commit, Purpose};
+use services::gitea::{Commit, LookupPurpose};
 
 use super::shared::Repo;
 
@@ -36,7 +36,7 @@ impl Command for Commits {
     type Output = Log;
 
     fn run(self, context: &mut Context) -> Result<Log> {
-        let (gitea, repo) = self.repo.open(context, Purpose::Reading)?;
+        let (gitea, repo) = self.repo.open(context, LookupPurpose::Reading)?;
         Ok(Log {
             commits: rows(gitea.commits(&repo, self.branch.as_deref(), self.limit)?, context),
             now: context.env.now(),

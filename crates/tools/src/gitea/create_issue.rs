@@ -2,7 +2,7 @@ use clap::Args;
 use kit::Result;
 use output::{Report, View};
 use serde::Serialize;
-use services::gitea::{Issue, Purpose};
+use services::gitea::{Issue, LookupPurpose};
 
 use super::shared::{Repo, written};
 use command::{Command, Context, Effect};
@@ -34,7 +34,7 @@ impl Command for CreateIssue {
     type Output = Created;
 
     fn run(self, context: &mut Context) -> Result<Created> {
-        let (gitea, repo) = self.repo.open(context, Purpose::Writing)?;
+        let (gitea, repo) = self.repo.open(context, LookupPurpose::Writing)?;
         let issue = gitea.create_issue(&repo, &self.title, &self.body.unwrap_or_default(), &self.labels)?;
         if issue.labels.is_empty() && !self.labels.is_empty() {
             context.note(format!("the issue is open, but without labels: you may not set them in {repo}"));

@@ -5,7 +5,7 @@ use command::{Command, Context, Effect};
 use kit::Result;
 use output::{Cell, Report, Table, View};
 use serde::Serialize;
-use services::gitea::{Purpose, Readiness, Thread};
+use services::gitea::{IssueThread, LookupPurpose, MergeReadiness};
 
 use super::shared::{Numbered, number_cell, state_cell};
 
@@ -19,9 +19,9 @@ pub(super) struct Show {
 #[derive(Serialize)]
 pub(super) struct Shown {
     #[serde(flatten)]
-    thread: Thread,
+    thread: IssueThread,
     #[serde(flatten)]
-    readiness: Option<Readiness>,
+    readiness: Option<MergeReadiness>,
     #[serde(skip)]
     now: DateTime<Utc>,
 }
@@ -36,7 +36,7 @@ impl Command for Show {
     }
 
     fn run(self, context: &mut Context) -> Result<Shown> {
-        let (gitea, repo) = self.issue.repo.open(context, Purpose::Reading)?;
+        let (gitea, repo) = self.issue.repo.open(context, LookupPurpose::Reading)?;
         let thread = gitea.thread(&repo, self.issue.number)?;
         let mut readiness = None;
         if thread.issue.is_pull {
@@ -52,7 +52,7 @@ impl Command for Show {
 
 impl Report for Shown {
     fn view(&self) -> View {
-        let Thread { issue, body, comments } = &self.thread;
+        let IssueThread { issue, body, comments } = &self.thread;
         let lists = [("labels", &issue.labels), ("assignees", &issue.assignees)];
         let lists = lists.into_iter().filter(|(_, list)| !list.is_empty());
         let fields = [
@@ -75,7 +75,7 @@ impl Report for Shown {
     }
 }
 
-fn reviews_and_checks(readiness: &Readiness) -> Vec<View> {
+fn reviews_and_checks(readiness: &MergeReadiness) -> Vec<View> {
     let mut parts = Vec::new();
     for review in &readiness.reviews {
         let mut verdict = review.state.to_lowercase().replace('_', " ");

@@ -5,7 +5,7 @@ use command::{Command, Context, Effect};
 use kit::Result;
 use output::{Cell, Report, Table, View};
 use serde::Serialize;
-use services::gitea::{Gitea, Issue, Purpose};
+use services::gitea::{Gitea, Issue, LookupPurpose};
 
 use super::shared::{Filter, number_cell, resolve, state_cell};
 
@@ -38,7 +38,7 @@ impl Command for Issues {
 
     fn run(self, context: &mut Context) -> Result<Listed> {
         let gitea = Gitea::new(context.settings()?)?;
-        let repo = self.repo.map(|text| resolve(&gitea, &text, Purpose::Reading, context)).transpose()?;
+        let repo = self.repo.map(|text| resolve(&gitea, &text, LookupPurpose::Reading, context)).transpose()?;
         let (state, limit) = (self.filter.state(), self.filter.limit);
         let listed = match repo.as_ref().zip(self.label) {
             Some((repo, label)) => gitea.labelled(repo, state, &label, limit)?,

@@ -5,7 +5,7 @@ use command::{Command, Context, Effect};
 use kit::Result;
 use output::{Report, Table, View};
 use serde::Serialize;
-use services::gitea::{Issue, Purpose};
+use services::gitea::{Issue, LookupPurpose};
 
 use super::shared::{Filter, Repo, number_cell, state_cell};
 
@@ -32,7 +32,7 @@ impl Command for Prs {
     type Output = Pulls;
 
     fn run(self, context: &mut Context) -> Result<Pulls> {
-        let (gitea, repo) = self.repo.open(context, Purpose::Reading)?;
+        let (gitea, repo) = self.repo.open(context, LookupPurpose::Reading)?;
         Ok(Pulls {
             pulls: rows(gitea.pulls(&repo, self.filter.state(), self.filter.limit)?, context),
             now: context.env.now(),

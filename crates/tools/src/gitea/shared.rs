@@ -3,7 +3,7 @@
 use clap::{Args, ValueEnum};
 use kit::Result;
 use output::{Cell, Table, Tone};
-use services::gitea::{Gitea, Issue, Purpose, RepoName, State};
+use services::gitea::{Gitea, Issue, LookupPurpose, RepoName, StateFilter};
 
 use command::Context;
 use command::view::limit;
@@ -51,7 +51,7 @@ enum Which {
 }
 
 impl Repo {
-    pub fn open(&self, context: &mut Context, purpose: Purpose) -> Result<(Gitea, RepoName)> {
+    pub fn open(&self, context: &mut Context, purpose: LookupPurpose) -> Result<(Gitea, RepoName)> {
         let gitea = Gitea::new(context.settings()?)?;
         let repo = resolve(&gitea, &self.repo, purpose, context)?;
         Ok((gitea, repo))
@@ -59,7 +59,7 @@ impl Repo {
 }
 
 /// The repository that `text` means, with a note if its name is not exactly `text`.
-pub(super) fn resolve(gitea: &Gitea, text: &str, purpose: Purpose, context: &mut Context) -> Result<RepoName> {
+pub(super) fn resolve(gitea: &Gitea, text: &str, purpose: LookupPurpose, context: &mut Context) -> Result<RepoName> {
     let repo = gitea.resolve(text, purpose)?;
     if !text.contains('/') && !repo.to_string().to_lowercase().ends_with(&format!("/{}", text.to_lowercase())) {
         context.note(format!("took {text:?} to mean {repo}"));
@@ -68,11 +68,11 @@ pub(super) fn resolve(gitea: &Gitea, text: &str, purpose: Purpose, context: &mut
 }
 
 impl Filter {
-    pub fn state(&self) -> State {
+    pub fn state(&self) -> StateFilter {
         match self.state {
-            Which::Open => State::Open,
-            Which::Closed => State::Closed,
-            Which::All => State::All,
+            Which::Open => StateFilter::Open,
+            Which::Closed => StateFilter::Closed,
+            Which::All => StateFilter::All,
         }
     }
 }

@@ -4,7 +4,7 @@ use clap::Args;
 use hass::overview::{Concern, Notable};
 use kit::Result;
 use output::{Cell, Report, Table, Tone, View};
-use schedule::failure::{Failure, Failures};
+use schedule::failure::{Failure, FailureLog};
 use serde::Serialize;
 
 use command::{Command, Context, Effect};
@@ -81,7 +81,7 @@ impl Command for Overview {
 
 /// The latest failures in a sentence each. A note counts them all.
 fn failures(context: &mut Context) -> Vec<String> {
-    let all = Failures::in_folder(&context.env.data_dir()).list();
+    let all = FailureLog::in_folder(&context.env.data_dir()).list();
     let all = all.map_err(|error| context.note(error.message)).unwrap_or_default();
     if !all.is_empty() {
         let failures = kit::text::count(all.len(), "unseen failure");

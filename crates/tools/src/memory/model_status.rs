@@ -25,7 +25,7 @@ struct Model {
 
 impl Models {
     pub(super) fn of(env: &Env) -> Self {
-        let row = |model: &models::Model| Model {
+        let row = |model: &models::ModelSpec| Model {
             name: model.name,
             role: model.role,
             installed: model.is_installed(env),

@@ -1,6 +1,6 @@
 //! The arguments that several commands share.
 
-use characters::Id;
+use characters::CharacterId;
 use chrono::Days;
 use chrono_tz::Tz;
 use clap::Args;
@@ -15,7 +15,7 @@ use command::{Context, ZoneOption};
 pub(super) struct CharacterOption {
     /// Whose personal memories [default: the active character's]
     #[arg(long, value_name = "ID")]
-    pub character_id: Option<Id>,
+    pub character_id: Option<CharacterId>,
 }
 
 #[derive(Args)]

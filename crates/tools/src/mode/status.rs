@@ -8,7 +8,7 @@ use modes::{Category, Mode, ModelIds, Policy, Provider, Rule};
 use output::{Report, Table, View};
 use serde::Serialize;
 use serde_json::json;
-use skills::hooks::Event;
+use skills::hooks::HookEvent;
 
 use super::view::Row;
 use command::{Command, Context, Effect, Trait};
@@ -51,7 +51,7 @@ impl State {
         let (mut now, before) = (told(&policy), told(&before));
         if now != before {
             now["previous"] = before;
-            context.tell_hooks(Event::ModeChange, now);
+            context.tell_hooks(HookEvent::ModeChange, now);
         }
         Self::of(&policy, context)
     }

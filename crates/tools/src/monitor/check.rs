@@ -3,7 +3,7 @@ use command::{Command, Context, Effect};
 use kit::{Error, Kind, Result};
 use output::{Report, View};
 use serde::Serialize;
-use services::health::{self, Health, Status};
+use services::health::{self, Health, HealthStatus};
 
 use super::shared::{roster, table};
 
@@ -40,8 +40,8 @@ impl Report for One {
     fn failure(&self) -> Option<Error> {
         let Health { name, status, detail, .. } = &self.0;
         match status {
-            Status::NotSetUp => Some(Kind::Usage.error(format!("{name} is not set up")).hint(detail)),
-            Status::Off => Some(Kind::Usage.error(format!("{name} is switched off under [monitor.services]"))),
+            HealthStatus::NotSetUp => Some(Kind::Usage.error(format!("{name} is not set up")).hint(detail)),
+            HealthStatus::Off => Some(Kind::Usage.error(format!("{name} is switched off under [monitor.services]"))),
             _ => health::failure(std::slice::from_ref(&self.0)),
         }
     }

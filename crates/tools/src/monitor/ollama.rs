@@ -6,7 +6,7 @@ use kit::Result;
 use output::{Cell, Report, Table, Tone, View};
 use serde::Serialize;
 use services::Time;
-use services::ollama::{Installed, Loaded, Ollama};
+use services::ollama::{InstalledModel, LoadedModel, Ollama};
 
 /// Show the models that Ollama has loaded, and the VRAM that they take
 #[derive(Args)]
@@ -58,16 +58,16 @@ impl Command for Models {
     }
 }
 
-impl From<Loaded> for Model {
-    fn from(model: Loaded) -> Self {
+impl From<LoadedModel> for Model {
+    fn from(model: LoadedModel) -> Self {
         let (state, expires_at) = if model.is_pinned() { ("pinned", None) } else { ("loaded", Some(model.expires_at)) };
-        let Loaded { name, size, size_vram, context_length, .. } = model;
+        let LoadedModel { name, size, size_vram, context_length, .. } = model;
         Self { name, state, size, size_vram, context_length, expires_at }
     }
 }
 
-impl From<Installed> for Model {
-    fn from(Installed { name, size, remote_host, .. }: Installed) -> Self {
+impl From<InstalledModel> for Model {
+    fn from(InstalledModel { name, size, remote_host, .. }: InstalledModel) -> Self {
         let state = if remote_host.is_some() { "remote" } else { "installed" };
         Self { name, state, size, size_vram: 0, context_length: None, expires_at: None }
     }

@@ -4,21 +4,21 @@ use command::Context;
 use hass::config::Server;
 use kit::Result;
 use output::{Cell, Table, Tone, View, word};
-use services::health::{Health, Roster, Status};
+use services::health::{Health, HealthStatus, ServiceList};
 
 /// The services that the settings name or imply.
-pub fn roster(context: &mut Context) -> Result<Roster> {
+pub fn roster(context: &mut Context) -> Result<ServiceList> {
     let settings = context.settings()?;
-    Roster::load(settings, Server::load(settings)?.endpoint)
+    ServiceList::load(settings, Server::load(settings)?.endpoint)
 }
 
 pub(super) fn table(checked: &[Health]) -> View {
     let rows = checked.iter().map(|health| {
         let tone = match health.status {
-            Status::Up => Tone::Good,
-            Status::Degraded => Tone::Warning,
-            Status::Down => Tone::Bad,
-            Status::NotSetUp | Status::Off => Tone::Quiet,
+            HealthStatus::Up => Tone::Good,
+            HealthStatus::Degraded => Tone::Warning,
+            HealthStatus::Down => Tone::Bad,
+            HealthStatus::NotSetUp | HealthStatus::Off => Tone::Quiet,
         };
         let status = word(health.status);
         [

@@ -3,7 +3,7 @@ use command::{Command, Context, Effect};
 use kit::{Error, Result};
 use output::{Report, View};
 use serde::Serialize;
-use services::health::{self, Health, Status};
+use services::health::{self, Health, HealthStatus};
 
 use super::shared::{roster, table};
 
@@ -30,7 +30,7 @@ impl Report for Services {
     }
 
     fn spoken(&self) -> Option<Vec<String>> {
-        let up = self.0.iter().filter(|health| health.status == Status::Up).count();
+        let up = self.0.iter().filter(|health| health.status == HealthStatus::Up).count();
         Some(vec![format!("{} up", kit::text::count(up, "service"))])
     }
 

@@ -2,7 +2,7 @@ use clap::Args;
 use kit::{Error, Kind, Result};
 use output::{Cell, Report, Table, Tone, View};
 use serde::Serialize;
-use services::ollama::{self, Ollama, Outcome, Warmed, Wish};
+use services::ollama::{self, Ollama, WarmModel, WarmOutcome, WarmResult};
 
 use command::{Command, Context, Effect};
 use output::word;
@@ -19,7 +19,7 @@ pub(super) struct Warm {
 }
 
 #[derive(Serialize)]
-pub(super) struct WarmedModels(Vec<Warmed>);
+pub(super) struct WarmedModels(Vec<WarmResult>);
 
 impl Command for Warm {
     const NAME: &str = "warm";
@@ -28,10 +28,10 @@ impl Command for Warm {
 
     fn run(self, context: &mut Context) -> Result<WarmedModels> {
         let settings = context.settings()?;
-        let configured = Wish::configured(settings)?;
+        let configured = WarmModel::configured(settings)?;
         let named = self.models.into_iter().map(|model| {
             let usual = configured.iter().find(|wish| wish.is_for(&model)).and_then(|wish| wish.num_ctx);
-            Wish { model, num_ctx: self.num_ctx.or(usual) }
+            WarmModel { model, num_ctx: self.num_ctx.or(usual) }
         });
         let named: Vec<_> = named.collect();
         let wishes = if named.is_empty() { configured } else { named };
@@ -47,9 +47,9 @@ impl Report for WarmedModels {
     fn view(&self) -> View {
         let rows = self.0.iter().map(|row| {
             let outcome = Cell::from(word(row.outcome)).tone(match row.outcome {
-                Outcome::Pinned => Tone::Good,
-                Outcome::Unchanged => Tone::Quiet,
-                Outcome::Failed => Tone::Bad,
+                WarmOutcome::Pinned => Tone::Good,
+                WarmOutcome::Unchanged => Tone::Quiet,
+                WarmOutcome::Failed => Tone::Bad,
             });
             [(&row.model).into(), outcome, row.detail.as_deref().unwrap_or_default().into()]
         });

@@ -5,8 +5,8 @@ use chrono_tz::Tz;
 use command::Context;
 use command::time::Timestamp;
 use output::{Cell, Report, Table, Tone, View, word};
-use schedule::entries::Invalid;
-use schedule::history::Status;
+use schedule::entries::InvalidEntry;
+use schedule::history::RunStatus;
 use schedule::job::{Announce, Job};
 use serde::Serialize;
 
@@ -23,7 +23,7 @@ pub(super) struct Details {
     pub command: String,
     /// The next runs, after any pause.
     pub next: Vec<Timestamp>,
-    pub last: Option<Status>,
+    pub last: Option<RunStatus>,
     paused_until: Option<Timestamp>,
     announce: Option<Announce>,
     confirmed: Vec<String>,
@@ -58,7 +58,7 @@ impl Details {
     }
 
     /// As much as can be told of an entry that cannot be read.
-    pub fn of_invalid(entry: &Invalid, context: &Context) -> Self {
+    pub fn of_invalid(entry: &InvalidEntry, context: &Context) -> Self {
         let text = |key: &str| entry.fields[key].as_str().map(str::to_owned);
         let command: Vec<String> = serde_json::from_value(entry.fields["command"].clone()).unwrap_or_default();
         Self {

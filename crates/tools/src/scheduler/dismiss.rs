@@ -3,7 +3,7 @@ use command::{Command, Context, Done, Effect};
 use kit::text::count;
 use kit::{Kind, Result};
 use language::names::fold;
-use schedule::failure::{Failure, Failures};
+use schedule::failure::{Failure, FailureLog};
 
 /// Mark failures as seen, so that `doctor` and `overview` no longer show them
 #[derive(Args)]
@@ -21,7 +21,7 @@ impl Command for Dismiss {
         let is_meant = |failure: &Failure| {
             self.what.as_ref().is_none_or(|text| failure.id == text.trim() || fold(&failure.name) == fold(text))
         };
-        let dismissed = Failures::in_folder(&context.env.data_dir()).dismiss(is_meant)?;
+        let dismissed = FailureLog::in_folder(&context.env.data_dir()).dismiss(is_meant)?;
         if let Some(text) = self.what.filter(|_| dismissed.is_empty()) {
             return Err(Kind::NotFound
                 .error(format!("no failure of {text:?} is listed"))

@@ -4,7 +4,7 @@ use command::time::Timestamp;
 use command::{Command, Context, Effect, ZoneOption};
 use kit::Result;
 use output::{Cell, Report, Table, Tone, View, word};
-use schedule::failure::{Failure, Failures, Source};
+use schedule::failure::{Failure, FailureLog, FailureSource};
 use serde::Serialize;
 
 /// Show the jobs, detached routines and reminders that have failed, until they are dismissed
@@ -19,7 +19,7 @@ pub(super) struct Listing(Vec<Row>);
 
 #[derive(Serialize)]
 struct Row {
-    kind: Source,
+    kind: FailureSource,
     id: String,
     name: String,
     time: Timestamp,
@@ -43,7 +43,7 @@ impl Command for List {
     type Output = Listing;
 
     fn run(self, context: &mut Context) -> Result<Listing> {
-        let failures = Failures::in_folder(&context.env.data_dir()).list()?;
+        let failures = FailureLog::in_folder(&context.env.data_dir()).list()?;
         let zone = if failures.is_empty() { Tz::UTC } else { self.zone.for_showing(context) };
         Ok(Listing(failures.into_iter().map(|failure| Row::of(failure, zone)).collect()))
     }

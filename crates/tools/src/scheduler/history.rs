@@ -5,7 +5,7 @@ use command::{Command, Context, Effect, ZoneOption};
 use kit::Result;
 use language::names::fold;
 use output::{Cell, Report, Table, Tone, View, word};
-use schedule::history::{self, Record, Status};
+use schedule::history::{self, RunRecord, RunStatus};
 use serde::Serialize;
 
 use super::jobs::{file, find};
@@ -30,13 +30,13 @@ struct Row {
     job: String,
     name: String,
     due: Timestamp,
-    status: Status,
+    status: RunStatus,
     detail: String,
 }
 
 impl Runs {
-    pub fn of(records: impl IntoIterator<Item = Record>, zone: Tz) -> Self {
-        let row = |Record { job, name, due, status, detail }| Row {
+    pub fn of(records: impl IntoIterator<Item = RunRecord>, zone: Tz) -> Self {
+        let row = |RunRecord { job, name, due, status, detail }| Row {
             job,
             name,
             due: Timestamp::new(due, zone),
@@ -53,10 +53,10 @@ impl Command for History {
     type Output = Runs;
 
     fn run(self, context: &mut Context) -> Result<Runs> {
-        let is_meant = |record: &Record| {
+        let is_meant = |record: &RunRecord| {
             self.job.as_ref().is_none_or(|text| record.job == text.trim() || fold(&record.name) == fold(text))
         };
-        let mut all = history::History::in_folder(&context.env.data_dir()).newest_first().filter(is_meant);
+        let mut all = history::JobHistory::in_folder(&context.env.data_dir()).newest_first().filter(is_meant);
         let mut records: Vec<_> = all.by_ref().take(self.limit).collect();
         if all.next().is_some() {
             context.note(format!("these are the latest {}; --limit shows more", records.len()));
@@ -73,7 +73,7 @@ impl Command for History {
 }
 
 /// Removes free text, output and errors from the runs of every job that no outsider has added.
-fn withhold_details(records: &mut [Record], context: &mut Context) -> Result<()> {
+fn withhold_details(records: &mut [RunRecord], context: &mut Context) -> Result<()> {
     let (jobs, _) = super::jobs::file(context).read()?.all();
     let is_outsiders = |id: &str| jobs.iter().any(|(_, job)| job.id == id && job.caller.is_outsider());
     let mut withheld = 0;
@@ -83,7 +83,7 @@ fn withhold_details(records: &mut [Record], context: &mut Context) -> Result<()>
         if context.tools.parse_nested(&words).is_ok() {
             record.name = command::nested::shown_to_anyone(&words, context.tools);
         }
-        if !record.detail.is_empty() && matches!(record.status, Status::Done | Status::Failed) {
+        if !record.detail.is_empty() && matches!(record.status, RunStatus::Done | RunStatus::Failed) {
             record.detail.clear();
             withheld += 1;
         }
@@ -95,11 +95,11 @@ fn withhold_details(records: &mut [Record], context: &mut Context) -> Result<()>
     Ok(())
 }
 
-pub(super) fn status_cell(status: Status) -> Cell {
+pub(super) fn status_cell(status: RunStatus) -> Cell {
     Cell::from(word(status)).tone(match status {
-        Status::Done => Tone::Good,
-        Status::Failed => Tone::Bad,
-        Status::Started | Status::Interrupted | Status::Skipped => Tone::Warning,
+        RunStatus::Done => Tone::Good,
+        RunStatus::Failed => Tone::Bad,
+        RunStatus::Started | RunStatus::Interrupted | RunStatus::Skipped => Tone::Warning,
     })
 }
 

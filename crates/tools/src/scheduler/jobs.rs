@@ -4,7 +4,7 @@ use command::Context;
 use command::nested::{shown, shown_to_anyone};
 use kit::{Kind, Result};
 use language::names::{Pick, closest, fold, pick};
-use schedule::entries::{Entries, EntryFile, Invalid};
+use schedule::entries::{Entries, EntryFile, InvalidEntry};
 use schedule::job::Job;
 
 pub(super) fn file(context: &Context) -> EntryFile<Job> {
@@ -17,8 +17,8 @@ pub(super) fn shown_to(context: &Context, command: &[String]) -> String {
 }
 
 /// The entry with this id or this whole name, if it cannot be read as a job.
-pub(super) fn find_invalid(entries: &Entries<Job>, text: &str) -> Option<Invalid> {
-    let is_named = |entry: &Invalid| entry.fields["name"].as_str().is_some_and(|name| fold(name) == fold(text));
+pub(super) fn find_invalid(entries: &Entries<Job>, text: &str) -> Option<InvalidEntry> {
+    let is_named = |entry: &InvalidEntry| entry.fields["name"].as_str().is_some_and(|name| fold(name) == fold(text));
     entries.invalid().into_iter().find(|entry| entry.fields["id"] == text.trim() || is_named(entry))
 }
 

@@ -3,7 +3,7 @@ use clap::Args;
 use command::time::Timestamp;
 use command::{Command, Context, Effect, ZoneOption};
 use kit::Result;
-use language::times::{self, Outlook};
+use language::times::{self, TimeDirection};
 use output::{Report, View};
 use schedule::job::PAUSED_UNTIL;
 use serde::Serialize;
@@ -54,7 +54,7 @@ impl Command for Pause {
     fn run(self, context: &mut Context) -> Result<Paused> {
         let zone = self.zone.resolve_for(&self.until, context)?;
         let now = context.now_in(zone);
-        let until = times::parse(&self.until, now, Outlook::Ahead)?.at;
+        let until = times::parse(&self.until, now, TimeDirection::Ahead)?.at;
         schedule::check_storable(until)?;
         set_pause(context, self.job, Some(Timestamp(until)))
     }

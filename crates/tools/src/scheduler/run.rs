@@ -2,8 +2,8 @@ use clap::Args;
 use command::{Command, Context, Effect};
 use hass::write::Mode;
 use kit::{Kind, Result};
-use schedule::engine::Runner;
-use schedule::history::{History, Record, Status};
+use schedule::engine::Executor;
+use schedule::history::{JobHistory, RunRecord, RunStatus};
 use server::daemon::{JobRunner, run_job};
 
 use super::history::Runs;
@@ -36,10 +36,11 @@ impl Command for Run {
         }
         let (due, outcome) = (context.env.now(), run_job(&job, &grant, context).map_err(|failed| failed.error));
         let (status, detail) =
-            outcome.clone().map_or_else(|error| (Status::Failed, error.message), |output| (Status::Done, output));
+            outcome.clone().map_or_else(|error| (RunStatus::Failed, error.message), |output| (RunStatus::Done, output));
         let name = job.name.clone().unwrap_or_else(|| JobRunner::new(&context.env, context.tools).describe(&job));
-        let records = [Record { job: job.id, name, due, status, detail }];
-        context.note_all(History::in_folder(&context.env.data_dir()).append(&records).err().map(|error| error.message));
+        let records = [RunRecord { job: job.id, name, due, status, detail }];
+        context
+            .note_all(JobHistory::in_folder(&context.env.data_dir()).append(&records).err().map(|error| error.message));
         outcome.map(|_| Runs::of(records, job.tz))
     }
 }

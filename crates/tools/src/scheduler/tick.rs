@@ -7,7 +7,7 @@ use command::{Command, Context, Effect, ZoneOption};
 use kit::{Error, Kind, Result};
 use output::{Report, View};
 use schedule::engine::{Engine, EngineEvent};
-use schedule::history::Status;
+use schedule::history::RunStatus;
 use serde::Serialize;
 use server::daemon::JobRunner;
 
@@ -53,7 +53,7 @@ impl Command for Tick {
                 EngineEvent::Trouble(error) => trouble = Some(error),
             }
         }
-        let failed = records.iter().find(|record| record.status == Status::Failed);
+        let failed = records.iter().find(|record| record.status == RunStatus::Failed);
         let trouble =
             trouble.or(failed.map(|record| Kind::Failed.error(format!("{}: {}", record.name, record.detail))));
         let zone = if records.is_empty() { chrono_tz::UTC } else { ZoneOption::default().for_showing(context) };

@@ -5,7 +5,7 @@ use command::{Command, Context, Effect};
 use kit::Result;
 use output::{Cell, Report, Table, View};
 use serde::Serialize;
-use skills::{Source, Standing};
+use skills::{ExtensionSource, ExtensionStatus};
 
 use super::shared::catalogue;
 
@@ -19,7 +19,7 @@ pub(super) struct Describe {
 #[derive(Serialize)]
 pub(super) struct Described {
     #[serde(flatten)]
-    standing: Standing,
+    standing: ExtensionStatus,
     version: Option<String>,
     path: Option<PathBuf>,
     scripts: Vec<String>,
@@ -48,7 +48,7 @@ impl Report for Described {
             ("name", self.standing.name.clone()),
             ("about", self.standing.description.clone()),
             ("version", self.version.clone().unwrap_or_default()),
-            ("source", self.standing.source.map_or("", Source::word).into()),
+            ("source", self.standing.source.map_or("", ExtensionSource::word).into()),
             ("path", self.path.clone().unwrap_or_default().display().to_string()),
             ("scripts", self.scripts.join(", ")),
         ];

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use clap::Args;
 use command::{Command, Context, Effect};
 use kit::Result;
-use skills::package::{self, Origin};
+use skills::package::{self, InstallSource};
 
 use super::shared::{SkillFolder, catalogue};
 
@@ -29,7 +29,7 @@ impl Command for Install {
     type Output = SkillFolder;
 
     fn run(self, context: &mut Context) -> Result<SkillFolder> {
-        let (catalogue, origin) = (catalogue(context, None)?, Origin::new(&self.source, self.skill)?);
+        let (catalogue, origin) = (catalogue(context, None)?, InstallSource::new(&self.source, self.skill)?);
         let path = package::install(&context.env, origin, catalogue.destination(self.workspace), self.name)?;
         SkillFolder::new(path, context)
     }

@@ -3,7 +3,7 @@ use command::{Command, Context, Effect};
 use kit::Result;
 use output::{Cell, Report, Table, Tone, View};
 use serde::Serialize;
-use skills::{Source, Standing, State};
+use skills::{ExtensionSource, ExtensionState, ExtensionStatus};
 
 use super::shared::catalogue;
 
@@ -16,7 +16,7 @@ pub(super) struct List {
 }
 
 #[derive(Serialize)]
-pub(super) struct Skills(pub Vec<Standing>);
+pub(super) struct Skills(pub Vec<ExtensionStatus>);
 
 impl Command for List {
     const NAME: &str = "list";
@@ -30,22 +30,22 @@ impl Command for List {
 }
 
 /// Whether a skill or a hook can be used, for a table.
-pub fn state_cell(standing: &Standing) -> Cell {
+pub fn state_cell(standing: &ExtensionStatus) -> Cell {
     match standing.state {
-        State::Ready => Cell::from("ready").tone(Tone::Good),
-        State::Disabled => Cell::from("disabled").tone(Tone::Quiet),
-        State::Lacking => Cell::from(format!("lacks {}", standing.lacks.join(", "))).tone(Tone::Warning),
-        State::Broken => Cell::from("broken").tone(Tone::Bad),
+        ExtensionState::Ready => Cell::from("ready").tone(Tone::Good),
+        ExtensionState::Disabled => Cell::from("disabled").tone(Tone::Quiet),
+        ExtensionState::Lacking => Cell::from(format!("lacks {}", standing.lacks.join(", "))).tone(Tone::Warning),
+        ExtensionState::Broken => Cell::from("broken").tone(Tone::Bad),
     }
 }
 
 impl Report for Skills {
     fn view(&self) -> View {
-        let cells = |skill: &Standing| {
+        let cells = |skill: &ExtensionStatus| {
             let about = skill.problem.as_ref().unwrap_or(&skill.description);
             // A description goes on to tell a model when to use the skill.
             let about = Cell::from(about).for_people(about.split(". ").next().unwrap_or(about));
-            [(&skill.name).into(), skill.source.map_or("", Source::word).into(), state_cell(skill), about]
+            [(&skill.name).into(), skill.source.map_or("", ExtensionSource::word).into(), state_cell(skill), about]
         };
         Table::new(["Skill", "Source", "State", "About"], self.0.iter().map(cells)).listing().into()
     }

@@ -2,7 +2,7 @@ use clap::Args;
 use command::{Command, Context, Effect};
 use kit::text::{command_line, some_of};
 use kit::{Kind, Result};
-use skills::{Source, package};
+use skills::{ExtensionSource, package};
 
 use super::shared::{SkillFolder, catalogue, folder_of};
 
@@ -27,7 +27,7 @@ impl Command for Remove {
         let (name, folder) = (&item.name, folder_of(item)?);
         // A folder of skills that cannot be listed is shown as a broken one.
         let is_skills_folder = [true, false].map(|it| catalogue.destination(it)).contains(&folder);
-        if item.source == Source::Extra || is_skills_folder {
+        if item.source == ExtensionSource::Extra || is_skills_folder {
             let message =
                 format!("{} is not in a folder that skill-ctl manages, so it was not deleted", folder.display());
             return Err(Kind::Usage.error(message).hint(command_line(["skill-ctl", "disable", name])));

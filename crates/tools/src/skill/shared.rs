@@ -6,15 +6,15 @@ use command::Context;
 use kit::{Error, Kind, Result};
 use output::{Report, View};
 use serde::Serialize;
-use skills::{Catalogue, Item};
+use skills::{Extension, SkillCatalogue};
 
 /// The skills as `agent` sees them, or else the caller.
-pub(super) fn catalogue(context: &mut Context, agent: Option<&str>) -> Result<Catalogue> {
+pub(super) fn catalogue(context: &mut Context, agent: Option<&str>) -> Result<SkillCatalogue> {
     let settings = context.settings()?;
-    Catalogue::load(settings, agent.or(settings.env().caller().agent()))
+    SkillCatalogue::load(settings, agent.or(settings.env().caller().agent()))
 }
 
-pub(super) fn folder_of(item: &Item) -> Result<&Path> {
+pub(super) fn folder_of(item: &Extension) -> Result<&Path> {
     item.folder.as_deref().ok_or_else(|| {
         let hint =
             format!("a skill folder with the same name replaces it, and `skill-ctl disable {}` hides it", item.name);

@@ -6,7 +6,7 @@ use kit::text::some_of;
 use kit::{Error, Result};
 use output::{Cell, Report, Table, Tone, View};
 use serde::Serialize;
-use skills::{Item, package};
+use skills::{Extension, package};
 
 use super::shared::{catalogue, folder_of};
 
@@ -39,12 +39,12 @@ impl Command for Update {
 
     fn run(self, context: &mut Context) -> Result<Updates> {
         let catalogue = catalogue(context, None)?;
-        let is_ours = |item: &&Item| item.folder.as_deref().is_some_and(package::is_updatable);
+        let is_ours = |item: &&Extension| item.folder.as_deref().is_some_and(package::is_updatable);
         let items = match &self.name {
             Some(name) => vec![catalogue.find(name)?],
             None => catalogue.items().iter().filter(is_ours).collect(),
         };
-        let update = |item: &Item| {
+        let update = |item: &Extension| {
             let changed = folder_of(item).and_then(|folder| package::update(&context.env, folder));
             Row { name: item.name.clone(), error: changed.clone().err(), changed: changed.unwrap_or_default() }
         };

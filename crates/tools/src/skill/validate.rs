@@ -6,7 +6,7 @@ use kit::text::count;
 use kit::{Error, Kind, Result};
 use output::{Cell, Report, Table, Tone, View};
 use serde::Serialize;
-use skills::{Finding, Severity};
+use skills::{Severity, SkillProblem};
 
 use super::shared::{catalogue, locate};
 
@@ -32,7 +32,7 @@ pub(super) struct Findings {
 struct Row {
     skill: String,
     #[serde(flatten)]
-    finding: Finding,
+    finding: SkillProblem,
 }
 
 impl Command for Validate {

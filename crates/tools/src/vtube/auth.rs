@@ -4,7 +4,7 @@ use clap::Args;
 use kit::Result;
 use output::{Report, View};
 use serde::Serialize;
-use services::vtube::Access;
+use services::vtube::VtubeClient;
 
 use command::{Command, Context, Effect};
 
@@ -28,7 +28,7 @@ impl Command for Auth {
     type Output = Authorised;
 
     fn run(self, context: &mut Context) -> Result<Authorised> {
-        let access = Access::new(context.settings()?)?;
+        let access = VtubeClient::new(context.settings()?)?;
         let new_token = access.authorise(self.timeout, || context.console.say("click Allow in VTube Studio"))?;
         Ok(Authorised { authenticated: true, new_token })
     }

@@ -5,7 +5,7 @@ use command::{Command, Context, Effect};
 use kit::Result;
 use output::{Cell, Report, Table, View, word};
 use serde::Serialize;
-use services::vtube::{Change, Shown};
+use services::vtube::{ExpressionChange, ExpressionResult};
 
 use super::shared::{states, studio};
 
@@ -33,7 +33,7 @@ pub(super) struct Expression {
 }
 
 #[derive(Serialize)]
-pub(super) struct Switched(Shown);
+pub(super) struct Switched(ExpressionResult);
 
 fn fade(text: &str) -> Result<Duration, String> {
     let fade = kit::text::parse_duration(text).ok().filter(|fade| *fade <= LONGEST_FADE);
@@ -47,14 +47,14 @@ impl Command for Expression {
 
     fn run(self, context: &mut Context) -> Result<Switched> {
         let states = states(context, self.character.as_deref())?;
-        let change = Change { active: !self.off, keeps_others: self.keep, fade: self.fade };
+        let change = ExpressionChange { active: !self.off, keeps_others: self.keep, fade: self.fade };
         studio(context)?.show(&self.name.join(" "), &states, change).map(Switched)
     }
 }
 
 impl Report for Switched {
     fn view(&self) -> View {
-        let Shown { name, outcome, active } = &self.0;
+        let ExpressionResult { name, outcome, active } = &self.0;
         Table::new(["Name", "Outcome", "Now on"], [[name, &word(outcome), &active.join(", ")].map(Cell::from)]).into()
     }
 }

@@ -7,7 +7,7 @@ use kit::Result;
 use kit::text::roughly;
 use output::{Cell, Report, Table, View, word};
 use serde::Serialize;
-use services::vtube::{Input, Outcome, Push};
+use services::vtube::{ExpressionOutcome, InputValue, TrackingInput};
 
 use super::shared::studio;
 
@@ -35,7 +35,7 @@ pub(super) struct ParamValue {
     name: String,
     value: f64,
     seconds: f64,
-    outcome: Outcome,
+    outcome: ExpressionOutcome,
 }
 
 fn within(range: RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, String> + Clone {
@@ -51,12 +51,12 @@ impl Command for Param {
     type Output = ParamValue;
 
     fn run(self, context: &mut Context) -> Result<ParamValue> {
-        let push = Push { value: self.value, weight: self.weight, adds: self.add, hold: self.hold };
-        let Input { name, min, max, .. } = studio(context)?.push(&self.name, push)?;
+        let push = InputValue { value: self.value, weight: self.weight, adds: self.add, hold: self.hold };
+        let TrackingInput { name, min, max, .. } = studio(context)?.push(&self.name, push)?;
         if !self.add && !(min..=max).contains(&self.value) {
             context.note(format!("{name} usually runs from {min} to {max}, and the model may go no further"));
         }
-        Ok(ParamValue { name, value: self.value, seconds: self.hold.as_secs_f64(), outcome: Outcome::Sent })
+        Ok(ParamValue { name, value: self.value, seconds: self.hold.as_secs_f64(), outcome: ExpressionOutcome::Sent })
     }
 }
 

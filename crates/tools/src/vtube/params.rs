@@ -3,7 +3,7 @@ use command::{Command, Context, Effect};
 use kit::Result;
 use output::{Report, Table, View};
 use serde::Serialize;
-use services::vtube::Input;
+use services::vtube::TrackingInput;
 
 use super::shared::studio;
 
@@ -12,7 +12,7 @@ use super::shared::studio;
 pub(super) struct Params {}
 
 #[derive(Serialize)]
-pub(super) struct Listed(Vec<Input>);
+pub(super) struct Listed(Vec<TrackingInput>);
 
 impl Command for Params {
     const NAME: &str = "params";
@@ -26,7 +26,7 @@ impl Command for Params {
 
 impl Report for Listed {
     fn view(&self) -> View {
-        let rows = self.0.iter().map(|Input { name, value, min, max }| {
+        let rows = self.0.iter().map(|TrackingInput { name, value, min, max }| {
             [name.into(), format!("{value:.2}").into(), min.to_string().into(), max.to_string().into()]
         });
         Table::new(["Name", "Value", "Min", "Max"], rows).listing().into()

@@ -2,7 +2,7 @@ use clap::Args;
 use kit::{Error, Result};
 use output::{Report, Table, View};
 use serde::Serialize;
-use services::vtube::{self, Access};
+use services::vtube::{self, VtubeClient};
 
 use command::{Command, Context, Effect};
 
@@ -11,7 +11,7 @@ use command::{Command, Context, Effect};
 pub(super) struct Status {}
 
 #[derive(Serialize)]
-pub(super) struct StudioStatus(vtube::Status);
+pub(super) struct StudioStatus(vtube::VtubeStatus);
 
 impl Command for Status {
     const NAME: &str = "status";
@@ -19,13 +19,13 @@ impl Command for Status {
     type Output = StudioStatus;
 
     fn run(self, context: &mut Context) -> Result<StudioStatus> {
-        Access::new(context.settings()?)?.status().map(StudioStatus)
+        VtubeClient::new(context.settings()?)?.status().map(StudioStatus)
     }
 }
 
 impl Report for StudioStatus {
     fn view(&self) -> View {
-        let vtube::Status { url, version, authenticated, model, .. } = &self.0;
+        let vtube::VtubeStatus { url, version, authenticated, model, .. } = &self.0;
         let (access, no_model) = if *authenticated { ("granted", "none") } else { ("not granted", "unknown") };
         let url = url.to_string();
         let model = model.as_deref().unwrap_or(no_model);

@@ -3,7 +3,7 @@ use command::{Command, Context, Effect};
 use kit::Result;
 use output::{Cell, Report, Table, View, word};
 use serde::Serialize;
-use services::vtube::{Hotkey, Outcome};
+use services::vtube::{ExpressionOutcome, Hotkey};
 
 use super::shared::studio;
 
@@ -19,7 +19,7 @@ pub(super) struct Trigger {
 pub(super) struct Triggered {
     #[serde(flatten)]
     hotkey: Hotkey,
-    outcome: Outcome,
+    outcome: ExpressionOutcome,
 }
 
 impl Command for Trigger {
@@ -34,7 +34,7 @@ impl Command for Trigger {
                 if hotkey.action == "ToggleExpression" { "; `vtube-ctl expression` leaves it on" } else { "" };
             context.note(format!("this hotkey toggles, so a repeat undoes it{instead}"));
         }
-        Ok(Triggered { hotkey, outcome: Outcome::Sent })
+        Ok(Triggered { hotkey, outcome: ExpressionOutcome::Sent })
     }
 }
 

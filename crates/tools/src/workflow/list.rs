@@ -2,7 +2,7 @@ use clap::Args;
 use kit::Result;
 use output::{Cell, Report, Table, Tone, View};
 use serde::Serialize;
-use services::n8n::{N8n, Way};
+use services::n8n::{N8n, TriggerMethod};
 
 use command::{Command, Context, Effect};
 use output::word;
@@ -24,7 +24,7 @@ struct Row {
     name: String,
     active: bool,
     archived: bool,
-    trigger: Option<Way>,
+    trigger: Option<TriggerMethod>,
 }
 
 impl Command for List {

@@ -8,7 +8,7 @@ use kit::text::parse_duration;
 use kit::{Error, Kind, Result};
 use output::{Report, View};
 use serde::Serialize;
-use services::n8n::{self, N8n, Order, Run};
+use services::n8n::{self, N8n, TriggerRequest, WorkflowRun};
 
 use super::view::run_table;
 
@@ -41,7 +41,7 @@ pub(super) struct Trigger {
 #[derive(Serialize)]
 #[serde(transparent)]
 pub(super) struct Started {
-    run: Run,
+    run: WorkflowRun,
     #[serde(skip)]
     now: DateTime<Utc>,
 }
@@ -62,7 +62,7 @@ impl Command for Trigger {
     fn run(self, context: &mut Context) -> Result<Started> {
         let data = self.data()?;
         let end = Instant::now() + if self.no_wait { Duration::ZERO } else { self.timeout };
-        let order = Order { data, node: self.node, method: self.method, end };
+        let order = TriggerRequest { data, node: self.node, method: self.method, end };
         let n8n = N8n::new(context.settings()?)?;
         let n8n = if self.no_wait { n8n } else { n8n.until(end)? };
         let run = n8n.trigger(n8n::find(&self.workflow.join(" "), &n8n.workflows()?)?, &order)?;
@@ -84,7 +84,7 @@ impl Command for Trigger {
 
 impl Report for Started {
     fn view(&self) -> View {
-        let Run { workflow, status, execution, response, .. } = &self.run;
+        let WorkflowRun { workflow, status, execution, response, .. } = &self.run;
         let response = response.iter().map(|response| match response.as_str() {
             Some(text) => View::Text(text.into()),
             None => View::Text(output::json(response, false).unwrap_or_default()),

@@ -9,7 +9,7 @@ use modes::{Mode, Provider};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use skills::hooks::Event;
+use skills::hooks::HookEvent;
 
 use crate::place::DEFAULT_AGENT;
 use crate::provider::Gateway;
@@ -90,7 +90,7 @@ impl Routes {
         }
         let last = ConversationStore::new(&assistant.env).read(&place.conversation)?.and_then(|known| known.updated_at);
         if named.is_none() && last.is_some_and(|last| assistant.env.now() - last > IDLE_RESET) {
-            assistant.restart_conversation(&place, Event::Reset)?.notes.iter().for_each(|note| (self.log)(note));
+            assistant.restart_conversation(&place, HookEvent::Reset)?.notes.iter().for_each(|note| (self.log)(note));
         }
         assistant.hear_through(self.gateway.as_ref(), &place, &message, &mut SilentListener)
     }
