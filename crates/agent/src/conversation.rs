@@ -79,7 +79,7 @@ pub struct Call {
     pub id: String,
     /// The tool.
     pub name: String,
-    /// An object, unless the model has erred.
+    /// A JSON object, unless the model has sent something malformed.
     pub arguments: Value,
 }
 
@@ -96,7 +96,7 @@ pub struct Visibility {
     /// Whether all of it has been to the cloud.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub cloud: bool,
-    /// Whether it was kept fit for others to read.
+    /// Whether private data was withheld from it, so that a group may read it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub shared: bool,
 }
@@ -128,7 +128,7 @@ impl Message {
         Self { not_run: true, ..Self::result(call, why) }
     }
 
-    /// Whether it is the assistant's last word in a turn.
+    /// Whether it is the assistant's final answer in a turn.
     pub(crate) fn is_answer(&self) -> bool {
         self.role == Role::Assistant && self.calls.is_empty()
     }

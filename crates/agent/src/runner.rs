@@ -31,13 +31,13 @@ pub struct CommandRequest {
     pub words: Vec<String>,
     /// What a person has agreed to, as an earlier [`Confirmation::grant`].
     pub agreed: Option<Grant>,
-    /// A name in `words` that has to leave no doubt, or nothing is run.
+    /// A name in `words` that must match exactly. If it does not, nothing is run.
     pub exact: Option<Exact>,
     /// The [`CommandResult::call_history`] of the turn so far, none of which is done again.
     pub earlier: Vec<String>,
 }
 
-/// A name that has to mean certain devices beyond doubt.
+/// A name that must match devices exactly, without any guess.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Exact {
     /// The name.

@@ -78,7 +78,7 @@ pub(crate) struct LockedConversation {
 }
 
 impl ConversationStore {
-    /// Those of the environment's data folder.
+    /// The conversations in the environment's data folder.
     pub fn new(env: &Env) -> Self {
         let data = env.data_dir();
         Self { folder: data.join("conversations"), erasures: data.join(".erasing"), env: env.clone() }
@@ -88,7 +88,7 @@ impl ConversationStore {
         self.folder.join(format!("{id}.json"))
     }
 
-    /// The names of all.
+    /// The names of all conversations.
     pub fn ids(&self) -> Result<Vec<Id>> {
         let id = |path: &PathBuf| path.file_name()?.to_str()?.strip_suffix(".json")?.parse().ok();
         Ok(store::list(&self.folder)?.iter().filter_map(id).collect())

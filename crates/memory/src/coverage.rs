@@ -4,7 +4,7 @@
 pub const REACH: usize = 2;
 /// Two texts this alike are about one matter.
 const ONE_MATTER: f32 = 0.5;
-/// What a neighbour's match is worth then. Under 1, so that the text that has the word itself comes first.
+/// The weight of such a neighbour's match. It is below 1, so that the text that has the word itself comes first.
 const SECOND_HAND: f32 = 0.9;
 
 /// A text that may answer the query.

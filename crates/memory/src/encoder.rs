@@ -1,4 +1,4 @@
-//! Whatever turns texts into vectors.
+//! The encoders, which turn texts into vectors.
 
 use kit::settings::Settings;
 use kit::{Kind, Result};
@@ -7,7 +7,7 @@ use services::ollama::{self, Ollama};
 
 use crate::config::{Config, Embeddings};
 
-/// Texts with nothing in common. Some models put even those at 0.7, and these show where.
+/// Unrelated texts, which measure a model's baseline similarity. For some models that is as high as 0.7.
 const UNRELATED: [&str; 3] =
     ["Basalt forms when lava cools", "The treaty was signed in 1648", "A prime has exactly two divisors"];
 
@@ -21,7 +21,7 @@ pub struct Probe {
     pub vector: Vec<f32>,
     /// The same with stress on the words that tell texts apart, if the model can do that.
     pub stressed: Option<Vec<f32>>,
-    /// The similarity that means nothing.
+    /// The similarity of unrelated texts.
     chance: f32,
 }
 
@@ -38,12 +38,12 @@ impl Encoder {
         }))
     }
 
-    /// The encoder, if it is at hand and needs no server.
+    /// The encoder, if it is installed and needs no server.
     pub fn in_process(settings: &Settings, config: &Config) -> Option<Self> {
         matches!(config.embeddings, Embeddings::Builtin).then(|| Self::open(settings, config).ok()?)?
     }
 
-    /// The built-in model, which alone shows what it makes of single words.
+    /// The built-in model, which is the only one that gives a vector for each word.
     pub fn builtin(&self) -> Option<&Embedder> {
         match self {
             Self::Builtin(embedder) => Some(embedder),
@@ -64,7 +64,7 @@ impl Encoder {
         matches!(self, Self::Ollama(_)) || models::is_readable(text)
     }
 
-    /// Whether any of the words is familiar. Nonsense lies near all sorts of things.
+    /// Whether any of the words is familiar. The vector of nonsense is close to many unrelated texts.
     pub fn knows_any(&self, words: &[String]) -> bool {
         match self {
             Self::Builtin(embedder) => words.iter().any(|word| word.len() > 1 && embedder.knows(word)),

@@ -23,7 +23,7 @@ const HEADER: usize = 16;
 const SEAL: usize = 8;
 const SCALE: usize = 4;
 const BATCH: usize = 128;
-/// How long the lock is held at a time, and so the most work that a kill can waste.
+/// How long the lock is held at a time. A killed process loses at most this much work.
 const ROUND: Duration = Duration::from_secs(2);
 
 pub struct Index {
@@ -78,7 +78,7 @@ impl Index {
         !self.bytes.is_empty() && self.bytes.len() != HEADER + live * self.row_length()
     }
 
-    /// Brings the file in line with the source, which held `items` a moment ago.
+    /// Updates the file to match the source. `items` is what the source held when it was last read.
     pub fn refresh(
         &mut self,
         env: &Env,

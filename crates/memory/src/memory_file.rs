@@ -80,7 +80,7 @@ impl MemoryFile {
     }
 }
 
-/// The id of each record. One that has none, or repeats another's, goes by its text and so can still be deleted.
+/// The id of each record. A missing or duplicate id is replaced by a hash of the text, so it can be deleted.
 pub fn ids(records: &[Record]) -> Vec<String> {
     let mut taken = HashSet::with_capacity(records.len());
     let id_of = |record: &Record| {
@@ -112,7 +112,7 @@ pub fn append(records: &mut Vec<Record>, new: Vec<Record>, now: DateTime<Utc>) -
     let mut texts: HashSet<_> = records.iter().map(|record| record.content.trim()).collect();
     let is_new: Vec<_> = new.iter().map(|record| texts.insert(&record.content)).collect();
     for (mut record, _) in new.into_iter().zip(is_new).filter(|(_, is_new)| *is_new) {
-        // The time keeps an id from telling what a deleted memory said.
+        // Hashing the time too means that an id does not reveal the text of a deleted memory.
         record.set_id(&make_id(&format!("{now:?}{}", record.content)));
         if record.field("createdAt").or(record.field("created_at")).is_none() {
             record.set("createdAt", Some(&now.to_rfc3339_opts(SecondsFormat::Secs, true)));

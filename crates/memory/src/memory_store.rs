@@ -28,7 +28,7 @@ pub struct MemoryStore {
     pub(crate) character: CharacterId,
 }
 
-/// What came of adding a memory.
+/// The result of adding a memory.
 #[derive(Debug, Serialize)]
 pub struct Added {
     /// The memory.

@@ -14,12 +14,12 @@ use crate::encoder::{Encoder, Probe};
 use crate::index::Index;
 use crate::keywords::Fit;
 
-/// Beside a similarity, which has weight 1.
+/// A weight in the score, where the similarity has weight 1.
 const KEYWORD_WEIGHT: f32 = 0.15;
 const NEARBY_WEIGHT: f32 = 0.3;
 const COVERAGE_WEIGHT: f32 = 4.0;
 const RERANKER_WEIGHT: f32 = 0.085;
-/// The same in a text's evidence.
+/// The corresponding weight in a text's evidence.
 const KEYWORD_EVIDENCE: f32 = 0.3;
 const RERANKER_EVIDENCE: f32 = 0.1;
 /// What the reranker gives to a text that has nothing to do with the query.
@@ -32,7 +32,7 @@ const RERANKED_BYTES: usize = 4000;
 /// The evidence that some text needs for there to be any result, and the same if the model knows no word of the query.
 const CONVINCING: f32 = 0.3;
 const CONVINCING_UNKNOWN: f32 = 0.5;
-/// Beside a text that barely convinces, one with this evidence may well be the answer.
+/// If the best text has little evidence, any text with this much is returned too.
 const PLAUSIBLE: f32 = 0.2;
 
 /// All texts, in their order for one query.
@@ -40,9 +40,9 @@ pub struct Ranking<'a> {
     query: &'a str,
     items: Vec<(&'a Index, &'a Item)>,
     fits: &'a [Fit],
-    /// Places in `items` and their scores, best first. A score owes much to the other texts.
+    /// Indices into `items` with their scores, best first. A score is relative to the other texts.
     order: Vec<(usize, f32)>,
-    /// What speaks for each text on its own, on a scale that holds for every query.
+    /// The evidence for each text by itself, on a scale that is the same for every query.
     evidence: Vec<f32>,
 }
 

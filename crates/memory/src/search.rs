@@ -16,11 +16,11 @@ use crate::ranking::{Ranking, best_first};
 use crate::source::Source;
 use crate::{Item, MemoryStore, Origin, Scope, notes, subject};
 
-/// What a filler word counts for in a query's meaning, where the rarest word counts 1.
+/// The weight of a filler word in a query's vector. The rarest word has weight 1.
 const FILLER: f32 = 0.5;
 /// How alike two memories are when one may replace the other.
 const SAME_SUBJECT: f32 = 0.55;
-/// The same without a model, as a share of the new one's words.
+/// The same threshold without a model: the share of the new memory's words that the old one has.
 const SAME_WORDS: f32 = 0.6;
 /// The most texts that adding one will index on the way. More are left to the next search.
 const CATCH_UP: usize = 256;

@@ -19,7 +19,7 @@ use crate::{MemoryStore, Scope};
 #[derive(Debug, Serialize)]
 pub struct Line(Record);
 
-/// What came of an import.
+/// The result of an import.
 #[derive(Debug, Default, Serialize)]
 pub struct Imported {
     /// How many memories were stored.
@@ -29,7 +29,7 @@ pub struct Imported {
 }
 
 impl MemoryStore {
-    /// The memories of one scope or both, with all their fields. What that leaves out is remarked on.
+    /// The memories of one scope or both, with all their fields. A remark says what is left out.
     pub fn export(&mut self, scope: Option<Scope>) -> Result<Vec<Line>> {
         self.audience.require_local("an export is")?;
         let mut lines = Vec::new();
@@ -105,7 +105,7 @@ impl MemoryStore {
     }
 }
 
-/// Gives repeats the categories that keep them at home, and says whether any changed. An old export never lifts one.
+/// Gives each duplicate its imported private category, and returns whether any changed. No memory becomes less private.
 fn guard(records: &mut [Record], categories: &HashMap<String, Option<String>>) -> bool {
     let mut changed = false;
     for record in records.iter_mut().filter(|record| is_everyday(record.category.as_deref())) {

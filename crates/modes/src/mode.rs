@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 
 use crate::Category;
 
-/// How much may leave.
+/// Which requests may go to the cloud.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Mode {
@@ -36,7 +36,7 @@ pub enum Destination {
     Cloud,
 }
 
-/// Whose model answers what leaves.
+/// The cloud provider whose model answers the requests that leave the home.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Provider {
@@ -64,7 +64,7 @@ pub enum Rule {
 #[serde(default)]
 pub struct Policy {
     mode: Mode,
-    /// Whose model answers what leaves.
+    /// The cloud provider whose model answers the requests that leave the home.
     #[serde(rename = "cloud_provider", alias = "provider")]
     pub provider: Provider,
     /// `private` or `public`, by category. Other programs' categories stay as they are.

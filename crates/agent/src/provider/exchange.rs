@@ -23,7 +23,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(50);
 const LARGEST_REPLY: u64 = 16 << 20;
 const LONGEST_MESSAGE: usize = 500;
 
-/// Who follows a request, and until when.
+/// The listener and the deadline of a request.
 pub(crate) struct Progress<'a> {
     pub listener: &'a mut dyn Listener,
     pub deadline: Instant,
@@ -32,7 +32,7 @@ pub(crate) struct Progress<'a> {
 /// A try that has failed.
 struct FailedAttempt {
     error: Error,
-    /// `None` if another try is of no use; else how long the provider wants us to wait.
+    /// How long to wait before a retry. It is `None` if a retry cannot help.
     pause: Option<Duration>,
 }
 
@@ -55,7 +55,7 @@ impl Progress<'_> {
 }
 
 impl Model {
-    /// The model's whole answer; `None` if the listener has had enough.
+    /// The model's whole answer; `None` if the listener has asked to stop.
     pub fn ask(&self, request: Request, progress: &mut Progress) -> Result<Option<Reply>> {
         let (body, mut pauses) = (Arc::new(self.format.body(request)), PAUSES.into_iter());
         loop {
@@ -82,7 +82,7 @@ impl Model {
     }
 
     fn attempt(&self, body: Arc<Value>, progress: &mut Progress) -> Result<Option<Reply>, FailedAttempt> {
-        // A read cannot be interrupted, so it has a thread, which hangs up once nobody takes its news.
+        // A read cannot be interrupted, so it runs on a thread, which disconnects once its receiver is dropped.
         let (sender, news) = mpsc::sync_channel(64);
         let (client, path) = (self.client.clone(), self.format.path());
         std::thread::spawn(move || read(&client, path, &body, &sender));

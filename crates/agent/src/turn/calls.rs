@@ -1,4 +1,4 @@
-//! Carrying out calls, and what of their results the model gets.
+//! Running a model's calls, and deciding how much of each result it gets.
 
 use access::Grant;
 
@@ -128,7 +128,7 @@ impl Turn<'_> {
         Some(format!("the skill {script} is not in `public_skills` under [agent]"))
     }
 
-    /// What those who read along may see of a result.
+    /// The part of a result that may be shown in a shared channel.
     fn for_the_readers(&self, text: &str, ran: &CommandResult) -> String {
         match self.reason_to_withhold(ran) {
             _ if !self.visibility.shared => text.into(),

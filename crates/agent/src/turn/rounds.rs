@@ -50,7 +50,7 @@ impl Turn<'_> {
         Ok(())
     }
 
-    /// The cloud model that the mode, as it is now, sends the request to; else why it stays.
+    /// The cloud model that the current mode sends the request to. The error says why the request stays local.
     fn cloud_model(&self) -> Result<String, String> {
         let router = Router::new(&self.settings).map_err(|error| error.message)?;
         if router.is_closed() {
@@ -125,7 +125,7 @@ impl Turn<'_> {
                 "{} of the notes and memories did not fit; shorten the notes, or raise `context` under [agent]",
                 kit::text::count(*left_out, "line")
             )),
-            // A damaged store costs the turn its memories, not its answer.
+            // If a store is damaged, the turn goes on without memories.
             Err(error) => Some(error.message.clone()),
         });
         let now = settings.env().now().with_timezone(&zone);

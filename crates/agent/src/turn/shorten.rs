@@ -11,7 +11,7 @@ const TASK: &str = "You are given the older part of a conversation, which is abo
 remembering in later ones: facts about the user and the home, preferences, decisions and things left open. Write one \
 short sentence a line, each making sense alone. Leave out passwords, codes, small talk and the passing states of \
 devices. If there is nothing, write NOTHING.";
-/// How the message begins that stands for the older part.
+/// The start of the message that summarises the older turns.
 const NOTES: &str = "(Notes on the earlier part of this conversation)";
 const MOST_FACTS: usize = 12;
 const LONGEST_FACT: usize = 300;
@@ -61,7 +61,7 @@ impl Turn<'_> {
         let facts = facts(&reply.ok_or_else(|| Kind::Failed.error("the model wrote no notes on it"))?.text);
         for fact in &facts {
             let add = CommandRequest::of(&["memory-ctl", "add", "personal", "--", fact]);
-            // An owner who keeps the assistant from its memory has it shortened all the same.
+            // The conversation is shortened even if the policy forbids the assistant to store memories.
             let failure = self.runner.run(self.settings.env(), &add).ended().error;
             if let Some(error) = failure.filter(|error| error.kind != Kind::Blocked) {
                 return Err(error);

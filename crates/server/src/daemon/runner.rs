@@ -213,7 +213,7 @@ pub fn announcement(route: &Announce, text: &str, tools: Tools) -> Result<Invoca
     tools.parse_nested(&words.iter().chain([&text]).map(|word| (*word).to_owned()).collect::<Vec<_>>())
 }
 
-/// Rows become sentences; the assistant's answer is in sentences already.
+/// A report as text to announce. Rows become sentences, and the assistant's answer keeps its lines.
 fn in_words(report: &dyn AnyReport, is_prose: bool) -> String {
     let rendered = output::render(report, Form::Words, None).unwrap_or_default();
     let lines: Vec<_> = rendered.text.lines().map(str::to_owned).chain(rendered.notes).collect();

@@ -1,4 +1,4 @@
-//! Whether a name leaves so little doubt that no model need look at the sentence.
+//! Deciding whether a name is exact enough to run a plain command without a model.
 
 use agent::Exact;
 use hass::names::Basis;

@@ -139,7 +139,7 @@ fn consent(invocation: &Invocation, request: &CommandRequest, context: &mut Cont
     Ok(Consent::Granted(agreed.clone()))
 }
 
-/// A command line without what makes no difference to its effect.
+/// A command line in a normal form, for recognising a repeat.
 fn spelling(invocation: &Invocation) -> String {
     let words = invocation.options.command[1..].iter().filter(|word| !["--json", "--"].contains(&word.as_str()));
     words.fold(invocation.tool.name.to_owned(), |line, word| format!("{line} {}", word.to_lowercase()))

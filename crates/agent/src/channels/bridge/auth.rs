@@ -34,7 +34,7 @@ impl BridgeAuth {
         if !is_allowed {
             return Err((StatusCode::FORBIDDEN, "this web page's origin is not in `origins` under [bridge]"));
         }
-        // A page can have its own name resolve to this machine, and is then no longer foreign to its browser.
+        // This stops DNS rebinding, in which a web page makes its own host name resolve to this machine.
         let is_ours = |host: &str| Url::parse(host).is_ok_and(|host| host.is_loopback());
         if self.token.is_none() && !header(headers, "host").is_none_or(is_ours) {
             return Err((StatusCode::FORBIDDEN, "without a token, the bridge answers only as localhost"));

@@ -17,7 +17,7 @@ use crate::{
     Answer, Assistant, ConversationStore, Id, Log, MayConfirm, Medium, Place, Question, SilentListener, plain,
 };
 
-/// After so long a silence, whoever speaks to a satellite is starting afresh, and may be someone else.
+/// A satellite's conversation starts afresh after this much silence, because the next speaker may be someone else.
 const IDLE_RESET: TimeDelta = TimeDelta::minutes(15);
 
 pub(super) struct Routes {
