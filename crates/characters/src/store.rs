@@ -93,20 +93,20 @@ impl CharacterStore {
     }
 
     /// Every profile, and whoever is active without one.
-    pub fn roster(&self) -> Result<CharacterList> {
+    pub fn list(&self) -> Result<CharacterList> {
         let entries = store::list(&self.folder.join("characters"))?;
         let id_of = |path: &PathBuf| path.file_name()?.to_str()?.strip_suffix(".json")?.parse().ok();
         let mut ids: Vec<CharacterId> = entries.iter().filter_map(id_of).chain([self.places()?.id_at(None)?]).collect();
         ids.sort();
         ids.dedup();
-        let mut roster = CharacterList::default();
+        let mut listed = CharacterList::default();
         for id in ids {
             match self.get(&id) {
-                Ok(character) => roster.characters.push(character.unwrap_or_else(|| Character::plain(id))),
-                Err(fault) => roster.faults.push(fault),
+                Ok(character) => listed.characters.push(character.unwrap_or_else(|| Character::plain(id))),
+                Err(fault) => listed.faults.push(fault),
             }
         }
-        Ok(roster)
+        Ok(listed)
     }
 
     /// The character that an id or a spoken name means.
@@ -114,7 +114,7 @@ impl CharacterStore {
         if let Some(character) = text.parse().map_or(Ok(None), |id| self.get(&id))? {
             return Ok(character);
         }
-        let CharacterList { characters, mut faults } = self.roster()?;
+        let CharacterList { characters, mut faults } = self.list()?;
         let error = match pick(text, &characters, Character::names) {
             Pick::One { item, .. } => return Ok(item.clone()),
             Pick::Several(several) => Kind::NotFound
@@ -131,7 +131,7 @@ impl CharacterStore {
     /// A character other than `except` whose profile has exactly this name, in any case.
     pub fn namesake(&self, name: &str, except: &CharacterId) -> Option<Character> {
         let has_name = |other: &Character| other.names().iter().any(|known| spelt_alike(known, name));
-        let mut all = self.roster().ok()?.characters.into_iter();
+        let mut all = self.list().ok()?.characters.into_iter();
         all.find(|other| other.id != *except && has_name(other) && self.profile_path(&other.id).exists())
     }
 

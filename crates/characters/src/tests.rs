@@ -64,8 +64,8 @@ fn a_damaged_file_stops_a_switch_before_either_is_written() {
 #[test]
 fn a_damaged_profile_is_reported_and_hides_no_other() {
     let (_data, store) = store(&[ARIA, ("characters/bad.json", "{")]);
-    let roster = store.roster().unwrap();
-    assert_eq!((roster.characters.len(), roster.faults.len()), (2, 1));
+    let listed = store.list().unwrap();
+    assert_eq!((listed.characters.len(), listed.faults.len()), (2, 1));
     assert!(store.find("Aria").is_ok());
     assert!(store.find("Bad").unwrap_err().message.contains("bad.json"));
 }

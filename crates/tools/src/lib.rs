@@ -22,7 +22,7 @@ mod vtube;
 mod workflow;
 
 use command::Tools;
-pub use monitor::roster;
+pub use monitor::service_list;
 pub use scheduler::invalid_jobs;
 pub use skill::state_cell;
 

@@ -21,7 +21,7 @@ pub(super) fn services(context: &mut Context) -> Result<Vec<Check>> {
                 .remedy(remedy.unwrap_or_else(|| format!("see the log of {name}"))),
         }
     };
-    let checked = tools::roster(context)?.check(|service| service.is_set && service.name != "home-assistant");
+    let checked = tools::service_list(context)?.check(|service| service.is_set && service.name != "home-assistant");
     Ok(checked.into_iter().map(check).collect())
 }
 

@@ -8,7 +8,7 @@ use memory::MemoryStore;
 use super::check::{Check, Status};
 
 pub(super) fn examine(context: &mut Context) -> Result<Vec<Check>> {
-    let faults = CharacterStore::new(&context.env).roster()?.faults;
+    let faults = CharacterStore::new(&context.env).list()?.faults;
     let mut checks: Vec<_> =
         faults.iter().map(|fault| Status::Fault.of("characters", fault.to_string()).remedy("fix that file")).collect();
     let stored = MemoryStore::open(context.settings()?, None)?.list(None)?.len();

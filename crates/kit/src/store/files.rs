@@ -104,9 +104,9 @@ pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     let path = &real(path);
     let folder = make_parent(path)?;
     let attempt = || {
-        let mut draft = PendingFile::file(folder)?;
-        draft.handle.write_all(bytes)?;
-        draft.publish(path)
+        let mut pending = PendingFile::file(folder)?;
+        pending.handle.write_all(bytes)?;
+        pending.publish(path)
     };
     attempt().map_err(|error| Error::file("write", path, error))
 }

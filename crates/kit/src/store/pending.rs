@@ -69,8 +69,8 @@ pub fn is_pending_file(name: &OsStr) -> bool {
 pub fn remove_abandoned(folder: &Path) {
     for entry in folder.read_dir().into_iter().flatten().flatten().filter(|entry| is_pending_file(&entry.file_name())) {
         if entry.file_type().is_ok_and(|kind| kind.is_file() || kind.is_dir())
-            && let Ok(draft) = File::open(entry.path())
-            && draft.try_lock_shared().is_ok()
+            && let Ok(pending) = File::open(entry.path())
+            && pending.try_lock_shared().is_ok()
         {
             discard(&entry.path());
         }
@@ -88,7 +88,7 @@ mod tests {
     use crate::store::{list, replace};
 
     #[test]
-    fn a_write_removes_the_drafts_of_the_dead_and_no_others() {
+    fn a_write_removes_abandoned_pending_files_and_no_others() {
         let home = tempfile::tempdir().unwrap();
         let live = PendingFile::folder(home.path()).unwrap();
         fs::write(home.path().join(".a.homeai-draft"), "half").unwrap();

@@ -74,17 +74,17 @@ impl Graph {
     }
 
     /// Sets every value but the seed. A value that no node takes is an error, as it would be silently dropped.
-    pub fn fill(&mut self, order: &ImageRequest, checkpoint: Option<String>) -> Result<()> {
+    pub fn fill(&mut self, request: &ImageRequest, checkpoint: Option<String>) -> Result<()> {
         let positive = self.texts("{prompt}", "positive");
         let mut negative = self.texts("{negative}", "negative");
         // Models without a negative prompt are given the positive one, zeroed.
         negative.retain(|slot| !positive.contains(slot));
-        self.write(&positive, "{prompt}", order.prompt.as_deref())?;
-        self.write(&negative, "{negative}", order.negative.as_deref())?;
-        let (width, height) = order.size.unzip();
+        self.write(&positive, "{prompt}", request.prompt.as_deref())?;
+        self.write(&negative, "{negative}", request.negative.as_deref())?;
+        let (width, height) = request.size.unzip();
         let values = [
             ("--checkpoint", "", "ckpt_name", Value::from(checkpoint)),
-            ("--steps", "", "steps", order.steps.into()),
+            ("--steps", "", "steps", request.steps.into()),
             ("--width", "Empty", "width", width.into()),
             ("--height", "Empty", "height", height.into()),
         ];
@@ -93,7 +93,7 @@ impl Graph {
                 return Err(unsupported_option(option, "the graph"));
             }
         }
-        if (order.seed.is_some() || order.count > 1) && !self.set_seed(0) {
+        if (request.seed.is_some() || request.count > 1) && !self.set_seed(0) {
             return Err(unsupported_option("a seed, which --seed and --count need", "the graph"));
         }
         Ok(())
@@ -164,9 +164,9 @@ impl Graph {
 mod tests {
     use super::*;
 
-    fn filled(graph: &Value, order: &ImageRequest) -> Result<Value> {
+    fn filled(graph: &Value, request: &ImageRequest) -> Result<Value> {
         let mut graph = Graph::parse(&graph.to_string()).unwrap();
-        graph.fill(order, None).map(|()| json!(graph))
+        graph.fill(request, None).map(|()| json!(graph))
     }
 
     fn texts(prompt: Option<&str>, negative: Option<&str>) -> ImageRequest {
@@ -197,14 +197,14 @@ mod tests {
 
     #[test]
     fn a_value_without_a_place_is_refused() {
-        for order in [
+        for request in [
             texts(None, Some("blur")),
             ImageRequest { steps: Some(4), ..ImageRequest::default() },
             ImageRequest { size: Some((64, 64)), ..ImageRequest::default() },
             ImageRequest { seed: Some(1), ..ImageRequest::default() },
             ImageRequest { count: 2, ..ImageRequest::default() },
         ] {
-            assert!(filled(&flux("a"), &order).unwrap_err().message.contains("no place"), "{order:?}");
+            assert!(filled(&flux("a"), &request).unwrap_err().message.contains("no place"), "{request:?}");
         }
         let circle = json!({"1": {"class_type": "X", "inputs": {"positive": ["1", 0]}}});
         assert!(filled(&circle, &texts(Some("a"), None)).unwrap_err().hint.unwrap().contains("{prompt}"));

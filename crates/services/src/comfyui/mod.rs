@@ -62,12 +62,12 @@ impl ComfyUi {
     }
 
     /// The user's graph for a request; `None` for the built-in one.
-    fn own_graph(&self, order: &ImageRequest, notes: &mut Vec<String>) -> Result<Option<PathBuf>> {
-        if order.graph.is_some() {
-            return Ok(order.graph.clone());
+    fn own_graph(&self, request: &ImageRequest, notes: &mut Vec<String>) -> Result<Option<PathBuf>> {
+        if request.graph.is_some() {
+            return Ok(request.graph.clone());
         }
         let presets = self.presets()?;
-        let preset = match (&order.preset, &order.usual_preset) {
+        let preset = match (&request.preset, &request.usual_preset) {
             (Some(text), _) => Some(choose(text, &presets, "preset").map_err(|error| error.hint("gaze-ctl presets"))?),
             // The character's preset may be a GAZE preset, so a graph with only a similar name must not be used for it.
             (None, Some(usual)) => presets.iter().find(|preset| preset.slug == *usual).or_else(|| {
@@ -97,19 +97,21 @@ impl ComfyUi {
         }
     }
 
-    fn graph(&self, order: &ImageRequest, notes: &mut Vec<String>) -> Result<Graph> {
-        let (mut graph, checkpoint) = match self.own_graph(order, notes)? {
+    fn graph(&self, request: &ImageRequest, notes: &mut Vec<String>) -> Result<Graph> {
+        let (mut graph, checkpoint) = match self.own_graph(request, notes)? {
             Some(path) => {
                 let graph = Graph::read(&path)?;
-                (graph, order.checkpoint.as_ref().map(|text| self.checkpoint(Some(text))).transpose()?)
+                (graph, request.checkpoint.as_ref().map(|text| self.checkpoint(Some(text))).transpose()?)
             }
-            None if order.prompt.is_none() => {
+            None if request.prompt.is_none() => {
                 let hint = "say what to draw: gaze-ctl generate \"a lighthouse at dusk\"";
                 return Err(Kind::Usage.error("the built-in graph needs a prompt").hint(hint));
             }
-            None => (Graph::built_in(), Some(self.checkpoint(order.checkpoint.as_ref().or(self.checkpoint.as_ref()))?)),
+            None => {
+                (Graph::built_in(), Some(self.checkpoint(request.checkpoint.as_ref().or(self.checkpoint.as_ref()))?))
+            }
         };
-        graph.fill(order, checkpoint)?;
+        graph.fill(request, checkpoint)?;
         Ok(graph)
     }
 
@@ -149,12 +151,12 @@ impl Backend for ComfyUi {
         Ok([BUILT_IN.to_owned()].into_iter().chain(slugs).map(|slug| Preset { slug, name: None }).collect())
     }
 
-    fn queue(&self, order: &ImageRequest) -> Result<QueuedJobs> {
+    fn queue(&self, request: &ImageRequest) -> Result<QueuedJobs> {
         let mut queued = QueuedJobs::default();
-        let mut graph = self.graph(order, &mut queued.notes)?;
+        let mut graph = self.graph(request, &mut queued.notes)?;
         // A graph that ran before is not run again, and names its old image.
-        let first_seed = order.seed.unwrap_or_else(|| fastrand::u32(..).into());
-        for seed in (0..order.count).map(|n| first_seed.wrapping_add(n.into())) {
+        let first_seed = request.seed.unwrap_or_else(|| fastrand::u32(..).into());
+        for seed in (0..request.count).map(|n| first_seed.wrapping_add(n.into())) {
             let seed = graph.set_seed(seed).then_some(seed);
             let accepted = match self.submit(&graph) {
                 Err(error) if queued.jobs.is_empty() => return Err(error),

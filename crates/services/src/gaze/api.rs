@@ -56,9 +56,9 @@ impl Gaze {
         }
     }
 
-    fn slug(&self, order: &ImageRequest) -> Result<String> {
+    fn slug(&self, request: &ImageRequest) -> Result<String> {
         let presets = self.presets()?;
-        let preset = match (order.preset.as_ref().or(order.usual_preset.as_ref()), &presets[..]) {
+        let preset = match (request.preset.as_ref().or(request.usual_preset.as_ref()), &presets[..]) {
             (Some(text), _) => choose(text, &presets, "preset").map_err(|error| error.hint("gaze-ctl presets"))?,
             (None, [only]) => only,
             (None, _) => {
@@ -80,12 +80,12 @@ impl Backend for Gaze {
         Ok(self.decode::<Presets>(&self.get("/api/v1/presets")?)?.presets)
     }
 
-    fn queue(&self, order: &ImageRequest) -> Result<QueuedJobs> {
-        if order.steps.is_some() {
+    fn queue(&self, request: &ImageRequest) -> Result<QueuedJobs> {
+        if request.steps.is_some() {
             return Err(unsupported_option("--steps", "GAZE's API"));
         }
-        let path = format!("/api/v1/generate/{}", escape(&self.slug(order)?));
-        let reply = self.admitted(self.client.send(Method::POST, &path, &parameters(order))?)?;
+        let path = format!("/api/v1/generate/{}", escape(&self.slug(request)?));
+        let reply = self.admitted(self.client.send(Method::POST, &path, &parameters(request))?)?;
         let body: Value = self.decode(&reply).map_err(|error| match reply.status {
             400 => kit::Error { kind: Kind::Usage, ..error },
             300..500 => error,
@@ -97,8 +97,8 @@ impl Backend for Gaze {
         if jobs.is_empty() {
             return Err(reply::as_unconfirmed(reply::wrong_service(self.client.endpoint(), "its reply names no job")));
         }
-        let fault = (jobs.len() < order.count.into())
-            .then(|| Kind::Failed.error(format!("GAZE started {} of {} jobs", jobs.len(), order.count)));
+        let fault = (jobs.len() < request.count.into())
+            .then(|| Kind::Failed.error(format!("GAZE started {} of {} jobs", jobs.len(), request.count)));
         Ok(QueuedJobs { jobs, fault, notes: Vec::new() })
     }
 
@@ -128,15 +128,15 @@ impl Backend for Gaze {
     }
 }
 
-fn parameters(order: &ImageRequest) -> Value {
+fn parameters(request: &ImageRequest) -> Value {
     let mut all = json!({
-        "count": order.count,
-        "checkpoint": order.checkpoint,
-        "extra_positive": order.prompt,
-        "extra_negative": order.negative,
-        "seed": order.seed,
-        "width": order.size.map(|size| size.0),
-        "height": order.size.map(|size| size.1),
+        "count": request.count,
+        "checkpoint": request.checkpoint,
+        "extra_positive": request.prompt,
+        "extra_negative": request.negative,
+        "seed": request.seed,
+        "width": request.size.map(|size| size.0),
+        "height": request.size.map(|size| size.1),
     });
     if let Some(all) = all.as_object_mut() {
         all.retain(|_, value| !value.is_null());

@@ -13,7 +13,7 @@ pub(super) const MOST_IMAGES: usize = 1000;
 pub(crate) trait Backend {
     fn server(&self) -> Result<ImageServerInfo>;
     fn presets(&self) -> Result<Vec<Preset>>;
-    fn queue(&self, order: &ImageRequest) -> Result<QueuedJobs>;
+    fn queue(&self, request: &ImageRequest) -> Result<QueuedJobs>;
     fn poll(&self, id: &str) -> Result<ImageJob>;
     /// The bytes at one of a job's `sources`.
     fn fetch(&self, source: &str) -> Result<Vec<u8>>;

@@ -79,17 +79,17 @@ impl ImageFolder {
     /// Takes the first free one of `a.png`, `a-2.png` and so on.
     fn place(&self, name: &Path, image: &[u8]) -> io::Result<PathBuf> {
         DirBuilder::new().recursive(true).mode(0o700).create(&self.folder)?;
-        let mut draft = NamedTempFile::new_in(&self.folder)?;
-        draft.write_all(image)?;
-        draft.as_file().sync_all()?;
+        let mut pending = NamedTempFile::new_in(&self.folder)?;
+        pending.write_all(image)?;
+        pending.as_file().sync_all()?;
         let (stem, ending) = (name.file_stem().unwrap_or_default(), name.extension().unwrap_or_default());
         let (mut path, mut number) = (self.folder.join(name), 1);
         loop {
-            match draft.persist_noclobber(&path) {
+            match pending.persist_noclobber(&path) {
                 Ok(_) => return Ok(path),
                 Err(failed) if failed.error.kind() != ErrorKind::AlreadyExists => return Err(failed.error),
                 Err(_) if path.is_file() && fs::read(&path).is_ok_and(|there| there == image) => return Ok(path),
-                Err(taken) => draft = taken.file,
+                Err(taken) => pending = taken.file,
             }
             number += 1;
             path.set_file_name(format!("{}-{number}.{}", stem.display(), ending.display()));

@@ -72,8 +72,8 @@ impl ImageGenerator {
     }
 
     /// Starts the jobs of a request, once.
-    pub fn queue(&self, order: &ImageRequest) -> Result<QueuedJobs> {
-        self.backend.queue(order)
+    pub fn queue(&self, request: &ImageRequest) -> Result<QueuedJobs> {
+        self.backend.queue(request)
     }
 
     /// Brings `jobs` up to date until all have ended or the time is over, and saves each image as it comes.

@@ -32,16 +32,16 @@ impl N8n {
     }
 
     /// Starts a workflow, once, and follows the run. Once the request has left, no error suggests sending it again.
-    pub fn trigger(&self, workflow: &Workflow, order: &TriggerRequest) -> Result<WorkflowRun> {
+    pub fn trigger(&self, workflow: &Workflow, request: &TriggerRequest) -> Result<WorkflowRun> {
         // The MCP endpoint takes no other body than an object.
-        let needs_webhook = workflow.active && order.data.as_ref().is_some_and(|data| !data.is_object());
+        let needs_webhook = workflow.active && request.data.as_ref().is_some_and(|data| !data.is_object());
         let via = self.way(workflow).map(|way| if needs_webhook { TriggerMethod::Webhook } else { way })?;
-        let node = webhook_node(workflow, order.node.as_deref())?;
-        let call = node.map(|node| WebhookCall::new(workflow, node, order)).transpose()?;
-        let watch = RunTracker::begin(self, workflow, order.end)?;
+        let node = webhook_node(workflow, request.node.as_deref())?;
+        let call = node.map(|node| WebhookCall::new(workflow, node, request)).transpose()?;
+        let watch = RunTracker::begin(self, workflow, request.end)?;
         match (call, &self.mcp_token) {
             (Some(call), _) if via == TriggerMethod::Webhook => watch.by_webhook(&call),
-            (call, Some(token)) if call.is_some() || order.data.is_none() => watch.by_mcp(token, call.as_ref()),
+            (call, Some(token)) if call.is_some() || request.data.is_none() => watch.by_mcp(token, call.as_ref()),
             _ => Err(Kind::Usage
                 .error(format!("{:?} has no Webhook node to take --data", workflow.name))
                 .hint("leave out --data, or add one in n8n")),

@@ -17,8 +17,8 @@ pub(super) struct WebhookCall<'a> {
 }
 
 impl<'a> WebhookCall<'a> {
-    pub fn new(workflow: &'a Workflow, node: &'a WorkflowNode, order: &'a TriggerRequest) -> Result<Self> {
-        let data = order.data.as_ref();
+    pub fn new(workflow: &'a Workflow, node: &'a WorkflowNode, request: &'a TriggerRequest) -> Result<Self> {
+        let data = request.data.as_ref();
         let methods: Vec<_> = match &node.parameters.http_method {
             Value::String(method) => vec![method.as_str()],
             Value::Array(methods) => methods.iter().filter_map(Value::as_str).collect(),
@@ -26,7 +26,7 @@ impl<'a> WebhookCall<'a> {
             _ => vec!["GET"],
         };
         let preferred = [Method::POST, Method::PUT, Method::PATCH, Method::GET, Method::HEAD, Method::DELETE];
-        let is_wanted = |method: &str| order.method.as_ref().is_none_or(|wanted| wanted.eq_ignore_ascii_case(method));
+        let is_wanted = |method: &str| request.method.as_ref().is_none_or(|wanted| wanted.eq_ignore_ascii_case(method));
         let method = preferred.into_iter().find(|it| methods.contains(&it.as_str()) && is_wanted(it.as_str()));
         let method = method
             .ok_or_else(|| Kind::Usage.error(format!("the node {:?} takes only {}", node.name, methods.join(", "))))?;

@@ -98,16 +98,16 @@ impl Files {
             let hint = format!("run `skill-ctl update {name}` or `skill-ctl remove {name}`, or choose another name");
             return Err(Kind::Failed.error(format!("{} exists already", folder.display())).hint(hint));
         }
-        let written = fs::create_dir_all(parent).and_then(|()| self.draft_in(parent)?.publish(&folder));
+        let written = fs::create_dir_all(parent).and_then(|()| self.write_pending_in(parent)?.publish(&folder));
         written.map_err(|error| Error::file("write", &folder, error))?;
         Ok(folder)
     }
 
     /// Writes them all to the disk, in a hidden folder under `parent`.
-    pub fn draft_in(&self, parent: &Path) -> io::Result<PendingFile> {
-        let draft = PendingFile::folder(parent)?;
-        self.0.iter().try_for_each(|(path, node)| node.write(&draft.path.join(path)))?;
-        Ok(draft)
+    pub fn write_pending_in(&self, parent: &Path) -> io::Result<PendingFile> {
+        let pending = PendingFile::folder(parent)?;
+        self.0.iter().try_for_each(|(path, node)| node.write(&pending.path.join(path)))?;
+        Ok(pending)
     }
 }
 

@@ -52,7 +52,7 @@ pub fn local_changes(folder: &Path) -> Result<BTreeSet<PathBuf>> {
     }
     let installed =
         store::read::<InstallRecord>(&folder.join(INSTALL_RECORD))?.map(|record| record.files).unwrap_or_default();
-    // `homeai connect` copies the bundled skills, with no receipt.
+    // `homeai connect` copies the bundled skills, without an install record.
     let bundled = crate::bundled().find(|(name, _)| folder.ends_with(name));
     let bundled = bundled.map(|(_, text)| FileNode::File { bytes: text.into(), is_executable: false }.digest());
     let changed = present(folder)?

@@ -53,9 +53,9 @@ pub fn pack(folder: &Path, file: &Path) -> Result<Packed> {
     let left_out = files.0.extract_if(.., |path, node| private::is_private(path, node)).map(|(path, _)| path).collect();
     files.refuse_links()?;
     let write = || {
-        let draft = store::PendingFile::file(store::folder_of(file))?;
-        archive::write(&files, &discovery::name_of(folder), &draft.handle)?;
-        if file.symlink_metadata().is_ok() { Err(ErrorKind::AlreadyExists.into()) } else { draft.publish(file) }
+        let pending = store::PendingFile::file(store::folder_of(file))?;
+        archive::write(&files, &discovery::name_of(folder), &pending.handle)?;
+        if file.symlink_metadata().is_ok() { Err(ErrorKind::AlreadyExists.into()) } else { pending.publish(file) }
     };
     write().map_err(|error| Error::file("write", file, error).hint("name a new file with --output"))?;
     Ok(Packed { file: file.into(), files: files.0.into_keys().collect(), left_out })

@@ -41,7 +41,7 @@ pub fn update(env: &Env, folder: &Path) -> Result<Vec<PathBuf>> {
     }
     fetched.0.retain(|path, _| due.binary_search(path).is_ok());
     fetched.0.insert(INSTALL_RECORD.into(), InstallRecord { files: theirs, ..record }.as_file()?);
-    let draft = fetched.draft_in(folder).map_err(|error| Error::file("write in", folder, error))?;
+    let pending = fetched.write_pending_in(folder).map_err(|error| Error::file("write in", folder, error))?;
     let (new, gone): (Vec<_>, Vec<_>) =
         due.iter().map(PathBuf::as_path).partition(|path| fetched.0.contains_key(*path));
     for path in gone {
@@ -53,7 +53,7 @@ pub fn update(env: &Env, folder: &Path) -> Result<Vec<PathBuf>> {
     for path in new.into_iter().chain([Path::new(INSTALL_RECORD)]) {
         let place = folder.join(path);
         let moved =
-            fs::create_dir_all(store::folder_of(&place)).and_then(|()| fs::rename(draft.path.join(path), &place));
+            fs::create_dir_all(store::folder_of(&place)).and_then(|()| fs::rename(pending.path.join(path), &place));
         moved.map_err(|error| Error::file("write", &place, error).hint("update it again"))?;
     }
     Ok(due)

@@ -34,16 +34,16 @@ impl Command for List {
 
     fn run(self, context: &mut Context) -> Result<Listed> {
         let characters = CharacterStore::new(&context.env);
-        let (mut roster, places) = (characters.roster()?, characters.places()?);
+        let (mut listed, places) = (characters.list()?, characters.places()?);
         let active = places.id_at(None)?;
         let row = |character: &Character| {
             let own = places.satellites.iter().filter(|(_, id)| *id == character.id.as_str());
             let satellites = own.map(|(satellite, _)| satellite.clone()).collect();
             Row { character: character.into(), active: character.id == active, satellites }
         };
-        let fault = roster.faults.pop();
-        context.note_all(roster.faults.iter().map(Error::to_string));
-        Ok(Listed { rows: roster.characters.iter().map(row).collect(), fault })
+        let fault = listed.faults.pop();
+        context.note_all(listed.faults.iter().map(Error::to_string));
+        Ok(Listed { rows: listed.characters.iter().map(row).collect(), fault })
     }
 }
 

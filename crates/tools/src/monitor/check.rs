@@ -5,7 +5,7 @@ use output::{Report, View};
 use serde::Serialize;
 use services::health::{self, Health, HealthStatus};
 
-use super::shared::{roster, table};
+use super::shared::{service_list, table};
 
 /// Check one service
 #[derive(Args)]
@@ -26,8 +26,8 @@ impl Command for Check {
     type Output = One;
 
     fn run(self, context: &mut Context) -> Result<One> {
-        let roster = roster(context)?;
-        Ok(One(roster.find(&self.name.join(" "))?.check(roster.patience)))
+        let service_list = service_list(context)?;
+        Ok(One(service_list.find(&self.name.join(" "))?.check(service_list.patience)))
     }
 }
 

@@ -7,7 +7,7 @@ mod shared;
 mod status;
 mod warm;
 
-pub use shared::roster;
+pub use shared::service_list;
 
 use command::{Tool, entry};
 

@@ -7,7 +7,7 @@ use output::{Cell, Table, Tone, View, word};
 use services::health::{Health, HealthStatus, ServiceList};
 
 /// The services that the settings name or imply.
-pub fn roster(context: &mut Context) -> Result<ServiceList> {
+pub fn service_list(context: &mut Context) -> Result<ServiceList> {
     let settings = context.settings()?;
     ServiceList::load(settings, Server::load(settings)?.endpoint)
 }

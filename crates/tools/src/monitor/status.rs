@@ -5,7 +5,7 @@ use output::{Report, View};
 use serde::Serialize;
 use services::health::{self, Health, HealthStatus};
 
-use super::shared::{roster, table};
+use super::shared::{service_list, table};
 
 /// Check every service at once. Exits 6 if one is down, 1 if one is degraded
 #[derive(Args)]
@@ -20,7 +20,7 @@ impl Command for All {
     type Output = Services;
 
     fn run(self, context: &mut Context) -> Result<Services> {
-        Ok(Services(roster(context)?.check(|_| true)))
+        Ok(Services(service_list(context)?.check(|_| true)))
     }
 }
 

@@ -7,7 +7,7 @@ pub struct EntityKind {
     /// Entities that are of this kind.
     pub surely: &'static [&'static str],
     /// Entities that may be called so when nothing fits better.
-    pub loosely: &'static [&'static str],
+    pub possibly: &'static [&'static str],
     /// Domains whose entities are of this kind if their name says so.
     pub by_name: &'static [&'static str],
     /// Whether integrations mark entities of this kind as diagnostic, so that a plural has to take those in.
@@ -15,12 +15,12 @@ pub struct EntityKind {
 }
 
 const fn kind(called: &'static [&'static str], surely: &'static [&'static str]) -> EntityKind {
-    EntityKind { called, surely, loosely: &[], by_name: &[], is_diagnostic: false }
+    EntityKind { called, surely, possibly: &[], by_name: &[], is_diagnostic: false }
 }
 
 impl EntityKind {
-    const fn loosely(self, loosely: &'static [&'static str]) -> Self {
-        Self { loosely, ..self }
+    const fn possibly(self, possibly: &'static [&'static str]) -> Self {
+        Self { possibly, ..self }
     }
 
     const fn by_name(self, by_name: &'static [&'static str]) -> Self {
@@ -35,24 +35,24 @@ impl EntityKind {
 #[rustfmt::skip]
 pub const KINDS: &[EntityKind] = &[
     kind(&["light", "lighting"], &["light"]),
-    kind(&["lamp", "bulb", "light bulb"], &[]).loosely(&["light"]),
-    kind(&["switch"], &["switch"]).loosely(&["input_boolean"]),
+    kind(&["lamp", "bulb", "light bulb"], &[]).possibly(&["light"]),
+    kind(&["switch"], &["switch"]).possibly(&["input_boolean"]),
     kind(&["plug", "socket", "outlet"], &["switch/outlet"]).by_name(&["switch"]),
     kind(&["fan"], &["fan"]),
     kind(&["cover"], &["cover"]),
-    kind(&["blind"], &["cover/blind"]).loosely(&["cover/shade"]).by_name(&["cover"]),
-    kind(&["shade"], &["cover/shade"]).loosely(&["cover/blind"]).by_name(&["cover"]),
+    kind(&["blind"], &["cover/blind"]).possibly(&["cover/shade"]).by_name(&["cover"]),
+    kind(&["shade"], &["cover/shade"]).possibly(&["cover/blind"]).by_name(&["cover"]),
     kind(&["curtain", "drape"], &["cover/curtain"]).by_name(&["cover"]),
     kind(&["shutter"], &["cover/shutter"]).by_name(&["cover"]),
     kind(&["awning"], &["cover/awning"]).by_name(&["cover"]),
     kind(&["gate"], &["cover/gate"]).by_name(&["cover", "lock"]),
     kind(&["window"], &["cover/window", "binary_sensor/window"]).by_name(&["cover"]),
-    kind(&["garage door"], &["cover/garage"]).loosely(&["binary_sensor/garage_door"]).by_name(&["cover"]),
-    kind(&["door"], &["cover/door", "binary_sensor/door"]).loosely(&["lock", "cover/garage"]),
+    kind(&["garage door"], &["cover/garage"]).possibly(&["binary_sensor/garage_door"]).by_name(&["cover"]),
+    kind(&["door"], &["cover/door", "binary_sensor/door"]).possibly(&["lock", "cover/garage"]),
     kind(&["lock"], &["lock"]),
     kind(&["valve"], &["valve"]),
     kind(&["thermostat", "climate"], &["climate"]),
-    kind(&["heating", "heat"], &[]).loosely(&["climate"]),
+    kind(&["heating", "heat"], &[]).possibly(&["climate"]),
     kind(&["radiator", "heater"], &[]).by_name(&["climate", "water_heater"]),
     kind(&["ac", "aircon", "air con", "air conditioner", "air conditioning"], &[]).by_name(&["climate"]),
     kind(&["water heater", "hot water"], &["water_heater"]),
@@ -60,7 +60,7 @@ pub const KINDS: &[EntityKind] = &[
     kind(&["dehumidifier"], &["humidifier/dehumidifier"]).by_name(&["humidifier"]),
     kind(&["player", "media player", "media"], &["media_player"]),
     kind(&["speaker"], &["media_player/speaker"]).by_name(&["media_player"]),
-    kind(&["music", "music player", "audio"], &["media_player/speaker", "media_player/receiver"]).loosely(&["media_player"]),
+    kind(&["music", "music player", "audio"], &["media_player/speaker", "media_player/receiver"]).possibly(&["media_player"]),
     kind(&["tv", "television", "telly"], &["media_player/tv"]).by_name(&["media_player"]),
     kind(&["receiver", "amplifier"], &["media_player/receiver"]).by_name(&["media_player"]),
     kind(&["vacuum", "vacuum cleaner", "robot vacuum", "hoover"], &["vacuum"]),
@@ -80,7 +80,7 @@ pub const KINDS: &[EntityKind] = &[
     kind(&["sensor", "detector"], &["sensor", "binary_sensor"]),
     kind(&["temperature", "temp", "temperature sensor", "thermometer"], &["sensor/temperature"]).by_name(&["sensor"]),
     kind(&["humidity", "humidity sensor"], &["sensor/humidity"]).by_name(&["sensor"]),
-    kind(&["battery", "battery level"], &["sensor/battery"]).loosely(&["binary_sensor/battery"]).diagnostic(),
+    kind(&["battery", "battery level"], &["sensor/battery"]).possibly(&["binary_sensor/battery"]).diagnostic(),
     kind(&["signal strength"], &["sensor/signal_strength"]).diagnostic(),
     kind(&["power", "power usage"], &["sensor/power"]),
     kind(&["energy", "energy usage"], &["sensor/energy"]),

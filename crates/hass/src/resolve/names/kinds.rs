@@ -16,8 +16,8 @@ pub fn words() -> impl Iterator<Item = &'static str> {
 pub enum KindMatch {
     /// It is something else.
     Unrelated,
-    /// It may be called so.
-    Loose,
+    /// It may be called that when nothing fits better.
+    Possible,
     /// It is one.
     Sure,
 }
@@ -71,11 +71,11 @@ impl KindMention {
                     || rest.strip_prefix('/').is_some_and(|class| Some(class) == entity.device_class.as_deref())
             })
         };
-        let loose = among(self.kind.loosely);
-        if among(self.kind.surely) || named_so && (loose || among(self.kind.by_name)) {
+        let is_possible = among(self.kind.possibly);
+        if among(self.kind.surely) || named_so && (is_possible || among(self.kind.by_name)) {
             KindMatch::Sure
-        } else if loose {
-            KindMatch::Loose
+        } else if is_possible {
+            KindMatch::Possible
         } else {
             KindMatch::Unrelated
         }
