@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use chrono::{DateTime, FixedOffset};
 use kit::Error;
+use kit::clock::Clock;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -66,8 +67,8 @@ pub struct Line {
 
 impl Line {
     /// The line as it is written: with the time, and without private text.
-    pub(super) fn stamped(self) -> Self {
-        let line = Self { time: chrono::Utc::now().into(), ..self };
+    pub(super) fn stamped(self, clock: Clock) -> Self {
+        let line = Self { time: clock.now().into(), ..self };
         if line.is_private { line.without_free_text() } else { line }
     }
 

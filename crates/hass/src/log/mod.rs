@@ -11,6 +11,7 @@ use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 pub use free_text::blank_free_text;
+use kit::clock::Clock;
 use kit::settings::Settings;
 use kit::{Error, Kind, Result, store};
 pub use line::{Event, Line};
@@ -29,6 +30,7 @@ pub struct Log {
     stubs: PathBuf,
     /// Whether writes are sent even if they cannot be logged.
     pub(crate) is_optional: bool,
+    clock: Clock,
     /// Whether the reader is an outsider, who gets the lines without their free text.
     pub(crate) is_read_by_outsider: bool,
 }
@@ -67,6 +69,7 @@ impl Log {
             only_trouble,
             stubs: env.data_dir().join(".sending"),
             is_optional: false,
+            clock: env.clock(),
             is_read_by_outsider: env.caller().is_outsider(),
         })
     }
@@ -164,7 +167,7 @@ impl Writer {
     /// Has `line` stand for a write that is about to leave, until the next line is appended.
     pub fn announce(&mut self, line: impl FnOnce() -> Line) -> Result<()> {
         if self.file.is_some() && !self.log.is_optional {
-            let stub = Stub::write(&self.log.stubs, &output::json(&line().stamped(), false)?);
+            let stub = Stub::write(&self.log.stubs, &output::json(&line().stamped(self.log.clock), false)?);
             self.stub = Some(stub.map_err(|error| error.about("the action log").hint(HINT))?);
         }
         Ok(())
@@ -173,7 +176,7 @@ impl Writer {
     /// Appends `line`, stamped with the time.
     pub fn append(&mut self, line: Line) -> Result<()> {
         if !self.log.only_trouble || line.event != Event::Write || line.error.is_some() {
-            self.write(&line.stamped())?;
+            self.write(&line.stamped(self.log.clock))?;
         }
         if let Some(stub) = self.stub.take() {
             stub.remove();
