@@ -89,7 +89,7 @@ impl Invocation {
         // What is on a list is a matter of the moment, but the list is not.
         for (name, domain) in [("list", "todo"), ("calendar", "calendar"), ("player", "media_player")] {
             let option = self.matches.try_get_one::<String>(name).ok().flatten();
-            let found = option.map(|text| context.survey(|facts| facts.find_in(domain, Some(text))));
+            let found = option.map(|text| context.with_facts(|facts| facts.find_in(domain, Some(text))));
             if let Some(error) = found.and_then(Result::err).filter(|error| error.kind == Kind::NotFound) {
                 return Err(error.about(format!("--{name}")));
             }

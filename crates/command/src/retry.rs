@@ -31,7 +31,7 @@ impl ScheduledRun {
         let may_pass = match self.step_failure.unwrap_or(kind) {
             Kind::Unreachable => !context.house().is_ok_and(|house| house.is_token_refused()),
             // A house that is starting answers before it has all its entities.
-            Kind::NotFound => self.is_retry || context.survey(|facts| Ok(is_restarting(facts))) == Ok(true),
+            Kind::NotFound => self.is_retry || context.with_facts(|facts| Ok(is_restarting(facts))) == Ok(true),
             _ => false,
         };
         (may_pass && context.metadata.writes == self.writes).then(|| self.checkpoint.clone())
@@ -88,7 +88,7 @@ impl Context {
             return Ok(WriteOrder { _lock: lock, is_scheduled: true, set_since: None });
         }
         // A house that is still down is waited for without holding up other jobs.
-        self.survey(|facts| Ok(facts.about().is_some()))?;
+        self.with_facts(|facts| Ok(facts.about().is_some()))?;
         let lock = lock?;
         if !store::lock_within(LOCK_TIMEOUT, || lock.try_lock()) {
             return Err(Kind::Unreachable.error("other jobs kept the house busy"));

@@ -62,7 +62,7 @@ impl Context {
         let (mut leases, deadline) = (Vec::new(), self.speech_deadline());
         if self.options.mode == Mode::Send {
             // Everybody takes them in the same order, so two callers never wait for each other.
-            for player in self.survey(|facts| Ok(players(&speech.say(facts, text, player)?)))? {
+            for player in self.with_facts(|facts| Ok(players(&speech.say(facts, text, player)?)))? {
                 let lease = SpeakerLease::wait(&self.env.data_dir(), &player, deadline)?;
                 self.wait_for_silence(&player, lease.time_left().min(LONGEST_SPEECH), deadline)?;
                 leases.push(lease);

@@ -52,7 +52,7 @@ impl ZoneOption {
         }
         let (env, tools, (sender, receiver)) = (context.env.clone(), context.tools, mpsc::channel());
         std::thread::spawn(move || {
-            let about = Context::unattended(env, tools).survey(|facts| Ok(facts.about().cloned()));
+            let about = Context::unattended(env, tools).with_facts(|facts| Ok(facts.about().cloned()));
             sender.send(about).is_ok()
         });
         if let Ok(Ok(Some(about))) = receiver.recv_timeout(CONFIRMATION_TIME) {
@@ -93,13 +93,13 @@ pub struct HouseLocation {
 }
 
 impl Context {
-    /// Reads the house. See [`hass::House::survey`].
-    pub fn survey<T>(&mut self, reason: impl Fn(&hass::Facts) -> Result<T>) -> Result<T> {
+    /// Reads the house. See [`hass::House::with_facts`].
+    pub fn with_facts<T>(&mut self, read: impl Fn(&hass::Facts) -> Result<T>) -> Result<T> {
         if self.zone_check != ZoneCheck::Due {
-            return self.house()?.survey(reason);
+            return self.house()?.with_facts(read);
         }
         // Asked together, the zone costs no round trip of its own.
-        let (about, outcome) = self.house()?.survey(|facts| Ok((facts.about().cloned(), reason(facts))))?;
+        let (about, outcome) = self.house()?.with_facts(|facts| Ok((facts.about().cloned(), read(facts))))?;
         self.confirm_zone(about)?;
         outcome
     }
@@ -139,7 +139,7 @@ impl Context {
                 Ok(known)
             }
             _ => {
-                let about = self.survey(|facts| Ok(facts.about().cloned()))?;
+                let about = self.with_facts(|facts| Ok(facts.about().cloned()))?;
                 self.remember(&about.unwrap_or_default())
             }
         }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use kit::secret::Secret;
 use kit::settings::Settings;
 use kit::{Kind, Result, store};
-use net::{Endpoint, PATIENCE, Url};
+use net::{DEFAULT_TIMEOUT, Endpoint, Url};
 
 /// The last place that is looked at for the token, under the home folder.
 pub const TOKEN_FILE: &str = ".homeai/hass_token";
@@ -29,7 +29,7 @@ kit::settings_table! {
         ca_file: Option<String>,
         /// How long the server has to answer, up to an hour.
         #[serde(deserialize_with = "kit::text::duration")]
-        timeout: Duration = PATIENCE,
+        timeout: Duration = DEFAULT_TIMEOUT,
     }
 }
 
@@ -46,8 +46,8 @@ impl Server {
     /// Reads and checks the settings.
     pub fn load(settings: &Settings) -> Result<Self> {
         let table: ServerSettings = settings.get()?;
-        let patience = table.timeout;
-        if patience.is_zero() || patience.as_secs() > 3600 {
+        let timeout = table.timeout;
+        if timeout.is_zero() || timeout.as_secs() > 3600 {
             return Err(Kind::Usage.error("[server] timeout must be between 0 and 3600 seconds"));
         }
         let url = table.url.as_deref().map(parse_url).transpose()?;
@@ -57,7 +57,7 @@ impl Server {
             None => store::read_text(&settings.env().home().join(TOKEN_FILE), 1 << 20)?.as_deref().map(Secret::new),
         };
         Ok(Self {
-            endpoint: url.map(|url| Endpoint { name: "Home Assistant", url, ca_file, patience }),
+            endpoint: url.map(|url| Endpoint { name: "Home Assistant", url, ca_file, timeout }),
             token: token.map(|token| parse_token(token.expose())).filter(|token| !token.expose().is_empty()),
         })
     }

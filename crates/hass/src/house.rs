@@ -98,19 +98,19 @@ impl House {
         self.rest()?.picture(&format!("/api/camera_proxy/{}", escape(camera)))
     }
 
-    /// Runs `reason` over fresh facts until it has all that it asks for. See [`Facts`].
-    pub fn survey<T>(&mut self, reason: impl Fn(&Facts) -> Result<T>) -> Result<T> {
+    /// Runs `read` over fresh facts until it has all that it asks for. See [`Facts`].
+    pub fn with_facts<T>(&mut self, read: impl Fn(&Facts) -> Result<T>) -> Result<T> {
         let deadline = self.endpoint.deadline();
         // A connection that lay idle may have been closed, and reading again is safe.
         if let Some(mut session) = self.session.take()
             && (self.shares_facts && session.gathered.elapsed() < SHARED_FACTS_AGE || session.forget().is_ok())
-            && let Ok(outcome) = session.survey(&reason, deadline)
+            && let Ok(outcome) = session.with_facts(&read, deadline)
         {
             self.session = Some(session);
             return outcome;
         }
         let mut session = Session::new(&self.endpoint, &self.token, self.hints.clone(), self.clock);
-        let outcome = session.survey(&reason, deadline);
+        let outcome = session.with_facts(&read, deadline);
         self.is_token_refused = outcome.as_ref().is_err_and(|error| error.is(kit::Cause::LoginRefused));
         let outcome = outcome?;
         self.session = Some(session);

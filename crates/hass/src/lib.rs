@@ -1,6 +1,6 @@
 //! A Home Assistant client whose writes are guarded and verified.
 //!
-//! [`House::survey`] reads, and [`House::act`] is the only way to write. The folders follow the steps of a write:
+//! [`House::with_facts`] reads, and [`House::act`] is the only way to write. The folders follow the steps of a write:
 //! `resolve` turns names into entities, [`request`] makes an [`Intent`], the [`guard`] plans its reach and permits it,
 //! [`write`](mod@write) sends it and watches what happens, and [`log`] records it.
 

@@ -51,8 +51,8 @@ pub enum Cause {
     Unsupported,
     /// The guard's lists forbid it.
     BlockList,
-    /// The system denies access to a file or a socket.
-    PermissionDenied,
+    /// A connection failed or broke, for another reason than a host name or a certificate.
+    NoAnswer,
 }
 
 /// A failure, told so that a person or an agent knows what to do next.

@@ -41,7 +41,7 @@ pub struct Fit {
 }
 
 /// What a pass over the texts has shown.
-pub struct Survey {
+pub struct KeywordScores {
     /// How well each text fits.
     pub fits: Vec<Fit>,
     /// How rare each term is, from 0 to 1 for one that no text holds.
@@ -86,13 +86,13 @@ impl Query {
     }
 
     /// How rare one of the query's words is, from 0 to 1; `None` for a filler.
-    pub fn rarity(&self, word: &str, survey: &Survey) -> Option<f32> {
+    pub fn rarity(&self, word: &str, keyword_scores: &KeywordScores) -> Option<f32> {
         let stem = Term::Stem(Stemmer::create(Algorithm::English).stem(word).into());
-        Some(survey.rarity[self.terms.binary_search(&stem).ok()?])
+        Some(keyword_scores.rarity[self.terms.binary_search(&stem).ok()?])
     }
 
     /// Looks for the terms in texts, which are in the order of their files.
-    pub fn survey(&self, texts: impl Iterator<Item = impl AsRef<str>>) -> Survey {
+    pub fn score_all(&self, texts: impl Iterator<Item = impl AsRef<str>>) -> KeywordScores {
         let (mut finder, mut lengths, mut found) = (Finder::new(&self.terms), Vec::new(), Vec::new());
         let mut holders = vec![0.0; self.terms.len()];
         for (at, text) in texts.enumerate() {
@@ -117,7 +117,7 @@ impl Query {
             reached[term] = near.end;
             fits[near].iter_mut().for_each(|fit| fit.nearby += rarity[term] / all);
         }
-        Survey { fits, rarity }
+        KeywordScores { fits, rarity }
     }
 }
 
@@ -228,9 +228,12 @@ mod tests {
     #[test]
     fn a_term_counts_once_for_the_texts_near_it() {
         let query = Query::new("the ferries");
-        let survey = query.survey(["ferry", "ferry", "a", "b", "c"].iter());
-        assert_eq!(survey.fits.iter().map(|fit| fit.nearby).collect::<Vec<_>>(), [1.0, 1.0, 1.0, 1.0, 0.0]);
-        assert!(query.rarity("the", &survey).is_none() && query.rarity("ferries", &survey).is_some_and(|x| x < 0.5));
+        let keyword_scores = query.score_all(["ferry", "ferry", "a", "b", "c"].iter());
+        assert_eq!(keyword_scores.fits.iter().map(|fit| fit.nearby).collect::<Vec<_>>(), [1.0, 1.0, 1.0, 1.0, 0.0]);
+        assert!(
+            query.rarity("the", &keyword_scores).is_none()
+                && query.rarity("ferries", &keyword_scores).is_some_and(|x| x < 0.5)
+        );
     }
 
     #[test]
@@ -255,7 +258,7 @@ mod tests {
             ("चाय", "मुझे चाय पसंद है"),
         ];
         let found = |query| {
-            let fits = Query::new(query).survey(cases.iter().map(|(_, text)| text)).fits;
+            let fits = Query::new(query).score_all(cases.iter().map(|(_, text)| text)).fits;
             cases.iter().zip(fits).filter(|(_, fit)| fit.score > 0.0).map(|((_, text), _)| *text).collect::<Vec<_>>()
         };
         for (query, text) in cases {

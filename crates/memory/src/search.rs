@@ -10,7 +10,7 @@ use serde::Serialize;
 use crate::encoder::Encoder;
 use crate::index::Index;
 use crate::item::checked;
-use crate::keywords::{Query, Survey};
+use crate::keywords::{KeywordScores, Query};
 use crate::memory_file::MemoryFile;
 use crate::ranking::{Ranking, best_first};
 use crate::source::Source;
@@ -49,12 +49,12 @@ impl MemoryStore {
         let stock = sources.into_iter().map(|source| Ok((source.items(&mut self.remarks)?, source)));
         let stock = stock.collect::<Result<Stock>>()?;
         let (query, items) = (Query::new(text), all(&stock));
-        let survey = query.survey(items.iter().map(|item| item.keywords()));
-        let ranked = self.by_meaning(text, &query, &stock, &survey).unwrap_or_else(|error| {
+        let keyword_scores = query.score_all(items.iter().map(|item| item.keywords()));
+        let ranked = self.by_meaning(text, &query, &stock, &keyword_scores).unwrap_or_else(|error| {
             self.remark("searched by keywords only", &error);
             None
         });
-        let ranked = ranked.unwrap_or_else(|| best_first(survey.fits.iter().map(|fit| fit.score)));
+        let ranked = ranked.unwrap_or_else(|| best_first(keyword_scores.fits.iter().map(|fit| fit.score)));
         let ranked = named_notes_first(text, &items, ranked, limit);
         let hit = |(at, score): (usize, f32)| Hit { item: items[at].clone(), score: (score * 1e3).ceil() / 1e3 };
         Ok(ranked.into_iter().filter(|(at, _)| self.audience.may_see(items[*at])).take(limit).map(hit).collect())
@@ -66,13 +66,14 @@ impl MemoryStore {
         text: &str,
         query: &Query,
         stock: &Stock,
-        survey: &Survey,
+        keyword_scores: &KeywordScores,
     ) -> Result<Option<Vec<(usize, f32)>>> {
         let Some(encoder) = self.encoder()?.filter(|encoder| encoder.reads(text)) else { return Ok(None) };
-        let probe = encoder.probe(text, |word| query.rarity(word, survey).unwrap_or(FILLER))?;
+        let probe = encoder.probe(text, |word| query.rarity(word, keyword_scores).unwrap_or(FILLER))?;
         let indexes = stock.iter().map(|(items, source)| self.fresh_index(items, source, &encoder));
         let indexes = indexes.collect::<Result<Vec<_>>>()?;
-        let mut ranking = Ranking::new(text, &probe, indexed(stock, &indexes).collect(), &survey.fits, &encoder);
+        let mut ranking =
+            Ranking::new(text, &probe, indexed(stock, &indexes).collect(), &keyword_scores.fits, &encoder);
         if let Err(error) = self.rerank(text, &encoder, &mut ranking) {
             self.remark("not reranked", &error);
         }
@@ -108,7 +109,7 @@ impl MemoryStore {
             vec![(items, Source::Memories(memory_file)), (other.items().unwrap_or_default(), Source::Memories(other))];
         let items = all(&stock);
         let (likeness, needed) = self.likeness(new, &stock).map(|all| (all, SAME_SUBJECT)).unwrap_or_else(|| {
-            let fits = Query::new(&new.content).survey(items.iter().map(|item| item.text())).fits;
+            let fits = Query::new(&new.content).score_all(items.iter().map(|item| item.text())).fits;
             (fits.iter().map(|fit| fit.share).collect(), SAME_WORDS)
         });
         let alike = items.into_iter().zip(likeness).filter(|(item, likeness)| *likeness >= needed && item.id != new.id);

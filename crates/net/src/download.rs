@@ -17,7 +17,7 @@ pub fn download(service: &'static str, address: &str) -> Result<impl Read + use<
         let host = next.find("://").map_or(0, |at| at + 3);
         let (origin, path) = next.split_at(next[host..].find('/').map_or(next.len(), |at| host + at));
         let (reply, body) =
-            Client::new(Endpoint { patience: STALL, ..Endpoint::new(service, Url::parse(origin)?) }).open(path)?;
+            Client::new(Endpoint { timeout: STALL, ..Endpoint::new(service, Url::parse(origin)?) }).open(path)?;
         next = match (reply.status, reply.header("location")) {
             (200, _) => return Ok(body),
             (300..400, Some(path)) if path.starts_with('/') => format!("{origin}{path}"),

@@ -11,7 +11,7 @@ use crate::url::Url;
 use crate::{resolve, tls};
 
 /// How long a service gets to answer by default: less than the 10 s after which agent runtimes stop waiting.
-pub const PATIENCE: Duration = Duration::from_secs(8);
+pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(8);
 
 /// The largest reply or message that is read.
 pub const REPLY_LIMIT: usize = 128 << 20;
@@ -29,18 +29,18 @@ pub struct Endpoint {
     /// Certificates to trust besides the public and the system's ones, as PEM.
     pub ca_file: Option<PathBuf>,
     /// How long it gets to answer.
-    pub patience: Duration,
+    pub timeout: Duration,
 }
 
 impl Endpoint {
-    /// A service with the default patience and trust.
+    /// A service with the default timeout and trust.
     pub fn new(name: &'static str, url: Url) -> Self {
-        Self { name, url, ca_file: None, patience: PATIENCE }
+        Self { name, url, ca_file: None, timeout: DEFAULT_TIMEOUT }
     }
 
     /// When a wait that starts now has to end.
     pub fn deadline(&self) -> Instant {
-        Instant::now() + self.patience
+        Instant::now() + self.timeout
     }
 
     /// Opens a connection, through TLS if the address says so.
@@ -76,6 +76,8 @@ impl Endpoint {
         if cfg!(target_os = "macos") && error.kind() == HostUnreachable {
             return error_with.hint("allow this program under System Settings > Privacy & Security > Local Network");
         }
-        error_with.hint(format!("check that {} is running, and the scheme, host and port of its address", self.name))
+        error_with
+            .hint(format!("check that {} is running, and the scheme, host and port of its address", self.name))
+            .caused_by(kit::Cause::NoAnswer)
     }
 }

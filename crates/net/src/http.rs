@@ -118,7 +118,7 @@ impl Client {
     /// Starts to read `path`. The endpoint's time limit then applies to each wait, and none applies to the whole.
     pub(super) fn open(&self, path: &str) -> Result<(Response, impl Read + use<>)> {
         let mut reply = self.begin(Method::GET, path, None, Purpose::Read)?;
-        reply.body_mut().stall_limit = Some(self.endpoint.patience);
+        reply.body_mut().stall_limit = Some(self.endpoint.timeout);
         Ok(decode(reply))
     }
 

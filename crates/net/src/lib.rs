@@ -15,7 +15,7 @@ mod url;
 mod websocket;
 
 pub use download::download;
-pub use endpoint::{Endpoint, PATIENCE, REPLY_LIMIT};
+pub use endpoint::{DEFAULT_TIMEOUT, Endpoint, REPLY_LIMIT};
 pub use http::{Client, ClientOptions, Method, Response};
 pub use stream::Stream;
 pub use url::{Url, escape};

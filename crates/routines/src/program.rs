@@ -100,7 +100,7 @@ impl Program {
         if !ids.is_empty() {
             // Reading a fact asks for it. Asked together, the steps' entities cost one round trip.
             let house = context.house()?;
-            house.survey(|facts| {
+            house.with_facts(|facts| {
                 for id in &ids {
                     facts.state(id);
                     facts.entry(id);

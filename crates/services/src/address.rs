@@ -48,14 +48,14 @@ impl ServiceAddress {
     }
 
     /// Adds to a connection error a hint that says where the address is set.
-    pub fn advise(&self, endpoint: &Endpoint, error: Error) -> Error {
+    pub fn advise(&self, error: Error) -> Error {
         let advice = format!("see that {} runs; if it is at another address, {}", self.name, self.hint());
-        if is_unanswered(endpoint, &error) { error.hint(advice) } else { error }
+        if error.is(kit::Cause::NoAnswer) { error.hint(advice) } else { error }
     }
 
     /// Reads `path`, with [that advice](Self::advise).
     pub fn get(&self, client: &Client, path: &str) -> Result<Response> {
-        client.get(path).map_err(|error| self.advise(client.endpoint(), error))
+        client.get(path).map_err(|error| self.advise(error))
     }
 
     fn misspelt(&self, settings: &Settings, error: Error) -> Error {
@@ -72,11 +72,6 @@ impl ServiceAddress {
         let unset = || Kind::Usage.error(format!("the address of {} is not set", self.name)).hint(self.hint());
         located.endpoint.ok_or_else(unset)
     }
-}
-
-/// Whether an error says only that nothing answered, and not that a name or a certificate is at fault.
-pub(crate) fn is_unanswered(endpoint: &Endpoint, error: &Error) -> bool {
-    error.hint == endpoint.lost(&std::io::ErrorKind::ConnectionRefused.into()).hint
 }
 
 /// A usual port on this machine, unless defaults are switched off.

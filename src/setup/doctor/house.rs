@@ -18,7 +18,7 @@ pub(super) fn examine(context: &mut Context) -> Result<Vec<Check>> {
 
 fn connection(context: &mut Context) -> Result<Vec<Check>> {
     let house = context.house()?;
-    let (about, user) = house.survey(|facts| Ok((facts.about().cloned(), facts.user().cloned())))?;
+    let (about, user) = house.with_facts(|facts| Ok((facts.about().cloned(), facts.user().cloned())))?;
     let (about, user) = (about.unwrap_or_default(), user.unwrap_or_default());
     let server = format!("{} at {}, version {}", about.location_name, house.endpoint().url, about.version);
     let name = user.name.as_deref().unwrap_or("its user");
@@ -42,7 +42,7 @@ fn patterns(context: &mut Context) -> Result<Vec<Check>> {
     let house = context.house()?;
     let rules = house.rules().clone();
     let is_blocked = |id: &&str| rules.blocked_entities.matches(id);
-    let (entities, services, open_groups): (Vec<_>, Vec<_>, Vec<_>) = house.survey(|facts| {
+    let (entities, services, open_groups): (Vec<_>, Vec<_>, Vec<_>) = house.with_facts(|facts| {
         let groups = facts.states(&[]).into_iter().map(|state| state.entity_id.as_str()).filter(is_blocked);
         let open_groups = groups.filter(|group| !facts.leaves(group).iter().all(is_blocked)).map(str::to_owned);
         let entities = facts.states(&[]).into_iter().map(|state| state.entity_id.clone());

@@ -135,12 +135,12 @@ fn a_refused_key_and_senseless_replies_are_explained() {
     home.run("gaze-ctl presets").exits(6).says("its reply is over");
 }
 
-/// The answer comes within the usual patience, so only the time-out can keep it from being read.
+/// The answer comes within the usual timeout, so only the time-out can keep it from being read.
 #[test]
 fn a_server_that_hangs_does_not_stretch_the_timeout() {
     let (home, gaze) = gaze();
     gaze.on_each("GET /api/v1/job/a", |_| {
-        std::thread::sleep(net::PATIENCE - std::time::Duration::from_secs(1));
+        std::thread::sleep(net::DEFAULT_TIMEOUT - std::time::Duration::from_secs(1));
         json!({"status": "failed"}).into()
     });
     home.run("gaze-ctl status a --wait --timeout 0.1").exits(6).says("did not answer in time");

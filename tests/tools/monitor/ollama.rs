@@ -91,8 +91,8 @@ fn senseless_replies_are_errors() {
 #[ignore = "needs live/run"]
 fn real_models_are_pinned_and_kept_pinned() {
     let url = live("OLLAMA_URL");
-    let patience = std::time::Duration::from_secs(120);
-    let direct = Client::new(Endpoint { patience, ..Endpoint::new("Ollama", Url::parse(&url).unwrap()) });
+    let timeout = std::time::Duration::from_secs(120);
+    let direct = Client::new(Endpoint { timeout, ..Endpoint::new("Ollama", Url::parse(&url).unwrap()) });
     let post = |path, body: Value| assert_eq!(direct.send(Method::POST, path, &body).unwrap().status, 200);
     let loaded = || direct.get("/api/ps").unwrap().json::<Value>().unwrap()["models"].take();
     let chat_model = || loaded().as_array().unwrap().iter().find(|it| it["name"] == "smollm2:latest").unwrap().clone();

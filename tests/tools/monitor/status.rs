@@ -21,7 +21,7 @@ const BUILT_IN: [&str; 10] = [
     "gitea",
 ];
 
-/// A home with these lines under `[monitor.services]`, and patience enough for a busy machine.
+/// A home with these lines under `[monitor.services]`, and a timeout long enough for a busy machine.
 fn watching(services: &str) -> Home {
     let home = Home::for_lab();
     home.configure(&format!("[monitor]\ntimeout = 60\n[monitor.services]\n{services}"));

@@ -174,8 +174,8 @@ fn conversations(plan: Plan) {
     home.ok(&format!("agent-ctl ask -c trip 'turn on the {}bed light'", "the ".repeat(30)));
     home.ok("agent-ctl ask -c trip 'toggle the ceiling lights'");
     let (root, start) = (home.path(""), files_in(&home.path("")));
-    let shelf = || files_in(&home.path("homeai-data/conversations"));
-    let holds = |words: &str| shelf().values().any(|bytes| String::from_utf8_lossy(bytes).contains(words));
+    let stored_files = || files_in(&home.path("homeai-data/conversations"));
+    let holds = |words: &str| stored_files().values().any(|bytes| String::from_utf8_lossy(bytes).contains(words));
     let is_there = || home.path(TRIP).exists();
     let lines: [(_, &dyn Fn() -> bool); 3] = [
         ("agent-ctl ask -c trip 'turn off the bed light'", &|| home.read(TRIP).contains("turn off the bed light")),
@@ -194,13 +194,13 @@ fn conversations(plan: Plan) {
             if !is_done() {
                 home.ok(line);
                 assert!(is_done(), "{case}");
-                assert_eq!(shelf().contains_key(Path::new(".trip.json.lock")), is_there(), "{case}");
+                assert_eq!(stored_files().contains_key(Path::new(".trip.json.lock")), is_there(), "{case}");
             }
-            assert!(!shelf().keys().any(|path| kit::store::is_pending_file(path.as_os_str())), "{case}");
+            assert!(!stored_files().keys().any(|path| kit::store::is_pending_file(path.as_os_str())), "{case}");
         }
         lay_out(&root, &start);
         home.ok(line);
-        assert_eq!(shelf().contains_key(Path::new(".trip.json.lock")), is_there(), "{line}");
+        assert_eq!(stored_files().contains_key(Path::new(".trip.json.lock")), is_there(), "{line}");
     }
 }
 

@@ -190,7 +190,7 @@ impl Home {
         let settings =
             kit::env::Env::at(self.path("nowhere")).with("HA_URL", &self.tap.url()).with("HA_TOKEN", &self.admin_token);
         let mut house = hass::House::new(&kit::settings::Settings::load(settings).unwrap()).unwrap();
-        house.survey(|facts| Ok(facts.entry(entity).and_then(|entry| entry.device_id.clone()))).unwrap().unwrap()
+        house.with_facts(|facts| Ok(facts.entry(entity).and_then(|entry| entry.device_id.clone()))).unwrap().unwrap()
     }
 
     pub fn attribute(&self, entity: &str, name: &str) -> Value {

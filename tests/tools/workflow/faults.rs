@@ -185,12 +185,12 @@ fn a_call_that_its_condition_drops_is_no_success() {
     home.run("workflow-ctl trigger backup").exits(1).says("did not run");
 }
 
-/// The answer comes within the usual patience, so only the time-out can keep it from being read.
+/// The answer comes within the usual timeout, so only the time-out can keep it from being read.
 #[test]
 fn a_server_that_hangs_does_not_stretch_the_timeout() {
     let server = StandIn::start();
     server.on_each("GET /api/v1/executions/1*", |_| {
-        std::thread::sleep(net::PATIENCE - std::time::Duration::from_secs(1));
+        std::thread::sleep(net::DEFAULT_TIMEOUT - std::time::Duration::from_secs(1));
         Reply::new(404, json!({"message": "Not Found"}))
     });
     home_at(server.url(), KEY).run("workflow-ctl status 1 --timeout 0.1").exits(6).says("did not answer in time");

@@ -91,7 +91,7 @@ impl Cloud {
     pub(super) fn connect(
         &self,
         settings: &Settings,
-        patience: Duration,
+        timeout: Duration,
         sign: impl FnOnce(Client, &str) -> Result<Client>,
         format: impl WireFormat + 'static,
     ) -> Result<Model> {
@@ -103,7 +103,7 @@ impl Cloud {
         })?;
         let url = address(settings, self.name, account.url, self.usual_url)?;
         let ca_file = account.ca_file.map(|path| settings.env().expand(&path));
-        let endpoint = Endpoint { ca_file, patience, ..Endpoint::new(self.name, url.without("/v1")) };
+        let endpoint = Endpoint { ca_file, timeout, ..Endpoint::new(self.name, url.without("/v1")) };
         Ok(Model { key_hint, key: Some(key.clone()), ..Model::new(sign(Client::new(endpoint), key.expose())?, format) })
     }
 }

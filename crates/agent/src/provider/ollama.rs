@@ -30,7 +30,7 @@ pub(super) fn connect(settings: &Settings, config: &Config, name: &str) -> Resul
     let context = pinned.map_or(Some(config.context), |wish| wish.num_ctx);
     // With this ending, Ollama itself refuses to forward, whatever has become of the name since the check.
     let chat = Chat { model: format!("{}:local", installed.name), context };
-    Ok(Model::new(Client::new(Endpoint { patience: config.timeout, ..ollama.endpoint().clone() }), chat))
+    Ok(Model::new(Client::new(Endpoint { timeout: config.timeout, ..ollama.endpoint().clone() }), chat))
 }
 
 impl WireFormat for Chat {

@@ -96,7 +96,7 @@ impl Gateway {
 
     /// One of its sessions, on a model that has been routed to.
     pub fn session(&self, config: &Config, session: &str, model: &str) -> Result<Model> {
-        let client = Client::new(Endpoint { patience: config.timeout, ..self.endpoint.clone() });
+        let client = Client::new(Endpoint { timeout: config.timeout, ..self.endpoint.clone() });
         let client = bearing(client, self.token.expose())?.with_header("x-openclaw-model", model)?;
         Ok(Model {
             key: Some(self.token.clone()),

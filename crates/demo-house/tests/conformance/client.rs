@@ -9,7 +9,7 @@ use demo_house::{House, Server};
 use serde_json::{Value, json};
 use tungstenite::{Message, WebSocket};
 
-const PATIENCE: Duration = Duration::from_secs(30);
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub struct Site {
     pub url: String,
@@ -49,7 +49,7 @@ impl Site {
     /// The status and the body: as JSON if it is JSON, else as a string.
     pub fn http(&self, token: &str, method: &str, path: &str, body: Option<Value>) -> (u16, Value) {
         let config = ureq::Agent::config_builder().http_status_as_error(false).proxy(None);
-        let agent = config.timeout_global(Some(PATIENCE)).build().new_agent();
+        let agent = config.timeout_global(Some(DEFAULT_TIMEOUT)).build().new_agent();
         let request = ureq::http::Request::builder()
             .method(method)
             .uri(format!("{}{path}", self.url))
@@ -84,7 +84,7 @@ impl Site {
     pub fn connect(&self, token: &str) -> Socket {
         let stream = TcpStream::connect(self.url.trim_start_matches("http://")).unwrap();
         stream.set_nodelay(true).unwrap();
-        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        stream.set_read_timeout(Some(DEFAULT_TIMEOUT)).unwrap();
         let address = format!("{}/api/websocket", self.url.replacen("http", "ws", 1));
         let (stream, _) = tungstenite::client(address, stream).unwrap();
         let mut socket = Socket { stream, last_id: 0, events: VecDeque::new() };
@@ -180,7 +180,7 @@ pub fn call(action: &str, data: Value) -> Value {
 
 #[track_caller]
 pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + DEFAULT_TIMEOUT;
     while !holds() {
         assert!(Instant::now() < deadline, "gave up waiting until {what}");
         std::thread::sleep(Duration::from_millis(10));

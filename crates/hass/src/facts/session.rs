@@ -71,11 +71,11 @@ impl Session {
         std::mem::take(&mut self.subscriptions).into_iter().try_for_each(unsubscribe)
     }
 
-    /// Gathers the facts that `reason` needs. The outer error is the connection's.
-    pub fn survey<T>(&mut self, reason: impl Fn(&Facts) -> Result<T>, deadline: Instant) -> Result<Result<T>> {
+    /// Gathers the facts that `read` needs. The outer error is the connection's.
+    pub fn with_facts<T>(&mut self, read: impl Fn(&Facts) -> Result<T>, deadline: Instant) -> Result<Result<T>> {
         self.socket.set_deadline(deadline);
         loop {
-            let outcome = reason(&self.facts);
+            let outcome = read(&self.facts);
             match self.facts.missed.take() {
                 Missed { fault: Some(fault), .. } => return Ok(Err(fault)),
                 missed if missed.is_empty() => return self.socket.connect().map(|_| outcome),

@@ -1,7 +1,7 @@
 //! What is known of the house during one request, and what is still to be asked.
 //!
 //! Code that reasons about the house reads [`Facts`] as if everything were there. What is not there
-//! yet reads as empty and is noted. [`House::survey`](crate::House::survey) then asks for all that was
+//! yet reads as empty and is noted. [`House::with_facts`](crate::House::with_facts) then asks for all that was
 //! noted in one round trip and runs the code again, until a run misses nothing. Only that run counts.
 //! So the logic stays plain, and it takes as few round trips as its questions depend on one another.
 
@@ -38,7 +38,7 @@ pub(crate) struct Missed {
     pub entries: BTreeSet<String>,
     pub definitions: BTreeSet<Definition>,
     pub queries: BTreeSet<Query>,
-    /// An answer that was a refusal or could not be read. It fails the survey: empty would mean "harmless".
+    /// An answer that was a refusal or could not be read. It fails the request, because empty would mean "harmless".
     pub fault: Option<Error>,
 }
 
@@ -57,7 +57,11 @@ impl Facts {
     /// Ends this run if anything is missing. Call it before drawing a conclusion from something's absence,
     /// which would otherwise fetch facts that turn out to be needless.
     pub fn complete(&self) -> Result<()> {
-        if self.missed.borrow().is_empty() { Ok(()) } else { Err(Kind::Failed.error("the survey is not complete")) }
+        if self.missed.borrow().is_empty() {
+            Ok(())
+        } else {
+            Err(Kind::Failed.error("some facts have not been fetched yet"))
+        }
     }
 
     /// An entity's state; `None` if there is no such entity.

@@ -36,10 +36,10 @@ impl House {
             interest(facts);
             Ok(())
         };
-        let patience = self.endpoint().patience;
-        self.survey(gather)?;
+        let timeout = self.endpoint().timeout;
+        self.with_facts(gather)?;
         while let Some(mut session) = self.session.take() {
-            let error = match relay(&mut session, deadline, patience, &mut listener) {
+            let error = match relay(&mut session, deadline, timeout, &mut listener) {
                 Ok(ending) => {
                     self.session = Some(session);
                     return Ok(ending);
@@ -50,7 +50,7 @@ impl House {
                 return Ok(Some(value));
             }
             let mut pause = FIRST_PAUSE;
-            while let Err(error) = self.survey(gather) {
+            while let Err(error) = self.with_facts(gather) {
                 // Each refused login counts towards a ban.
                 if error.is(kit::Cause::LoginRefused)
                     || deadline.is_some_and(|deadline| Instant::now() + pause > deadline)
@@ -82,12 +82,12 @@ impl House {
 fn relay<T>(
     session: &mut Session,
     deadline: Option<Instant>,
-    patience: Duration,
+    timeout: Duration,
     listener: &mut impl FnMut(HouseEvent<'_>) -> ControlFlow<T>,
 ) -> Result<Option<T>> {
     let (mut flow, mut is_pinged) = (listener(HouseEvent::Connected(&session.facts)), false);
     while flow.is_continue() {
-        let next_check = Instant::now() + if is_pinged { patience } else { QUIET };
+        let next_check = Instant::now() + if is_pinged { timeout } else { QUIET };
         session.socket.set_deadline(deadline.map_or(next_check, |deadline| deadline.min(next_check)));
         match session.listen()? {
             Incoming::Timeout if deadline.is_some_and(|deadline| deadline <= next_check) => break,

@@ -22,7 +22,7 @@ pub use inventory::{Restriction, restrictions};
 pub use judge::{Finding, Status};
 pub(crate) use permit::{Permit, Permitted};
 pub use plan::{Plan, confirmation_hint};
-pub(crate) use reach::{ask_ahead, scene_members};
+pub(crate) use reach::{prefetch_for, scene_members};
 pub use rules::{Globs, Rules};
 pub use tables::is_entity_domain;
 pub(crate) use tables::{ENTRANCES, EVERYDAY_COVERS, only_reads};

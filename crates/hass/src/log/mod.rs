@@ -2,7 +2,7 @@
 
 mod free_text;
 mod line;
-mod stub;
+mod pending;
 
 use std::cmp::Reverse;
 use std::fs::File;
@@ -15,7 +15,7 @@ use kit::clock::Clock;
 use kit::settings::Settings;
 use kit::{Error, Kind, Result, store};
 pub use line::{Event, Line};
-use stub::Stub;
+use pending::PendingLine;
 
 const HINT: &str = "nothing was sent; make room, or set another `path` under [logging], or `enabled = false`";
 
@@ -26,8 +26,8 @@ pub struct Log {
     pub path: Option<PathBuf>,
     /// Whether writes that went well are left out.
     only_trouble: bool,
-    /// The folder of the stubs.
-    stubs: PathBuf,
+    /// The folder of the pending lines.
+    pending_folder: PathBuf,
     /// Whether writes are sent even if they cannot be logged.
     pub(crate) is_optional: bool,
     clock: Clock,
@@ -51,7 +51,7 @@ kit::settings_table! {
 pub(crate) struct Writer {
     file: Option<(File, PathBuf)>,
     log: Log,
-    stub: Option<Stub>,
+    pending: Option<PendingLine>,
 }
 
 impl Log {
@@ -67,7 +67,7 @@ impl Log {
         Ok(Self {
             path: table.enabled.then_some(path),
             only_trouble,
-            stubs: env.data_dir().join(".sending"),
+            pending_folder: env.data_dir().join(".sending"),
             is_optional: false,
             clock: env.clock(),
             is_read_by_outsider: env.caller().is_outsider(),
@@ -81,11 +81,11 @@ impl Log {
 
     /// The lines, newest first, beginning with the writes whose outcome is not known.
     pub fn newest_first(&self) -> Result<impl Iterator<Item = Line> + use<>> {
-        let mut stubs = if self.path.is_some() { stub::lines(&self.stubs)? } else { Vec::new() };
-        stubs.retain(|stub| !self.has_write_of(stub));
-        stubs.sort_by_key(|stub| Reverse(stub.time));
+        let mut pending_lines = if self.path.is_some() { pending::lines(&self.pending_folder)? } else { Vec::new() };
+        pending_lines.retain(|pending| !self.has_write_of(pending));
+        pending_lines.sort_by_key(|pending| Reverse(pending.time));
         let is_read_by_outsider = self.is_read_by_outsider;
-        Ok(stubs.into_iter().chain(self.written()?).map(move |line| {
+        Ok(pending_lines.into_iter().chain(self.written()?).map(move |line| {
             let line = line.without_secrets();
             if is_read_by_outsider { line.without_free_text() } else { line }
         }))
@@ -101,10 +101,10 @@ impl Log {
         Ok(())
     }
 
-    /// A writer can be killed between writing its line and removing its stub.
-    fn has_write_of(&self, stub: &Line) -> bool {
-        let mut since = self.written().into_iter().flatten().take_while(|line| line.time >= stub.time);
-        since.any(|line| line.event == Event::Write && line.run == stub.run && line.calls == stub.calls)
+    /// A writer can be killed between writing its line and removing its pending line.
+    fn has_write_of(&self, pending: &Line) -> bool {
+        let mut since = self.written().into_iter().flatten().take_while(|line| line.time >= pending.time);
+        since.any(|line| line.event == Event::Write && line.run == pending.run && line.calls == pending.calls)
     }
 
     /// The file's lines. Those that are not ours, such as moltbot-ha's in the same file, are passed over.
@@ -113,33 +113,36 @@ impl Log {
         Ok(files.into_iter().flat_map(store::newest_first))
     }
 
-    /// Opens the file, and moves the abandoned stubs into it.
+    /// Opens the file, and moves the abandoned pending lines into it.
     pub(crate) fn open(&self) -> Result<Writer> {
         match self.open_file() {
-            Err(_) if self.is_optional => Ok(self.nowhere()),
+            Err(_) if self.is_optional => Ok(self.discarding()),
             opened => opened,
         }
     }
 
     fn open_file(&self) -> Result<Writer> {
-        let mut writer = self.nowhere();
+        let mut writer = self.discarding();
         let Some(path) = &self.path else { return Ok(writer) };
         let file = store::open_log(path).map_err(|error| error.about("the action log").hint(HINT))?;
         writer.file = Some((file, path.clone()));
-        let mut abandoned: Vec<_> = Stub::abandoned(&self.stubs)?.into_iter().map(|stub| (stub.line(), stub)).collect();
+        let mut abandoned: Vec<_> = PendingLine::abandoned(&self.pending_folder)?
+            .into_iter()
+            .map(|pending| (pending.line(), pending))
+            .collect();
         abandoned.sort_by_key(|(line, _)| line.as_ref().map(|line| line.time));
-        for (line, stub) in abandoned {
+        for (line, pending) in abandoned {
             if let Some(line) = line.filter(|line| !self.has_write_of(line)) {
                 writer.write(&line).map_err(|error| error.hint(HINT))?;
             }
-            stub.remove();
+            pending.remove();
         }
         Ok(writer)
     }
 
     /// A writer that drops its lines.
-    pub(crate) fn nowhere(&self) -> Writer {
-        Writer { file: None, log: self.clone(), stub: None }
+    pub(crate) fn discarding(&self) -> Writer {
+        Writer { file: None, log: self.clone(), pending: None }
     }
 }
 
@@ -165,10 +168,11 @@ fn erase_in_file(path: &Path, is_meant: impl Fn(&str) -> bool) -> std::io::Resul
 
 impl Writer {
     /// Has `line` stand for a write that is about to leave, until the next line is appended.
-    pub fn announce(&mut self, line: impl FnOnce() -> Line) -> Result<()> {
+    pub fn record_pending(&mut self, line: impl FnOnce() -> Line) -> Result<()> {
         if self.file.is_some() && !self.log.is_optional {
-            let stub = Stub::write(&self.log.stubs, &output::json(&line().stamped(self.log.clock), false)?);
-            self.stub = Some(stub.map_err(|error| error.about("the action log").hint(HINT))?);
+            let pending =
+                PendingLine::write(&self.log.pending_folder, &output::json(&line().stamped(self.log.clock), false)?);
+            self.pending = Some(pending.map_err(|error| error.about("the action log").hint(HINT))?);
         }
         Ok(())
     }
@@ -178,8 +182,8 @@ impl Writer {
         if !self.log.only_trouble || line.event != Event::Write || line.error.is_some() {
             self.write(&line.stamped(self.log.clock))?;
         }
-        if let Some(stub) = self.stub.take() {
-            stub.remove();
+        if let Some(pending) = self.pending.take() {
+            pending.remove();
         }
         Ok(())
     }

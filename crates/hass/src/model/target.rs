@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use crate::id;
 
 /// What a bare place means. Never its plugs: one of them is the fridge.
-pub(crate) const OF_A_PLACE: [&str; 3] = ["light", "fan", "media_player"];
+pub(crate) const PLACE_DOMAINS: [&str; 3] = ["light", "fan", "media_player"];
 
 /// An entity that a request is aimed at.
 #[derive(Debug, Clone, PartialEq)]
@@ -24,7 +24,7 @@ pub enum Origin {
     /// By its own id or name: it fails the request.
     Named,
     /// As one of a plural, an area or a group: it is skipped.
-    Swept,
+    Included,
     /// By a bare place: it is skipped, and left out if it is critical or blocked.
     Place,
 }
@@ -37,12 +37,12 @@ impl Target {
 
     /// Whether it is meant at all: of what is in a bare place, only lights, fans and players are.
     pub fn is_meant(&self) -> bool {
-        self.origin != Origin::Place || OF_A_PLACE.contains(&id::domain(&self.id))
+        self.origin != Origin::Place || PLACE_DOMAINS.contains(&id::domain(&self.id))
     }
 
     /// A member of this target, which is a group.
     pub(crate) fn member(&self, id: &str) -> Self {
-        Self { id: id.to_owned(), origin: self.origin.max(Origin::Swept), ..self.clone() }
+        Self { id: id.to_owned(), origin: self.origin.max(Origin::Included), ..self.clone() }
     }
 }
 

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use super::selection::{self, TargetSelection};
 use super::{Given, Params, groups, values};
 use crate::integrations::{self, Behaviour};
-use crate::model::target::OF_A_PLACE;
+use crate::model::target::PLACE_DOMAINS;
 use crate::model::target::{self, TargetFields};
 use crate::services::Description;
 use crate::{Call, Facts, Intent, Origin, Service, State, Target, guard};
@@ -43,7 +43,7 @@ pub fn call(facts: &Facts, name: &str, params: &Params) -> Result<Intent> {
     // Asking for the named entities along with the services saves a round trip.
     for id in TargetFields::of(&fields).entities.iter().filter_map(|text| crate::id::normalise(text)) {
         facts.state(&id);
-        guard::ask_ahead(facts, &id);
+        guard::prefetch_for(facts, &id);
     }
     let (service, description) = describe(facts, name)?;
 
@@ -96,7 +96,7 @@ fn aim_at_targets(
     params: &Params,
 ) -> Result<()> {
     let facts = selection.facts;
-    let targets = selection.narrow(targets, if domains.is_empty() { &OF_A_PLACE } else { domains });
+    let targets = selection.narrow(targets, if domains.is_empty() { &PLACE_DOMAINS } else { domains });
     let targets = groups::split(selection, targets, params, None);
     facts.complete()?;
 
@@ -172,7 +172,7 @@ fn covered(facts: &Facts, spec: &TargetFields, domains: &[&str]) -> Result<Vec<T
     let all = if spec.all { facts.states(domains) } else { Vec::new() };
     let expansion = facts.expand(spec);
     let mut found = named.into_iter().collect::<Result<Vec<_>>>()?.concat();
-    found.extend(all.iter().map(|state| Target::new(&state.entity_id, Origin::Swept)));
+    found.extend(all.iter().map(|state| Target::new(&state.entity_id, Origin::Included)));
 
     let Some(expansion) = expansion else { return Ok(found) };
     let missing = [
@@ -194,7 +194,7 @@ fn covered(facts: &Facts, spec: &TargetFields, domains: &[&str]) -> Result<Vec<T
         .referenced_entities
         .iter()
         .filter(|id| by_name.is_empty() || by_name.contains(&crate::id::domain(id)));
-    found.extend(concerned.map(|id| Target::new(id, Origin::Swept)));
+    found.extend(concerned.map(|id| Target::new(id, Origin::Included)));
     Ok(found)
 }
 

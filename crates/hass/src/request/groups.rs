@@ -27,7 +27,7 @@ pub(super) fn split<'a>(
     for (target, state) in targets {
         let leaves = facts.leaves(&state.entity_id);
         for leaf in &leaves {
-            crate::guard::ask_ahead(facts, leaf);
+            crate::guard::prefetch_for(facts, leaf);
         }
         let members: Vec<&State> = leaves.into_iter().filter_map(|leaf| facts.state(leaf)).collect();
         let has_white_bulb = members.iter().any(|member| member.is_available() && !colour::is_shown_by(member));

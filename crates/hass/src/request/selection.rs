@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 use super::{Given, Params, moments, thermostat, values};
 use crate::model::property;
 use crate::model::property::Property;
-use crate::model::target::OF_A_PLACE;
+use crate::model::target::PLACE_DOMAINS;
 use crate::services::{Description, Field};
 use crate::write::{Outcome, Row};
 use crate::{Call, Facts, Intent, Origin, Service, State, Target};
@@ -105,11 +105,11 @@ impl<'a> TargetSelection<'a> {
     /// Keeps what a bare place means: its lights, fans and players, or whatever of `domains` is there if
     /// that names none of those. Old-style groups are replaced by their members.
     pub fn narrow(&mut self, targets: Vec<Target>, domains: &[&str]) -> Vec<(Target, &'a State)> {
-        let kept = if domains.iter().any(|domain| OF_A_PLACE.contains(domain)) { &OF_A_PLACE } else { domains };
+        let kept = if domains.iter().any(|domain| PLACE_DOMAINS.contains(domain)) { &PLACE_DOMAINS } else { domains };
         let (mut open, mut seen, mut narrowed) = (targets, HashSet::new(), Vec::new());
         open.reverse();
         while let Some(target) = open.pop() {
-            crate::guard::ask_ahead(self.facts, &target.id);
+            crate::guard::prefetch_for(self.facts, &target.id);
             self.remark_on_outsiders(&target);
             match self.facts.state(&target.id).filter(|_| seen.insert(target.id.clone())) {
                 Some(state) if target.origin == Origin::Place && !kept.contains(&state.domain()) => {

@@ -28,7 +28,7 @@ impl Facts {
     /// The entities that `text` means. A name is sought in `domains`, or in all if none is given; an id is taken as it is.
     pub fn find(&self, text: &str, domains: &[&str]) -> Result<Vec<Target>> {
         let Some(id) = id::normalise(text) else { return self.find_name(text, domains) };
-        guard::ask_ahead(self, &id);
+        guard::prefetch_for(self, &id);
         if self.state(&id).is_some() {
             return Ok(vec![Target::new(&id, Origin::Named)]);
         }
@@ -62,7 +62,9 @@ impl Facts {
     pub fn find_in(&self, domain: &str, name: Option<&str>) -> Result<Vec<Target>> {
         let found = match name {
             Some(name) => self.find(name, &[domain])?,
-            None => self.states(&[domain]).iter().map(|state| Target::new(&state.entity_id, Origin::Swept)).collect(),
+            None => {
+                self.states(&[domain]).iter().map(|state| Target::new(&state.entity_id, Origin::Included)).collect()
+            }
         };
         match found.iter().find(|target| id::domain(&target.id) != domain) {
             Some(other) => {
@@ -186,7 +188,7 @@ fn targets_of(parts: Vec<Found>, text: &str) -> Vec<Target> {
     for found in parts {
         let origin = match found.basis {
             Basis::Name | Basis::Described => Origin::Named,
-            Basis::Set => Origin::Swept,
+            Basis::Set => Origin::Included,
             Basis::Place => Origin::Place,
         };
         let guessed_from = found.corrected.then(|| text.to_owned());

@@ -106,7 +106,7 @@ impl Entrances<'_> {
             if !self.leaves(&id).any(|leaf| self.needs_no_command(&call, leaf)) {
                 return true;
             }
-            let target = Target::new(&id, Origin::Swept);
+            let target = Target::new(&id, Origin::Included);
             calls.push(call.at(&target));
             if let Some(tilt) = wanted.get("current_tilt_position") {
                 calls.push(cover_call("set_cover_tilt_position", Some(("tilt_position", tilt))).at(&target));

@@ -86,7 +86,7 @@ impl House {
     ) -> Result<WriteReport> {
         let began = Instant::now();
         let rules = self.rules.clone();
-        let (intent, plan) = self.survey(|facts| {
+        let (intent, plan) = self.with_facts(|facts| {
             let mut intent = request(facts)?;
             let entrances = Entrances { facts, rules: &rules };
             entrances.single_out(&mut intent);
@@ -135,7 +135,7 @@ impl House {
         };
 
         // Nothing is sent that is not on record, should we be killed or the disk fill up.
-        let mut log = if only_reads { self.log.nowhere() } else { self.log.open()? };
+        let mut log = if only_reads { self.log.discarding() } else { self.log.open()? };
         if plan.to_confirm().next().is_some() {
             log.append(Line { event: Event::Confirmed, ..line.clone() })?;
         }
@@ -149,7 +149,7 @@ impl House {
         if !withheld.is_empty() {
             line.calls = serde_json::json!(permit.calls().map(|permitted| permitted.call()).collect::<Vec<_>>());
         }
-        log.announce(|| watch::pending_report(&session.facts, &permit).logged_as(line.clone()))?;
+        log.record_pending(|| watch::pending_report(&session.facts, &permit).logged_as(line.clone()))?;
         let to_the_end = matches!(options.wait, Wait::For(_));
         let is_connected = watch::send(self, &mut session, permit, withheld, wait, to_the_end, &mut acted);
         // What the calls may have changed behind our back is asked again.

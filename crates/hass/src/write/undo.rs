@@ -156,7 +156,7 @@ fn take_set_point(thermostat: &State, wanted: &mut Value) -> Option<Call> {
     if data.is_empty() {
         return None;
     }
-    let target = Target::new(&thermostat.entity_id, Origin::Swept);
+    let target = Target::new(&thermostat.entity_id, Origin::Included);
     Some(Call::new(Service::new("climate", "set_temperature"), data).at(&target))
 }
 

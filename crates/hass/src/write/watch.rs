@@ -283,7 +283,7 @@ impl<'a> Watch<'a> {
             let crash = |before: &State| Some((before.entity_id.clone(), trace::crash(facts, before)?));
             Ok(self.subjects.iter().filter_map(|subject| crash(subject.before_its_run(facts)?)).collect())
         };
-        let crashes: HashMap<_, _> = session.survey(crashes, Instant::now() + TRACE_WAIT)?.unwrap_or_default();
+        let crashes: HashMap<_, _> = session.with_facts(crashes, Instant::now() + TRACE_WAIT)?.unwrap_or_default();
         for row in rows.iter_mut().filter(|row| row.outcome == Outcome::Sent) {
             if let Some(error) = crashes.get(row.subject()) {
                 let taken: Vec<_> = self.calls.iter().flat_map(|call| call.call().redacted().1).collect();

@@ -47,7 +47,7 @@ fn is_blocked(house: &mut House, (service, data): &Request) -> bool {
 
 /// The states of `entities` once the house is at rest. Automations that set each other off may never let it be.
 fn at_rest(house: &mut House, entities: &[&str]) -> Vec<State> {
-    let mut look = || house.survey(|facts| Ok(facts.states(&[]).into_iter().cloned().collect::<Vec<_>>())).unwrap();
+    let mut look = || house.with_facts(|facts| Ok(facts.states(&[]).into_iter().cloned().collect::<Vec<_>>())).unwrap();
     let mut states = look();
     for _ in 0..10 {
         let before = std::mem::replace(&mut states, look());

@@ -153,9 +153,9 @@ pub fn try_lock(path: &Path) -> Result<Option<File>> {
     }
 }
 
-/// Tries to take a lock until `patience` has run out, and returns whether it was taken.
-pub fn lock_within(patience: Duration, try_lock: impl Fn() -> Result<(), TryLockError>) -> bool {
-    let deadline = Instant::now() + patience;
+/// Tries to take a lock until `timeout` has run out, and returns whether it was taken.
+pub fn lock_within(timeout: Duration, try_lock: impl Fn() -> Result<(), TryLockError>) -> bool {
+    let deadline = Instant::now() + timeout;
     loop {
         match try_lock() {
             Err(TryLockError::WouldBlock) if Instant::now() < deadline => std::thread::sleep(Duration::from_millis(10)),

@@ -142,11 +142,11 @@ impl World {
     }
 
     fn live(&mut self, from: &str, until: &str) -> Vec<DateTime<Tz>> {
-        self.deeds(from, until).into_iter().map(|(time, _)| time).collect()
+        self.actions(from, until).into_iter().map(|(time, _)| time).collect()
     }
 
     /// Lets time pass as it does for a daemon, and returns what was done when.
-    fn deeds(&mut self, from: &str, until: &str) -> Vec<(DateTime<Tz>, String)> {
+    fn actions(&mut self, from: &str, until: &str) -> Vec<(DateTime<Tz>, String)> {
         let (mut now, mut times) = (at(from), Vec::new());
         while now < at(until) {
             times.extend(self.at(now).into_iter().map(|deed| (now, deed)));
@@ -328,7 +328,7 @@ fn a_leap_year_with_both_clock_changes_and_two_outages() {
         ("2028-10-29T07:30", "2029-01-01T00:00"),
     ] {
         world.engine = Engine::new(world.data.path(), world.runner.clone(), TimeDelta::seconds(2));
-        log.extend(world.deeds(from, until));
+        log.extend(world.actions(from, until));
     }
     let times = |deed: &str| log.iter().filter(|it| it.1 == deed).map(|it| it.0).collect::<Vec<_>>();
     let shown = |deed, format| times(deed).iter().map(|time| time.format(format).to_string()).collect::<Vec<_>>();

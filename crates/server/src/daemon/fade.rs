@@ -41,7 +41,7 @@ pub(super) fn step(job: &Job, context: &mut Context) -> Result<Option<String>> {
     let Some(mut fade) = job.fade.clone() else { return Ok(None) };
     let (is_last, names) = (now >= fade.end, some_of(fade.lights.keys(), 6));
     let states =
-        context.survey(|facts| Ok(fade.lights.keys().map(|light| facts.state(light).cloned()).collect::<Vec<_>>()));
+        context.with_facts(|facts| Ok(fade.lights.keys().map(|light| facts.state(light).cloned()).collect::<Vec<_>>()));
     // If the house is unreachable for a moment, the next step catches up.
     let states = match states {
         Ok(states) => states,
@@ -59,7 +59,8 @@ pub(super) fn step(job: &Job, context: &mut Context) -> Result<Option<String>> {
             continue;
         };
         light.ours = [level, fade.level(light.from, now)];
-        levels.extend((light.ours[1] != level).then(|| (Target::new(&state.entity_id, Origin::Swept), light.ours[1])));
+        levels
+            .extend((light.ours[1] != level).then(|| (Target::new(&state.entity_id, Origin::Included), light.ours[1])));
         fade.lights.insert(state.entity_id.clone(), light);
     }
     if fade.lights.is_empty() {

@@ -17,7 +17,7 @@ pub(super) fn is_exact(exact: &Exact, invocation: &Invocation, context: &mut Con
         None => exact.domains.into(),
     };
     let is_meant = |id: &str| exact.domains.contains(&hass::id::domain(id));
-    context.survey(|facts| {
+    context.with_facts(|facts| {
         if let Some(id) = hass::id::normalise(&exact.name) {
             return Ok(facts.state(&id).is_some() && is_meant(&id));
         }

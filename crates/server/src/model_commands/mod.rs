@@ -119,7 +119,7 @@ fn only_secures(grant: &Grant, context: &mut Context) -> bool {
     let actions: Option<Vec<_>> = grant.approvals().map(|it| Some((&it.subject, it.action.as_ref()?))).collect();
     let Some(actions) = actions else { return false };
     let secures = context
-        .survey(|facts| Ok(actions.iter().all(|(entity, action)| hass::guard::is_securing(facts, entity, action))));
+        .with_facts(|facts| Ok(actions.iter().all(|(entity, action)| hass::guard::is_securing(facts, entity, action))));
     secures.unwrap_or(false)
 }
 

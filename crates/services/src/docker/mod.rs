@@ -8,7 +8,6 @@ use locate::EngineAddress;
 use net::{Client, ClientOptions, Endpoint, Url};
 use serde::{Deserialize, Serialize};
 
-use crate::address::is_unanswered;
 use crate::{list_or_null, reply};
 
 /// A container, running or not.
@@ -53,7 +52,7 @@ struct Port {
 pub fn containers(settings: &Settings) -> Result<Vec<Container>> {
     let mut first_error = None;
     // A socket file remains after its engine has stopped, so each one is tried. They share one deadline.
-    let deadline = std::time::Instant::now() + net::PATIENCE;
+    let deadline = std::time::Instant::now() + net::DEFAULT_TIMEOUT;
     for place in locate::places(settings)? {
         match list_at(place, ClientOptions { deadline: Some(deadline), ..ClientOptions::default() }) {
             Ok(containers) => return Ok(containers),
@@ -74,7 +73,7 @@ fn list_at(place: EngineAddress, terms: ClientOptions) -> Result<Vec<Container>>
         if let Some(path) = &socket {
             error.message = error.message.replace(&engine.url.to_string(), &path.display().to_string());
         }
-        if !is_unanswered(&engine, &error) {
+        if !error.is(kit::Cause::NoAnswer) {
             error
         } else if socket.as_deref().is_some_and(is_access_denied) {
             error.hint("join the group that owns the socket, usually `docker`, and log in again")

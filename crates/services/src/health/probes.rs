@@ -76,7 +76,7 @@ impl Protocol {
         }
     }
 
-    /// Asks the service. The endpoint's patience is for all the requests together.
+    /// Asks the service. The endpoint's timeout is for all the requests together.
     pub fn probe(self, endpoint: &Endpoint, page: &str, contains: Option<&str>) -> Result<ProbeReply> {
         let terms = ClientOptions { deadline: Some(endpoint.deadline()), reply_limit: Some(REPLY_LIMIT), socket: None };
         let web = || HttpProbe(Client::with_options(endpoint.clone(), terms));

@@ -7,7 +7,6 @@ use net::Endpoint;
 use serde::Serialize;
 
 use super::probes::Protocol;
-use crate::address::is_unanswered;
 
 /// A service that can be checked.
 #[derive(Debug, Clone)]
@@ -71,8 +70,8 @@ pub struct Health {
 }
 
 impl MonitoredService {
-    /// Checks the service. This takes no longer than `patience`.
-    pub fn check(&self, patience: Duration) -> Health {
+    /// Checks the service. This takes no longer than `timeout`.
+    pub fn check(&self, timeout: Duration) -> Health {
         let mut health = Health {
             name: self.name.clone(),
             status: HealthStatus::Off,
@@ -83,7 +82,7 @@ impl MonitoredService {
             remedy: None,
         };
         let (endpoint, page) = match &self.place {
-            ServiceLocation::At(endpoint, page) => (Endpoint { patience, ..endpoint.clone() }, page),
+            ServiceLocation::At(endpoint, page) => (Endpoint { timeout, ..endpoint.clone() }, page),
             ServiceLocation::Unknown => {
                 return Health { status: HealthStatus::NotSetUp, detail: self.how_to_set.clone(), ..health };
             }
@@ -102,13 +101,13 @@ impl MonitoredService {
             Err(error) => Health {
                 status: HealthStatus::Down,
                 detail: reason(&endpoint, &error),
-                remedy: Some(self.remedy(&endpoint, error)),
+                remedy: Some(self.remedy(error)),
                 ..health
             },
         }
     }
 
-    fn remedy(&self, endpoint: &Endpoint, error: Error) -> String {
+    fn remedy(&self, error: Error) -> String {
         let Self { name, how_to_set, .. } = self;
         match &error.hint {
             _ if !self.is_set => {
@@ -116,7 +115,7 @@ impl MonitoredService {
                     "if you do not run {name}, write `{name} = false` under [monitor.services]; if it is elsewhere, {how_to_set}"
                 )
             }
-            Some(hint) if !is_unanswered(endpoint, &error) => format!("{name}: {hint}"),
+            Some(hint) if !error.is(kit::Cause::NoAnswer) => format!("{name}: {hint}"),
             _ => format!("see that {name} runs; if it has moved, {how_to_set}"),
         }
     }

@@ -36,14 +36,14 @@ pub struct ServiceList {
     /// The built-in ones, then the user's by name.
     pub(super) services: Vec<MonitoredService>,
     /// How long each check may take.
-    pub patience: Duration,
+    pub timeout: Duration,
 }
 
 impl ServiceList {
     /// Reads and checks the settings. `house` is where Home Assistant is.
     pub fn load(settings: &Settings, house: Option<Endpoint>) -> Result<Self> {
         let table = settings.get::<MonitorSettings>()?;
-        let patience = table.patience()?;
+        let timeout = table.timeout()?;
         if table.services.len() > MOST_SERVICES {
             return Err(Kind::Usage.error(format!("[monitor.services] may hold up to {MOST_SERVICES} services")));
         }
@@ -52,7 +52,7 @@ impl ServiceList {
             apply(&mut services, settings, &name, entry)
                 .map_err(|error| error.about(format_args!("[monitor.services] {name}")))?;
         }
-        Ok(Self { services, patience })
+        Ok(Self { services, timeout })
     }
 
     /// The service that a name means.
@@ -153,7 +153,7 @@ impl ServiceList {
     pub fn check(&self, is_wanted: impl Fn(&MonitoredService) -> bool) -> Vec<Health> {
         let wanted = self.services.iter().filter(|service| is_wanted(service));
         thread::scope(|scope| {
-            let checks: Vec<_> = wanted.map(|it| scope.spawn(|| it.check(self.patience))).collect();
+            let checks: Vec<_> = wanted.map(|it| scope.spawn(|| it.check(self.timeout))).collect();
             checks.into_iter().map(|check| check.join().unwrap_or_else(|bug| std::panic::resume_unwind(bug))).collect()
         })
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use kit::{Kind, Result};
 use serde::Deserialize;
 
-const MOST_PATIENCE: Duration = Duration::from_secs(600);
+const MAX_TIMEOUT: Duration = Duration::from_secs(600);
 
 kit::settings_table! {
     /// What `monitor-ctl` checks. See [Monitoring](../guide/monitor.md).
@@ -44,8 +44,8 @@ pub(super) struct ServiceDetails {
 
 impl MonitorSettings {
     /// How long each check may take.
-    pub(super) fn patience(&self) -> Result<Duration> {
-        Some(self.timeout).filter(|patience| !patience.is_zero() && *patience <= MOST_PATIENCE).ok_or_else(|| {
+    pub(super) fn timeout(&self) -> Result<Duration> {
+        Some(self.timeout).filter(|timeout| !timeout.is_zero() && *timeout <= MAX_TIMEOUT).ok_or_else(|| {
             Kind::Usage
                 .error("[monitor] timeout must be a time above 0 and up to 10 minutes")
                 .hint("write it as timeout = \"3s\", or in seconds as timeout = 3")

@@ -99,8 +99,8 @@ impl<'a> RunTracker<'a> {
                 .error(format!("the webhook of {name:?} asks for a secret ({kind}), and none is set"))
                 .hint(format!("copy its credential to [n8n.webhook_headers], as {name:?} = {{ {header} }}")));
         }
-        let patience = self.call_end.saturating_duration_since(Instant::now());
-        let endpoint = Endpoint { patience, ..self.n8n.endpoint().clone() };
+        let timeout = self.call_end.saturating_duration_since(Instant::now());
+        let endpoint = Endpoint { timeout, ..self.n8n.endpoint().clone() };
         let client = Client::new(endpoint).with_header(MARK_HEADER, mark)?;
         headers.into_iter().flatten().try_fold(client, |client, (name, value)| client.with_header(name, value.expose()))
     }

@@ -142,7 +142,7 @@ impl Ollama {
         if let Some(num_ctx) = wanted.num_ctx.or(loaded.and_then(|model| model.context_length)) {
             request["options"] = json!({"num_ctx": num_ctx});
         }
-        let patient = Client::new(Endpoint { patience: LOADING_TIME, ..self.endpoint().clone() });
+        let patient = Client::new(Endpoint { timeout: LOADING_TIME, ..self.endpoint().clone() });
         reply::decode::<Value>(self.endpoint(), &patient.send(Method::POST, route, &request)?).map(drop)
     }
 }

@@ -105,17 +105,17 @@ impl VtubeClient {
     }
 
     /// Gets and stores a token, unless the stored one works; returns whether it did.
-    /// That takes a click in the program, within `patience`. `on_asking` is called first.
-    pub fn authorise(&self, patience: Duration, on_asking: impl FnOnce()) -> Result<bool> {
-        let hurried = self.endpoint.patience.min(patience.max(wait::MIN_ANSWER_TIME));
-        let mut socket = VtubeSocket::open(Endpoint { patience: hurried, ..self.endpoint.clone() })?;
+    /// That takes a click in the program, within `timeout`. `on_asking` is called first.
+    pub fn authorise(&self, timeout: Duration, on_asking: impl FnOnce()) -> Result<bool> {
+        let hurried = self.endpoint.timeout.min(timeout.max(wait::MIN_ANSWER_TIME));
+        let mut socket = VtubeSocket::open(Endpoint { timeout: hurried, ..self.endpoint.clone() })?;
         if log_in(&mut socket, self.token()?)?.is_none() {
             return Ok(false);
         }
         on_asking();
-        let deadline = Instant::now() + patience;
+        let deadline = Instant::now() + timeout;
         let granted: Granted = socket.ask_until("AuthenticationToken", plugin(), deadline).map_err(|error| {
-            let late = format!("nobody clicked Allow in VTube Studio within {}", roughly(patience));
+            let late = format!("nobody clicked Allow in VTube Studio within {}", roughly(timeout));
             if Instant::now() < deadline { error } else { Kind::Failed.error(late).hint(AUTH_HINT) }
         })?;
         let token = granted.authentication_token;

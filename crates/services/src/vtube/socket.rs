@@ -10,7 +10,6 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::settings::ADDRESS;
-use crate::address::is_unanswered;
 use crate::reply;
 
 pub(super) const SWITCH_ON: &str = "start VTube Studio, and switch on \"Allow Plugin API access\" in its settings";
@@ -39,7 +38,7 @@ impl VtubeSocket {
     pub fn open(endpoint: Endpoint) -> Result<Self> {
         let socket = WebSocket::open(&endpoint, "/", endpoint.deadline()).map_err(|refusal| match refusal {
             UpgradeError::Status(status, _) => reply::wrong_service(&endpoint, format_args!("HTTP {status}")),
-            UpgradeError::Error(error) if is_unanswered(&endpoint, &error) => {
+            UpgradeError::Error(error) if error.is(kit::Cause::NoAnswer) => {
                 error.hint(format!("{SWITCH_ON}; if it is at another address, {}", ADDRESS.hint()))
             }
             UpgradeError::OldHttp(error) | UpgradeError::Error(error) => error,

@@ -70,7 +70,7 @@ impl Command for Add {
         let event = self.event(context.now_in(zone))?;
         let name = self.calendar.clone().or(context.settings()?.get::<CalendarSettings>()?.default);
         let period = days(event.start.day(), event.start.day(), zone);
-        let calendar = context.survey(|facts| writable(facts, name.as_deref()))?;
+        let calendar = context.with_facts(|facts| writable(facts, name.as_deref()))?;
         let is_there = |facts: &Facts| is_in(facts, &calendar, &event, period);
         let when = agenda::Row::of(&event, "", zone).when();
         let when = self.repeat.iter().fold(when, |when, repeat| format!("{when}, repeating {}", repeat.said));
@@ -79,7 +79,7 @@ impl Command for Add {
         let is_sent = context.options.mode == Mode::Send;
         let _lock = is_sent.then(|| kit::store::lock(&context.env.data_dir().join("calendar-add"))).transpose()?;
         let twin =
-            context.survey(|facts| Ok(is_there(facts)?.then(|| facts.state(&calendar.id).cloned()).flatten()))?;
+            context.with_facts(|facts| Ok(is_there(facts)?.then(|| facts.state(&calendar.id).cloned()).flatten()))?;
         if let Some(state) = twin {
             if let Some(rule) = &event.rrule {
                 let others = context.house()?.events_with_ids(&calendar.id, period)?;
@@ -100,7 +100,7 @@ impl Command for Add {
         }
         let mut acted = context.act(|facts| calendar::add(facts, &calendar, &event, event.rrule.as_deref()))?;
         if acted.was_sent() {
-            match context.survey(is_there) {
+            match context.with_facts(is_there) {
                 Ok(true) => acted.settle(Outcome::Changed, &format!("added {}, {when}", event.summary)),
                 _ => acted.settle(Outcome::Unconfirmed, "the calendar took the event, but does not show it yet"),
             }

@@ -61,7 +61,7 @@ impl Scope {
         let zone = self.zone.resolve(context)?;
         let now = context.now_in(zone);
         let period = period(now);
-        context.survey(|facts| {
+        context.with_facts(|facts| {
             let calendars = facts.find_in("calendar", self.calendar.as_deref())?;
             let mut agenda = Agenda { events: Vec::new(), failure: None, now };
             for calendar in &calendars {

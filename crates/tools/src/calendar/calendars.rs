@@ -31,7 +31,7 @@ impl Command for Calendars {
             name: state.name().to_owned(),
             writable: state.supports(CREATES),
         };
-        context.survey(|facts| Ok(Listing(facts.states(&["calendar"]).into_iter().map(row).collect())))
+        context.with_facts(|facts| Ok(Listing(facts.states(&["calendar"]).into_iter().map(row).collect())))
     }
 }
 

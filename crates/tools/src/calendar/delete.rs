@@ -48,7 +48,7 @@ impl Command for Delete {
         let period = on
             .map_or(days(today, today + Days::new(366), zone), |on| days(on.at.date_naive(), on.at.date_naive(), zone));
         let house = context.house()?;
-        let calendars = house.survey(|facts| {
+        let calendars = house.with_facts(|facts| {
             let mut found = facts.find_in("calendar", self.calendar.as_deref())?;
             found.retain(|calendar| {
                 self.calendar.is_some()

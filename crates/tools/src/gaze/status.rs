@@ -43,14 +43,14 @@ impl Command for Status {
     type Output = Standing;
 
     fn run(self, context: &mut Context) -> Result<Standing> {
-        let patience = self.wait.then_some(self.timeout);
-        let mut generator = self.route.generator(context, patience)?;
+        let timeout = self.wait.then_some(self.timeout);
+        let mut generator = self.route.generator(context, timeout)?;
         if self.jobs.is_empty() {
             return generator.server().map(Standing::Server);
         }
         let gallery = ImageFolder::new(&context.env, self.output.as_deref().and_then(Path::to_str))?;
         let mut jobs: Vec<_> = self.jobs.iter().map(|id| ImageJob::new(id.trim())).collect();
-        let fault = jobs::collect(context, &mut generator, &mut jobs, &gallery, patience, self.route);
+        let fault = jobs::collect(context, &mut generator, &mut jobs, &gallery, timeout, self.route);
         // A job that could not be looked at has no state to show.
         jobs.retain(|job| job.is_seen);
         match fault {

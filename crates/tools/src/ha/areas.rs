@@ -26,7 +26,7 @@ impl Command for Areas {
     type Output = AreaList;
 
     fn run(self, context: &mut Context) -> Result<AreaList> {
-        context.survey(|facts| {
+        context.with_facts(|facts| {
             let floors = facts.floors();
             let row = |area: &hass::registry::Area| Area {
                 area_id: area.area_id.clone(),

@@ -37,7 +37,7 @@ impl Command for Snapshot {
         }
         let name = Some(self.camera.join(" ")).filter(|name| !name.is_empty());
         let house = context.house()?;
-        let camera = house.survey(|facts| {
+        let camera = house.with_facts(|facts| {
             let camera = the_one(facts.find_in("camera", name.as_deref())?, "camera", "its name")?.id;
             match facts.state(&camera).map(|state| state.state.as_str()) {
                 Some("unavailable") => Err(Kind::Failed.error(format!("{camera} is unavailable"))),

@@ -40,7 +40,7 @@ impl Command for Find {
 
     fn run(self, context: &mut Context) -> Result<Found> {
         let text = self.text.join(" ");
-        context.survey(|facts| {
+        context.with_facts(|facts| {
             let domain = self.domain.as_ref().map(|word| vocabulary::domain(facts, word)).transpose()?;
             let domain = domain.as_deref();
             let (targets, directory) = (facts.find(&text, domain.as_slice()), facts.directory(domain.as_slice())?);

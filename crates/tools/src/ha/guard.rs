@@ -28,7 +28,7 @@ impl Command for Guard {
             2 => context.note("level is 2, so every write that is not trusted needs confirmation"),
             _ => {}
         }
-        context.survey(|facts| Ok(Restrictions(hass::guard::restrictions(facts, &rules))))
+        context.with_facts(|facts| Ok(Restrictions(hass::guard::restrictions(facts, &rules))))
     }
 }
 

@@ -63,7 +63,7 @@ impl Command for History {
         let zone = self.zone.resolve(context)?;
         let since = time::since(&self.since, context.now_in(zone))?;
         let may_be_purged = context.env.now() - since > ALWAYS_KEPT + MARGIN;
-        let (mut rows, notes) = context.survey(|facts| {
+        let (mut rows, notes) = context.with_facts(|facts| {
             let targets = facts.find_all(&self.target, &[])?;
             if targets.len() > MOST_ENTITIES {
                 return Err(

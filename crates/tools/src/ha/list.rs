@@ -38,7 +38,7 @@ impl Command for List {
     type Output = Entities;
 
     fn run(self, context: &mut Context) -> Result<Entities> {
-        let mut rows = context.survey(|facts| self.rows(facts))?;
+        let mut rows = context.with_facts(|facts| self.rows(facts))?;
         cut(&mut rows, self.limit, context);
         Ok(Entities(rows))
     }

@@ -56,7 +56,7 @@ impl Command for Overview {
 
     fn run(self, context: &mut Context) -> Result<House> {
         let failures = failures(context);
-        let notable = context.survey(|facts| {
+        let notable = context.with_facts(|facts| {
             let mut notable = facts.notable()?;
             if let Some(place) = &self.area {
                 let directory = facts.places()?;

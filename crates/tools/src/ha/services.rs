@@ -47,7 +47,7 @@ impl Command for Services {
 
     fn run(self, context: &mut Context) -> Result<Listing> {
         let name = self.name.unwrap_or_default().trim().to_lowercase();
-        context.survey(|facts| {
+        context.with_facts(|facts| {
             if name.contains(['.', '/']) {
                 let (service, description) = hass::request::describe(facts, &name)?;
                 return Ok(Listing { services: vec![row(service, &description)], is_one: true });

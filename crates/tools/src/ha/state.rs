@@ -33,7 +33,7 @@ impl Command for State {
         {
             return Ok(States::One(state));
         }
-        context.survey(|facts| {
+        context.with_facts(|facts| {
             let targets = facts.find_all(&self.target, &[])?;
             let mut states: Vec<_> = targets.iter().filter_map(|target| facts.state(&target.id)).cloned().collect();
             let is_one = states.len() == 1 && targets[0].origin == Origin::Named;

@@ -28,7 +28,7 @@ impl Command for Test {
 
     fn run(self, context: &mut Context) -> Result<Connection> {
         let house = context.house()?;
-        let (about, user) = house.survey(|facts| Ok((facts.about().cloned(), facts.user().cloned())))?;
+        let (about, user) = house.with_facts(|facts| Ok((facts.about().cloned(), facts.user().cloned())))?;
         let (about, user) = (about.unwrap_or_default(), user.unwrap_or_default());
         let url = house.endpoint().url.clone();
         context.remember(&about)?;

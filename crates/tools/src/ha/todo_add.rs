@@ -42,7 +42,7 @@ impl Command for Add {
         context.in_one_go(|context| {
             // A check is for a later run, by which time the list may have changed.
             if mode != Mode::Check
-                && let Some(row) = context.survey(unchanged)?
+                && let Some(row) = context.with_facts(unchanged)?
             {
                 let mut acted = WriteReport::default();
                 acted.results.push(row);

@@ -35,7 +35,7 @@ impl Command for List {
     type Output = Items;
 
     fn run(self, context: &mut Context) -> Result<Items> {
-        let (rows, notes) = context.survey(|facts| {
+        let (rows, notes) = context.with_facts(|facts| {
             let (mut rows, mut notes) = (Vec::new(), Vec::new());
             let lists = facts.find_in("todo", self.name.as_deref().or(self.list.as_deref()))?;
             for list in &lists {

@@ -129,7 +129,7 @@ impl Command for Wait {
         let deadline = Instant::now() + self.timeout;
         let condition = Condition::take(&mut self.words)?;
         let house = context.house()?;
-        let (targets, fitted) = house.survey(|facts| {
+        let (targets, fitted) = house.with_facts(|facts| {
             let targets = facts.find_all(&self.words, &[])?;
             let states =
                 targets.iter().filter(|_| self.attribute.is_none()).filter_map(|target| facts.state(&target.id));

@@ -55,7 +55,7 @@ impl Command for Watch {
     fn run(self, context: &mut Context) -> Result<Ended> {
         let (zone, deadline) = (self.zone.resolve(context)?, self.timeout.map(|time| Instant::now() + time));
         let (house, console) = context.house_and_console()?;
-        let (domain, targets) = house.survey(|facts| {
+        let (domain, targets) = house.with_facts(|facts| {
             let domain = self.domain.as_ref().map(|word| vocabulary::domain(facts, word)).transpose()?;
             let targets = facts.find_all(&self.target, domain.as_deref().as_slice())?;
             Ok((domain, targets))

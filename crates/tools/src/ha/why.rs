@@ -54,7 +54,7 @@ impl Command for Why {
         let zone = self.zone.resolve(context)?;
         let deadline = context.env.now() + RECORDER_LAG;
         let mut reasons = loop {
-            let reasons: Vec<_> = context.survey(|facts| {
+            let reasons: Vec<_> = context.with_facts(|facts| {
                 let targets = facts.find_all(&self.target, &[])?;
                 let reason = |state: &hass::State| Reason {
                     entity_id: state.entity_id.clone(),

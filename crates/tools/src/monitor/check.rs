@@ -27,7 +27,7 @@ impl Command for Check {
 
     fn run(self, context: &mut Context) -> Result<One> {
         let service_list = service_list(context)?;
-        Ok(One(service_list.find(&self.name.join(" "))?.check(service_list.patience)))
+        Ok(One(service_list.find(&self.name.join(" "))?.check(service_list.timeout)))
     }
 }
 

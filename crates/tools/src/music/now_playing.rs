@@ -27,7 +27,7 @@ impl Command for NowPlaying {
 
     fn run(self, context: &mut Context) -> Result<Playing> {
         let name = self.player.player.as_deref();
-        let (playing, others) = context.survey(|facts| {
+        let (playing, others) = context.with_facts(|facts| {
             let mut players = facts.states(&["media_player"]);
             if name.is_some() {
                 let found = media::players(facts, name, &Requirement { ability: "play", is_able: &|_| true })?;

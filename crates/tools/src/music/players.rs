@@ -19,7 +19,7 @@ impl Command for Players {
     type Output = Listing;
 
     fn run(self, context: &mut Context) -> Result<Listing> {
-        context.survey(|facts| Ok(Listing(facts.states(&["media_player"]).into_iter().map(Row::of).collect())))
+        context.with_facts(|facts| Ok(Listing(facts.states(&["media_player"]).into_iter().map(Row::of).collect())))
     }
 }
 

@@ -31,7 +31,7 @@ impl Command for Search {
 
     fn run(self, context: &mut Context) -> Result<Hits> {
         let query = self.query.join(" ");
-        let mut hits = context.survey(|facts| {
+        let mut hits = context.with_facts(|facts| {
             let player = self.player.one(facts, "search", &media::can_search)?;
             self.player.or_on_twin(facts, player, |target| {
                 facts.state(&target.id).map_or(Ok(Vec::new()), |player| media::search(facts, player, &query))

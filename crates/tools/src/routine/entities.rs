@@ -16,7 +16,7 @@ struct Row {
 
 pub(super) fn list(context: &mut Context, domain: &str) -> Result<Listing> {
     let row = |state: &hass::State| Row { entity_id: state.entity_id.clone(), name: state.name().to_owned() };
-    context.survey(|facts| Ok(Listing(facts.states(&[domain]).into_iter().map(row).collect())))
+    context.with_facts(|facts| Ok(Listing(facts.states(&[domain]).into_iter().map(row).collect())))
 }
 
 impl Report for Listing {

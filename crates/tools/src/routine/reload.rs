@@ -12,12 +12,12 @@ pub(super) fn await_reload<T>(
     acted: &mut WriteReport,
     look: impl Fn(&Facts) -> Option<T>,
 ) -> Option<T> {
-    let patience = match context.options.wait {
+    let timeout = match context.options.wait {
         Wait::For(time) if acted.was_sent() => time,
         Wait::Usual if acted.was_sent() => Duration::from_secs(6),
         _ => return None,
     };
-    let seen = context.house().and_then(|house| house.wait_until(Instant::now() + patience, look)).ok().flatten();
+    let seen = context.house().and_then(|house| house.wait_until(Instant::now() + timeout, look)).ok().flatten();
     match seen {
         Some(_) => acted.settle(Outcome::Changed, ""),
         None => acted.settle(

@@ -55,7 +55,7 @@ impl Command for Fade {
         // A fade sets brightness, so the policy has to allow `ha-ctl set`.
         context.tools.parse_nested(&["ha-ctl", "set", "light"].map(Into::into))?.authorise(context)?;
         let (mode, zone) = (context.options.mode, ZoneOption::default().resolve(context)?);
-        let dimmers = context.survey(|facts| self.dimmers(facts))?;
+        let dimmers = context.with_facts(|facts| self.dimmers(facts))?;
         let request = |facts: &Facts, level| dim(facts, dimmers.iter().map(|(light, _)| (light, level)));
 
         // The guard checks the whole fade before anything is stored. If the target is an area, it drops the blocked lights.

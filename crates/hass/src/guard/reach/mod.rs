@@ -189,7 +189,7 @@ impl<'a> Graph<'a> {
 }
 
 /// Asks for what following an entity will take, as far as its id tells, which saves round trips.
-pub(crate) fn ask_ahead(facts: &Facts, entity: &str) {
+pub(crate) fn prefetch_for(facts: &Facts, entity: &str) {
     facts.entry(entity);
     let domain = id::domain(entity);
     if matches!(domain, "script" | "scene" | "automation") || tables::is_helper(domain) {

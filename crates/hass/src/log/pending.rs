@@ -1,6 +1,6 @@
-//! Stubs: the lines of writes that are under way.
+//! The lines of writes that are under way.
 //!
-//! A write's line can only be written once its outcome is known. Until then a stub stands for it, in a file that is
+//! A write's line can only be written once its outcome is known. Until then a pending line stands for it, in a file that is
 //! locked for as long as its writer lives. The next writer moves any that is left into the log.
 
 use std::fs::File;
@@ -11,13 +11,13 @@ use kit::{Error, Result, store};
 
 use super::Line;
 
-/// A stub that nobody else touches. Dropping it leaves it to the next writer.
-pub(super) struct Stub {
+/// A pending line that nobody else touches. Dropping it leaves it to the next writer.
+pub(super) struct PendingLine {
     path: PathBuf,
     file: File,
 }
 
-impl Stub {
+impl PendingLine {
     /// Puts `text` into a new one.
     pub fn write(folder: &Path, text: &str) -> Result<Self> {
         let mut number = 0;
@@ -58,7 +58,7 @@ impl Stub {
     }
 }
 
-/// The lines of all stubs, abandoned or not.
+/// All pending lines, abandoned or not.
 pub(super) fn lines(folder: &Path) -> Result<Vec<Line>> {
     Ok(store::list(folder)?.iter().filter_map(|path| read(path)).collect())
 }
