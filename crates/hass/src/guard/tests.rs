@@ -404,7 +404,17 @@ fn a_run_that_waits_for_a_helper_is_followed() {
 }
 
 #[test]
-fn so_is_one_that_polls_or_was_handed_the_helper_and_the_run_that_called_it() {
+fn a_run_that_may_read_anything_follows_every_helper_only_if_it_waits_on_that() {
+    let anything = "{% from 'a.jinja' import b %}{{ b('light.hall') }}";
+    for (step, exit) in [(json!({"delay": anything}), 0), (json!({"wait_template": anything}), 3)] {
+        let running = json!({"attributes": {"current": 1}, "config": {"sequence": [step, unlock()]}});
+        let house = house(json!({})).with(json!({"script.running": running}));
+        assert_eq!(house.asks("input_boolean.toggle input_boolean.flag"), exit);
+    }
+}
+
+#[test]
+fn a_run_that_polls_or_was_handed_the_helper_is_followed_and_so_is_its_caller() {
     let is_on = json!({"condition": "state", "entity_id": "input_boolean.flag", "state": "on"});
     let running = |steps: Value| json!({"attributes": {"current": 1}, "config": {"sequence": steps}});
     for wait in

@@ -44,6 +44,8 @@ pub(in crate::guard) fn awaited(config: &Value) -> Watched {
     let parts = ["sequence", "actions", "action", "variables"].map(|key| &config[key]);
     let (mut watched, mut open) = (Watched::default(), parts.to_vec());
     parts.into_iter().for_each(|part| watched.add_texts(part));
+    // A template that may read anything counts only in a wait. Otherwise a long delay would tie every helper to its run.
+    watched.domains.retain(|domain| domain != ANY);
     while let Some(node) = open.pop() {
         open.extend(node.as_array().into_iter().flatten());
         open.extend(node.as_object().into_iter().flat_map(Map::values));
@@ -57,6 +59,7 @@ pub(in crate::guard) fn awaited(config: &Value) -> Watched {
             if texts(wait).into_iter().any(is_template) && !named.entities.iter().any(|it| id::is_normal(it)) {
                 watched.domains.push(ANY.into());
             }
+            watched.domains.extend(named.domains);
         }
     }
     watched
