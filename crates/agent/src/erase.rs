@@ -38,10 +38,16 @@ impl DeletedText {
 
     /// Whether `text` has at least two of its keywords and half of them, as an answer in other words does.
     fn is_paraphrased_in(&self, text: &str) -> bool {
+        self.keywords_in(text).len() >= self.keywords().count().div_ceil(2).max(2)
+    }
+
+    fn keywords(&self) -> impl Iterator<Item = &str> {
+        self.folded.split(' ').filter(|word| word.len() >= SHORTEST_KEYWORD)
+    }
+
+    fn keywords_in(&self, text: &str) -> Vec<&str> {
         let text = fold(text);
-        let keywords: Vec<_> = self.folded.split(' ').filter(|word| word.len() >= SHORTEST_KEYWORD).collect();
-        let shared = keywords.iter().filter(|keyword| text.split(' ').any(|word| word == **keyword)).count();
-        shared >= keywords.len().div_ceil(2).max(2)
+        self.keywords().filter(|keyword| text.split(' ').any(|word| word == *keyword)).collect()
     }
 
     fn is_in_calls(&self, message: &Message) -> bool {
@@ -50,9 +56,9 @@ impl DeletedText {
 
     /// Erases it from a conversation, and returns whether that changed anything.
     pub(crate) fn erase_from(&self, conversation: &mut Conversation) -> bool {
-        let mut is_changed = false;
+        let (mut is_changed, mut revealed) = (false, Vec::new());
         for turn in conversation.messages.chunk_by_mut(|_, next| next.role != Role::User) {
-            is_changed |= self.erase_from_turn(turn);
+            is_changed |= self.erase_from_turn(turn, &mut revealed);
         }
         let is_first_erased = conversation.messages.first().is_some_and(|first| first.content == ERASED);
         if is_first_erased && is_changed || self.is_in(&conversation.title) {
@@ -62,9 +68,19 @@ impl DeletedText {
         is_changed
     }
 
-    fn erase_from_turn(&self, turn: &mut [Message]) -> bool {
+    /// `revealed` collects the keywords that answers have taken from the memory, as later answers may repeat them.
+    fn erase_from_turn<'a>(&'a self, turn: &mut [Message], revealed: &mut Vec<&'a str>) -> bool {
+        // A model gets memories in its prompt, so a question about one may be answered with a single word of it.
+        let asked = turn.first().map(|question| self.keywords_in(&question.content)).unwrap_or_default();
+        let answers = turn.iter().filter(|message| message.role == Role::Assistant);
+        let mut volunteered: Vec<_> = answers.flat_map(|answer| self.keywords_in(&answer.content)).collect();
+        volunteered.retain(|keyword| !asked.contains(keyword));
+        if !asked.is_empty() {
+            revealed.extend(&volunteered);
+        }
         let was_passed_to_a_command = turn.iter().any(|message| self.is_in_calls(message));
-        let was_read = turn.iter().any(|message| self.is_in(&message.content));
+        let was_read = turn.iter().any(|message| self.is_in(&message.content))
+            || volunteered.iter().any(|keyword| revealed.contains(keyword));
         let mut is_changed = false;
         for message in turn {
             let is_affected = match message.role {
@@ -110,5 +126,21 @@ mod tests {
         let texts: Vec<_> = conversation.messages.iter().map(|message| message.content.as_str()).collect();
         assert_eq!(texts, ["where is it", ERASED, "look it up", ERASED, ERASED, "any spare time?", "A spare hour."]);
         assert!(!DeletedText::new("tea").is_in("steak"));
+    }
+
+    #[test]
+    fn a_short_answer_from_the_prompt_goes_and_so_does_its_repetition() {
+        let file = json!({"messages": [
+            {"role": "user", "content": "where is the spare key?"},
+            {"role": "assistant", "content": "Look below the flowerpot."},
+            {"role": "user", "content": "really?"},
+            {"role": "assistant", "content": "Yes, the flowerpot."},
+            {"role": "user", "content": "how warm is it?"},
+            {"role": "assistant", "content": "Just under 20 degrees."},
+        ]});
+        let mut conversation: Conversation = serde_json::from_value(file).unwrap();
+        DeletedText::new("The spare key is under the flowerpot.").erase_from(&mut conversation);
+        let answers: Vec<_> = conversation.messages.iter().skip(1).step_by(2).map(|it| it.content.as_str()).collect();
+        assert_eq!(answers, [ERASED, ERASED, "Just under 20 degrees."]);
     }
 }

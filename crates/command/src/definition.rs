@@ -19,7 +19,7 @@ pub trait Command: Args + 'static {
     const EFFECT: Effect;
     /// What sets it apart, besides the [traits of its tool](crate::Tool).
     const TRAITS: &'static [Trait] = &[];
-    /// The services that it is the name for, such as `lock.unlock` or `*.turn_on`. A policy that denies the command
+    /// The services that this command stands for, such as `lock.unlock` or `*.turn_on`. A policy that denies the command
     /// denies these too, by whatever other command they are reached.
     const PERFORMS: &'static [&'static str] = &[];
     /// What it returns.

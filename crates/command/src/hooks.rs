@@ -96,7 +96,7 @@ impl Invocation {
             (listeners, write)
         };
         let report = run(context);
-        let may_show_result = context.metadata.sensitivity.may_be_logged() && !self.has(Trait::PrintsAnything);
+        let may_show_result = context.metadata.sensitivity.may_be_logged() && !self.has(Trait::PrintsUnknownText);
         let result = || {
             let text = report.as_ref().ok().filter(|_| may_show_result).and_then(|report| report.json(false).ok());
             scrubbed(text.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default())

@@ -65,7 +65,7 @@ impl Invocation {
     /// The label that the output has before the command has read anything.
     fn initial_label(&self, caller: &Caller) -> Sensitivity {
         // A stored command line may hold a memory, as that of `memory-ctl add` does.
-        let shows_stored_commands = self.has(Trait::PrintsAnything) && self.entry.effect == Effect::Reads;
+        let shows_stored_commands = self.has(Trait::PrintsUnknownText) && self.entry.effect == Effect::Reads;
         if shows_stored_commands || self.has(Trait::TakesCommands) {
             Sensitivity::of_private_store(caller)
         } else if self.has(Trait::PrintsNothingPrivate) {

@@ -36,7 +36,7 @@ pub enum Trait {
     /// Its arguments may hold private text, such as a memory. Outsiders are shown its stored command line without them.
     TakesPrivateText,
     /// Its output may hold stored commands or a skill's output, so hooks are not shown it.
-    PrintsAnything,
+    PrintsUnknownText,
     /// What it prints holds nothing of the home.
     PrintsNothingPrivate,
     /// Its arguments hold commands that run later. Secrets in them cannot be recognised until then.

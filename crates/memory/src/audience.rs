@@ -39,7 +39,7 @@ impl Audience {
         matches!(self, Self::Local)
     }
 
-    /// Fails for a reader elsewhere, as `what` cannot be handed out or replaced in part.
+    /// Fails for an outsider. Use it where nothing can be withheld in part, as in an export. `what` begins the error.
     pub(crate) fn require_local(&self, what: &str) -> Result<()> {
         let message = format!("blocked: {what} withheld from a reader who may be outside the home");
         if self.is_local() { Ok(()) } else { Err(Kind::Blocked.error(message).hint("tell the user")) }

@@ -52,10 +52,9 @@ impl Run<'_> {
                     let words = ["routine-ctl", "run", "--keep-report", "--", &stored.stem];
                     command::detach::start(&context.env, words, &serde_json::json!(agreed).to_string())?;
                     let show = kit::text::command_line(["routine-ctl", "show", &stored.stem]);
-                    context.note(format!(
-                        "it continues in the background, for up to {}; `{show}` tells how it went",
-                        roughly(program.longest_wait())
-                    ));
+                    let wait = program.longest_wait();
+                    let limit = if wait.is_zero() { String::new() } else { format!(", for up to {}", roughly(wait)) };
+                    context.note(format!("it continues in the background{limit}; `{show}` tells how it went"));
                 }
                 Mode::Send => {
                     report.take_steps(&program, &Consent::Granted(agreed), self.is_detached.then_some(stored), context)?

@@ -160,7 +160,7 @@ impl Turn<'_> {
         match self.place.may_confirm {
             MayConfirm::Nothing => return Err(asked.refusal),
             MayConfirm::Securing if !asked.is_securing => {
-                let error = "a spoken yes can only lock, arm or close something, so please do this another way";
+                let error = "this needs confirmation, and a spoken yes can only lock, arm or close something";
                 let hint = "to let a spoken yes confirm anything, set `confirm = true` and a token under [bridge]";
                 return Err(Kind::NeedsConfirmation.error(error).hint(hint));
             }

@@ -35,7 +35,7 @@ impl Forbidden {
             (None, None) => return Ok(()),
         };
         let message = format!("blocked: {what}; {}. Nothing was sent", self.reason);
-        Err(Kind::Blocked.error(message).hint("another route is not wanted: tell the user"))
+        Err(Kind::Blocked.error(message).hint("do not try another way: tell the user"))
     }
 }
 

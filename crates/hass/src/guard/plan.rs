@@ -22,13 +22,13 @@ pub struct Plan {
     /// Whether the level asks for confirmation of what is critical or unseen.
     #[serde(skip)]
     confirms: bool,
-    /// What was typed and the entity that it was corrected to, where that is no ordinary one.
+    /// A misspelt name and the entity that it was corrected to, if that entity is critical or blocked.
     #[serde(skip)]
     risky_guess: Option<(String, String)>,
 }
 
 impl Plan {
-    /// Works out the reach of `intent`. What a bare place must not move is left out here, with a note.
+    /// Works out the reach of `intent`. If only a room was named, its critical and blocked devices are left out, with a note.
     pub(crate) fn of(intent: &mut Intent, facts: &Facts, rules: &Rules) -> Self {
         let judge = Judge::new(facts, rules, intent.is_announcement);
         let mut plan = Self { confirms: rules.level >= 2, ..Self::default() };
@@ -112,7 +112,8 @@ impl Plan {
     /// The permit to send, or the refusal. `command` is what was typed, without secrets, for the hint.
     pub(crate) fn permit(&self, consent: &Consent, now: DateTime<Utc>, command: &[String]) -> Result<Permit> {
         if let Some(problems) = sentences(self.reach.iter().filter(|finding| finding.status == Status::Blocked)) {
-            let hint = "--force does not change this, and another route is not wanted: tell the user. The owner can edit [safety]";
+            let hint =
+                "--force does not change this, and do not try another way: tell the user. The owner can edit [safety]";
             return Err(Kind::Blocked
                 .error(format!("blocked: {problems}. Nothing was sent"))
                 .hint(hint)

@@ -70,6 +70,11 @@ fn redact_url(url: &mut String) {
         }
     }
     let Some((base, query)) = url.split_once('?') else { return };
+    // A player keeps the address of what it last said. That holds the whole text, which may have been a memory.
+    if base.contains("media-source://tts/") {
+        *url = base.to_owned();
+        return;
+    }
     let grants = |pair: &&str| URL_SECRETS.iter().any(|secret| pair.contains(secret));
     if query.split('&').any(|pair| grants(&pair)) {
         let kept: Vec<_> = query.split('&').filter(|pair| !grants(pair)).collect();
@@ -175,7 +180,7 @@ mod tests {
         let Value::Object(mut fields) = json!({
             "access_token": "s3cret", "code_format": "number", "title": "Who? Me@home",
             "entity_picture": "/api/proxy/x?token=s3cret&cache=1", "stream": "rtsp://me:s3cret@cam/1",
-            "variables": {"all": [{"Code": 4711}]},
+            "variables": {"all": [{"Code": 4711}]}, "media_content_id": "media-source://tts/tts.a?message=s3cret",
         }) else {
             unreachable!()
         };
@@ -186,7 +191,7 @@ mod tests {
             json!({
                 "access_token": REDACTED, "code_format": "number", "title": "Who? Me@home",
                 "entity_picture": "/api/proxy/x?cache=1", "stream": "rtsp://[redacted]@cam/1",
-                "variables": {"all": [{"Code": REDACTED}]},
+                "variables": {"all": [{"Code": REDACTED}]}, "media_content_id": "media-source://tts/tts.a",
             })
         );
         assert_eq!(without("bad code 4711", &taken), "bad code [redacted]");

@@ -1,6 +1,6 @@
 //! An entrance that is already as asked gets no command, because many openers have one button for both ways.
 //!
-//! This takes two steps. Before the guard plans, `single_out` gives such an entrance a call of its own. After the
+//! This takes two steps. Before the guard plans, `separate_calls` gives such an entrance a call of its own. After the
 //! guard has permitted the calls, `withhold` takes it out. So the guard's answer does not depend on a door's state.
 
 use std::collections::HashSet;
@@ -30,7 +30,7 @@ pub(super) struct Entrances<'a> {
 
 impl Entrances<'_> {
     /// Rewrites the calls that would reach an entrance through a group or `scene.apply`, where it needs no command.
-    pub fn single_out(&self, intent: &mut Intent) {
+    pub fn separate_calls(&self, intent: &mut Intent) {
         let mut calls = Vec::new();
         for mut call in std::mem::take(&mut intent.calls) {
             if call.service.parts() != ("scene", "apply") {
@@ -58,7 +58,7 @@ impl Entrances<'_> {
         let mut subjects = Vec::new();
         let mut withheld = HashSet::new();
         for call in permit.calls().map(|permitted| permitted.call()) {
-            for cover in self.as_asked(call) {
+            for cover in self.already_in_position(call) {
                 withheld.insert((call.service.clone(), cover.entity_id.clone()));
                 let mut subject = Subject::of_entity(self.facts, cover);
                 subject.learn(expect::of_call(&call.service, &call.data, cover));
@@ -70,7 +70,7 @@ impl Entrances<'_> {
     }
 
     /// The targets of `call` that are entrances and need no command.
-    pub fn as_asked(&self, call: &Call) -> Vec<&State> {
+    pub fn already_in_position(&self, call: &Call) -> Vec<&State> {
         let covers = call.entities().filter(|_| call.service.domain == "cover").filter_map(|id| self.facts.state(id));
         covers.filter(|cover| cover.members().is_empty() && self.needs_no_command(call, cover)).collect()
     }

@@ -89,20 +89,24 @@ impl House {
         let (intent, plan) = self.with_facts(|facts| {
             let mut intent = request(facts)?;
             let entrances = Entrances { facts, rules: &rules };
-            entrances.single_out(&mut intent);
+            entrances.separate_calls(&mut intent);
             let plan = Plan::of(&mut intent, facts, &rules);
             watch::prepare(facts, plan.calls());
             if options.mode == Mode::DryRun {
                 intent.settled.extend(watch::absent(facts, plan.calls()));
-                let as_asked = plan.calls().iter().flat_map(|call| entrances.as_asked(call));
-                intent.settled.extend(as_asked.map(|cover| Row::unmoved(cover, Outcome::Unchanged, subject::WITHHELD)));
+                let already_in_position = plan.calls().iter().flat_map(|call| entrances.already_in_position(call));
+                intent.settled.extend(
+                    already_in_position.map(|cover| Row::unmoved(cover, Outcome::Unchanged, subject::NO_COMMAND_SENT)),
+                );
             }
             Ok((intent, plan))
         })?;
 
-        let taken: Vec<String> = plan.calls().iter().flat_map(|call| call.redacted().1).collect();
-        let command: Vec<_> =
-            secrets::redact_words(&options.command).iter().map(|word| secrets::without_value(word, &taken)).collect();
+        let secret_values: Vec<String> = plan.calls().iter().flat_map(|call| call.redacted().1).collect();
+        let command: Vec<_> = secrets::redact_words(&options.command)
+            .iter()
+            .map(|word| secrets::without_value(word, &secret_values))
+            .collect();
         let mut line = Line {
             run: options.run.clone(),
             caller: Some(options.requester.clone()),

@@ -12,7 +12,7 @@ use crate::model::scene_state;
 use crate::{Change, Facts, Service, State};
 
 pub(super) const BUSY: &str = "it is running already, and was not started again";
-pub(super) const WITHHELD: &str = "nothing was sent, as one button may both open and close it";
+pub(super) const NO_COMMAND_SENT: &str = "nothing was sent, as one button may both open and close it";
 
 /// Domains with services such as `increment` and `select_next`, whose result is whatever the state becomes.
 const STEPPED: [&str; 6] = ["counter", "input_number", "select", "input_select", "input_datetime", "timer"];
@@ -255,9 +255,9 @@ impl Subject {
                 format!("it was under way, so nothing was sent, but {why_not}")
             }
             (_, Delivery::Withheld) if now.is_some_and(State::is_assumed) => {
-                format!("its state is assumed; {WITHHELD}")
+                format!("its state is assumed; {NO_COMMAND_SENT}")
             }
-            (_, Delivery::Withheld) => WITHHELD.into(),
+            (_, Delivery::Withheld) => NO_COMMAND_SENT.into(),
             (Outcome::Failed, Delivery::Refused(refusal) | Delivery::PartlyRefused(refusal)) => refusal.message.clone(),
             (Outcome::Failed, Delivery::NotSent) => format!("not sent: {why_not}"),
             (Outcome::Failed, _) if before.is_some_and(is_busy) => BUSY.into(),

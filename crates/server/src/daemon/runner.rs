@@ -6,7 +6,7 @@ use chrono::TimeDelta;
 use chrono_tz::Tz;
 use hass::speech;
 use kit::env::Env;
-use kit::{Error, Result};
+use kit::{Error, Kind, Result};
 use modes::classifier::Classifier;
 use output::{AnyReport, Form};
 use schedule::engine::{Executor, JobAttempt, RunError};
@@ -169,7 +169,10 @@ fn run_and_announce(
             command.run_within(consent, context).value
         });
         context.options.run = run;
-        if let (None, Some(error)) = (&failure, announced.map_or_else(Some, |report| report.failure())) {
+        if let (None, Some(mut error)) = (&failure, announced.map_or_else(Some, |report| report.failure())) {
+            if !label.may_be_logged() && matches!(error.kind, Kind::Failed | Kind::Usage) {
+                error.message = "it was refused, and the reason is not kept because it may quote private text".into();
+            }
             return Err(fail(error.about("it ran, but could not be announced"), context));
         }
     }

@@ -83,7 +83,7 @@ fn run(invocation: &Invocation, request: &CommandRequest, context: &mut Context)
         result.error.as_mut().filter(|error| error.kind == Kind::NeedsConfirmation || error.is(Cause::BlockList))
         && context.caller().is_model()
     {
-        error.hint = Some("no tool can override this, and another route is not wanted: tell the user".into());
+        error.hint = Some("no tool can override this, and do not try another way: tell the user".into());
     }
     result.text += &output::render_remarks(&metadata.notes, result.error.as_ref(), Form::Pipe);
 

@@ -33,6 +33,11 @@ fn aloud(approval: &Approval) -> String {
         Some(through) => format!("use {}, which may open {name}", said(through)),
         None if service.starts_with("script.") => format!("use {}, which may open {name}", said(service)),
         None if hass::id::domain(service) != domain => format!("change {name}, which may open it"),
+        // The values that follow say what is set.
+        None if said(service).starts_with("set ") && approval.data.is_some() => format!("set {name}"),
+        None if said(service).starts_with("alarm arm ") => {
+            format!("arm {name} in {} mode", said(service).trim_start_matches("alarm arm "))
+        }
         None => format!("{} {name}", said(service).replace(&format!(" {domain}"), "").trim_start_matches("alarm ")),
     };
     match values_aloud(approval) {
@@ -73,10 +78,7 @@ mod tests {
             ("lock.front_door (script.turn_on script.let_in)", "use let in, which may open front door"),
             ("lock.front_door (script.let_in)", "use let in, which may open front door"),
             ("shell_command.reboot (shell_command.reboot)", "run shell command reboot"),
-            (
-                "climate.hvac (climate.set_temperature {\"temperature\":34})",
-                "set temperature hvac, with temperature 34",
-            ),
+            ("climate.hvac (climate.set_temperature {\"temperature\":34})", "set hvac, with temperature 34"),
             ("the privacy mode", "change the privacy mode"),
         ] {
             let grant: access::Grant = serde_json::from_value(serde_json::json!([term])).unwrap();

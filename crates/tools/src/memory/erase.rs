@@ -4,6 +4,9 @@ use agent::{ConversationStore, DeletedText};
 use command::Context;
 use kit::Result;
 use memory::MemoryStore;
+use routines::Routines;
+use schedule::entries::EntryFile;
+use schedule::job::Job;
 
 /// Erases `texts` from the conversations and the action log. The memory itself is gone already, so a store that cannot
 /// be changed is reported in a note.
@@ -20,11 +23,21 @@ pub(super) fn erase_copies<'a>(texts: impl IntoIterator<Item = &'a str>, context
         context.note(format!("a copy of the text may remain: {error}"));
     }
 
-    // The notes are the owner's own files, so they are not edited unasked.
+    // Notes, jobs and routines are the owner's own work, so they are not edited unasked.
     if !context.caller().is_outsider() {
         let passages = MemoryStore::open(context.settings()?, None)?.passages();
         for passage in passages.iter().filter(|passage| is_in(&passage.content)) {
             context.note(format!("the text is also in {}; edit that note to remove it", passage.id));
+        }
+        let jobs = EntryFile::<Job>::in_folder(&context.env.data_dir()).read().map(|jobs| jobs.all().0);
+        for (_, job) in jobs.iter().flatten().filter(|(_, job)| is_in(&job.command.join(" "))) {
+            context.note(format!("the text is also in a job; remove it with `schedule-ctl remove {}`", job.id));
+        }
+        let routines = Routines::new(&context.env);
+        for routine in routines.all().unwrap_or_default().iter().flat_map(|stored| &stored.routine) {
+            if routine.steps.iter().any(|step| is_in(&step.to_string())) {
+                context.note(format!("the text is also in the routine {:?}; edit it to remove the text", routine.name));
+            }
         }
     }
     Ok(())

@@ -25,7 +25,7 @@ pub(crate) const TOOL: Tool = Tool {
     about: "Scenes, scripts, and routines of several steps",
     group: "home",
     topic: Some(modes::Category::Home),
-    traits: &[Trait::PrintsAnything],
+    traits: &[Trait::PrintsUnknownText],
     groups: &[],
     commands: &[
         entry::<list_scenes::ListScenes>(),

@@ -28,7 +28,7 @@ pub(crate) const TOOL: Tool = Tool {
     about: "Run homeai's commands and routines at set times",
     group: "time",
     topic: Some(modes::Category::Calendar),
-    traits: &[Trait::PrintsAnything, Trait::RunsLaterAsCaller],
+    traits: &[Trait::PrintsUnknownText, Trait::RunsLaterAsCaller],
     groups: &[],
     commands: &[
         entry::<add::Add>(),
