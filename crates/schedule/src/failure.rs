@@ -15,7 +15,7 @@ const QUIET_PERIOD: TimeDelta = TimeDelta::hours(6);
 /// How long other processes leave a notification to the one that is sending it.
 const SENDING_TIME: TimeDelta = TimeDelta::minutes(1);
 const LONGEST_PAUSE: TimeDelta = TimeDelta::minutes(5);
-/// Trying again does not help with faulty settings or a refused token.
+/// A refused token is not tried again soon, because each try counts towards a ban.
 const PAUSE_AFTER_REFUSAL: TimeDelta = TimeDelta::hours(1);
 /// How many failures one notification spells out.
 const MOST_NAMED: usize = 5;
@@ -163,7 +163,7 @@ impl FailureLog {
         let was_due = |failure: &Failure| due.iter().any(|other| other.is_about(failure));
         self.change(was_due, |failure| match &outcome {
             Ok(()) => (failure.notified_at, failure.notify_at) = (Some(now), None),
-            Err(error) if matches!(error.kind, Kind::Usage | Kind::Blocked) => {
+            Err(error) if error.kind == Kind::Blocked => {
                 failure.notify_at = Some(now + PAUSE_AFTER_REFUSAL);
             }
             Err(_) => {

@@ -32,6 +32,13 @@ pub(super) enum CriticalReason {
     Protects(String),
 }
 
+impl CriticalReason {
+    /// Whether the entity is a button, relay or the like that may open an entrance.
+    pub fn is_about_an_opener(&self) -> bool {
+        matches!(self, Self::OpensEntrance | Self::SendsRadioCodes | Self::BesideEntranceSensor | Self::Name)
+    }
+}
+
 /// The reason in words that follow the entity's id.
 impl fmt::Display for CriticalReason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -29,7 +29,9 @@ impl Forbidden {
             fits(domain, id::domain(finding.subject())) && (is_critical || !self.is_only_if_critical)
         };
         let may_do_it = |finding: &&Finding| finding.action.as_deref().is_some_and(|it| may_be(domain, it, name));
-        let what = match (plan.reach().iter().filter(is_in_scope).find(may_do_it), called) {
+        // An intercom's button releases a latch as a lock does.
+        let opener = plan.reach().iter().find(|finding| finding.is_opener && self.service == "lock.open");
+        let what = match (plan.reach().iter().filter(is_in_scope).find(may_do_it).or(opener), called) {
             (Some(finding), _) => format!("this may {} {}", name.replace('_', " "), finding.chain.join(" -> ")),
             (None, Some(service)) => format!("this calls {service}"),
             (None, None) => return Ok(()),

@@ -21,6 +21,9 @@ pub struct Finding {
     /// What is done to it, such as `unlock`. It is `*` if that may be anything, and `restore` for a scene's member.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub action: Option<String>,
+    /// Whether it is a button, relay or the like that may open an entrance.
+    #[serde(skip)]
+    pub(super) is_opener: bool,
     /// What a person agrees to by confirming it.
     #[serde(skip)]
     pub approval: Approval,
@@ -114,7 +117,8 @@ impl<'a> Judge<'a> {
             _ => status,
         };
         let (approval, action) = (Approval::to_change(reached.route.end()), reached.action.clone());
-        Finding { chain: reached.route.chain(), status, reason, action, approval }
+        let is_opener = matches!(&reached.what, Destination::Entity(Some(reason)) if reason.is_about_an_opener());
+        Finding { chain: reached.route.chain(), status, reason, action, is_opener, approval }
     }
 
     /// What the rules make of something, if the owner does not vouch for it.

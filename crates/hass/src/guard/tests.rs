@@ -131,6 +131,17 @@ fn a_grant_for_a_scene_that_locks_does_not_cover_it_once_it_unlocks() {
 }
 
 #[test]
+fn forbidding_to_open_a_lock_also_forbids_an_intercoms_button() {
+    let house = Fixture(json!({
+        "button.lobby": {"entry": {"platform": "ring", "translation_key": "open_door"}},
+        "button.chime": {"entry": {"platform": "ring"}},
+    }));
+    let forbidden = Forbidden { service: "lock.open", is_only_if_critical: false, reason: String::new() };
+    let is_allowed = |button| forbidden.check(&house.plan(json!({}), "button.press", button, json!({}))).is_ok();
+    assert!(!is_allowed("button.lobby") && is_allowed("button.chime"));
+}
+
+#[test]
 fn each_step_that_can_reach_the_lock_is_stopped() {
     for step in [
         json!({"action": "LOCK.Unlock", "entity_id": "Lock.Door"}),

@@ -8,6 +8,7 @@ use kit::Result;
 use super::claim::{self, WorkLock};
 use super::finished::{FinishedRun, JobUpdate, WorkerReport};
 use super::limits::{MAX_CONCURRENT, RECHECK_DELAY};
+use super::order::QueuePosition;
 use super::runner::{Executor, JobAttempt, catch_panic};
 use super::state::{Engine, EngineEvent};
 use super::timetable::NextStep;
@@ -117,7 +118,15 @@ impl Engine {
                 |next| Ok(Some(next)),
             )
         };
-        self.events.extend(self.jobs.refresh(wake)?.into_iter().map(EngineEvent::Trouble));
+        let refreshed = self.jobs.refresh(wake);
+        let has_invalid_jobs = refreshed.as_ref().is_ok_and(|errors| !errors.is_empty());
+        // A file that cannot be read is tried at every turn, but it counts as one failure.
+        let was_readable = !std::mem::replace(&mut self.is_jobs_file_unreadable, refreshed.is_err());
+        if has_invalid_jobs || refreshed.is_err() && was_readable {
+            let reason = "a job cannot be read, so it does not run; `schedule-ctl list` has the reason";
+            self.unsaved_failures.push(Failure::new(FailureSource::Job, "jobs.json", "jobs.json", reason, now));
+        }
+        self.events.extend(refreshed?.into_iter().map(EngineEvent::Trouble));
 
         let free = MAX_CONCURRENT - self.running;
         if free == 0 {
@@ -154,9 +163,11 @@ impl Engine {
         self.jobs_waiting_since = is_any_waiting.then_some(noticed);
         self.unsaved_failures.append(&mut failures);
 
-        for (job, attempt, claim) in starting {
+        let times: Vec<_> = starting.iter().map(|(_, attempt, _)| attempt.due).collect();
+        for ((job, attempt, claim), position) in starting.into_iter().zip(QueuePosition::for_each(&times)) {
             self.running += 1;
             self.spawn(move |runner| {
+                position.wait();
                 let outcome = catch_panic(|| runner.run(&job, &attempt));
                 WorkerReport::Run(Box::new(FinishedRun { job, attempt, outcome, _claim: claim }))
             });

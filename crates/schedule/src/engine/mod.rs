@@ -9,6 +9,7 @@ mod failures;
 mod finished;
 mod jobs;
 mod limits;
+mod order;
 mod reminders;
 mod runner;
 mod state;

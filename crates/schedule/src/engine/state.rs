@@ -46,6 +46,7 @@ pub struct Engine {
     pub(super) speaking: usize,
     pub(super) running: usize,
     pub(super) is_alerting: bool,
+    pub(super) is_jobs_file_unreadable: bool,
     /// No alert is tried before this time, after one whose outcome could not be stored.
     pub(super) alerts_paused_until: Option<DateTime<Utc>>,
     /// When to try the reminders again whose failed speech could not be recorded.
@@ -80,6 +81,7 @@ impl Engine {
             running: 0,
             unsaved_failures: Vec::new(),
             is_alerting: false,
+            is_jobs_file_unreadable: false,
             alerts_paused_until: None,
             unrecorded_retry: None,
             has_waiting_reminders: false,

@@ -136,7 +136,10 @@ fn run_and_announce(
     if is_turn {
         output = without_silence_words(&output);
     }
-    let failure = report.map_or_else(Some, |report| report.failure());
+    let mut failure = report.map_or_else(Some, |report| report.failure());
+    if let Some(error) = failure.as_mut().filter(|error| is_scheduled && error.kind == Kind::NeedsConfirmation) {
+        error.message += ". The job was not confirmed for this; to allow it, add the job again with --force";
+    }
     let exit_code = command::hooks::exit_code(failure.as_ref());
     context.tell_hooks(HookEvent::JobRun, json!({"job": job.id, "name": job.name, "exit_code": exit_code}));
 
