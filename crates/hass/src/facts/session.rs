@@ -72,10 +72,13 @@ impl Session {
     }
 
     /// Gathers the facts that `read` needs. The outer error is the connection's.
-    pub fn with_facts<T>(&mut self, read: impl Fn(&Facts) -> Result<T>, deadline: Instant) -> Result<Result<T>> {
-        self.socket.set_deadline(deadline);
+    pub fn with_facts<T>(&mut self, read: impl Fn(&Facts) -> Result<T>, mut deadline: Instant) -> Result<Result<T>> {
         loop {
+            let began = Instant::now();
             let outcome = read(&self.facts);
+            // Our own work does not count against the server.
+            deadline += began.elapsed();
+            self.socket.set_deadline(deadline);
             match self.facts.missed.take() {
                 Missed { fault: Some(fault), .. } => return Ok(Err(fault)),
                 missed if missed.is_empty() => return self.socket.connect().map(|_| outcome),
