@@ -16,6 +16,7 @@ OPPOSITES = [
     ("ha-ctl open cover.bedroom_blinds", "ha-ctl close cover.bedroom_blinds"),
     ("ha-ctl unlock lock.side_door --force", "ha-ctl lock lock.side_door --force"),
     ("music-ctl pause", "music-ctl play"),
+    ("music-ctl next --player walkman", "music-ctl prev --player walkman"),
     ("music-ctl mute on", "music-ctl mute off"),
     ("music-ctl group kitchen --player walkman", "music-ctl ungroup walkman"),
 ]
@@ -27,8 +28,11 @@ SAVE_ROUTINE = f"routine-ctl create-routine spare --steps '{ROUTINE}' --force"
 PREPARED = {
     "ha-ctl undo": "ha-ctl toggle light.porch",
     "ha-ctl todo done Tea": "ha-ctl todo add Tea",
-    "ha-ctl stop cover.bedroom_blinds": "ha-ctl toggle cover.bedroom_blinds --no-wait",
+    "ha-ctl stop media_player.walkman": "music-ctl play --player walkman",
     "music-ctl stop --player walkman": "music-ctl play --player walkman",
+    "music-ctl volume $NUMBER% --player walkman": "music-ctl play --player walkman",
+    "music-ctl shuffle on --player walkman": "music-ctl play --player walkman",
+    "music-ctl repeat all --player walkman": "music-ctl play --player walkman",
     "routine-ctl delete-scene cozy": SAVE_SCENE,
     "routine-ctl delete-routine spare": SAVE_ROUTINE,
     "calendar-ctl delete Optician --on 2035-03-18": ADD_EVENT,
@@ -64,11 +68,6 @@ PLAIN = [
     "music-ctl now-playing",
     "music-ctl search jazz --player jukebox",
     "music-ctl play jazz --player jukebox",
-    "music-ctl next --player walkman",
-    "music-ctl prev --player walkman",
-    "music-ctl volume $NUMBER% --player walkman",
-    "music-ctl shuffle on --player walkman",
-    "music-ctl repeat all --player walkman",
     "calendar-ctl today",
     "calendar-ctl upcoming",
     "calendar-ctl calendars",
@@ -85,6 +84,7 @@ def set_up(stage: Stage) -> None:
     stage.run(f"routine-ctl create-routine ten --steps '{ROUTINE}'")
     stage.run("calendar-ctl remind Oven --at 'tomorrow 9am'\nha-ctl on media_player.kitchen")
     stage.run("ha-ctl call media_player.media_pause entity_id=all\nmusic-ctl play --player walkman")
+    stage.run("music-ctl next --player walkman")
     stage.run("music-ctl volume 50 --player walkman\nha-ctl why lock.front_door")
 
 
