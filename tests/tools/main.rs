@@ -9,6 +9,7 @@ mod agents;
 mod assistant;
 mod calendar;
 mod character;
+mod editing;
 mod gaze;
 mod gitea;
 mod ha;

@@ -8,3 +8,4 @@ pub mod overview;
 pub mod scenes;
 pub mod speech;
 pub mod todo;
+pub mod weather;

@@ -24,6 +24,7 @@ mod undo;
 mod verbs;
 mod wait;
 mod watch;
+mod weather;
 mod why;
 
 use command::{Tool, entry};
@@ -60,6 +61,7 @@ pub(crate) const TOOL: Tool = Tool {
         entry::<undo::Undo>(),
         entry::<history::History>(),
         entry::<why::Why>(),
+        entry::<weather::Weather>(),
         entry::<log::Log>(),
         entry::<guard::Guard>(),
         entry::<wait::Wait>(),
