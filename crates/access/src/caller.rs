@@ -6,12 +6,13 @@ use serde::{Deserialize, Serialize};
 
 /// On whose behalf a command runs. The default is the owner.
 ///
-/// A caller is made once at each entry: from the variables of a process, or from a saved job. Every method that
+/// A caller is made once at each entry: from the variables of a process, from a key, or from a saved job. Every method that
 /// returns another caller returns one that may do the same or less, so a nested command never gains a right.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(from = "BTreeMap<String, String>", into = "BTreeMap<String, String>")]
 pub struct Caller {
     agents: Vec<String>,
+    keys: Vec<String>,
     models: Vec<String>,
     is_cloud: bool,
     is_shared: bool,
@@ -41,6 +42,7 @@ impl Caller {
     pub const CLOUD: &'static str = "HOMEAI_FOR_CLOUD";
     /// The variable that OpenClaw sets in an agent's shell.
     pub const SHELL: &'static str = "OPENCLAW_SHELL";
+    const BY_KEY: &'static str = "HOMEAI_BY_KEY";
     const SHARED: &'static str = "HOMEAI_SHARED";
     const BY_MODEL: &'static str = "HOMEAI_BY_MODEL";
     const TURN: &'static str = "HOMEAI_TURN";
@@ -49,8 +51,9 @@ impl Caller {
     const JOB: &'static str = "HOMEAI_JOB";
 
     /// Every variable that describes a caller. A model may be able to set them, so each can only narrow it.
-    pub const VARIABLES: [&'static str; 10] = [
+    pub const VARIABLES: [&'static str; 11] = [
         Self::AGENT,
+        Self::BY_KEY,
         Self::MODEL,
         Self::CLOUD,
         Self::SHARED,
@@ -73,6 +76,7 @@ impl Caller {
         let turn = |word| if word == "attended" { TurnKind::Attended } else { TurnKind::Unattended };
         Self {
             agents: list(Self::AGENT),
+            keys: list(Self::BY_KEY),
             models: list(Self::MODEL),
             is_cloud: is_set(Self::CLOUD),
             is_shared: is_set(Self::SHARED),
@@ -85,6 +89,14 @@ impl Caller {
         }
     }
 
+    /// The caller behind a key. Of what the client says about itself, only that counts which can do nothing but narrow:
+    /// a job, a satellite or a chain of hooks would select other data, or make a hook pass it over.
+    pub fn of_key(name: &str, claimed: &Self) -> Self {
+        let Self { agents, models, is_cloud, is_shared, is_model, is_agents_shell, .. } = claimed.clone();
+        let claimed = Self { agents, models, is_cloud, is_shared, is_model, is_agents_shell, ..Self::default() };
+        claimed.narrowed_by(&Self { agents: vec![name.to_owned()], keys: vec![name.to_owned()], ..Self::default() })
+    }
+
     /// The variables that describe this caller to a child process, such as a skill or a hook.
     pub fn variables(&self) -> impl Iterator<Item = (&'static str, String)> + use<> {
         let flag = |is_set: bool| if is_set { "1".to_owned() } else { String::new() };
@@ -95,6 +107,7 @@ impl Caller {
         };
         let all = [
             (Self::AGENT, self.agents.join(",")),
+            (Self::BY_KEY, self.keys.join(",")),
             (Self::MODEL, self.models.join(",")),
             (Self::CLOUD, flag(self.is_cloud)),
             (Self::SHARED, flag(self.is_shared)),
@@ -116,6 +129,26 @@ impl Caller {
     /// The agent that acts now.
     pub fn agent(&self) -> Option<&str> {
         self.agents.last().map(String::as_str)
+    }
+
+    /// The keys whose limits all hold. There are several when one key runs another's routine.
+    pub fn keys(&self) -> &[String] {
+        &self.keys
+    }
+
+    /// The key that acts now.
+    pub fn key(&self) -> Option<&str> {
+        self.keys.last().map(String::as_str)
+    }
+
+    /// Whether it may change or remove what `author` has stored. A key may do so only with its own.
+    pub fn may_change(&self, author: &Self) -> bool {
+        self.keys.iter().all(|key| author.keys.contains(key))
+    }
+
+    /// Whether `author` has the same agent's name.
+    pub fn is_same_agent(&self, author: &Self) -> bool {
+        author.agent().is_some_and(|name| self.agent() == Some(name))
     }
 
     /// The models whose policies all hold.
@@ -155,7 +188,8 @@ impl Caller {
 
     /// Whether anything shows that it is not the owner.
     pub fn is_agent(&self) -> bool {
-        !self.agents.is_empty() || !self.models.is_empty() || self.is_cloud || self.is_model || self.is_agents_shell
+        let has_name = !self.agents.is_empty() || !self.keys.is_empty() || !self.models.is_empty();
+        has_name || self.is_cloud || self.is_model || self.is_agents_shell
     }
 
     /// Whether nothing narrows it at all.
@@ -230,13 +264,20 @@ impl Caller {
         self.narrowed_by(&Self { job: Some(id.to_owned()), ..author.clone() })
     }
 
+    /// The caller of a stored step that this one runs. It has only the rights that both it and the step's author have.
+    /// The one who runs it stays the one who acts, for the log and for `undo`.
+    #[must_use]
+    pub fn with_author(&self, author: &Self) -> Self {
+        author.narrowed_by(self)
+    }
+
     /// The same caller for work that goes on after it has stopped waiting, such as a job or a detached routine.
     #[must_use]
     pub fn for_later(&self) -> Self {
         Self { is_agents_shell: false, ..self.clone() }
     }
 
-    /// What a job keeps of the caller who adds it. The job's runs belong to no turn and to no other job.
+    /// What a job or a routine keeps of the caller who stores it. Its runs belong to no turn and to no other job.
     #[must_use]
     pub fn as_author(&self) -> Self {
         Self { turn: None, job: None, ..self.for_later() }
@@ -248,6 +289,7 @@ impl Caller {
         };
         Self {
             agents: joined(&self.agents, &other.agents),
+            keys: joined(&self.keys, &other.keys),
             models: joined(&self.models, &other.models),
             is_cloud: self.is_cloud || other.is_cloud,
             is_shared: self.is_shared || other.is_shared,
@@ -287,8 +329,20 @@ mod tests {
     }
 
     #[test]
+    fn a_client_can_narrow_its_key_and_cannot_widen_it() {
+        let claimed = Caller::default().or_agent("guest").for_cloud().in_turn(TurnKind::Attended, Some("hall"));
+        let claimed =
+            Caller::of_key("admin", &claimed).in_job("j", &Caller::default()).in_hook("audit", "write").unwrap();
+        let caller = Caller::of_key("kids", &claimed);
+        assert_eq!((caller.agent(), caller.keys()), (Some("kids"), &["kids".into()][..]));
+        assert!(caller.is_cloud() && caller.agents().contains(&"guest".into()));
+        assert_eq!((caller.job(), caller.satellite(), caller.turn(), caller.is_hook()), (None, None, None, false));
+        assert!(caller.may_change(&caller) && !caller.may_change(&claimed) && !caller.may_change(&Caller::default()));
+    }
+
+    #[test]
     fn a_child_process_gets_the_same_caller() {
-        let caller = Caller::default().or_agent("a").by_model(Some("x/y")).for_cloud().for_group();
+        let caller = Caller::of_key("a", &Caller::default()).by_model(Some("x/y")).for_cloud().for_group();
         let caller = caller.in_turn(TurnKind::Unattended, Some("hall")).in_job("j", &Caller::default().or_agent("b"));
         let caller = caller.in_hook("audit", "job:run").unwrap();
         assert_eq!(Caller::from(BTreeMap::from(caller.clone())), caller);

@@ -77,6 +77,11 @@ impl Grant {
         self.expires.is_none_or(|expires| now < expires)
     }
 
+    /// Whether it covers `needed`.
+    pub fn covers(&self, needed: &Approval, now: DateTime<Utc>) -> bool {
+        self.is_valid_at(now) && self.approvals().any(|given| given.covers(needed))
+    }
+
     /// Whether it holds no approval.
     pub fn is_empty(&self) -> bool {
         self.approvals.is_empty()
@@ -133,6 +138,15 @@ impl<'de> Deserialize<'de> for Grant {
     }
 }
 
+/// What the owner has approved. It is never read from a file or a request, so a caller cannot bring one along.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Approved {
+    /// What it covers, and until when.
+    pub grant: Grant,
+    /// Who approved, for the log.
+    pub by: String,
+}
+
 /// The agreement that a command runs with.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub enum Consent {
@@ -151,7 +165,7 @@ impl Consent {
         match self {
             Self::None => false,
             Self::Force => true,
-            Self::Granted(grant) => grant.is_valid_at(now) && grant.approvals().any(|given| given.covers(needed)),
+            Self::Granted(grant) => grant.covers(needed, now),
         }
     }
 }

@@ -8,6 +8,6 @@ mod requester;
 mod sensitivity;
 
 pub use caller::{Caller, TurnKind};
-pub use grant::{Approval, Consent, Grant};
+pub use grant::{Approval, Approved, Consent, Grant};
 pub use requester::Requester;
 pub use sensitivity::Sensitivity;

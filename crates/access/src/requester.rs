@@ -14,12 +14,24 @@ pub struct Requester {
     #[serde(skip_serializing_if = "Option::is_none")]
     agent: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    key: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     model: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     job: Option<String>,
 }
 
 impl Requester {
+    /// The key whose limits hold.
+    pub fn key(&self) -> Option<&str> {
+        self.key.as_deref()
+    }
+
+    /// The agent that acts.
+    pub fn agent(&self) -> Option<&str> {
+        self.agent.as_deref()
+    }
+
     /// Whether it may undo a write of `author`. The owner may undo any, and a job or an agent only its own.
     pub fn may_undo(&self, author: Option<&Self>) -> bool {
         if self.job.is_none() && !self.is_agent {
@@ -33,8 +45,9 @@ impl Requester {
 
 impl From<&Caller> for Requester {
     fn from(caller: &Caller) -> Self {
-        let [agent, model, job] = [caller.agent(), caller.model(), caller.job()].map(|name| name.map(str::to_owned));
-        Self { is_agent: caller.is_agent(), agent, model, job }
+        let names = [caller.agent(), caller.key(), caller.model(), caller.job()];
+        let [agent, key, model, job] = names.map(|name| name.map(str::to_owned));
+        Self { is_agent: caller.is_agent(), agent, key, model, job }
     }
 }
 

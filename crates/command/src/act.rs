@@ -11,7 +11,9 @@ impl Context {
     /// Acts on the house, with the running command's options. See [`hass::House::act`].
     pub fn act(&mut self, request: impl Fn(&Facts) -> Result<Intent>) -> Result<WriteReport> {
         let forbidden = self.policy()?.forbidden_actions(self.tool);
-        let options = Options { requester: self.caller().into(), forbidden, ..self.options.clone() };
+        let (needs_owner, approved) = (self.needs_owner()?, self.approved.clone());
+        let options =
+            Options { requester: self.caller().into(), forbidden, needs_owner, approved, ..self.options.clone() };
         let (order, listeners, earlier) = (self.keep_order()?, self.listeners()?, self.earlier_calls.clone());
         let (mut write, mut calls) = (None, Vec::new());
 
@@ -31,6 +33,7 @@ impl Context {
         self.metadata.writes += usize::from(options.mode == Mode::Send);
         if let Some(plan) = &report.plan {
             self.need(&plan.needed_grant());
+            self.draft_plan(plan, needs_owner);
         }
         Ok(report)
     }

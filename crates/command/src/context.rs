@@ -1,8 +1,9 @@
 //! What a running command may use: the settings, the house, and whoever called it.
 
-use access::{Caller, Grant, Sensitivity};
-use hass::House;
+use access::{Approved, Caller, Grant, Sensitivity};
+use hass::guard::Plan;
 use hass::write::Options;
+use hass::{CallerScope, House};
 use kit::env::Env;
 use kit::settings::Settings;
 use kit::{Error, Kind, Result};
@@ -33,6 +34,10 @@ pub struct Context {
     pub earlier_calls: Vec<String>,
     /// For a job that the scheduler has started, how far it has come.
     pub scheduled: Option<ScheduledRun>,
+    /// What the owner has approved for the running command and those that it runs.
+    pub approved: Option<Approved>,
+    /// What has been checked so far, while [`draft`](Self::draft) runs.
+    pub(crate) draft: Option<Draft>,
     /// The tool of the running command.
     pub(crate) tool: Option<&'static Tool>,
     /// What the running command's [`Response`](crate::Response) holds so far.
@@ -43,6 +48,18 @@ pub struct Context {
     shares_facts: bool,
     settings: Option<Settings>,
     house: Option<House>,
+    scope: Option<CallerScope>,
+}
+
+/// All that some commands would do, as their checks found it.
+#[derive(Default)]
+pub struct Draft {
+    /// What would be sent, and what that reaches.
+    pub plans: Vec<Plan>,
+    /// The steps of a routine, delays included.
+    pub steps: Vec<String>,
+    /// The refusal that a plan would meet, for lack of the owner's approval.
+    pub refusal: Option<Error>,
 }
 
 /// How far a run has come that the scheduler has started.
@@ -80,6 +97,8 @@ impl Context {
             options: Options { run, ..Options::default() },
             earlier_calls: Vec::new(),
             scheduled: None,
+            approved: None,
+            draft: None,
             tool: None,
             metadata: Metadata::default(),
             depth: 0,
@@ -87,6 +106,7 @@ impl Context {
             shares_facts: false,
             settings: None,
             house: None,
+            scope: None,
         }
     }
 
@@ -112,6 +132,7 @@ impl Context {
     fn set_caller(&mut self, caller: Caller) {
         self.settings = self.settings.as_ref().map(|settings| settings.for_caller(caller.clone()));
         self.env = self.env.for_caller(caller);
+        self.scope = None;
     }
 
     /// The settings.
@@ -130,13 +151,30 @@ impl Context {
 
     /// The house, for a command that talks to its caller meanwhile.
     pub fn house_and_console(&mut self) -> Result<(&mut House, &mut dyn Console)> {
+        let scope = self.scope()?;
         let mut house = match self.house.take() {
             Some(house) => house,
             None => House::new(self.settings()?)?,
         };
         house.set_shares_facts(self.shares_facts);
+        house.set_scope(scope);
         house.set_log_reader(self.env.caller());
         Ok((self.house.insert(house), &mut *self.console))
+    }
+
+    /// The caller's part of the house.
+    pub fn scope(&mut self) -> Result<CallerScope> {
+        let scope = match self.scope.take() {
+            Some(scope) => scope,
+            None if self.caller().is_agent() => self.policy()?.scope(),
+            None => CallerScope::default(),
+        };
+        Ok(self.scope.insert(scope).clone())
+    }
+
+    /// Whether the caller has only a part of the house. Others' jobs and writes are hidden from it, as they may name the rest.
+    pub fn is_scoped(&mut self) -> Result<bool> {
+        Ok(!self.scope()?.is_whole_house())
     }
 
     /// Does `work` as one request to the house. See [`House::set_shares_facts`].
@@ -149,7 +187,7 @@ impl Context {
 
     /// Forgets the settings and the house, so that they are read afresh.
     pub fn reload(&mut self) {
-        (self.settings, self.house) = (None, None);
+        (self.settings, self.house, self.scope) = (None, None, None);
     }
 
     /// Whether any command is running. The scheduler's own work does not count as one.

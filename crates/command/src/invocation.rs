@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use access::Caller;
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args};
 use hass::write::{Mode, Options};
@@ -19,6 +20,8 @@ pub struct Invocation {
     pub entry: &'static Entry,
     /// How it is to act on the house, and its words.
     pub options: Options,
+    /// For a routine's step, who saved it. Their limits hold as well as the caller's.
+    pub author: Caller,
     pub(crate) matches: ArgMatches,
 }
 
@@ -30,6 +33,14 @@ impl Context {
 }
 
 impl Invocation {
+    /// Does `work` with the rights that the caller and the author both have.
+    pub(crate) fn as_its_caller<T>(&self, context: &mut Context, work: impl FnOnce(&mut Context) -> T) -> T {
+        if self.author.is_owner() {
+            return work(context);
+        }
+        context.as_caller(context.caller().with_author(&self.author), work)
+    }
+
     /// Whether `--json` was given.
     pub fn wants_json(&self) -> bool {
         self.matches.get_flag("json")

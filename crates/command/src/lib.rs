@@ -4,6 +4,7 @@
 //! [`Context`] passes the [`policy`] and the hooks, and returns a [`Response`].
 
 mod act;
+pub mod approval;
 mod console;
 mod context;
 mod definition;
@@ -28,7 +29,7 @@ pub mod vocabulary;
 mod zone;
 
 pub use console::{Console, Dialogue, NoConsole};
-pub use context::{Context, Entry, ScheduledRun, Tool, Tools};
+pub use context::{Context, Draft, Entry, ScheduledRun, Tool, Tools};
 pub use definition::{Command, Done, entry};
 pub use invocation::Invocation;
 pub use parse::Parsed;

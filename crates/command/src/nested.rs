@@ -57,7 +57,7 @@ impl Invocation {
     pub fn check(&self, consent: &Consent, context: &mut Context) -> Result<Grant> {
         context.metadata.checked_tools.insert(self.tool.name);
         if self.entry.effect != Effect::Acts {
-            return self.authorise(context).map(|()| Grant::default());
+            return self.authorise(context).and_then(|()| self.confirm_program(consent, context));
         }
         let mode = if context.options.mode == Mode::DryRun { Mode::DryRun } else { Mode::Check };
         let response = self.run_with(Options { consent: consent.clone(), mode, ..self.options.clone() }, context);

@@ -1,6 +1,6 @@
 //! From words to a command that is ready to run.
 
-use access::Consent;
+use access::{Caller, Consent};
 use clap::error::ErrorKind;
 use hass::write::{Mode, Options, Wait};
 use kit::{Error, Kind, Result};
@@ -104,7 +104,7 @@ impl Tool {
             options.mode = if acting.dry_run { Mode::DryRun } else { Mode::Send };
             options.wait = if acting.no_wait { Wait::No } else { acting.timeout.map_or(Wait::Usual, Wait::For) };
         }
-        Ok(Parsed::Run(Box::new(Invocation { tool: self, entry, options, matches })))
+        Ok(Parsed::Run(Box::new(Invocation { tool: self, entry, options, author: Caller::default(), matches })))
     }
 }
 

@@ -21,6 +21,10 @@ impl Invocation {
 
     /// A command that another runs shares its context, and so its connection. It has metadata of its own.
     pub(crate) fn run_with(&self, options: Options, context: &mut Context) -> Response {
+        self.as_its_caller(context, |context| self.run_as_caller(options, context))
+    }
+
+    fn run_as_caller(&self, options: Options, context: &mut Context) -> Response {
         let mut options = Options { run: context.options.run.clone(), ..options };
         if context.caller().is_model() && !context.caller().is_outsider() {
             // This model has been shown memories, and may have repeated them in the arguments.
@@ -46,6 +50,7 @@ impl Invocation {
             return Err(Kind::Usage.error("routines and jobs run each other in a cycle"));
         }
         self.authorise(context)?;
+        self.confirm_program(&context.options.consent.clone(), context)?;
         context.metadata.topics.extend(self.tool.topic);
         context.label(self.initial_label(context.caller()));
         self.between_hooks(context, |context| {

@@ -61,6 +61,16 @@ pub enum Trait {
     Silent,
     /// Its purpose is to wait, so it may take all of its `--timeout`.
     Waits,
+    /// A key has it only if the key's `allow` names it, although a key has the rest of its tool.
+    NeedsAllow,
+    /// It reaches this machine's files, settings or programs, so no key can have it.
+    UsesMachine,
+    /// Every key has it, as it shows only what is the caller's own.
+    OpenToKeys,
+    /// It starts a program. A model that has read outside text needs a person's yes for that.
+    RunsProgram,
+    /// It may name any entity, so a caller that has only a part of the house cannot run it.
+    ShowsWholeHouse,
 }
 
 /// A command of any type, which runs in a context `C`.

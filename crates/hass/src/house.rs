@@ -15,7 +15,7 @@ use crate::facts::prefetch::PrefetchHints;
 use crate::facts::session::Session;
 use crate::guard::Rules;
 use crate::log::Log;
-use crate::{Facts, State};
+use crate::{CallerScope, Facts, State};
 
 /// For how long the steps of a routine share their facts. One request takes about this long over Wi-Fi.
 const SHARED_FACTS_AGE: Duration = Duration::from_millis(100);
@@ -27,6 +27,7 @@ pub struct House {
     pub(crate) clock: Clock,
     pub(crate) rules: Rules,
     pub(crate) log: Log,
+    pub(crate) scope: CallerScope,
     pub(crate) session: Option<Session>,
     rest: OnceCell<Rest>,
     hints: PrefetchHints,
@@ -48,6 +49,7 @@ impl House {
             clock: settings.env().clock(),
             rules,
             log,
+            scope: CallerScope::default(),
             session: None,
             rest: OnceCell::new(),
             shares_facts: false,
@@ -87,6 +89,11 @@ impl House {
         self.log.is_read_by_outsider = reader.is_outsider();
     }
 
+    /// Hides all that is outside `scope` from the reads that follow, and refuses the writes that would reach it.
+    pub fn set_scope(&mut self, scope: CallerScope) {
+        self.scope = scope;
+    }
+
     /// Lets the writes that follow leave even if the log cannot take them. It is for messages to the owner, which a
     /// full disk must not silence.
     pub fn make_log_optional(&mut self) {
@@ -100,6 +107,12 @@ impl House {
 
     /// Runs `read` over fresh facts until it has all that it asks for. See [`Facts`].
     pub fn with_facts<T>(&mut self, read: impl Fn(&Facts) -> Result<T>) -> Result<T> {
+        let scope = self.scope.clone();
+        self.with_all_facts(|facts| facts.check_areas(&scope).and_then(|()| facts.within(&scope, || read(facts))))
+    }
+
+    /// Like [`with_facts`](Self::with_facts), with nothing hidden. It is for the guard.
+    pub(crate) fn with_all_facts<T>(&mut self, read: impl Fn(&Facts) -> Result<T>) -> Result<T> {
         let deadline = self.endpoint.deadline();
         // A connection that lay idle may have been closed, and reading again is safe.
         if let Some(mut session) = self.session.take()
@@ -118,7 +131,10 @@ impl House {
     }
 
     /// One entity's state, in a single round trip; `None` if there is no such entity.
-    pub fn state(&self, entity: &str) -> Result<Option<State>> {
+    pub fn state(&mut self, entity: &str) -> Result<Option<State>> {
+        if !self.scope.is_whole_house() {
+            return self.with_facts(|facts| Ok(facts.state(entity).map(|state| facts.shown(state).into_owned())));
+        }
         let mut state: Option<State> = self.rest()?.get(&format!("/api/states/{}", escape(entity)))?;
         state.iter_mut().for_each(State::hide_password);
         Ok(state)

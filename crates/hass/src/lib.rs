@@ -15,6 +15,7 @@ pub mod log;
 mod model;
 pub mod request;
 mod resolve;
+mod scope;
 pub mod write;
 
 pub use facts::Facts;
@@ -30,5 +31,6 @@ pub use model::target::{Origin, Target};
 pub use model::{id, registry, secrets, services};
 pub use resolve::lookup::the_one;
 pub use resolve::names;
+pub use scope::{CallerScope, ScopeRule};
 pub use write::intent::Intent;
 pub use write::undo::LastRun;

@@ -36,7 +36,7 @@ impl Kind {
 
     /// An error of this kind.
     pub fn error(self, message: impl Into<String>) -> Error {
-        Error { kind: self, message: message.into(), hint: None, candidates: Vec::new(), cause: None }
+        Error { kind: self, message: message.into(), hint: None, candidates: Vec::new(), approval: None, cause: None }
     }
 }
 
@@ -51,6 +51,8 @@ pub enum Cause {
     Unsupported,
     /// The guard's lists forbid it.
     BlockList,
+    /// It opens something, and this caller cannot confirm that for itself.
+    NeedsOwner,
     /// A connection failed or broke, for another reason than a host name or a certificate.
     NoAnswer,
 }
@@ -67,6 +69,9 @@ pub struct Error {
     pub hint: Option<String>,
     /// Known names that the user may have meant, each fit to be typed.
     pub candidates: Vec<String>,
+    /// The id of the request that the owner was sent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub approval: Option<Box<str>>,
     /// The cause, if other code acts on it. No code reads a message or a hint for that.
     #[serde(skip)]
     pub cause: Option<Cause>,

@@ -3,6 +3,7 @@
 pub mod clock;
 pub mod env;
 pub mod error;
+pub mod keys;
 pub mod secret;
 pub mod settings;
 pub mod store;

@@ -2,7 +2,12 @@
 
 use std::fmt;
 
+use data_encoding::HEXLOWER;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use sha2::{Digest, Sha256};
+use subtle::ConstantTimeEq;
+
+use crate::{Kind, Result};
 
 /// What is shown in place of a secret.
 pub const REDACTED: &str = "[redacted]";
@@ -17,10 +22,33 @@ impl Secret {
         Self(text.trim().to_owned())
     }
 
+    /// A new secret of `bytes` random bytes, in hexadecimal.
+    pub fn random(bytes: usize) -> Result<Self> {
+        let mut random = vec![0; bytes];
+        getrandom::fill(&mut random)
+            .map_err(|error| Kind::Failed.error(format!("cannot get random bytes: {error}")))?;
+        Ok(Self(HEXLOWER.encode(&random)))
+    }
+
+    /// What may be stored in its place. A plain hash is enough for a secret that is random.
+    pub fn digest(&self) -> String {
+        sha256(self.0.as_bytes())
+    }
+
+    /// Whether `digest` is its [`digest`](Self::digest). The comparison takes the same time wherever they differ.
+    pub fn has_digest(&self, digest: &str) -> bool {
+        self.digest().as_bytes().ct_eq(digest.as_bytes()).into()
+    }
+
     /// The secret itself, for the request that needs it.
     pub fn expose(&self) -> &str {
         &self.0
     }
+}
+
+/// The SHA-256 hash of `bytes`, in hexadecimal.
+pub fn sha256(bytes: &[u8]) -> String {
+    HEXLOWER.encode(&Sha256::digest(bytes))
 }
 
 impl fmt::Debug for Secret {

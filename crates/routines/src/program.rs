@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use access::{Consent, Grant};
+use access::{Caller, Consent, Grant};
 use command::{Context, Effect, Tools};
 use kit::env::Env;
 use kit::{Error, Kind, Result};
@@ -38,6 +38,7 @@ impl Program {
         if routine.steps.is_empty() {
             return Err(Kind::Usage.error(format!("the routine {:?} has no steps", routine.name)));
         }
+        let first = self.0.len();
         for (n, step) in routine.steps.iter().enumerate() {
             let number = format!("{prefix}{}", n + 1);
             let in_step = |error: Error| error.about(format!("step {number}"));
@@ -72,7 +73,26 @@ impl Program {
             self.add(&routine, &format!("{number}."), open, routines, tools)?;
             open.pop();
         }
+        // This holds for the steps of the routines that it runs too, whose own authors have been recorded already.
+        for (_, step) in &mut self.0[first..] {
+            if let Step::Command(command) = step {
+                command.author = routine.caller.with_author(&command.author);
+            }
+        }
         Ok(())
+    }
+
+    /// Whether the caller has only a part of the house, and others wrote some steps, which may name the rest.
+    pub fn is_withheld(&self, context: &mut Context) -> Result<bool> {
+        Ok(context.is_scoped()? && self.has_step_of_others(context.caller()))
+    }
+
+    fn has_step_of_others(&self, caller: &Caller) -> bool {
+        // A step of the owner's that an agent's routine runs has that agent as its author too.
+        self.0.iter().any(|(number, step)| match step {
+            Step::Command(command) => number.contains('.') || !caller.is_same_agent(&command.author),
+            Step::Delay(_) => false,
+        })
     }
 
     /// Reads the steps of a stored routine.
@@ -87,6 +107,16 @@ impl Program {
 
     /// Puts every step before the guard, sending nothing. Returns all that a person has to agree to.
     pub fn check(&self, consent: &Consent, context: &mut Context) -> Result<Grant> {
+        self.0.iter().for_each(|(_, step)| context.draft_step(step.shown()));
+        match self.check_commands(consent, context) {
+            Err(error) if matches!(error.kind, Kind::NotFound | Kind::Blocked) && self.is_withheld(context)? => {
+                Err(Kind::Blocked.error("blocked: a step reaches beyond what this agent may do. Nothing was sent"))
+            }
+            checked => checked,
+        }
+    }
+
+    fn check_commands(&self, consent: &Consent, context: &mut Context) -> Result<Grant> {
         let commands =
             self.0.iter().filter_map(
                 |(number, step)| if let Step::Command(command) = step { Some((number, command)) } else { None },

@@ -59,7 +59,13 @@ enum Status {
 
 /// The record of a detached run that failed.
 pub fn failure(stored: &Stored, reason: &str, now: DateTime<Utc>) -> Failure {
-    Failure::new(FailureSource::Routine, &stored.stem, stored.name(), reason, now)
+    let author = stored.author();
+    // The owner is notified in our words, so nothing that a key wrote may be among them.
+    let Some(key) = author.key() else {
+        return Failure::new(FailureSource::Routine, &stored.stem, stored.name(), reason, now);
+    };
+    let reason = "`schedule-ctl failures` has its name, and `routine-ctl show` the reason";
+    Failure::new(FailureSource::Routine, &stored.stem, &format!("saved by the key {key}"), reason, now)
 }
 
 /// Records a failure for each detached run whose process was killed, once.
@@ -104,6 +110,16 @@ impl RunReport {
         let is_interrupted =
             !is_running && now - report.started > STARTUP_TIME && report.stop(Status::Interrupted, None);
         Some((report, is_interrupted))
+    }
+
+    /// Leaves out the words of each step that has not shown, by succeeding, that it names only what the caller may see.
+    pub fn withhold_open_steps(&mut self) {
+        for step in self.steps.iter_mut().filter(|step| step.status != Status::Done) {
+            (step.command, step.summary, step.output) = ("...".into(), String::new(), None);
+            if let Some(error) = step.error.as_mut().filter(|error| error.kind == Kind::NotFound) {
+                *error = Kind::Blocked.error("blocked: it reaches beyond what this agent may do");
+            }
+        }
     }
 
     /// Ends the run at its first pending step. Returns whether there was one.

@@ -39,12 +39,17 @@ impl Run<'_> {
         let mut report = RunReport::pending(routine.name, &program, context.env.now());
         context.in_one_go(|context| {
             let consent = if is_guess { Consent::None } else { context.options.consent.clone() };
-            let agreed =
-                program.check(&consent, context).map_err(|error| refusal(error, stored, is_guess, context))?;
+            let (agreed, draft) = context.draft(|context| program.check(&consent, context));
+            let agreed = agreed.map_err(|error| refusal(error, stored, is_guess, context))?;
             context.need(&agreed);
             let is_too_long = context.is_caller_impatient() && program.longest_wait() > LONGEST_RUN_FOR_AGENT;
+            // An approval stays in the process that was given it.
+            let may_detach = !self.is_detached && context.approved.is_none();
+            if let Some(refusal) = draft.refusal.filter(|_| context.options.mode == Mode::Send) {
+                return Err(refusal);
+            }
             match context.options.mode {
-                Mode::Send if (self.detach || is_too_long) && !self.is_detached => {
+                Mode::Send if (self.detach || is_too_long) && may_detach => {
                     if stored.is_running() {
                         context.note("an earlier detached run has not ended; both continue, and `show` reports the one that took a step last");
                     }
@@ -61,6 +66,9 @@ impl Run<'_> {
                 }
                 Mode::DryRun => context.note("this is a dry run: no step was taken"),
                 Mode::Check => {}
+            }
+            if program.is_withheld(context)? {
+                report.withhold_open_steps();
             }
             Ok(report)
         })

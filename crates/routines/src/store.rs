@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
+use access::Caller;
 use kit::env::Env;
 use kit::{Error, Kind, Result, store};
 use language::names::{Pick, closest, fold, pick};
@@ -24,6 +25,9 @@ pub struct Routine {
     pub description: Option<String>,
     /// The steps as they are stored. See [`Step::read`](crate::Step::read).
     pub steps: Vec<Value>,
+    /// The agent that saved it. Its limits hold whoever runs the routine.
+    #[serde(default, skip_serializing_if = "Caller::is_owner")]
+    pub caller: Caller,
     /// Fields of other programs, which are kept.
     #[serde(flatten)]
     pub others: Map<String, Value>,
@@ -67,6 +71,21 @@ impl Stored {
     /// The routine's name, or the file's if that does not parse.
     pub fn name(&self) -> &str {
         self.routine.as_ref().map_or(&self.stem, |routine| &routine.name)
+    }
+
+    /// Who saved it. A file that does not parse counts as the owner's.
+    pub fn author(&self) -> Caller {
+        self.routine.as_ref().map(|routine| routine.caller.clone()).unwrap_or_default()
+    }
+
+    /// Fails unless `caller` may replace or delete it.
+    pub fn check_changed_by(&self, caller: &Caller) -> Result<()> {
+        if caller.may_change(&self.author()) {
+            return Ok(());
+        }
+        let error =
+            Kind::Blocked.error(format!("blocked: a key changes only its own routines, and {} is not one", self.stem));
+        Err(error.hint("save yours under another name"))
     }
 
     fn names(&self) -> Vec<&str> {

@@ -25,6 +25,9 @@ pub struct Reminder {
     /// What to say.
     #[serde(alias = "text")]
     pub message: String,
+    /// The key that set it.
+    #[serde(default, rename = "by_key", skip_serializing_if = "Option::is_none")]
+    pub key: Option<String>,
     /// When it is next due: RFC 3339, or a wall time without an offset.
     #[serde(alias = "due", alias = "at")]
     due_at: String,

@@ -3,3 +3,4 @@
 mod callers;
 mod mcp;
 mod policy;
+mod scope;

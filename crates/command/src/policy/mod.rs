@@ -1,9 +1,11 @@
 //! Which commands a caller may run: the `[policy]` table.
 
 mod enforce;
+mod keys;
 mod pattern;
 mod rules;
 
-pub use enforce::is_judged;
+pub use enforce::{OUTSIDE_TEXT, is_judged};
+pub use keys::may_show_text_of_keys;
 pub use pattern::Pattern;
-pub use rules::{Policy, Verdict, unknown_names};
+pub use rules::{Policy, Verdict, caller_of_key, unknown_names};

@@ -3,11 +3,14 @@
 use std::collections::BTreeMap;
 
 use access::Caller;
-use hass::guard::Forbidden;
+use hass::guard::{Forbidden, Globs};
+use hass::{CallerScope, ScopeRule};
+use kit::keys::KeyStore;
 use kit::settings::{SettingValue, Settings};
 use kit::{Kind, Result};
 use serde::{Deserialize, Serialize};
 
+use super::keys;
 use super::pattern::Pattern;
 use crate::context::{Entry, Tool, Tools};
 use crate::table::{Effect, Trait};
@@ -16,6 +19,7 @@ use crate::table::{Effect, Trait};
 pub struct Policy {
     layers: Vec<Layer>,
     is_model: bool,
+    is_keyed: bool,
     tools: Tools,
 }
 
@@ -37,6 +41,14 @@ kit::settings_table! {
         allow: Option<Vec<String>>,
         /// The commands that are refused, even if they are also allowed.
         deny: Vec<String>,
+        /// In an agent's table, the entities that it can see and move. All others do not exist for it.
+        entities: Option<Globs>,
+        /// In an agent's table, the areas and floors whose entities it can see and move, besides `entities`.
+        areas: Option<Vec<String>>,
+        /// In an agent's table, whether it has only the entities that are exposed to Assist.
+        only_exposed: bool,
+        /// In the table of a key's agent, whether it may read personal and sensitive memories and the notes.
+        share_private: bool,
         /// Further rules for one agent, as `[policy.agents.NAME]`. Such a table takes these same keys.
         agents: BTreeMap<String, PolicySettings>,
         /// Further rules for one provider or model, as `[policy.providers.NAME]`. Such a table takes these same keys.
@@ -50,6 +62,7 @@ struct Layer {
     profile: Option<Profile>,
     allow: Option<Vec<Pattern>>,
     deny: Vec<Pattern>,
+    scope: ScopeRule,
 }
 
 #[derive(Clone, Copy, Deserialize, Serialize)]
@@ -60,6 +73,9 @@ enum Profile {
     #[serde(alias = "readonly", alias = "read_only")]
     ReadOnly,
     Minimal,
+    /// What a key has by default. No table names it.
+    #[serde(skip_deserializing)]
+    Key,
 }
 
 impl SettingValue for Profile {
@@ -75,6 +91,7 @@ impl Profile {
             Self::Household => &["group:home", "group:time", "group:memory", "group:assistant"],
             Self::ReadOnly => &["group:read"],
             Self::Minimal => &[],
+            Self::Key => return keys::is_default(tool, entry),
         };
         patterns.iter().flat_map(|text| Pattern::parse(text, tools)).any(|it| it.covers(tool, entry))
     }
@@ -87,6 +104,10 @@ impl Layer {
         match (first(&self.deny), self.allow.as_deref().map(first), self.profile) {
             (Some(denied), ..) => Some((false, format!("denies {denied:?}"))),
             (_, Some(Some(allowed)), _) => Some((true, format!("allows {allowed:?}"))),
+            (_, _, Some(Profile::Key)) if keys::is_default(tool, entry) => {
+                Some((true, "is a key, which has it".into()))
+            }
+            (_, _, Some(Profile::Key)) => Some((false, "is a key, which has it only if `allow` names it".into())),
             (_, _, Some(profile)) => {
                 Some((profile.covers(tool, entry, tools), format!("has the profile {}", output::word(profile))))
             }
@@ -96,7 +117,30 @@ impl Layer {
     }
 }
 
+impl Layer {
+    /// The layer that holds a key to its default and to what its own tables allow. No other table can widen that.
+    fn of_key(key: &str, layers: &mut [Self], tools: Tools) -> Self {
+        let (name, mut allow) = (format!("policy.agents.{key}"), Vec::new());
+        for own in layers.iter_mut().filter(|layer| layer.name.eq_ignore_ascii_case(&name)) {
+            let Some(patterns) = &own.allow else { continue };
+            allow.extend(patterns.iter().cloned());
+            // A list that names only further commands adds them. One that names a default command is complete.
+            let mut defaults = tools.commands().filter(|(tool, entry)| keys::is_default(tool, entry));
+            let is_complete = defaults.any(|(tool, entry)| patterns.iter().any(|it| it.covers(tool, entry)));
+            if !is_complete && !patterns.is_empty() {
+                own.profile.get_or_insert(Profile::Key);
+            }
+        }
+        let scope = PolicySettings::default().scope();
+        Self { name, profile: Some(Profile::Key), allow: Some(allow), deny: Vec::new(), scope }
+    }
+}
+
 impl PolicySettings {
+    fn scope(&self) -> ScopeRule {
+        ScopeRule { entities: self.entities.clone(), areas: self.areas.clone(), only_exposed: self.only_exposed }
+    }
+
     /// The names of the agents' tables and of the providers', at any depth.
     fn names(&self, agents: &mut Vec<String>, providers: &mut Vec<String>) {
         agents.extend(self.agents.keys().cloned());
@@ -111,9 +155,9 @@ impl PolicySettings {
             parsed.map_err(|problem| format!("[{name}]: {problem}"))
         };
         let (allow, deny) = (self.allow.as_deref().map(patterns).transpose()?, patterns(&self.deny)?);
-        let mut layers = vec![Layer { name: name.to_owned(), profile: self.profile, allow, deny }];
+        let mut layers = vec![Layer { name: name.to_owned(), profile: self.profile, allow, deny, scope: self.scope() }];
 
-        let agents: Vec<&str> = caller.agents().iter().map(String::as_str).collect();
+        let agents: Vec<&str> = caller.agents().iter().chain(caller.keys()).map(String::as_str).collect();
         let providers: Vec<&str> = caller.models().iter().flat_map(|model| [model, provider_of(model)]).collect();
         for (key, tables, own) in [("agents", &self.agents, agents), ("providers", &self.providers, providers)] {
             for (whose, table) in tables {
@@ -132,10 +176,29 @@ impl Policy {
     pub fn load(settings: &Settings, caller: &Caller, tools: Tools) -> Result<Self> {
         let mut layers = Vec::new();
         for file in settings.files() {
-            let found = file.get::<PolicySettings>()?.layers("policy", caller, tools);
+            let table = file.get::<PolicySettings>()?;
+            let found = match table.scope().is_whole_house() && !table.share_private {
+                true => table.layers("policy", caller, tools),
+                false => {
+                    Err("entities, areas, only_exposed and share_private belong under [policy.agents.NAME]".into())
+                }
+            };
             layers.extend(found.map_err(|problem| Kind::Usage.error(problem).about(file.path().display()))?);
         }
-        Ok(Self { layers, is_model: caller.is_model(), tools })
+        for key in caller.keys() {
+            // Its jobs, its routines and its open requests end with it.
+            if !KeyStore::of(settings.env()).has(key)? {
+                return Err(Kind::Blocked.error(format!("blocked: the key {key} has been removed")));
+            }
+            let layer = Layer::of_key(key, &mut layers, tools);
+            layers.push(layer);
+        }
+        Ok(Self { layers, is_model: caller.is_model(), is_keyed: caller.key().is_some(), tools })
+    }
+
+    /// The caller's part of the house.
+    pub fn scope(&self) -> CallerScope {
+        self.layers.iter().map(|layer| layer.scope.clone()).collect()
     }
 
     /// Whether the caller may do less than the owner.
@@ -167,7 +230,17 @@ impl Policy {
         if self.is_model && matches!(entry.effect, Effect::SetsUp | Effect::Serves | Effect::Streams) {
             return Verdict { allowed: false, rule: "a model may not run set-up, server or streaming commands".into() };
         }
-        if tool.has(entry, Trait::OnlyTightens) {
+        if self.is_keyed && tool.has(entry, Trait::OpenToKeys) {
+            return Verdict { allowed: true, rule: "every key has it".into() };
+        }
+        if self.is_keyed && keys::is_never_allowed(tool, entry) {
+            let rule = "a key cannot reach the files, settings or programs of the daemon's machine".into();
+            return Verdict { allowed: false, rule };
+        }
+        if tool.has(entry, Trait::ShowsWholeHouse) && !self.scope().is_whole_house() {
+            return Verdict { allowed: false, rule: "it shows the whole house, and this agent has only a part".into() };
+        }
+        if tool.has(entry, Trait::OnlyTightens) && !self.is_keyed {
             return Verdict { allowed: true, rule: "anyone may go private".into() };
         }
         let said = self.layers.iter().filter_map(|layer| Some((&layer.name, layer.judge(tool, entry, self.tools)?)));
@@ -176,6 +249,14 @@ impl Policy {
             None => Verdict { allowed: true, rule: "no rule applies to it".into() },
         }
     }
+}
+
+/// The caller behind the key `name`, narrowed by what its client says about itself.
+pub fn caller_of_key(settings: &Settings, name: &str, claimed: &Caller) -> Result<Caller> {
+    let tables = settings.get::<PolicySettings>()?.agents;
+    let shares_private = tables.iter().any(|(whose, table)| whose.eq_ignore_ascii_case(name) && table.share_private);
+    let caller = Caller::of_key(name, claimed);
+    Ok(if shares_private { caller } else { caller.for_cloud() })
 }
 
 /// A remark for the caller's agent and for its model, if no table is about it: the name may be mistyped.

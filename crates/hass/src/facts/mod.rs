@@ -4,6 +4,7 @@ pub(crate) mod prefetch;
 pub(crate) mod session;
 mod snapshot;
 mod view;
+mod visibility;
 
 pub(crate) use snapshot::Scope;
 pub use view::Facts;

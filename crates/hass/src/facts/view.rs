@@ -19,6 +19,7 @@ use crate::facts::prefetch::PrefetchHints;
 use crate::facts::snapshot::{Scope, Snapshot};
 use crate::model::target::TargetFields;
 use crate::registry::{About, Area, Device, Entry, Expansion, Floor, Related, Sources, User};
+use crate::scope::CallerScope;
 use crate::services::ServiceCatalogue;
 use crate::{Service, State, id};
 
@@ -29,6 +30,8 @@ pub struct Facts {
     pub(crate) missed: RefCell<Missed>,
     pub(crate) hints: Option<PrefetchHints>,
     pub(crate) clock: Clock,
+    /// What is visible to the code that reads now.
+    pub(crate) scope: RefCell<CallerScope>,
 }
 
 /// What one run over the facts did not find.
@@ -70,7 +73,8 @@ impl Facts {
         if !self.snapshot.watched.holds(entity) && id::is_normal(entity) {
             self.missed.borrow_mut().states.ids.insert(entity.to_owned());
         }
-        self.snapshot.states.get(entity)
+        let is_visible = self.is_visible(entity);
+        self.snapshot.states.get(entity).filter(|_| is_visible)
     }
 
     /// The states in some domains, or in all if none is given, in the order of their ids.
@@ -81,13 +85,17 @@ impl Facts {
             let new = domains.iter().filter(|domain| !self.snapshot.watched.domains.contains(**domain));
             wanted.domains.extend(new.map(|domain| (*domain).to_owned()));
         }
-        self.snapshot.states.in_domains(domains)
+        let mut states = self.snapshot.states.in_domains(domains);
+        if self.is_scoped() {
+            states.retain(|state| self.is_visible(&state.entity_id));
+        }
+        states
     }
 
     /// Like [`states`](Self::states), for a caller that will go on to their entries. See [`PrefetchHints`].
     pub(crate) fn candidates(&self, domains: &[&str]) -> Vec<&State> {
         let states = self.states(domains);
-        match &self.hints {
+        match self.hints.as_ref().filter(|_| !self.is_scoped()) {
             Some(hints) if self.snapshot.watched.covers(domains) => hints.note(domains, &states),
             Some(hints) => hints.recall(domains).lines().for_each(|id| _ = self.entry(id)),
             None => {}

@@ -36,7 +36,11 @@ impl House {
             interest(facts);
             Ok(())
         };
-        let timeout = self.endpoint().timeout;
+        let (timeout, scope) = (self.endpoint().timeout, self.scope.clone());
+        let mut listener = |event: HouseEvent<'_>| match event {
+            HouseEvent::Connected(facts) | HouseEvent::Changed(facts, _) => facts.within(&scope, || listener(event)),
+            HouseEvent::Lost(_) => listener(event),
+        };
         self.with_facts(gather)?;
         while let Some(mut session) = self.session.take() {
             let error = match relay(&mut session, deadline, timeout, &mut listener) {

@@ -123,6 +123,9 @@ impl Facts {
             .map(str::to_owned)
             .or_else(|| self.ran_with(state, service.as_ref()?));
         let by = by.filter(|by| *by != state.entity_id);
+        if by.as_ref().is_some_and(|by| !self.is_visible(by)) {
+            return Some(ChangeCause { service: Some("an automation or a script".into()), ..ChangeCause::default() });
+        }
         Some(ChangeCause {
             person: row.context_user_id.as_ref().map(|user| self.name_of_user(user, &people)),
             by_name: by
@@ -131,7 +134,8 @@ impl Facts {
                 .map(|by| by.name().to_owned())
                 .or_else(|| row.context_name.clone()),
             by,
-            trigger: row.context_source.clone(),
+            // It names the entity that changed.
+            trigger: row.context_source.clone().filter(|_| !self.is_scoped()),
             service: service.map(|service| service.to_string()),
         })
     }

@@ -5,9 +5,10 @@ use std::collections::HashSet;
 use access::Approval;
 use serde::Serialize;
 
+use super::config::texts;
 use super::reach::{Destination, Graph, Reached, Route};
-use super::{Rules, tables};
-use crate::{Call, Facts, id};
+use super::{Rules, agents, tables};
+use crate::{Call, CallerScope, Facts, Service, id};
 
 /// One thing that a plan reaches.
 #[derive(Debug, Clone, Serialize)]
@@ -24,6 +25,9 @@ pub struct Finding {
     /// Whether it is a button, relay or the like that may open an entrance.
     #[serde(skip)]
     pub(super) is_opener: bool,
+    /// Whether it needs confirmation and does not surely lock, arm or close something.
+    #[serde(skip)]
+    pub(super) is_opening: bool,
     /// What a person agrees to by confirming it.
     #[serde(skip)]
     pub approval: Approval,
@@ -70,11 +74,18 @@ pub(super) struct Judge<'a> {
     facts: &'a Facts,
     rules: &'a Rules,
     is_announcement: bool,
+    /// The caller's part of the house. The facts are those of the whole.
+    scope: CallerScope,
 }
 
 impl<'a> Judge<'a> {
     pub fn new(facts: &'a Facts, rules: &'a Rules, is_announcement: bool) -> Self {
-        Self { graph: Graph::new(facts, rules), facts, rules, is_announcement }
+        Self { graph: Graph::new(facts, rules), facts, rules, is_announcement, scope: CallerScope::default() }
+    }
+
+    /// The same judge, for a caller that may reach nothing outside `scope`.
+    pub fn within(self, scope: &CallerScope) -> Self {
+        Self { scope: scope.clone(), ..self }
     }
 
     /// Judges all that some calls reach, each through one of its targets or through none.
@@ -90,6 +101,7 @@ impl<'a> Judge<'a> {
                 route.is_trusted = self.rules.trusted_services.matches(route.end());
                 reached.push(Reached { route, what: Destination::Service, action: None });
             }
+            reached.extend(self.limits_of_agents(call, &Route::start(origin)));
         }
         let mut findings = Vec::new();
         for one in &reached {
@@ -109,6 +121,27 @@ impl<'a> Judge<'a> {
         findings
     }
 
+    /// What a key or a scope rules out about a call itself, whatever it moves.
+    fn limits_of_agents(&self, call: &Call, route: &Route) -> Vec<Reached> {
+        let mut reached = Vec::new();
+        let is_scoped = !self.scope.is_whole_house();
+        if let Some(why) = agents::why_owner_decides(call).filter(|_| self.rules.is_for_key || is_scoped) {
+            let route = route.then(&call.service.to_string());
+            reached.push(Reached { route, what: Destination::ForOwner(why), action: None });
+        }
+        // A service that only reads, such as the recorder's, takes its entities as data.
+        for text in call.data.values().filter(|_| is_scoped).flat_map(texts) {
+            if self.facts.names_hidden_entity(&self.scope, text) {
+                reached.push(Reached {
+                    route: route.then(text),
+                    what: Destination::Entity(None),
+                    action: Some("*".into()),
+                });
+            }
+        }
+        reached
+    }
+
     pub fn finding(&self, reached: &Reached) -> Finding {
         let (status, reason) = self.status(reached);
         let status = match status {
@@ -118,17 +151,26 @@ impl<'a> Judge<'a> {
         };
         let (approval, action) = (Approval::to_change(reached.route.end()), reached.action.clone());
         let is_opener = matches!(&reached.what, Destination::Entity(Some(reason)) if reason.is_about_an_opener());
-        Finding { chain: reached.route.chain(), status, reason, action, is_opener, approval }
+        let secures = |action| agents::surely_secures(self.facts, reached.route.end(), action);
+        let is_opening =
+            status == Status::Unseen || status == Status::Critical && !action.as_deref().is_some_and(secures);
+        let mut chain = reached.route.chain();
+        agents::hide_links(self.facts, &self.scope, &mut chain);
+        Finding { chain, status, reason, action, is_opener, is_opening, approval }
     }
 
     /// What the rules make of something, if the owner does not vouch for it.
-    fn status(&self, Reached { route, what, .. }: &Reached) -> (Status, String) {
+    fn status(&self, reached: &Reached) -> (Status, String) {
+        let Reached { route, what, action } = reached;
         let (rules, subject) = (self.rules, route.end());
         let is_moved =
             matches!(what, Destination::Entity(_) | Destination::Group | Destination::Neighbour { of_button: true });
         let is_named = route.is_addressed
             && (matches!(what, Destination::Entity(_)) || *what == Destination::Service && !route.is_trusted);
         match what {
+            _ if agents::leaves_scope(self.facts, &self.scope, reached) => {
+                (Status::Blocked, "may reach beyond this agent's part of the house".into())
+            }
             _ if is_moved && rules.blocked_entities.matches(subject) => {
                 let is_runner = |link: &String| ["script", "automation"].contains(&id::domain(link));
                 let is_hearsay = route.chain().iter().rev().skip(1).any(is_runner) && !self.facts.is_admin();
@@ -139,7 +181,7 @@ impl<'a> Judge<'a> {
                 let way_out = "the owner can vouch for it in trusted_entities";
                 (Status::Blocked, format!("may move something on the block list ({why}; {way_out})"))
             }
-            _ if self.is_announcement => (Status::Free, String::new()),
+            _ if self.is_announcement && (route.is_addressed || !rules.is_for_key) => (Status::Free, String::new()),
             _ if is_named && !rules.allowed_entities.is_empty() && !rules.allowed_entities.matches(subject) => {
                 (Status::Blocked, "is not on the allow list".into())
             }
@@ -149,10 +191,23 @@ impl<'a> Judge<'a> {
             Destination::Unseen(why) | Destination::Hidden(why) => {
                 (Status::Unseen, format!("cannot be seen into: {why}"))
             }
+            Destination::ForOwner(why) => (Status::Critical, (*why).into()),
+            Destination::Entity(None) if rules.is_for_key && is_enabled_or_disabled(subject, action.as_deref()) => {
+                (Status::Critical, "would be enabled or disabled, which edits the house".into())
+            }
+            Destination::Service
+                if rules.is_for_key && !Service::parse(subject).is_some_and(|it| agents::is_message(&it)) =>
+            {
+                (Status::Unseen, "cannot be seen into: it is aimed at no entity".into())
+            }
             _ if is_named && rules.level == 2 => {
                 (Status::Confirm, "is written to, and level 2 confirms every write".into())
             }
             _ => (Status::Free, String::new()),
         }
     }
+}
+
+fn is_enabled_or_disabled(entity: &str, action: Option<&str>) -> bool {
+    id::domain(entity) == "automation" && action.is_some_and(|action| action != "trigger")
 }

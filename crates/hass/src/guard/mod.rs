@@ -2,6 +2,7 @@
 //!
 //! Only [`Plan::permit`] makes a [`Permit`], and the clients write nothing without one.
 
+mod agents;
 mod config;
 mod critical;
 mod entrance_names;
@@ -15,7 +16,9 @@ mod rules;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod wording;
 
+pub(crate) use agents::sign_notifications;
 pub use critical::is_securing;
 pub use forbidden::Forbidden;
 pub use inventory::{Restriction, restrictions};

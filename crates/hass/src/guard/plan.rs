@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use access::{Consent, Grant};
+use access::{Approved, Consent, Grant};
 use chrono::{DateTime, Utc};
 use kit::text::{command_line, some_of};
 use kit::{Error, Kind, Result};
@@ -12,7 +12,7 @@ use super::judge::{Finding, Judge, Status};
 use super::reach::{Destination, Reached, Route};
 use super::{Permit, Rules};
 use crate::model::call::drop_targets;
-use crate::{Call, Facts, Intent, Origin};
+use crate::{Call, CallerScope, Facts, Intent, Origin};
 
 /// What would be sent, everything that it can reach, and what the rules make of each.
 #[derive(Debug, Clone, Default, Serialize)]
@@ -29,8 +29,8 @@ pub struct Plan {
 
 impl Plan {
     /// Works out the reach of `intent`. If only a room was named, its critical and blocked devices are left out, with a note.
-    pub(crate) fn of(intent: &mut Intent, facts: &Facts, rules: &Rules) -> Self {
-        let judge = Judge::new(facts, rules, intent.is_announcement);
+    pub(crate) fn of(intent: &mut Intent, facts: &Facts, rules: &Rules, scope: &CallerScope) -> Self {
+        let judge = Judge::new(facts, rules, intent.is_announcement).within(scope);
         let mut plan = Self { confirms: rules.level >= 2, ..Self::default() };
         let (mut left_out, mut searched) = (BTreeSet::new(), Vec::new());
         for call in &intent.calls {
@@ -61,7 +61,10 @@ impl Plan {
         plan.keep_the_worst_of_each();
 
         plan.calls = std::mem::take(&mut intent.calls);
-        drop_targets(&mut plan.calls, |_, target| left_out.contains(&target.id));
+        // A group may have been replaced by its members, of which some are hidden. No output may name those.
+        let is_hidden = |entity: &str| !facts.is_in(scope, entity);
+        drop_targets(&mut plan.calls, |_, target| left_out.contains(&target.id) || is_hidden(&target.id));
+        left_out.retain(|entity| !is_hidden(entity));
         if !left_out.is_empty() {
             intent.notes.push(format!("left out {}: critical or blocked", some_of(&left_out, 8)));
         }
@@ -73,6 +76,12 @@ impl Plan {
         for finding in &self.reach {
             let status = worst.entry(finding.subject().to_owned()).or_insert(finding.status);
             *status = finding.status.max(*status);
+        }
+        // A template lock is critical to lock, and also cannot be seen into. The finding that is kept stands for both.
+        let opened: HashSet<_> =
+            self.reach.iter().filter(|it| it.is_opening).map(|finding| finding.subject().to_owned()).collect();
+        for finding in &mut self.reach {
+            finding.is_opening |= opened.contains(finding.subject());
         }
         // Locking and unlocking one door are two things to agree to.
         let mut seen = HashSet::new();
@@ -107,6 +116,22 @@ impl Plan {
     /// The grant that covers exactly this plan.
     pub fn needed_grant(&self) -> Grant {
         self.to_confirm().map(|finding| finding.approval.clone()).collect()
+    }
+
+    /// A text that is the same for two plans only if they send the same, and reach the same in the same way.
+    pub fn fingerprint(&self) -> String {
+        let reach: BTreeSet<_> = self.reach.iter().map(|it| (it.subject(), &it.action, it.status)).collect();
+        serde_json::json!([self.calls, reach]).to_string()
+    }
+
+    /// Fails if the plan opens something that the owner has not approved.
+    pub fn require_approval(&self, approved: Option<&Approved>, now: DateTime<Utc>) -> Result<()> {
+        let is_approved = |finding: &Finding| approved.is_some_and(|it| it.grant.covers(&finding.approval, now));
+        let Some(problems) = sentences(self.to_confirm().filter(|it| it.is_opening && !is_approved(it))) else {
+            return Ok(());
+        };
+        let error = Kind::NeedsConfirmation.error(format!("needs the owner's approval: {problems}. Nothing was sent"));
+        Err(error.caused_by(kit::Cause::NeedsOwner))
     }
 
     /// The permit to send, or the refusal. `command` is what was typed, without secrets, for the hint.

@@ -9,6 +9,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use super::tables::{ENTITY_DOMAINS, EVERYDAY_COVERS};
 use crate::{State, id};
 
+const CRITICAL_DOMAINS: &[&str] = &["lock", "alarm_control_panel", "cover"];
+
 /// What needs a person's confirmation, and what is never done.
 #[derive(Debug, Clone, Serialize)]
 pub struct Rules {
@@ -28,6 +30,9 @@ pub struct Rules {
     pub trusted_entities: Globs,
     /// Services that the owner vouches for.
     pub trusted_services: Globs,
+    /// Whether the caller has a key. See [`Rules::for_key`].
+    #[serde(skip)]
+    pub(super) is_for_key: bool,
 }
 
 kit::settings_table! {
@@ -75,13 +80,14 @@ impl Rules {
         let everyday: &[&str] = if table.critical_domains.is_some() { &[] } else { EVERYDAY_COVERS };
         let rules = Self {
             level: table.level,
-            critical_domains: words(table.critical_domains, &["lock", "alarm_control_panel", "cover"]),
+            critical_domains: words(table.critical_domains, CRITICAL_DOMAINS),
             critical_entities: table.critical_entities,
             everyday_covers: words(table.everyday_covers, everyday),
             blocked_entities: table.blocked_entities,
             allowed_entities: table.allowed_entities,
             trusted_entities: table.trusted_entities,
             trusted_services: table.trusted_services,
+            is_for_key: false,
         };
         if rules.level > 3 {
             return Err(Kind::Usage.error("[safety] level must be 0, 1, 2 or 3").hint("3 confirms critical actions"));
@@ -95,6 +101,17 @@ impl Rules {
             }
         }
         Ok(rules)
+    }
+
+    /// The rules at their strictest. A key's holder may have been talked into anything, so no setting that relaxes
+    /// the guard as a whole holds for it, and the automations that listen to any entity are followed.
+    pub(crate) fn for_key(&self) -> Self {
+        let mut rules = Self { level: if self.level == 2 { 2 } else { 3 }, is_for_key: true, ..self.clone() };
+        if !rules.critical_domains.iter().any(|domain| domain == "cover") {
+            rules.everyday_covers.extend(EVERYDAY_COVERS.iter().map(|class| (*class).to_owned()));
+        }
+        rules.critical_domains.extend(CRITICAL_DOMAINS.iter().map(|domain| (*domain).to_owned()));
+        rules
     }
 
     pub(super) fn is_everyday_cover(&self, state: &State) -> bool {

@@ -28,7 +28,7 @@ impl Fixture {
         loop {
             let mut call = Call::new(Service::parse(service).unwrap(), data.as_object().cloned().unwrap_or_default());
             call.targets.extend(target.split_whitespace().map(|id| Target::new(id, Origin::Named)));
-            let plan = Plan::of(&mut Intent::from(call), &facts, &rules);
+            let plan = Plan::of(&mut Intent::from(call), &facts, &rules, &Default::default());
             let missed = facts.missed.take();
             assert_eq!(missed.fault, None);
             if missed.is_empty() {

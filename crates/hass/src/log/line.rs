@@ -42,6 +42,9 @@ pub struct Line {
     /// Who asked. Format version 1 did not record it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub caller: Option<access::Requester>,
+    /// Who approved it, if the owner was asked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub approved_by: Option<String>,
     /// The address of the house.
     pub house: String,
     /// The command line, without secrets.

@@ -53,6 +53,12 @@ impl Call {
         self
     }
 
+    /// Whether it changes how the house is set up, and not only what state it is in.
+    pub fn is_edit(&self) -> bool {
+        let is_call = matches!(self.transport, Transport::Service | Transport::Command(_));
+        !is_call || matches!(self.service.parts(), ("scene", "create" | "delete"))
+    }
+
     /// The ids of its targets.
     pub fn entities(&self) -> impl Iterator<Item = &str> {
         self.targets.iter().map(|target| target.id.as_str())

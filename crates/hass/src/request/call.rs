@@ -17,9 +17,12 @@ use crate::{Call, Facts, Intent, Origin, Service, State, Target, guard};
 /// The description of the service that `name` names, or an error with the closest ones.
 pub fn describe(facts: &Facts, name: &str) -> Result<(Service, Description)> {
     let services = facts.services();
-    let found = Service::parse(name).and_then(|service| Some((services?.describe(&service)?, service)));
+    let is_visible = |service: &Service| facts.is_service_visible(service);
+    let found =
+        Service::parse(name).filter(is_visible).and_then(|service| Some((services?.describe(&service)?, service)));
     found.map(|(description, service)| (service, description)).ok_or_else(|| {
-        let known: Vec<_> = services.iter().flat_map(|all| all.all()).map(|service| service.to_string()).collect();
+        let known: Vec<_> =
+            services.iter().flat_map(|all| all.all()).filter(is_visible).map(|service| service.to_string()).collect();
         let domain = crate::id::domain(name).to_lowercase();
         let is_known = known.iter().any(|service| crate::id::domain(service) == domain);
         Kind::NotFound
@@ -193,7 +196,7 @@ fn covered(facts: &Facts, spec: &TargetFields, domains: &[&str]) -> Result<Vec<T
     let concerned = expansion
         .referenced_entities
         .iter()
-        .filter(|id| by_name.is_empty() || by_name.contains(&crate::id::domain(id)));
+        .filter(|id| facts.is_visible(id) && (by_name.is_empty() || by_name.contains(&crate::id::domain(id))));
     found.extend(concerned.map(|id| Target::new(id, Origin::Included)));
     Ok(found)
 }

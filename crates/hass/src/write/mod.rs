@@ -13,7 +13,7 @@ mod watch;
 
 use std::time::{Duration, Instant};
 
-use access::{Consent, Requester, Sensitivity};
+use access::{Approved, Consent, Requester, Sensitivity};
 use kit::{Kind, Result};
 pub use results::WriteReport;
 
@@ -34,6 +34,10 @@ const REQUEST_TIMEOUT: Duration = Duration::from_secs(9);
 pub struct Options {
     /// What a person has agreed to.
     pub consent: Consent,
+    /// Whether the consent is not enough to open something.
+    pub needs_owner: bool,
+    /// What the owner has approved.
+    pub approved: Option<Approved>,
     /// Who asks, for the log.
     pub requester: Requester,
     /// What the policy forbids them.
@@ -85,12 +89,15 @@ impl House {
         veto: impl FnOnce(&Plan, &[String]) -> Result<()>,
     ) -> Result<WriteReport> {
         let began = Instant::now();
-        let rules = self.rules.clone();
-        let (intent, plan) = self.with_facts(|facts| {
-            let mut intent = request(facts)?;
+        let (key, scope) = (options.requester.key(), self.scope.clone());
+        let rules = if key.is_some() { self.rules.for_key() } else { self.rules.clone() };
+        let (intent, plan) = self.with_all_facts(|facts| {
+            facts.check_areas(&scope)?;
+            let mut intent = facts.within(&scope, || request(facts))?;
+            key.map_or(Ok(()), |key| guard::sign_notifications(&mut intent.calls, key))?;
             let entrances = Entrances { facts, rules: &rules };
             entrances.separate_calls(&mut intent);
-            let plan = Plan::of(&mut intent, facts, &rules);
+            let plan = Plan::of(&mut intent, facts, &rules, &scope);
             watch::prepare(facts, plan.calls());
             if options.mode == Mode::DryRun {
                 intent.settled.extend(watch::absent(facts, plan.calls()));
@@ -98,6 +105,7 @@ impl House {
                 intent.settled.extend(
                     already_in_position.map(|cover| Row::unmoved(cover, Outcome::Unchanged, subject::NO_COMMAND_SENT)),
                 );
+                intent.settled.retain(|row| !facts.names_hidden_entity(&scope, row.subject()));
             }
             Ok((intent, plan))
         })?;
@@ -110,6 +118,7 @@ impl House {
         let mut line = Line {
             run: options.run.clone(),
             caller: Some(options.requester.clone()),
+            approved_by: options.approved.as_ref().map(|approved| approved.by.clone()),
             continues: self.last_run == options.run,
             house: self.endpoint().url.to_string(),
             command: kit::text::command_line(&command),
@@ -122,6 +131,10 @@ impl House {
         let only_reads = plan.calls().iter().all(|call| guard::only_reads(&call.service));
         let allowed = options.forbidden.iter().try_for_each(|forbidden| forbidden.check(&plan));
         let mut permit = allowed.and_then(|()| plan.permit(&options.consent, self.clock.now(), &command));
+        if options.mode == Mode::Send && options.needs_owner {
+            let approval = plan.require_approval(options.approved.as_ref(), self.clock.now());
+            permit = permit.and_then(|permit| approval.map(|()| permit));
+        }
         if options.mode == Mode::Send && !only_reads {
             permit = permit.and_then(|permit| veto(&plan, &command).map(|()| permit));
         }

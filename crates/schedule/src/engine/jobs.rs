@@ -36,6 +36,11 @@ fn record(job: &Job, runner: &dyn Executor, due: DateTime<Utc>, status: RunStatu
 }
 
 fn failure(job: &Job, runner: &dyn Executor, reason: &str, now: DateTime<Utc>) -> Failure {
+    // The owner is notified in our words, so nothing that a key wrote may be among them.
+    if let Some(key) = job.caller.key() {
+        let reason = format!("`schedule-ctl history {}` has the reason", job.id);
+        return Failure::new(FailureSource::Job, &job.id, &format!("added by the key {key}"), &reason, now);
+    }
     Failure::new(FailureSource::Job, &job.id, &job.name.clone().unwrap_or_else(|| runner.label(job)), reason, now)
 }
 

@@ -164,10 +164,12 @@ fn wording(reminder: &Reminder, due: DateTime<Tz>, is_late: bool, now: DateTime<
         seconds @ 7200..172_800 => count(seconds / 3600, "hour"),
         seconds => count(seconds / 86_400, "day"),
     };
+    // It may go out as a notification, and a key's start with its name.
+    let author = reminder.key.as_ref().map(|key| format!("{key}: ")).unwrap_or_default();
     if is_late {
-        format!("Reminder, {ago} late: {}", reminder.message)
+        format!("{author}Reminder, {ago} late: {}", reminder.message)
     } else {
-        format!("Reminder: {}", reminder.message)
+        format!("{author}Reminder: {}", reminder.message)
     }
 }
 

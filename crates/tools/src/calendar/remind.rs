@@ -38,7 +38,8 @@ impl Command for Remind {
         let now = context.now_in(zone);
         let when = timing::spoken(&self.at, now, context)?;
         let is_once = matches!(when, Recurrence::Once { .. });
-        let reminder = Reminder::new(&text, timing::first_run(&when, now)?, (!is_once).then_some(when));
+        let mut reminder = Reminder::new(&text, timing::first_run(&when, now)?, (!is_once).then_some(when));
+        reminder.key = context.caller().key().map(str::to_owned);
         check_route(context)?;
         file(context).update(|entries| entries.push(&reminder))?;
         server::daemon::ensure_running(context);

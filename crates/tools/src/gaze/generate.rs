@@ -68,6 +68,7 @@ pub(super) struct Generate {
 impl Command for Generate {
     const NAME: &str = "generate";
     const EFFECT: Effect = Effect::Writes;
+    const TRAITS: &[command::Trait] = &[command::Trait::UsesMachine];
     type Output = Jobs;
 
     fn run(self, context: &mut Context) -> Result<Jobs> {

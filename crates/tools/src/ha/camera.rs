@@ -29,6 +29,7 @@ pub(super) struct Saved {
 impl Command for Snapshot {
     const NAME: &str = "camera snapshot";
     const EFFECT: Effect = Effect::Writes;
+    const TRAITS: &[command::Trait] = &[command::Trait::NeedsAllow];
     type Output = Saved;
 
     fn run(self, context: &mut Context) -> Result<Saved> {

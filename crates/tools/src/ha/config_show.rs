@@ -34,6 +34,7 @@ struct Address {
 impl Command for Show {
     const NAME: &str = "config show";
     const EFFECT: Effect = Effect::Reads;
+    const TRAITS: &[command::Trait] = &[command::Trait::UsesMachine];
     type Output = InForce;
 
     fn run(self, context: &mut Context) -> Result<InForce> {

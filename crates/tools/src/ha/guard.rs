@@ -19,6 +19,7 @@ pub(super) struct Restrictions(Vec<Restriction>);
 impl Command for Guard {
     const NAME: &str = "guard";
     const EFFECT: Effect = Effect::Reads;
+    const TRAITS: &[command::Trait] = &[command::Trait::UsesMachine, command::Trait::ShowsWholeHouse];
     type Output = Restrictions;
 
     fn run(self, context: &mut Context) -> Result<Restrictions> {

@@ -59,7 +59,7 @@ impl List {
         if let Some(inside) = inside {
             states.retain(|state| inside.contains(&state.entity_id));
         }
-        Ok(states.into_iter().cloned().map(Entity).collect())
+        Ok(states.into_iter().map(|state| Entity(facts.shown(state).into_owned())).collect())
     }
 }
 

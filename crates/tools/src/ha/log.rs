@@ -56,6 +56,7 @@ impl Command for Log {
         }
         let limit = self.limit.unwrap_or(if since.is_some() { usize::MAX } else { 20 });
         let wanted = log.newest_first()?.take_while(|line| since.is_none_or(|since| line.time >= since));
+        let wanted = wanted.filter(is_shown_to(context)?);
         let (mut lines, mut size) = (Vec::new(), 0);
         for mut line in wanted.filter(|line| until.is_none_or(|until| line.time < until)) {
             line.time = line.time.with_timezone(&zone).fixed_offset();
@@ -83,6 +84,14 @@ impl Command for Log {
     }
 }
 
+/// Which lines the caller may see. One that has only a part of the house sees only its own.
+pub(super) fn is_shown_to(context: &mut Context) -> Result<impl Fn(&Line) -> bool + use<>> {
+    let (is_scoped, own) = (context.is_scoped()?, context.caller().agent().map(str::to_owned));
+    Ok(move |line: &Line| {
+        !is_scoped || own.is_some() && line.caller.as_ref().and_then(|it| it.agent()) == own.as_deref()
+    })
+}
+
 impl Report for Lines {
     fn view(&self) -> View {
         let cells = |line: &Line| {
@@ -93,12 +102,14 @@ impl Report for Lines {
                 (Some(_), _) => (outcomes, Tone::Bad),
                 (None, _) => (outcomes, Tone::Plain),
             };
+            let asker = line.caller.as_ref().map(ToString::to_string).unwrap_or_default();
+            let approver = line.approved_by.as_ref().map(|name| format!(", approved by {name}")).unwrap_or_default();
             [
                 Timestamp::new(line.time, self.zone).cell(),
                 word(line.event).into(),
                 Cell::from(&line.command),
                 Cell::from(result).tone(tone),
-                line.caller.as_ref().map(ToString::to_string).unwrap_or_default().into(),
+                (asker + &approver).into(),
             ]
         };
         Table::new(["Time", "Event", "Command", "Result", "Asked by"], self.lines.iter().map(cells))

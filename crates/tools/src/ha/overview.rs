@@ -55,7 +55,7 @@ impl Command for Overview {
     type Output = House;
 
     fn run(self, context: &mut Context) -> Result<House> {
-        let failures = failures(context);
+        let failures = if context.is_scoped()? { Vec::new() } else { failures(context) };
         let notable = context.with_facts(|facts| {
             let mut notable = facts.notable()?;
             if let Some(place) = &self.area {

@@ -52,7 +52,13 @@ impl Command for Services {
                 let (service, description) = hass::request::describe(facts, &name)?;
                 return Ok(Listing { services: vec![row(service, &description)], is_one: true });
             }
-            let all = || facts.services().into_iter().flat_map(|catalogue| catalogue.all());
+            let all = || {
+                facts
+                    .services()
+                    .into_iter()
+                    .flat_map(|catalogue| catalogue.all())
+                    .filter(|it| facts.is_service_visible(it))
+            };
             let wanted = all().filter(|service| name.is_empty() || service.domain == name);
             let describe =
                 |service: Service| facts.services()?.describe(&service).map(|description| row(service, &description));

@@ -35,7 +35,8 @@ impl Command for State {
         }
         context.with_facts(|facts| {
             let targets = facts.find_all(&self.target, &[])?;
-            let mut states: Vec<_> = targets.iter().filter_map(|target| facts.state(&target.id)).cloned().collect();
+            let mut states: Vec<_> =
+                targets.iter().filter_map(|target| Some(facts.shown(facts.state(&target.id)?).into_owned())).collect();
             let is_one = states.len() == 1 && targets[0].origin == Origin::Named;
             Ok(if is_one { States::One(states.remove(0)) } else { States::Several(states) })
         })

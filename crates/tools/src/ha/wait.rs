@@ -147,8 +147,10 @@ impl Command for Wait {
             }
         };
         let read = |facts: &hass::Facts| -> Vec<_> {
-            let reading =
-                |id: &String| Reading { entity_id: id.clone(), state: facts.state(id).map(shown).unwrap_or_default() };
+            let reading = |id: &String| Reading {
+                entity_id: id.clone(),
+                state: facts.state(id).map(|state| shown(&facts.shown(state))).unwrap_or_default(),
+            };
             targets.iter().map(|target| reading(&target.id)).collect()
         };
         let last = std::cell::RefCell::new(Vec::new());

@@ -63,11 +63,8 @@ impl Command for Watch {
         let domains: Vec<&str> = domain.as_deref().into_iter().collect();
         let watched = |facts: &Facts| -> Vec<State> {
             let named = targets.iter().filter_map(|target| facts.state(&target.id));
-            if targets.is_empty() {
-                facts.states(&domains).into_iter().cloned().collect()
-            } else {
-                named.cloned().collect()
-            }
+            let states = if targets.is_empty() { facts.states(&domains) } else { named.collect() };
+            states.into_iter().map(|state| facts.shown(state).into_owned()).collect()
         };
 
         // An entity that vanishes, as all do in a restart, keeps its last state here.
@@ -78,9 +75,10 @@ impl Command for Watch {
             |happening| {
                 let news = match happening {
                     HouseEvent::Connected(facts) => watched(facts),
-                    HouseEvent::Changed(facts, entities) => {
-                        entities.iter().filter_map(|entity| facts.state(entity)).cloned().collect()
-                    }
+                    HouseEvent::Changed(facts, entities) => entities
+                        .iter()
+                        .filter_map(|entity| Some(facts.shown(facts.state(entity)?).into_owned()))
+                        .collect(),
                     HouseEvent::Lost(error) => {
                         console.say(&format!("{error}; connecting again"));
                         Vec::new()

@@ -82,7 +82,7 @@ impl Command for Why {
         let earliest = reasons.iter().map(|reason| reason.since.0.to_utc() - RECORDER_LAG).min();
         let lines =
             context.house()?.log().newest_first()?.take_while(|line| Some(line.time.to_utc()) > earliest).take(500);
-        for line in lines.filter(|line| line.event == Event::Write) {
+        for line in lines.filter(super::log::is_shown_to(context)?).filter(|line| line.event == Event::Write) {
             let is_it = |reason: &&mut Reason| {
                 let did_it = |row: &hass::write::Row| {
                     row.subject() == reason.entity_id

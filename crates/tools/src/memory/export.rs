@@ -20,6 +20,7 @@ pub(super) struct Lines(Vec<Line>);
 impl Command for Export {
     const NAME: &str = "export";
     const EFFECT: Effect = Effect::Reads;
+    const TRAITS: &[command::Trait] = &[command::Trait::NeedsAllow];
     type Output = Lines;
 
     fn run(self, context: &mut Context) -> Result<Lines> {

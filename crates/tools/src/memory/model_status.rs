@@ -38,6 +38,7 @@ impl Models {
 impl Command for Status {
     const NAME: &str = "model status";
     const EFFECT: Effect = Effect::Reads;
+    const TRAITS: &[command::Trait] = &[command::Trait::UsesMachine];
     type Output = Models;
 
     fn run(self, context: &mut Context) -> Result<Models> {

@@ -49,6 +49,7 @@ impl Write {
 impl Command for Write {
     const NAME: &str = "write";
     const EFFECT: Effect = Effect::Writes;
+    const TRAITS: &[command::Trait] = &[command::Trait::UsesMachine];
     type Output = Written;
 
     fn run(self, context: &mut Context) -> Result<Written> {

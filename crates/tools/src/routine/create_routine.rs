@@ -1,4 +1,4 @@
-use access::Consent;
+use access::{Caller, Consent};
 use clap::Args;
 use command::{Command, Context, Effect, Trait};
 use hass::write::Mode;
@@ -44,8 +44,10 @@ impl Command for CreateRoutine {
             return Err(Kind::Usage.error("--steps must be a JSON list").hint("routine-ctl create-routine --help"));
         };
         let file = routines.exactly(&self.name)?.map_or_else(|| routines.path_for(&self.name), |old| Ok(old.path))?;
-        let mut routine =
-            Routine { name: self.name.trim().to_owned(), description: self.description, steps, ..Routine::default() };
+        let (name, description) = (self.name.trim().to_owned(), self.description);
+        // The owner's routine stays the owner's, even if a hook or a satellite had a part in saving it.
+        let caller = if context.caller().is_agent() { context.caller().as_author() } else { Caller::default() };
+        let mut routine = Routine { name, description, steps, caller, ..Routine::default() };
         let program = Program::of(&routine, &file, &routines, context.tools)?;
         for (number, step) in &program.0 {
             if let Step::Command(command) = step {
@@ -56,6 +58,7 @@ impl Command for CreateRoutine {
 
         let _lock = store::lock(&file)?;
         if let Some(old) = Routines::new(&context.env).exactly(&self.name)? {
+            old.check_changed_by(context.caller())?;
             let old = old.routine?;
             if !self.force {
                 return Err(exists(&format!("the routine {:?}", old.name), context));

@@ -23,6 +23,7 @@ impl Command for DeleteRoutine {
     fn run(self, context: &mut Context) -> Result<Changed> {
         let routines = Routines::new(&context.env);
         let stored = routines.exactly(&self.name)?.ok_or_else(|| routines.missing(&self.name))?;
+        stored.check_changed_by(context.caller())?;
         let users = users_of(&stored, &routines, context);
         stored.delete()?;
         if !users.is_empty() {

@@ -35,8 +35,17 @@ impl Command for Show {
     fn run(self, context: &mut Context) -> Result<Shown> {
         let routines = Routines::new(&context.env);
         let (stored, _) = routines.find(&self.name.join(" "))?;
-        let problem = Program::stored(&stored, &routines, context.tools).err();
-        let last_detached_run = RunReport::last_detached(&stored, context.env.now());
+        let program = Program::stored(&stored, &routines, context.tools);
+        let mut last_detached_run = RunReport::last_detached(&stored, context.env.now());
+        if context.is_scoped()? && !context.caller().is_same_agent(&stored.author()) {
+            return Err(
+                Kind::Blocked.error("blocked: its steps may name what is outside this agent's part of the house")
+            );
+        }
+        if context.is_scoped()? {
+            last_detached_run.iter_mut().for_each(RunReport::withhold_open_steps);
+        }
+        let problem = program.err();
         let mut routine = stored.routine?;
         let is_public =
             |step: &Value| Step::read(step, context.tools).is_ok_and(|step| step.shown() == step.shown_to_outsiders());

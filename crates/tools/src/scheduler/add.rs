@@ -105,7 +105,11 @@ impl Command for Add {
         job.delete_after_run = self.delete_after_run;
         let announcement =
             job.announce.as_ref().map(|route| announcement(route, "its output", context.tools)).transpose()?;
-        job.confirmed = confirm([&command].into_iter().chain(&announcement), context)?;
+        let (confirmed, draft) = context.draft(|context| confirm([&command].into_iter().chain(&announcement), context));
+        job.confirmed = confirmed?;
+        if draft.refusal.is_some() {
+            context.note("it opens something, so the owner is asked at each run");
+        }
         save(job, context)
     }
 

@@ -15,6 +15,7 @@ pub(super) struct Dismiss {
 impl Command for Dismiss {
     const NAME: &str = "dismiss";
     const EFFECT: Effect = Effect::Writes;
+    const TRAITS: &[command::Trait] = &[command::Trait::NeedsAllow];
     type Output = Done;
 
     fn run(self, context: &mut Context) -> Result<Done> {

@@ -6,7 +6,7 @@ use schedule::job::Job;
 
 use super::change::change;
 use super::details::Details;
-use super::jobs::{file, find};
+use super::jobs::{JobAccess, file, find};
 
 /// Enable a job again. Runs that it missed while disabled are skipped
 #[derive(Args)]
@@ -22,7 +22,7 @@ impl Command for Enable {
 
     fn run(self, context: &mut Context) -> Result<Details> {
         if context.caller().is_agent() {
-            let (_, job) = find(&file(context).read()?, &self.job)?;
+            let (_, job) = find(&file(context).read()?, &self.job, &JobAccess::of(context)?)?;
             authorise_job(&job, context)?;
         }
         let now = context.env.now();

@@ -40,6 +40,7 @@ impl Row {
 impl Command for List {
     const NAME: &str = "failures";
     const EFFECT: Effect = Effect::Reads;
+    const TRAITS: &[command::Trait] = &[command::Trait::ShowsWholeHouse];
     type Output = Listing;
 
     fn run(self, context: &mut Context) -> Result<Listing> {

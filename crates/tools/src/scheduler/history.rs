@@ -8,7 +8,7 @@ use output::{Cell, Report, Table, Tone, View, word};
 use schedule::history::{self, RunRecord, RunStatus};
 use serde::Serialize;
 
-use super::jobs::{file, find};
+use super::jobs::{JobAccess, file, find};
 
 /// Show the latest runs, and those that were skipped
 #[derive(Args)]
@@ -53,8 +53,12 @@ impl Command for History {
     type Output = Runs;
 
     fn run(self, context: &mut Context) -> Result<Runs> {
+        let access = JobAccess::of(context)?;
+        let (jobs, _) = if access.is_scoped { file(context).read()?.all() } else { Default::default() };
+        let is_seen = |id: &str| !access.is_scoped || jobs.iter().any(|(_, job)| job.id == id && access.sees(job));
         let is_meant = |record: &RunRecord| {
-            self.job.as_ref().is_none_or(|text| record.job == text.trim() || fold(&record.name) == fold(text))
+            is_seen(&record.job)
+                && self.job.as_ref().is_none_or(|text| record.job == text.trim() || fold(&record.name) == fold(text))
         };
         let mut all = history::JobHistory::in_folder(&context.env.data_dir()).newest_first().filter(is_meant);
         let mut records: Vec<_> = all.by_ref().take(self.limit).collect();
@@ -62,7 +66,7 @@ impl Command for History {
             context.note(format!("these are the latest {}; --limit shows more", records.len()));
         }
         if let Some(text) = self.job.as_ref().filter(|_| records.is_empty()) {
-            find(&file(context).read()?, text)?;
+            find(&file(context).read()?, text, &access)?;
         }
         if context.caller().is_outsider() {
             withhold_details(&mut records, context)?;

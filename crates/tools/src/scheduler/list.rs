@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::details::{Details, State};
 use super::history::status_cell;
+use super::jobs::JobAccess;
 
 /// List the jobs, the next to run first
 #[derive(Args)]
@@ -16,19 +17,21 @@ pub(super) struct List {}
 #[derive(Serialize)]
 pub(super) struct Listing(Vec<Details>);
 
-fn rows(context: &Context) -> Result<Vec<Details>> {
+fn rows(context: &mut Context) -> Result<Vec<Details>> {
+    let access = JobAccess::of(context)?;
     let entries = EntryFile::<Job>::in_folder(&context.env.data_dir()).read()?;
-    let (jobs, errors) = entries.all();
+    let (mut jobs, errors) = entries.all();
+    jobs.retain(|(_, job)| access.sees(job));
     let mut rows: Vec<_> =
         jobs.iter().map(|(_, job)| Details::with_runs(job, job.pause(&entries), context, 1)).collect();
-    if !errors.is_empty() {
+    if !errors.is_empty() && !access.is_scoped {
         rows.extend(entries.invalid().iter().map(|entry| Details::of_invalid(entry, context)));
     }
     Ok(rows)
 }
 
 /// A sentence for each stored job that is switched on and cannot run.
-pub fn invalid_jobs(context: &Context) -> Result<Vec<String>> {
+pub fn invalid_jobs(context: &mut Context) -> Result<Vec<String>> {
     Ok(rows(context)?.iter().filter(|row| row.state == State::Invalid).filter_map(Details::remark).collect())
 }
 

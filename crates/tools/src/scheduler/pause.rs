@@ -1,3 +1,4 @@
+use access::Caller;
 use chrono::{DateTime, Utc};
 use clap::Args;
 use command::time::Timestamp;
@@ -9,7 +10,7 @@ use schedule::job::PAUSED_UNTIL;
 use serde::Serialize;
 
 use super::change::change;
-use super::jobs::file;
+use super::jobs::{JobAccess, file};
 
 /// Pause one job or all jobs until a given time. Reminders are not paused
 #[derive(Args)]
@@ -31,6 +32,9 @@ pub(super) struct Paused {
 
 pub(super) fn set_pause(context: &mut Context, job: Option<String>, until: Option<Timestamp>) -> Result<Paused> {
     let time: Option<DateTime<Utc>> = until.map(|until| until.0.to_utc());
+    if job.is_none() {
+        JobAccess::of(context)?.check_change(&Caller::default()).map_err(|error| error.hint("name one job"))?;
+    }
     match &job {
         Some(name) => drop(change(context, name, |job| job.paused_until = time)?),
         None => file(context).update(|entries| {

@@ -1,3 +1,4 @@
+use access::Caller;
 use clap::Args;
 use command::{Command, Context, Effect};
 use kit::Result;
@@ -5,7 +6,7 @@ use output::{Report, View};
 use serde::Serialize;
 
 use super::details::Details;
-use super::jobs::{file, find, find_invalid};
+use super::jobs::{JobAccess, file, find, find_invalid};
 
 /// Remove a job, or stop a fade
 #[derive(Args)]
@@ -26,14 +27,16 @@ impl Command for Remove {
     type Output = Removed;
 
     fn run(self, context: &mut Context) -> Result<Removed> {
+        let access = JobAccess::of(context)?;
         file(context).update(|entries| {
-            let (at, details) = match find(entries, &self.job) {
-                Ok((at, job)) => (at, Details::of(&job, None, context)),
+            let (at, details, author) = match find(entries, &self.job, &access) {
+                Ok((at, job)) => (at, Details::of(&job, None, context), job.caller),
                 Err(error) => {
-                    let entry = find_invalid(entries, &self.job).ok_or(error)?;
-                    (entry.at, Details::of_invalid(&entry, context))
+                    let entry = find_invalid(entries, &self.job, &access).ok_or(error)?;
+                    (entry.at, Details::of_invalid(&entry, context), Caller::default())
                 }
             };
+            access.check_change(&author)?;
             entries.remove(&[at]);
             Ok(Removed { id: details.id, command: details.command })
         })

@@ -7,7 +7,7 @@ use schedule::history::{JobHistory, RunRecord, RunStatus};
 use server::daemon::{JobRunner, run_job};
 
 use super::history::Runs;
-use super::jobs::{file, find, shown_to};
+use super::jobs::{JobAccess, file, find, shown_to};
 
 /// Run a job now, without changing its schedule. A critical job needs --force again
 #[derive(Args)]
@@ -22,7 +22,7 @@ impl Command for Run {
     type Output = Runs;
 
     fn run(self, context: &mut Context) -> Result<Runs> {
-        let (_, job) = find(&file(context).read()?, &self.job)?;
+        let (_, job) = find(&file(context).read()?, &self.job, &JobAccess::of(context)?)?;
         if job.fade.is_some() {
             return Err(Kind::Usage.error("a fade is running already"));
         }

@@ -3,7 +3,7 @@ use command::{Command, Context, Effect};
 use kit::Result;
 
 use super::details::Details;
-use super::jobs::{file, find, find_invalid};
+use super::jobs::{JobAccess, file, find, find_invalid};
 
 /// Show a job and its next three runs
 #[derive(Args)]
@@ -18,10 +18,10 @@ impl Command for Show {
     type Output = Details;
 
     fn run(self, context: &mut Context) -> Result<Details> {
-        let entries = file(context).read()?;
-        match find(&entries, &self.job) {
+        let (entries, access) = (file(context).read()?, JobAccess::of(context)?);
+        match find(&entries, &self.job, &access) {
             Ok((_, job)) => Ok(Details::of(&job, job.pause(&entries), context)),
-            Err(error) => Ok(Details::of_invalid(&find_invalid(&entries, &self.job).ok_or(error)?, context)),
+            Err(error) => Ok(Details::of_invalid(&find_invalid(&entries, &self.job, &access).ok_or(error)?, context)),
         }
     }
 }

@@ -24,7 +24,7 @@ pub(crate) const TOOL: Tool = Tool {
     about: "Find, run, write and install skills: folders with a SKILL.md, and scripts in any language",
     group: "skills",
     topic: Some(modes::Category::Chat),
-    traits: &[Trait::TakesPrivateText, Trait::PrintsUnknownText, Trait::RunsLaterAsCaller],
+    traits: &[Trait::TakesPrivateText, Trait::PrintsUnknownText, Trait::RunsLaterAsCaller, Trait::UsesMachine],
     groups: &[],
     commands: &[
         entry::<list::List>(),

@@ -39,6 +39,7 @@ pub(super) struct SkillOutput {
 impl Command for Run {
     const NAME: &str = "run";
     const EFFECT: Effect = Effect::Writes;
+    const TRAITS: &[command::Trait] = &[command::Trait::RunsProgram];
     type Output = SkillOutput;
 
     fn run(self, context: &mut Context) -> Result<SkillOutput> {

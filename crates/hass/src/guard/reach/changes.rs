@@ -29,6 +29,17 @@ impl<'g, 'a> Search<'g, 'a> {
         self.needs_admin(route);
     }
 
+    /// For a key, a device is followed into its automations as a helper is.
+    pub(super) fn changed_by_key(&mut self, entity: &str, action: &Action, route: &Route) {
+        if !self.rules.is_for_key || self.depth == Depth::OwnSteps {
+            return;
+        }
+        // Other devices have more states than two, and a light that is turned on with no brightness goes off.
+        let is_known = matches!((id::domain(entity), action.name.as_str()), ("switch", _) | ("light", "turn_off"));
+        self.changed(entity, action.new_state().filter(|_| is_known), route);
+        self.push(Node::Recompute, route.clone());
+    }
+
     /// A service call changes `entity`. The call is an event too, under its own domain or the generic one.
     pub(super) fn changed(&mut self, entity: &str, new_state: Option<String>, route: &Route) {
         self.push(Node::Change(entity.to_owned(), new_state), route.clone());

@@ -57,6 +57,8 @@ pub(super) enum Destination {
     Unseen(&'static str),
     /// Steps that the guard would follow if it were shown them, and why it is not. They may move anything.
     Hidden(&'static str),
+    /// A key's call that only the owner may permit, and why.
+    ForOwner(&'static str),
 }
 
 /// What is done to an entity.
@@ -303,6 +305,7 @@ impl<'g, 'a> Search<'g, 'a> {
         let members = state.map(State::members).unwrap_or_default();
         if !members.is_empty() {
             self.record(Destination::Group, route);
+            self.changed_by_key(entity, action, &route.indirect());
             return members.iter().for_each(|member| self.entity(member, action, route));
         }
 
@@ -321,7 +324,10 @@ impl<'g, 'a> Search<'g, 'a> {
             "scene" => self.scene(state, action, &onward),
             "script" => self.script(entity, action, &onward),
             "automation" => self.automation(entity, action, &onward),
-            _ => self.device(state, action, &onward),
+            _ => {
+                self.device(state, action, &onward);
+                self.changed_by_key(entity, action, &onward);
+            }
         }
     }
 

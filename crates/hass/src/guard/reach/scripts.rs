@@ -30,7 +30,9 @@ impl Search<'_, '_> {
     }
 
     pub(super) fn automation(&mut self, automation: &str, action: &Action, route: &Route) {
-        if matches!(action.name.as_str(), "trigger" | ANY) {
+        // The owner who lets a key enable an automation is shown what that will do.
+        let is_enabled_by_key = self.rules.is_for_key && action.name != "turn_off";
+        if matches!(action.name.as_str(), "trigger" | ANY) || is_enabled_by_key {
             self.push(Node::Run(automation.to_owned(), Inputs::default()), route.clone());
         }
         if !matches!(action.name.as_str(), "trigger" | "turn_off") {
