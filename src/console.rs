@@ -1,26 +1,36 @@
-//! The terminal as a command's [`Console`]: output on the way, questions and chats.
+//! The terminal as the [`Console`] of a command that runs in its own process: output, and also questions and chats.
 
 use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 
-use command::{Console, Dialogue};
+use command::{Console, Dialogue, Printer, ProgressBar};
 use kit::Result;
 use output::AnyReport;
 
 use crate::dialogue::Chat;
 use crate::error::flatten;
-use crate::terminal::Terminal;
+
+pub struct Terminal(pub Printer);
 
 impl Console for Terminal {
     fn show(&mut self, report: &dyn AnyReport) -> bool {
-        self.show_now(report)
+        self.0.show(report)
     }
 
     fn say(&mut self, remark: &str) {
-        self.remark(&[remark.to_owned()], None);
+        self.0.say(remark);
+    }
+
+    fn save(&mut self, path: &Path, bytes: &[u8]) -> Result<()> {
+        self.0.save(path, bytes)
+    }
+
+    fn progress_bar(&self) -> ProgressBar {
+        self.0.progress_bar()
     }
 
     fn ask(&mut self, question: &str, is_secret: bool) -> Option<String> {
-        if !io::stdin().is_terminal() || !self.is_watched() {
+        if !io::stdin().is_terminal() || !self.0.layout.has_person() {
             return None;
         }
         write!(io::stderr(), "{question}: ").ok()?;
@@ -32,10 +42,6 @@ impl Console for Terminal {
     }
 
     fn dialogue(&mut self) -> Result<Box<dyn Dialogue>> {
-        Ok(Box::new(Chat::open(*self).map_err(flatten)?))
-    }
-
-    fn is_watched(&self) -> bool {
-        self.has_person()
+        Ok(Box::new(Chat::open(self.0.clone()).map_err(flatten)?))
     }
 }

@@ -7,17 +7,16 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use agent::{Answer, Listener};
 use anyhow::Context as _;
-use command::{Console, Dialogue};
+use command::{Console, Dialogue, Printer};
 use kit::text::printable;
+use output::Tone;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::termios::{QueueSelector, tcflush};
 use rustyline::error::ReadlineError;
 use rustyline::{Behavior, Config, DefaultEditor};
 
-use crate::terminal::Terminal;
-
 pub struct Chat {
-    terminal: Terminal,
+    printer: Printer,
     /// `None` if the messages come from a pipe or a file.
     editor: Option<DefaultEditor>,
     /// What was typed while the assistant was at work.
@@ -28,22 +27,27 @@ pub struct Chat {
 }
 
 impl Chat {
-    pub fn open(terminal: Terminal) -> anyhow::Result<Self> {
+    pub fn open(printer: Printer) -> anyhow::Result<Self> {
         let is_stopped = Arc::<AtomicBool>::default();
         let open = || {
             signal_hook::flag::register(signal_hook::consts::SIGINT, is_stopped.clone())?;
             let behavior = if io::stdout().is_terminal() { Behavior::Stdio } else { Behavior::PreferTerm };
             DefaultEditor::with_config(Config::builder().behavior(behavior).build())
         };
-        let editor = (io::stdin().is_terminal() && terminal.is_watched()).then(open).transpose();
+        let editor = (io::stdin().is_terminal() && printer.layout.has_person()).then(open).transpose();
         let editor = editor.context("cannot use the terminal")?;
-        Ok(Self { terminal, editor, typed_ahead: VecDeque::new(), is_stopped, is_in_line: false })
+        Ok(Self { printer, editor, typed_ahead: VecDeque::new(), is_stopped, is_in_line: false })
     }
 
     fn write(&mut self, text: &str) -> bool {
         let text = text.split('\n').map(printable).collect::<Vec<_>>().join("\n");
         self.is_in_line = !text.ends_with('\n');
-        self.terminal.write_text(&text)
+        !self.printer.wants_json && self.printer.streams.write_out(&text).unwrap_or(false)
+    }
+
+    /// Writes a dimmed line on stderr, without the prefix of a note or an error.
+    fn aside(&self, line: &str) {
+        self.printer.streams.write_err(&(Tone::Quiet.paint(&printable(line), self.printer.layout.stderr) + "\n"));
     }
 
     fn end_line(&mut self) {
@@ -69,7 +73,7 @@ impl Listener for Chat {
     fn command(&mut self, line: &str) {
         if self.editor.is_some() {
             self.end_line();
-            self.terminal.aside(&format!("$ {line}"));
+            self.aside(&format!("$ {line}"));
         }
     }
 
@@ -86,7 +90,7 @@ impl Dialogue for Chat {
     fn read(&mut self) -> Option<String> {
         let Some(editor) = &mut self.editor else {
             let line = io::stdin().lines().next()?;
-            return line.inspect_err(|error| self.terminal.say(&format!("cannot read the next message: {error}"))).ok();
+            return line.inspect_err(|error| self.printer.say(&format!("cannot read the next message: {error}"))).ok();
         };
         let line = match self.typed_ahead.pop_front().map_or_else(|| editor.readline("> "), Ok) {
             Err(ReadlineError::Interrupted) => String::new(),
@@ -101,7 +105,7 @@ impl Dialogue for Chat {
     }
 
     fn confirm(&mut self, question: &str) -> bool {
-        question.lines().for_each(|line| self.terminal.aside(line));
+        question.lines().for_each(|line| self.aside(line));
         // What was typed before the question is no answer to it.
         let reply = tcflush(io::stdin(), QueueSelector::IFlush)
             .ok()
@@ -115,7 +119,7 @@ impl Dialogue for Chat {
         if !has_streamed && !answer.text.is_empty() {
             self.write(&format!("{}\n", answer.text));
         }
-        self.terminal.remark(&answer.notes, answer.failure.as_ref());
+        self.printer.remark(&answer.notes, answer.failure.as_ref());
         self.is_stopped.swap(false, Ordering::Relaxed)
     }
 }

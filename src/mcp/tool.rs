@@ -1,7 +1,6 @@
 //! A command as an MCP tool: its schema from clap's definition, and a call's arguments back as words.
 
 use std::any::TypeId;
-use std::path::PathBuf;
 
 use clap::{Arg, ArgAction};
 use command::{Effect, Entry, Parsed, Tool};
@@ -31,7 +30,7 @@ impl McpTool {
 
     fn is_offered(self, arg: &Arg) -> bool {
         let name = arg.get_long().unwrap_or_default();
-        let is_path = arg.get_value_parser().type_id() == TypeId::of::<PathBuf>();
+        let is_path = command::takes_file(arg);
         !(arg.is_hide_set()
             || is_path
             || HIDDEN_OPTIONS.contains(&name)

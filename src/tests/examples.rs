@@ -103,7 +103,12 @@ fn parse(words: &[String]) -> Option<Result<(), String>> {
         return program.ends_with("-ctl").then(|| Err("there is no such tool".into()));
     }
     let inner = after_dashes().filter(|_| call.get(1).is_some_and(|word| word == "demo")).and_then(parse);
-    Some(crate::parse(call).map(drop).map_err(|error| error.message).and(inner.unwrap_or(Ok(()))))
+    Some(
+        crate::parse(&crate::with_plain_name(call.to_vec()))
+            .map(drop)
+            .map_err(|error| error.message)
+            .and(inner.unwrap_or(Ok(()))),
+    )
 }
 
 /// A line cut at its operators, without its comment. What `$(...)` holds is a command of its own.

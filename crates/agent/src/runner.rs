@@ -7,6 +7,7 @@ use kit::env::Env;
 use kit::{Error, Kind, Result};
 use modes::Category;
 use output::{Form, render_remarks};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 /// Carries out commands for the caller that an [`Env`] names.
@@ -25,13 +26,14 @@ pub trait Runner: Send + Sync {
 }
 
 /// A command to run.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct CommandRequest {
     /// The tool's name and its arguments.
     pub words: Vec<String>,
     /// What a person has agreed to, as an earlier [`Confirmation::grant`].
     pub agreed: Option<Grant>,
     /// A name in `words` that must match exactly. If it does not, nothing is run.
+    #[serde(skip)]
     pub exact: Option<Exact>,
     /// The [`CommandResult::call_history`] of the turn so far, none of which is done again.
     pub earlier: Vec<String>,
@@ -47,7 +49,7 @@ pub struct Exact {
 }
 
 /// How a [`CommandRequest`] ended.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub enum Outcome {
     /// It ran, or was refused.
     Ran(CommandResult),
@@ -58,7 +60,7 @@ pub enum Outcome {
 }
 
 /// The result of a command.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct CommandResult {
     /// What a pipe would have got, with the notes and the error.
     pub text: String,
@@ -83,7 +85,7 @@ pub struct CommandResult {
 }
 
 /// What a person has to agree to.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Confirmation {
     /// The question for a screen.
     pub text: String,

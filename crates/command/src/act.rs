@@ -16,12 +16,14 @@ impl Context {
             Options { requester: self.caller().into(), forbidden, needs_owner, approved, ..self.options.clone() };
         let (order, listeners, earlier) = (self.keep_order()?, self.listeners()?, self.earlier_calls.clone());
         let (mut write, mut calls) = (None, Vec::new());
+        let interrupt = self.env.interrupt().clone();
 
         let request = |facts: &Facts| order.check_devices(request(facts)?, facts);
         let mut report = self.house()?.act(&options, request, |plan, command| {
             order.check_plan(plan)?;
             repeats::refuse_repeated_calls(&earlier, plan.calls())?;
             write = listeners.before_acting(plan, command, options.sensitivity)?;
+            interrupt.check()?;
             calls = plan.calls().to_vec();
             Ok(())
         })?;

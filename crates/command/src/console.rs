@@ -1,6 +1,9 @@
 //! The terminal, as far as a command may use it.
 
+use std::path::Path;
+
 use agent::{Answer, Listener};
+use indicatif::ProgressBar;
 use kit::{Kind, Result};
 use output::AnyReport;
 
@@ -30,10 +33,30 @@ pub trait Console {
         Err(Kind::Usage.error("there is nobody to talk to"))
     }
 
-    /// Whether stderr is a terminal, on which progress can be drawn.
-    fn is_watched(&self) -> bool {
-        false
+    /// Writes a file on the caller's side. Commands call [`Context::write_file`](crate::Context::write_file).
+    fn save(&mut self, path: &Path, bytes: &[u8]) -> Result<()> {
+        kit::store::replace(path, bytes)
     }
+
+    /// A bar on stderr, which goes when it is dropped. It is hidden unless a person is watching.
+    fn progress_bar(&self) -> ProgressBar {
+        ProgressBar::hidden()
+    }
+}
+
+/// A caller's standard streams and files.
+pub trait Streams: Send + Sync {
+    /// Writes on stdout, and returns whether anyone still reads. A closed pipe is no failure.
+    fn write_out(&self, text: &str) -> Result<bool>;
+
+    /// Writes on stderr.
+    fn write_err(&self, text: &str);
+
+    /// Writes a file.
+    fn save(&self, path: &Path, bytes: &[u8]) -> Result<()>;
+
+    /// Makes sure that the caller gets what has been written now, and not only when the command ends.
+    fn flush(&self);
 }
 
 /// A caller who is not there to be shown or asked anything.

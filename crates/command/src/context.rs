@@ -1,5 +1,8 @@
 //! What a running command may use: the settings, the house, and whoever called it.
 
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::Duration;
+
 use access::{Approved, Caller, Grant, Sensitivity};
 use hass::guard::Plan;
 use hass::write::Options;
@@ -9,6 +12,7 @@ use kit::settings::Settings;
 use kit::{Error, Kind, Result};
 use schedule::job::Checkpoint;
 
+use crate::client_files::ClientFiles;
 use crate::console::{Console, NoConsole};
 use crate::response::Metadata;
 use crate::table;
@@ -38,6 +42,10 @@ pub struct Context {
     pub approved: Option<Approved>,
     /// What has been checked so far, while [`draft`](Self::draft) runs.
     pub(crate) draft: Option<Draft>,
+    /// The files that the client has opened for the command.
+    pub client_files: ClientFiles,
+    /// How far the command had come in a daemon that has gone.
+    pub resumed: Resumption,
     /// The tool of the running command.
     pub(crate) tool: Option<&'static Tool>,
     /// What the running command's [`Response`](crate::Response) holds so far.
@@ -60,6 +68,15 @@ pub struct Draft {
     pub steps: Vec<String>,
     /// The refusal that a plan would meet, for lack of the owner's approval.
     pub refusal: Option<Error>,
+}
+
+/// How far a command that only reads had come in the daemon. A `wait` or a `watch` goes on from there.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Resumption {
+    /// How many values it had printed.
+    pub values_shown: u64,
+    /// How long it had run.
+    pub elapsed: Duration,
 }
 
 /// How far a run has come that the scheduler has started.
@@ -89,7 +106,10 @@ pub(crate) enum ZoneCheck {
 impl Context {
     /// The context of one run.
     pub fn new(env: Env, tools: Tools, console: Box<dyn Console>) -> Self {
-        let run = format!("{:x}-{:x}", env.now().timestamp_micros(), std::process::id());
+        // The daemon may begin two runs in the same microsecond.
+        static RUNS: AtomicU32 = AtomicU32::new(0);
+        let number = RUNS.fetch_add(1, Ordering::Relaxed);
+        let run = format!("{:x}-{:x}-{number:x}", env.now().timestamp_micros(), std::process::id());
         Self {
             env,
             tools,
@@ -99,6 +119,8 @@ impl Context {
             scheduled: None,
             approved: None,
             draft: None,
+            client_files: ClientFiles::default(),
+            resumed: Resumption::default(),
             tool: None,
             metadata: Metadata::default(),
             depth: 0,

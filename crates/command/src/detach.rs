@@ -8,6 +8,9 @@ use std::process::Stdio;
 use kit::env::Env;
 use kit::{Error, Kind, Result};
 
+/// The variable that makes a command run in its own process, although a daemon would serve it.
+pub const DIRECT: &str = "HOMEAI_DIRECT";
+
 /// Starts the command `words`, whose first is a program's name, with `input` as its standard input. It gets a process
 /// group of its own and none of our streams, so that a runtime neither waits for it nor ends it along with us.
 pub fn start<'a>(env: &Env, words: impl IntoIterator<Item = &'a str>, input: &str) -> Result<()> {

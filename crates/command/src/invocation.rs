@@ -53,7 +53,7 @@ impl Invocation {
 
     /// Whether running it could change anything.
     pub fn writes(&self) -> bool {
-        self.entry.effect != Effect::Reads && self.options.mode == Mode::Send
+        !matches!(self.entry.effect, Effect::Reads | Effect::Streams) && self.options.mode == Mode::Send
     }
 
     /// The arguments that every command with the given trait takes, if this command has the trait.

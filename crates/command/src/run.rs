@@ -49,6 +49,7 @@ impl Invocation {
         if context.depth > MAX_DEPTH {
             return Err(Kind::Usage.error("routines and jobs run each other in a cycle"));
         }
+        context.env.interrupt().check()?;
         self.authorise(context)?;
         self.confirm_program(&context.options.consent.clone(), context)?;
         context.metadata.topics.extend(self.tool.topic);

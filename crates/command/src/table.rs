@@ -55,6 +55,8 @@ pub enum Trait {
     OnlyTightens,
     /// It manages homeai itself, and has to work whatever the settings hold. The policy judges it only for a model.
     ManagesHomeai,
+    /// It uses the caller's own programs and files, so the daemon does not run it for a command line.
+    RunsInClient,
     /// Its only effects are the service calls that it sends. Those calls decide whether it may be repeated and whether it speaks.
     OnlyCalls,
     /// It cannot make a speaker talk, now or later.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use kit::secret::Secret;
-use kit::settings::Settings;
+use kit::settings::{Settings, SettingsTable};
 use kit::{Kind, Result, store};
 use net::{DEFAULT_TIMEOUT, Endpoint, Url};
 
@@ -60,6 +60,11 @@ impl Server {
             endpoint: url.map(|url| Endpoint { name: "Home Assistant", url, ca_file, timeout }),
             token: token.map(|token| parse_token(token.expose())).filter(|token| !token.expose().is_empty()),
         })
+    }
+
+    /// The variables that override the settings.
+    pub fn variables() -> impl Iterator<Item = &'static str> {
+        ServerSettings::SCHEMA.settings.iter().flat_map(|setting| setting.variables).copied()
     }
 
     /// Checks the keys of the table, whatever their values.

@@ -1,26 +1,30 @@
 //! A Home Assistant, connected to when first needed.
 
 use std::cell::OnceCell;
-use std::time::Duration;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use kit::Result;
 use kit::clock::Clock;
+use kit::interrupt::Interrupt;
 use kit::secret::Secret;
 use kit::settings::Settings;
 use net::{Endpoint, escape};
 
-use crate::client::Rest;
+use crate::client::{Rest, Socket};
 use crate::config::Server;
+use crate::facts::own_link::OwnLink;
 use crate::facts::prefetch::PrefetchHints;
 use crate::facts::session::Session;
 use crate::guard::Rules;
 use crate::log::Log;
+use crate::mirror::Mirror;
 use crate::{CallerScope, Facts, State};
 
 /// For how long the steps of a routine share their facts. One request takes about this long over Wi-Fi.
 const SHARED_FACTS_AGE: Duration = Duration::from_millis(100);
 
-/// The house, with the rules for acting on it. One WebSocket serves all its requests.
+/// The house, with the rules for acting on it. One WebSocket serves all its requests: the mirror's, or its own.
 pub struct House {
     endpoint: Endpoint,
     token: Secret,
@@ -29,6 +33,8 @@ pub struct House {
     pub(crate) log: Log,
     pub(crate) scope: CallerScope,
     pub(crate) session: Option<Session>,
+    pub(crate) interrupt: Interrupt,
+    mirror: Option<Arc<Mirror>>,
     rest: OnceCell<Rest>,
     hints: PrefetchHints,
     shares_facts: bool,
@@ -51,6 +57,8 @@ impl House {
             log,
             scope: CallerScope::default(),
             session: None,
+            interrupt: settings.env().interrupt().clone(),
+            mirror: settings.env().resources().get(),
             rest: OnceCell::new(),
             shares_facts: false,
             is_token_refused: false,
@@ -114,26 +122,45 @@ impl House {
     /// Like [`with_facts`](Self::with_facts), with nothing hidden. It is for the guard.
     pub(crate) fn with_all_facts<T>(&mut self, read: impl Fn(&Facts) -> Result<T>) -> Result<T> {
         let deadline = self.endpoint.deadline();
+        if let Some(outcome) = self.ask_mirror(&read, deadline) {
+            return outcome;
+        }
         // A connection that lay idle may have been closed, and reading again is safe.
-        if let Some(mut session) = self.session.take()
+        if let Some(mut session) = self.session.take().filter(|session| session.owns_connection)
             && (self.shares_facts && session.gathered.elapsed() < SHARED_FACTS_AGE || session.forget().is_ok())
             && let Ok(outcome) = session.with_facts(&read, deadline)
         {
             self.session = Some(session);
             return outcome;
         }
-        let mut session = Session::new(&self.endpoint, &self.token, self.hints.clone(), self.clock);
+        let link = OwnLink::new(Socket::new(&self.endpoint, &self.token));
+        let facts = Facts { hints: Some(self.hints.clone()), clock: self.clock, ..Facts::default() };
+        let mut session = Session::new(Box::new(link), facts, &self.endpoint, &self.token);
         let outcome = session.with_facts(&read, deadline);
         self.is_token_refused = outcome.as_ref().is_err_and(|error| error.is(kit::Cause::LoginRefused));
         let outcome = outcome?;
+        self.mirror.iter().for_each(|mirror| mirror.note_login());
         self.session = Some(session);
         outcome
     }
 
-    /// One entity's state, in a single round trip; `None` if there is no such entity.
+    /// `None` if this process has no mirror of the house, or the mirror has lost the server.
+    fn ask_mirror<T>(&mut self, read: impl Fn(&Facts) -> Result<T>, deadline: Instant) -> Option<Result<T>> {
+        let mut session = self.mirror.as_ref()?.session(&self.endpoint, &self.token, self.clock)?;
+        let outcome = session.with_facts(read, deadline).ok()?;
+        self.session = Some(session);
+        Some(outcome)
+    }
+
+    /// One entity's state, in at most one round trip; `None` if there is no such entity.
     pub fn state(&mut self, entity: &str) -> Result<Option<State>> {
         if !self.scope.is_whole_house() {
             return self.with_facts(|facts| Ok(facts.state(entity).map(|state| facts.shown(state).into_owned())));
+        }
+        if let Some(Ok(Some(state))) =
+            self.ask_mirror(|facts| Ok(facts.state(entity).cloned()), self.endpoint.deadline())
+        {
+            return Ok(Some(state));
         }
         let mut state: Option<State> = self.rest()?.get(&format!("/api/states/{}", escape(entity)))?;
         state.iter_mut().for_each(State::hide_password);

@@ -12,6 +12,7 @@ pub mod guard;
 mod house;
 pub mod integrations;
 pub mod log;
+pub mod mirror;
 mod model;
 pub mod request;
 mod resolve;

@@ -3,7 +3,9 @@
 pub mod clock;
 pub mod env;
 pub mod error;
+pub mod interrupt;
 pub mod keys;
+pub mod resources;
 pub mod secret;
 pub mod settings;
 pub mod store;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use characters::CharacterId;
-use kit::{Error, Kind, Result, store};
+use kit::{Kind, Result, store};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -62,12 +62,10 @@ impl MemoryStore {
         Ok(lines)
     }
 
-    /// Stores and indexes the memories of a file. If any line is bad, none is stored.
+    /// Stores and indexes the memories in `text`, which is that of the file at `path`. If any line is bad, none is stored.
     ///
     /// With a `recipient`, every line that does not call itself general becomes a personal memory of that character.
-    pub fn import(&mut self, path: &Path, recipient: Option<&CharacterId>) -> Result<Imported> {
-        let text = store::read_text(path, store::JSON_LIMIT)?;
-        let text = text.ok_or_else(|| Error { kind: Kind::NotFound, ..Error::file("read", path, "no such file") })?;
+    pub fn import(&mut self, text: &str, path: &Path, recipient: Option<&CharacterId>) -> Result<Imported> {
         let mut by_owner = BTreeMap::<_, Vec<_>>::new();
         for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
             let (record, scope, named) =

@@ -4,10 +4,10 @@ use std::fmt;
 use std::str::FromStr;
 
 use kit::{Error, Kind};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// What a request is about. The first four are sensitive.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[expect(missing_docs, reason = "each is its name")]
 pub enum Category {

@@ -20,7 +20,7 @@ pub const REPLY_LIMIT: usize = 128 << 20;
 pub(crate) const USER_AGENT: &str = concat!("homeai/", env!("CARGO_PKG_VERSION"));
 
 /// A service on the network.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Endpoint {
     /// What errors call it, such as `Home Assistant`.
     pub name: &'static str,

@@ -17,6 +17,6 @@ mod websocket;
 pub use download::download;
 pub use endpoint::{DEFAULT_TIMEOUT, Endpoint, REPLY_LIMIT};
 pub use http::{Client, ClientOptions, Method, Response};
-pub use stream::Stream;
+pub use stream::{InputSignal, Stream};
 pub use url::{Url, escape};
 pub use websocket::{UpgradeError, WebSocket};

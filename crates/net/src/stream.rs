@@ -1,11 +1,11 @@
 //! A connection, plain or encrypted, on which no read or write outlasts a deadline.
 
 use std::io::{self, ErrorKind, Read, Write};
-use std::mem::MaybeUninit;
 use std::net::{SocketAddr, TcpStream};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustls::ClientConnection;
 use socket2::{Domain, SockAddr, Socket, Type};
 
@@ -26,11 +26,33 @@ struct Timed {
     deadline: Instant,
     read_timeout: Duration,
     write_timeout: Duration,
+    waits_for_input: bool,
+}
+
+/// Lets one thread wait for input on a connection while others use that connection.
+pub struct InputSignal(Socket);
+
+impl InputSignal {
+    /// Returns once there is input or the connection has ended, or else after `timeout`.
+    pub fn wait(&self, timeout: Duration) {
+        has_input(&self.0, timeout);
+    }
+}
+
+fn has_input(socket: &Socket, within: Duration) -> bool {
+    let timeout = Timespec::try_from(within).unwrap_or_default();
+    poll(&mut [PollFd::new(socket, PollFlags::IN)], Some(&timeout)).is_ok_and(|ready| ready > 0)
 }
 
 impl Stream {
     fn plain(socket: Socket, deadline: Instant) -> Self {
-        let socket = Timed { socket, deadline, read_timeout: Duration::ZERO, write_timeout: Duration::ZERO };
+        let socket = Timed {
+            socket,
+            deadline,
+            read_timeout: Duration::ZERO,
+            write_timeout: Duration::ZERO,
+            waits_for_input: true,
+        };
         Self { socket, tls: None, appended: Vec::new() }
     }
 
@@ -70,6 +92,12 @@ impl Stream {
         self.socket.deadline = deadline;
     }
 
+    /// From now on, a read times out at once if nothing has arrived. The signal tells when something has.
+    pub(super) fn stop_waiting_for_input(&mut self) -> io::Result<InputSignal> {
+        self.socket.waits_for_input = false;
+        self.socket.socket.try_clone().map(InputSignal)
+    }
+
     /// Sends `bytes` right after those of the next write, in the same packet.
     pub(super) fn append_to_next_write(&mut self, bytes: Vec<u8>) {
         self.appended = bytes;
@@ -77,9 +105,7 @@ impl Stream {
 
     /// Whether the connection is still open and the other side has nothing to say.
     pub(super) fn is_idle(&self) -> bool {
-        let socket = &self.socket.socket;
-        let peeked = socket.set_nonblocking(true).and_then(|()| socket.peek(&mut [MaybeUninit::uninit()]));
-        socket.set_nonblocking(false).is_ok() && peeked.is_err_and(|error| error.kind() == ErrorKind::WouldBlock)
+        !has_input(&self.socket.socket, Duration::ZERO)
     }
 }
 
@@ -128,6 +154,9 @@ fn until(
 
 impl Read for Timed {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if !self.waits_for_input && !has_input(&self.socket, Duration::ZERO) {
+            return Err(ErrorKind::TimedOut.into());
+        }
         until(self.deadline, &mut self.read_timeout, |new| {
             // macOS refuses options on a socket that the other side has shut; the read then ends at once.
             let _ = new.map(|wait| self.socket.set_read_timeout(Some(wait)));

@@ -11,7 +11,7 @@ use tungstenite::protocol::{Role, WebSocketConfig};
 use tungstenite::{HandshakeError, Message, Utf8Bytes};
 
 use crate::endpoint::{Endpoint, REPLY_LIMIT, USER_AGENT};
-use crate::stream::Stream;
+use crate::stream::{InputSignal, Stream};
 
 /// An open WebSocket. Messages are queued and leave together, so that many requests cost one round trip.
 pub struct WebSocket(tungstenite::WebSocket<Stream>);
@@ -66,6 +66,11 @@ impl WebSocket {
     /// Sets when the waits that follow have to end.
     pub fn set_deadline(&mut self, deadline: Instant) {
         self.0.get_mut().set_deadline(deadline);
+    }
+
+    /// From now on, [`receive`](Self::receive) times out at once if no whole message has arrived.
+    pub fn stop_waiting_for_input(&mut self) -> io::Result<InputSignal> {
+        self.0.get_mut().stop_waiting_for_input()
     }
 
     /// Queues a message. It leaves at the next [`flush`](Self::flush) or [`receive`](Self::receive).

@@ -31,7 +31,11 @@ impl Tone {
             Self::Bad => 31,
             Self::Quiet => 2,
         };
-        if form == (Form::Terminal { colour: true }) { format!("\x1b[{code}m{text}\x1b[0m") } else { text.to_owned() }
+        if matches!(form, Form::Terminal { colour: true, .. }) {
+            format!("\x1b[{code}m{text}\x1b[0m")
+        } else {
+            text.to_owned()
+        }
     }
 }
 

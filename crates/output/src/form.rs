@@ -1,12 +1,16 @@
 //! The forms that output can take.
 
+use serde::{Deserialize, Serialize};
+
 /// Who or what reads the output.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Form {
     /// A person at a terminal.
     Terminal {
         /// Whether colours are welcome.
         colour: bool,
+        /// How many columns it has, if it tells.
+        width: Option<u16>,
     },
     /// A script: tab-separated rows without a header.
     Pipe,

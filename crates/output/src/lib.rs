@@ -123,7 +123,7 @@ pub fn render_remarks(notes: &[String], error: Option<&Error>, form: Form) -> St
         }
         return json(&value, false).unwrap_or_default() + "\n";
     }
-    let width = matches!(form, Form::Terminal { .. }).then(wrap::width_of_stderr).flatten().unwrap_or(usize::MAX);
+    let width = if let Form::Terminal { width: Some(width), .. } = form { width.into() } else { usize::MAX };
     let line = |label: &str, tone: Tone, text: &str| {
         let wrapped =
             |(n, line)| wrap::lines(&printable(line), if n == 0 { label.len() + 1 } else { wrap::INDENT }, width);
@@ -191,8 +191,11 @@ mod tests {
     fn three_forms() {
         assert_eq!(shown(&["a b", "c"], Form::Pipe, None).text, "a b\ton\nc\ton\n");
         assert_eq!(shown(&["a b"], Form::Json, None).text, "[\"a b\"]\n");
-        assert_eq!(shown(&["a b"], Form::Terminal { colour: false }, None).text, "NAME  STATE\na b   on\n");
-        assert!(shown(&["a b"], Form::Terminal { colour: true }, None).text.contains('\u{1b}'));
+        assert_eq!(
+            shown(&["a b"], Form::Terminal { colour: false, width: None }, None).text,
+            "NAME  STATE\na b   on\n"
+        );
+        assert!(shown(&["a b"], Form::Terminal { colour: true, width: None }, None).text.contains('\u{1b}'));
     }
 
     #[test]

@@ -23,7 +23,7 @@ pub(super) fn fold(titles: &[String], rows: &[Vec<CellRef>], width: usize, colou
     let beside =
         (1..widths.len()).rfind(|n| widths[..*n].iter().map(|it| it + GAP).sum::<usize>() <= width).unwrap_or(1);
     let lay_out = |cells: Vec<(&str, Tone)>| {
-        let paint = |text: &str, tone: Tone| tone.paint(&printable(text), Form::Terminal { colour });
+        let paint = |text: &str, tone: Tone| tone.paint(&printable(text), Form::Terminal { colour, width: None });
         let padded =
             |((text, tone), full): (&(&str, Tone), &usize)| paint(text, *tone) + &" ".repeat(full + GAP - text.width());
         let mut text = cells[..beside].iter().zip(&widths).map(padded).collect::<String>().trim_end().to_owned();

@@ -107,9 +107,7 @@ impl Table {
         }
         match form {
             _ if self.cells.marks.is_empty() => out.notes.extend(self.when_empty),
-            Form::Terminal { colour } => {
-                out.text += &self.aligned(colour, comfy_table::Table::new().width().filter(|width| *width > 0))
-            }
+            Form::Terminal { colour, width } => out.text += &self.aligned(colour, width),
             Form::Words => {
                 for row in self.cells.iter().collect::<Vec<_>>().chunks(self.width) {
                     let parts = row.iter().filter(|cell| !cell.shown.is_empty()).map(|cell| printable(cell.shown));

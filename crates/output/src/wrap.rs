@@ -3,11 +3,6 @@
 /// How far the lines after a remark's first are indented.
 pub(super) const INDENT: usize = 2;
 
-/// The width of the terminal on stderr, if it has one.
-pub(super) fn width_of_stderr() -> Option<usize> {
-    comfy_table::Table::new().use_stderr().width().filter(|width| *width > 0).map(usize::from)
-}
-
 /// `text` in lines that fit `width`, the first of which begins at the column `start`.
 pub(super) fn lines(text: &str, start: usize, width: usize) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();

@@ -155,7 +155,7 @@ impl RunReport {
             let (report, mut delay) = (&mut self.steps[n], Duration::ZERO);
             match step {
                 Step::Delay(time) => {
-                    std::thread::sleep(*time);
+                    context.env.interrupt().sleep(*time);
                     delay = *time;
                 }
                 Step::Command(command) => {

@@ -55,7 +55,9 @@ impl Run<'_> {
                     }
                     store::write(&stored.last_run_path(), &report)?;
                     let words = ["routine-ctl", "run", "--keep-report", "--", &stored.stem];
-                    command::detach::start(&context.env, words, &serde_json::json!(agreed).to_string())?;
+                    // It must outlive a restart of the daemon too.
+                    let env = context.env.clone().with(command::detach::DIRECT, "1");
+                    command::detach::start(&env, words, &serde_json::json!(agreed).to_string())?;
                     let show = kit::text::command_line(["routine-ctl", "show", &stored.stem]);
                     let wait = program.longest_wait();
                     let limit = if wait.is_zero() { String::new() } else { format!(", for up to {}", roughly(wait)) };

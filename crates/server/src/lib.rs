@@ -2,5 +2,6 @@
 
 pub mod daemon;
 mod model_commands;
+pub mod served;
 
 pub use model_commands::ModelCommands;

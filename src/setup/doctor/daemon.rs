@@ -2,11 +2,13 @@
 
 use command::Context;
 use kit::Result;
+use kit::env::Env;
 use schedule::entries::EntryFile;
 use schedule::failure::{Failure, FailureLog};
 use schedule::job::Job;
 use schedule::reminder::Reminder;
 use server::daemon::{DaemonFiles, Service};
+use server::served;
 
 use super::check::{Check, Status};
 
@@ -38,6 +40,7 @@ pub(super) fn examine(context: &mut Context) -> Result<Vec<Check>> {
         }
         (false, false) => Status::Ok.of("daemon", "not needed until a reminder or job is added"),
     }];
+    checks.extend(is_running.then(|| serving(&context.env)));
     checks.extend(faults.iter().map(|fault| Status::Fault.of("daemon", fault).remedy("fix that entry, or remove it")));
     for problem in routines::problems(&context.env, tools::TOOLS)? {
         checks.push(Status::Warning.of("routines", problem).remedy("save it again with --force, or delete it"));
@@ -52,6 +55,24 @@ pub(super) fn examine(context: &mut Context) -> Result<Vec<Check>> {
         );
     }
     Ok(checks)
+}
+
+/// Whether the running daemon serves the commands of this shell, and from its mirror.
+fn serving(env: &Env) -> Check {
+    let not_served = |why| {
+        Status::Warning
+            .of("serving", format!("commands run in their own processes, and the daemon is not used: {why}"))
+            .remedy("to have them served, run `homeai daemon install` from this shell, and leave HOMEAI_DIRECT unset")
+    };
+    match served::status(env) {
+        Err(why) | Ok(served::Status { not_served: Some(why), .. }) => not_served(why),
+        Ok(status) => match status.mirror.problem {
+            None => Status::Ok.of("serving", "the daemon serves commands from its mirror of the house"),
+            Some(problem) => Status::Warning
+                .of("serving", format!("the daemon serves commands, but has no mirror of the house: {problem}"))
+                .remedy("each command connects by itself until the daemon has reconnected"),
+        },
+    }
 }
 
 /// What has failed with nobody watching, until the owner dismisses it.

@@ -42,7 +42,17 @@ struct Shared {
     traffic: Traffic,
     fault: Fault,
     steps_to_the_cut: Option<usize>,
-    open: Vec<(usize, TcpStream)>,
+    open: Vec<Open>,
+}
+
+/// A connection that has not ended.
+struct Open {
+    id: usize,
+    client: TcpStream,
+    /// Whether it is a daemon's mirror, which never ends.
+    is_mirror: bool,
+    /// How many of its writes have been recorded.
+    writes: usize,
 }
 
 impl Shared {
@@ -52,6 +62,15 @@ impl Shared {
         self.steps_to_the_cut = self.steps_to_the_cut.and_then(|steps| steps.checked_sub(1));
         self.traffic.was_cut |= is_now;
         is_now
+    }
+
+    /// Records the new writes among all that was `sent` on a connection.
+    fn record(&mut self, id: usize, sent: &[u8]) {
+        let open = self.open.iter_mut().find(|open| open.id == id).unwrap();
+        let new = writes(sent).split_off(open.writes);
+        open.writes += new.len();
+        open.is_mirror = open.is_mirror || commands(sent).iter().any(|it| it["event_type"] == "area_registry_updated");
+        self.traffic.writes.extend(new);
     }
 
     /// What follows the request that is passed on now, after all that was `sent`.
@@ -109,12 +128,13 @@ impl Tap {
 
     /// Breaks every connection that is open.
     pub fn cut(&self) {
-        self.shared.lock().unwrap().open.iter().for_each(|(_, stream)| drop(stream.shutdown(Shutdown::Both)));
+        self.shared.lock().unwrap().open.iter().for_each(|open| drop(open.client.shutdown(Shutdown::Both)));
     }
 
-    /// What has passed since the last call, once every connection has ended.
+    /// What has passed since the last call, once every connection but a mirror's has ended.
     pub fn take(&self) -> Traffic {
-        super::eventually("all connections have ended", || self.shared.lock().unwrap().open.is_empty());
+        let have_ended = || self.shared.lock().unwrap().open.iter().all(|open| open.is_mirror);
+        super::eventually("all connections have ended", have_ended);
         std::mem::take(&mut self.shared.lock().unwrap().traffic)
     }
 }
@@ -125,7 +145,7 @@ fn relay(client: &TcpStream, upstream: u16, shared: &Mutex<Shared>) {
     for stream in [client, &server] {
         stream.set_nodelay(true).unwrap();
     }
-    shared.lock().unwrap().open.push((id, client.try_clone().unwrap()));
+    shared.lock().unwrap().open.push(Open { id, client: client.try_clone().unwrap(), is_mirror: false, writes: 0 });
     // Whether the client has spoken last, and the fault that has struck.
     let line = Mutex::new((false, Fault::None));
     let mut sent = Vec::new();
@@ -151,6 +171,7 @@ fn relay(client: &TcpStream, upstream: u16, shared: &Mutex<Shared>) {
         while let Ok(length @ 1..) = client.read(&mut buffer) {
             let passed = sent.len();
             sent.extend(&buffer[..length]);
+            shared.lock().unwrap().record(id, &sent);
             if shared.lock().unwrap().is_cut_now() {
                 shared.lock().unwrap().traffic.has_lost_a_write = writes(&sent) != writes(&sent[..passed]);
                 break;
@@ -166,14 +187,13 @@ fn relay(client: &TcpStream, upstream: u16, shared: &Mutex<Shared>) {
     });
     let mut shared = shared.lock().unwrap();
     shared.traffic.connections += 1;
-    shared.traffic.writes.extend(writes(&sent));
-    shared.open.retain(|(other, _)| *other != id);
+    shared.open.retain(|open| open.id != id);
 }
 
 /// The writes among all that a client has sent on one connection.
 fn writes(sent: &[u8]) -> Vec<Value> {
     let text = String::from_utf8_lossy(sent);
-    let Some(head) = text.find("\r\n\r\n").filter(|_| text.starts_with("GET /api/websocket")) else {
+    if !sent.starts_with(b"GET /api/websocket") {
         let starts = ["POST /", "PUT /", "DELETE /"].into_iter().flat_map(|method| text.match_indices(method));
         let requests = starts.filter_map(|(at, _)| text[at..].lines().next());
         // A helper's options are read by opening their form and closing it. Submitting the form would add its id.
@@ -182,19 +202,26 @@ fn writes(sent: &[u8]) -> Vec<Value> {
                 || line.starts_with("DELETE /api/config/config_entries/options/flow/")
         };
         return requests.filter(|line| !is_reading(line)).map(|line| json!({"request": line})).collect();
-    };
-    let mut socket = WebSocket::from_raw_socket(Cursor::new(sent[head + 4..].to_vec()), Role::Server, None);
-    let messages = std::iter::from_fn(|| socket.read().ok());
-    let commands = messages.filter_map(|message| serde_json::from_str::<Value>(message.to_text().ok()?).ok());
+    }
     let is_write = |kind: &str| {
         ["call_service", "execute_script", "fire_event", "create", "update", "delete"]
             .iter()
             .any(|end| kind.ends_with(end))
     };
     let asks = |service: &str| ["get_", "search_", "browse_"].iter().any(|start| service.starts_with(start));
-    commands
+    commands(sent)
+        .into_iter()
         .filter(|command| {
             command["type"].as_str().is_some_and(is_write) && !command["service"].as_str().is_some_and(asks)
         })
         .collect()
+}
+
+/// The WebSocket commands among all that a client has sent on one connection.
+fn commands(sent: &[u8]) -> Vec<Value> {
+    let head = sent.windows(4).position(|bytes| bytes == b"\r\n\r\n");
+    let Some(head) = head.filter(|_| sent.starts_with(b"GET /api/websocket")) else { return Vec::new() };
+    let mut socket = WebSocket::from_raw_socket(Cursor::new(sent[head + 4..].to_vec()), Role::Server, None);
+    let messages = std::iter::from_fn(|| socket.read().ok());
+    messages.filter_map(|message| serde_json::from_str(message.to_text().ok()?).ok()).collect()
 }

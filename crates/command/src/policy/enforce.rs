@@ -1,7 +1,5 @@
 //! Where commands meet the policy.
 
-use std::path::PathBuf;
-
 use access::{Approval, Caller, Consent, Grant, TurnKind};
 use kit::{Kind, Result};
 
@@ -82,7 +80,6 @@ impl Invocation {
         if !caller.is_model() && caller.key().is_none() {
             return None;
         }
-        let is_path = |id: &clap::Id| matches!(self.matches.try_get_one::<PathBuf>(id.as_str()), Ok(Some(_)));
         if caller.is_model() && matches!(self.matches.try_get_one("force"), Ok(Some(true))) {
             return Some("only a person can give --force".into());
         }
@@ -92,6 +89,6 @@ impl Invocation {
         if self.entry.effect == Effect::Delegates && caller.turn() == Some(TurnKind::Unattended) {
             return Some("a scheduled turn may not schedule further ones".into());
         }
-        self.matches.ids().any(is_path).then(|| "a model or a key may not name a file of this machine".into())
+        self.names_file().then(|| "a model or a key may not name a file of this machine".into())
     }
 }

@@ -13,6 +13,10 @@ use crate::json::{Fields, Map, object};
 use crate::model::{SharedHome, Subscription, SubscriptionFilter, Target, User, ids};
 use crate::services::ServiceCall;
 
+/// The events that any user may subscribe to, besides those of the registries.
+const PUBLIC_EVENTS: [&str; 5] =
+    ["state_changed", "service_registered", "service_removed", "core_config_updated", "component_loaded"];
+
 pub async fn upgrade(State(shared): State<SharedHome>, request: WebSocketUpgrade) -> Response {
     request.on_upgrade(|socket| async move {
         converse(shared, socket).await;
@@ -133,7 +137,7 @@ impl Session {
     }
 
     fn subscribe_events(&self, id: u64, event_type: Option<&str>) -> Result {
-        let is_public = |kind: &str| kind == "state_changed" || kind.ends_with("_registry_updated");
+        let is_public = |kind: &str| PUBLIC_EVENTS.contains(&kind) || kind.ends_with("_registry_updated");
         if !self.user.is_admin && !event_type.is_some_and(is_public) {
             return Err(ApiError::Unauthorized);
         }

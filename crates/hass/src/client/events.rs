@@ -1,4 +1,4 @@
-//! The events of `subscribe_entities`: whole states at first, then what changes, all under short keys.
+//! The server's events. Those of `subscribe_entities` bring whole states at first, then what changes, under short keys.
 
 use std::collections::HashMap;
 
@@ -11,13 +11,15 @@ use crate::{Attributes, State};
 /// One event.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(crate) struct StateEvent {
+pub(crate) struct Event {
     #[serde(rename = "a")]
     added: HashMap<String, Fields>,
     #[serde(rename = "c")]
     changed: HashMap<String, Diff>,
     #[serde(rename = "r")]
-    removed: Vec<String>,
+    pub removed: Vec<String>,
+    /// What an event of `subscribe_events` says.
+    pub data: serde_json::Value,
 }
 
 #[derive(Default, Deserialize)]
@@ -47,12 +49,14 @@ struct Gone {
     attributes: Vec<String>,
 }
 
-impl StateEvent {
-    /// Brings `states` up to date, and returns the ids of those that were added, changed or removed.
-    pub fn apply(self, states: &mut States) -> Vec<String> {
-        // An entity is added on its own; many are the first answer of a subscription, and no news.
-        let added = self.added.keys().filter(|_| self.added.len() == 1);
-        let news = added.chain(self.changed.keys()).chain(&self.removed).cloned().collect();
+impl Event {
+    /// The entities that were added, changed or removed.
+    pub fn entities(&self) -> impl Iterator<Item = &String> {
+        self.added.keys().chain(self.changed.keys()).chain(&self.removed)
+    }
+
+    /// Brings `states` up to date.
+    pub fn apply(self, states: &mut States) {
         if !self.added.is_empty() {
             let blank = State::default();
             let whole = |(entity_id, fields): (String, Fields)| {
@@ -73,9 +77,8 @@ impl StateEvent {
             new.put_into(state);
         }
         for entity in self.removed {
-            states.remove(&entity);
+            states.set(&entity, None);
         }
-        news
     }
 }
 

@@ -6,7 +6,7 @@ mod query;
 mod rest;
 mod socket;
 
-pub(crate) use events::StateEvent;
+pub(crate) use events::Event;
 use kit::{Cause, Error, Kind};
 use net::Endpoint;
 pub(crate) use query::{Query, Read};

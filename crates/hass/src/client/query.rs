@@ -1,18 +1,21 @@
 //! The WebSocket commands that change nothing. No other can be sent without a permit.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use crate::{Service, guard};
+use crate::{Service, guard, id};
 
 /// A command that only reads.
-#[derive(Debug, Clone, Copy, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Read {
     Ping,
     GetConfig,
     GetServices,
     SubscribeEntities,
+    SubscribeEvents,
     UnsubscribeEvents,
     ExtractFromTarget,
     #[serde(rename = "auth/current_user")]
@@ -51,14 +54,18 @@ pub(crate) enum Read {
 
 /// A reading command with its fields, as JSON text without an id. Equal queries have equal answers.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) struct Query(String);
+pub(crate) struct Query {
+    /// `None` for the call of a service that only reads.
+    read: Option<Read>,
+    json: Arc<str>,
+}
 
 impl Read {
     /// This command with `fields`, which is a JSON object.
     pub fn with(self, fields: Value) -> Query {
         let mut command = if let Value::Object(fields) = fields { fields } else { Map::new() };
         command.insert("type".into(), json!(self));
-        Query(Value::Object(command).to_string())
+        Query { read: Some(self), json: Value::Object(command).to_string().into() }
     }
 }
 
@@ -75,21 +82,32 @@ impl Query {
             "type": "call_service", "domain": service.domain, "service": service.name,
             "target": {"entity_id": entity}, "service_data": data, "return_response": true,
         });
-        guard::only_reads(service).then(|| Self(command.to_string()))
+        guard::only_reads(service).then(|| Self { read: None, json: command.to_string().into() })
+    }
+
+    /// The query for the configuration of a script or automation.
+    pub fn config_of(entity: &str) -> Self {
+        let read = if id::domain(entity) == "script" { Read::ScriptConfig } else { Read::AutomationConfig };
+        read.with(json!({"entity_id": entity}))
+    }
+
+    /// Its command; `None` for the call of a service.
+    pub fn read(&self) -> Option<Read> {
+        self.read
     }
 
     /// Whether a write can change the answer, as it can a list's items.
     pub fn is_response(&self) -> bool {
-        self.0.starts_with(r#"{"type":"call_service""#) || self.0.contains(r#""type":"trace/"#)
+        matches!(self.read, None | Some(Read::Traces | Read::Trace))
     }
 
     pub(super) fn json(&self) -> &str {
-        &self.0
+        &self.json
     }
 }
 
 impl std::fmt::Display for Query {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.0)
+        f.write_str(&self.json)
     }
 }

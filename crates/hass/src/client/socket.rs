@@ -9,7 +9,7 @@ use net::{Endpoint, WebSocket};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Query, StateEvent, login};
+use super::{Event, Query, login};
 use crate::guard::Permitted;
 
 /// A connection, which is opened when the first answer is needed. The token leaves with the first commands.
@@ -26,7 +26,7 @@ pub(crate) struct Socket {
 /// A message from the server, with the id of the command that it belongs to.
 pub(crate) enum Frame {
     Answer(u64, Result<Box<RawValue>, Rejection>),
-    Event(u64, StateEvent),
+    Event(u64, Event),
 }
 
 /// The server's no to one command.
@@ -65,7 +65,7 @@ struct Envelope {
     id: u64,
     success: Option<bool>,
     result: Option<Box<RawValue>>,
-    event: Option<StateEvent>,
+    event: Option<Event>,
     error: Option<Rejection>,
 }
 
@@ -140,6 +140,11 @@ impl Socket {
                 _ => continue,
             };
         }
+    }
+
+    /// The error for a server that has stopped answering.
+    pub fn timeout_error(&self) -> Error {
+        self.endpoint.lost(&ErrorKind::TimedOut.into())
     }
 
     /// The error for a message that cannot be understood.

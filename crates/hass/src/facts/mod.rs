@@ -1,8 +1,10 @@
 //! What is known of the house, and how it is fetched.
 
+pub(crate) mod link;
+pub(crate) mod own_link;
 pub(crate) mod prefetch;
 pub(crate) mod session;
-mod snapshot;
+pub(crate) mod snapshot;
 mod view;
 mod visibility;
 

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -11,39 +11,71 @@ use serde_json::value::RawValue;
 use crate::client::{Definition, Query, Rejection};
 use crate::id;
 use crate::model::states::States;
+use crate::names::Directory;
 use crate::registry::Entry;
 
-/// The house at one moment, as far as the server has been asked.
+/// The house at one moment, as far as the server has been asked. A copy shares all that it does not change.
 #[derive(Clone, Default)]
 pub(crate) struct Snapshot {
     pub states: States,
     /// The entities whose states were subscribed to. One of them that has no state does not exist.
     pub watched: Scope,
     /// Registry entries by entity; `None` for an entity outside the registry.
-    pub entries: HashMap<String, Option<Entry>>,
+    pub entries: Arc<HashMap<String, Option<Entry>>>,
     /// `None` for a definition that cannot be read.
     pub definitions: HashMap<Definition, Option<Value>>,
-    pub answers: HashMap<Query, Arc<Answer>>,
+    pub answers: Arc<HashMap<Query, Arc<Answer>>>,
+    /// The directories that have been built from these facts, by their domains.
+    pub directories: Arc<Mutex<HashMap<String, Arc<Directory>>>>,
 }
 
 impl Snapshot {
-    pub fn add_answer(&mut self, query: Query, reply: Result<Box<RawValue>, Rejection>) {
-        self.answers.insert(query, Arc::new(Answer { reply, parsed: OnceLock::new() }));
+    pub fn add_answer(&mut self, query: Query, answer: Arc<Answer>) {
+        Arc::make_mut(&mut self.answers).insert(query, answer);
+    }
+
+    /// Adds the server's reply to a query for the entries of `ids`.
+    pub fn add_entries(&mut self, ids: Vec<String>, reply: &RawValue) -> serde_json::Result<()> {
+        let mut found: HashMap<_, _> = serde_json::from_str(reply.get())?;
+        let entries = ids.into_iter().map(|id| found.remove_entry(&id).unwrap_or((id, None)));
+        Arc::make_mut(&mut self.entries).extend(entries);
+        Ok(())
     }
 }
 
-/// The server's reply to one query. It is parsed once, by the first reader.
+/// The server's reply to one query. It is parsed once for each type that it is read as.
 pub(crate) struct Answer {
     reply: Result<Box<RawValue>, Rejection>,
-    parsed: OnceLock<Box<dyn Any + Send + Sync>>,
+    parsed: OnceLock<Box<Parsed>>,
+}
+
+/// A reply as one type, and as the further types that other readers have asked for.
+struct Parsed {
+    value: Box<dyn Any + Send + Sync>,
+    next: OnceLock<Box<Parsed>>,
 }
 
 impl Answer {
+    pub fn new(reply: Result<Box<RawValue>, Rejection>) -> Self {
+        Self { reply, parsed: OnceLock::new() }
+    }
+
+    pub fn is_rejection(&self) -> bool {
+        self.reply.is_err()
+    }
+
     /// The reply as a `T`; `None` if it has another shape.
     pub fn parse<T: DeserializeOwned + Send + Sync + 'static>(&self) -> Result<Option<&T>, &Rejection> {
         let json = self.reply.as_ref()?;
-        let parsed = self.parsed.get_or_init(|| Box::new(serde_json::from_str::<T>(json.get()).ok()));
-        Ok(parsed.downcast_ref::<Option<T>>().and_then(Option::as_ref))
+        let parse = || Parsed { value: Box::new(serde_json::from_str::<T>(json.get()).ok()), next: OnceLock::new() };
+        let mut slot = &self.parsed;
+        loop {
+            let parsed = slot.get_or_init(|| Box::new(parse()));
+            if let Some(value) = parsed.value.downcast_ref::<Option<T>>() {
+                return Ok(value.as_ref());
+            }
+            slot = &parsed.next;
+        }
     }
 }
 

@@ -32,6 +32,8 @@ pub struct Facts {
     pub(crate) clock: Clock,
     /// What is visible to the code that reads now.
     pub(crate) scope: RefCell<CallerScope>,
+    /// Whether the snapshot is the mirror's, and the server has not been asked since the request began.
+    pub(crate) may_lag: bool,
 }
 
 /// What one run over the facts did not find.
@@ -41,20 +43,34 @@ pub(crate) struct Missed {
     pub entries: BTreeSet<String>,
     pub definitions: BTreeSet<Definition>,
     pub queries: BTreeSet<Query>,
+    /// Whether the mirror has to catch up with the server.
+    pub latest_changes: bool,
     /// An answer that was a refusal or could not be read. It fails the request, because empty would mean "harmless".
     pub fault: Option<Error>,
 }
 
 impl Missed {
     pub fn is_empty(&self) -> bool {
-        self.states.is_empty() && self.entries.is_empty() && self.definitions.is_empty() && self.queries.is_empty()
+        !self.latest_changes
+            && self.states.is_empty()
+            && self.entries.is_empty()
+            && self.definitions.is_empty()
+            && self.queries.is_empty()
     }
 }
 
 impl Facts {
     /// The snapshot, to add news to. If another request shares it, that request keeps the one that it has.
     pub(crate) fn snapshot_mut(&mut self) -> &mut Snapshot {
-        Arc::make_mut(&mut self.snapshot)
+        let snapshot = Arc::make_mut(&mut self.snapshot);
+        snapshot.directories = Arc::default();
+        snapshot
+    }
+
+    /// Makes sure that the run that counts sees every change that was made before the request began. Without this,
+    /// the mirror may lack a change that is still on its way from the server.
+    pub fn require_current(&self) {
+        self.missed.borrow_mut().latest_changes |= self.may_lag;
     }
 
     /// Ends this run if anything is missing. Call it before drawing a conclusion from something's absence,
@@ -227,8 +243,7 @@ impl Facts {
 
     /// The configuration of a script or automation; `None` if the token may not read it.
     pub(crate) fn config(&self, entity: &str) -> Option<&Value> {
-        let read = if id::domain(entity) == "script" { Read::ScriptConfig } else { Read::AutomationConfig };
-        let query = self.is_admin().then(|| read.with(json!({"entity_id": entity})))?;
+        let query = self.is_admin().then(|| Query::config_of(entity))?;
         self.attempt::<Value>(query)?.ok()?.get("config").filter(|config| config.is_object())
     }
 

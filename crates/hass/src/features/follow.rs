@@ -1,12 +1,15 @@
 //! Following states for as long as it takes, through restarts of the server.
 
+use std::io::ErrorKind;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
+use kit::interrupt::CHECK_INTERVAL;
 use kit::{Error, Result};
 
 use crate::client::Read;
-use crate::facts::session::{Incoming, Session};
+use crate::facts::link::Incoming;
+use crate::facts::session::Session;
 use crate::{Facts, House};
 
 /// After this long without news, the server is asked whether it is still there.
@@ -18,7 +21,7 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 pub enum HouseEvent<'a> {
     /// These are the states, at the start or after a gap in which anything may have happened.
     Connected(&'a Facts),
-    /// These entities have changed.
+    /// These entities have changed. They may be others than those of interest.
     Changed(&'a Facts, &'a [String]),
     /// The connection is gone, and is being made again.
     Lost(&'a Error),
@@ -36,17 +39,17 @@ impl House {
             interest(facts);
             Ok(())
         };
-        let (timeout, scope) = (self.endpoint().timeout, self.scope.clone());
+        let scope = self.scope.clone();
         let mut listener = |event: HouseEvent<'_>| match event {
             HouseEvent::Connected(facts) | HouseEvent::Changed(facts, _) => facts.within(&scope, || listener(event)),
             HouseEvent::Lost(_) => listener(event),
         };
         self.with_facts(gather)?;
         while let Some(mut session) = self.session.take() {
-            let error = match relay(&mut session, deadline, timeout, &mut listener) {
+            let error = match self.relay(&mut session, deadline, &mut listener) {
                 Ok(ending) => {
-                    self.session = Some(session);
-                    return Ok(ending);
+                    self.session = session.owns_connection.then_some(session);
+                    return self.interrupt.check().map(|()| ending);
                 }
                 Err(error) => error,
             };
@@ -61,6 +64,7 @@ impl House {
                 {
                     return Err(error);
                 }
+                self.interrupt.check()?;
                 std::thread::sleep(pause);
                 pause = LONGEST_PAUSE.min(pause * 2);
             }
@@ -81,25 +85,32 @@ impl House {
             },
         )
     }
-}
 
-fn relay<T>(
-    session: &mut Session,
-    deadline: Option<Instant>,
-    timeout: Duration,
-    listener: &mut impl FnMut(HouseEvent<'_>) -> ControlFlow<T>,
-) -> Result<Option<T>> {
-    let (mut flow, mut is_pinged) = (listener(HouseEvent::Connected(&session.facts)), false);
-    while flow.is_continue() {
-        let next_check = Instant::now() + if is_pinged { timeout } else { QUIET };
-        session.socket.set_deadline(deadline.map_or(next_check, |deadline| deadline.min(next_check)));
-        match session.listen()? {
-            Incoming::Timeout if deadline.is_some_and(|deadline| deadline <= next_check) => break,
-            Incoming::Timeout if is_pinged => return Err(session.timeout_error()),
-            Incoming::Timeout => is_pinged = session.socket.ask(&Read::Ping.into()).is_ok(),
-            Incoming::Answer(..) => is_pinged = false,
-            Incoming::States(_, changed) => flow = listener(HouseEvent::Changed(&session.facts, &changed)),
+    /// Passes on the changes that come over one connection. `None` means the deadline or an interrupt.
+    fn relay<T>(
+        &self,
+        session: &mut Session,
+        deadline: Option<Instant>,
+        listener: &mut impl FnMut(HouseEvent<'_>) -> ControlFlow<T>,
+    ) -> Result<Option<T>> {
+        session.begin_watch()?;
+        let mut flow = listener(HouseEvent::Connected(&session.facts));
+        let (mut next_check, mut is_pinged) = (Instant::now() + QUIET, false);
+        while flow.is_continue() {
+            let now = Instant::now();
+            if deadline.is_some_and(|deadline| deadline <= now) || self.interrupt.check().is_err() {
+                break;
+            }
+            session.link.set_deadline(deadline.unwrap_or(now + CHECK_INTERVAL).min(now + CHECK_INTERVAL));
+            match session.listen()? {
+                Incoming::Timeout if now < next_check => continue,
+                Incoming::Timeout if is_pinged => return Err(self.endpoint().lost(&ErrorKind::TimedOut.into())),
+                Incoming::Timeout => is_pinged = session.link.ask(&Read::Ping.into()).is_ok(),
+                Incoming::Answer(..) => is_pinged = false,
+                Incoming::States(changed) => flow = listener(HouseEvent::Changed(&session.facts, &changed)),
+            }
+            next_check = Instant::now() + if is_pinged { self.endpoint().timeout } else { QUIET };
         }
+        Ok(flow.break_value())
     }
-    Ok(flow.break_value())
 }

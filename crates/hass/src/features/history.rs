@@ -189,7 +189,10 @@ mod tests {
             {"start": 0, "mean": 11.333333}, {"start": 3_600_000, "mean": null, "state": 40.0},
             {"start": 7_200_000}, {"start": 10_800_000, "mean": 12.0},
         ]});
-        facts.snapshot_mut().add_answer(query, Ok(serde_json::value::to_raw_value(&rows).unwrap()));
+        facts.snapshot_mut().add_answer(
+            query,
+            crate::facts::snapshot::Answer::new(Ok(serde_json::value::to_raw_value(&rows).unwrap())).into(),
+        );
         let expected = [(0, "11.333"), (1, "40")].map(|(n, state)| Point { time: hour(n), state: state.into() });
         assert_eq!(facts.statistics("sensor.cellar", hour(0), hour(3)), expected);
     }

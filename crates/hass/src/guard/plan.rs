@@ -12,7 +12,10 @@ use super::judge::{Finding, Judge, Status};
 use super::reach::{Destination, Reached, Route};
 use super::{Permit, Rules};
 use crate::model::call::drop_targets;
-use crate::{Call, CallerScope, Facts, Intent, Origin};
+use crate::{Call, CallerScope, Facts, Intent, Origin, id};
+
+/// The domains in which a small edit makes a harmless entity critical.
+const MAY_BE_CRITICAL: [&str; 6] = ["automation", "button", "cover", "group", "scene", "script"];
 
 /// What would be sent, everything that it can reach, and what the rules make of each.
 #[derive(Debug, Clone, Default, Serialize)]
@@ -105,6 +108,18 @@ impl Plan {
     pub fn subjects(&self) -> impl Iterator<Item = &Finding> {
         let mut seen = HashSet::new();
         self.reach.iter().filter(move |finding| seen.insert(finding.subject()))
+    }
+
+    /// Whether it reaches nothing but ordinary devices that were each named, so that no edit of a script, a group or
+    /// an area can change it.
+    pub(crate) fn moves_only_named_devices(&self) -> bool {
+        let names_its_targets =
+            |call: &Call| !call.targets.is_empty() && call.targets.iter().all(|target| target.origin == Origin::Named);
+        let is_ordinary = |finding: &Finding| {
+            let may_be_critical = MAY_BE_CRITICAL.contains(&id::domain(finding.subject()));
+            finding.status == Status::Free && finding.chain.len() == 1 && !may_be_critical
+        };
+        !self.calls.is_empty() && self.calls.iter().all(names_its_targets) && self.reach.iter().all(is_ordinary)
     }
 
     /// What a person has to agree to.

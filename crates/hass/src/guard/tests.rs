@@ -36,7 +36,7 @@ impl Fixture {
             }
             for id in missed.entries {
                 let entry = entities.contains_key(&id).then(|| serde_json::from_value(self.entry(&id)).unwrap());
-                facts.snapshot_mut().entries.insert(id, entry);
+                std::sync::Arc::make_mut(&mut facts.snapshot_mut().entries).insert(id, entry);
             }
             for wanted in missed.definitions {
                 let definition = match &wanted {
@@ -52,7 +52,10 @@ impl Fixture {
             }
             for query in missed.queries {
                 let answer = self.answer(&serde_json::from_str(&query.to_string()).unwrap());
-                facts.snapshot_mut().add_answer(query, Ok(serde_json::value::to_raw_value(&answer).unwrap()));
+                facts.snapshot_mut().add_answer(
+                    query,
+                    crate::facts::snapshot::Answer::new(Ok(serde_json::value::to_raw_value(&answer).unwrap())).into(),
+                );
             }
         }
     }

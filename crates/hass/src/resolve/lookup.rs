@@ -1,6 +1,7 @@
 //! From what a user typed to entities of the live house.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, PoisonError};
 
 use kit::text::some_of;
 use kit::{Error, Kind, Result};
@@ -11,6 +12,8 @@ use crate::{Facts, Origin, State, Target, guard, id};
 
 /// How many candidates an error lists.
 const MOST_CANDIDATES: usize = 12;
+/// How many directories are kept with a snapshot. Each verb has its own set of domains.
+const MOST_DIRECTORIES: usize = 32;
 
 /// The one target among `found`, which are `kind`s. If there are several, `option` says which.
 pub fn the_one(mut found: Vec<Target>, kind: &str, option: &str) -> Result<Target> {
@@ -115,8 +118,20 @@ impl Facts {
     }
 
     /// The names and places of the entities in `domains`, or in all if none is given.
-    pub fn directory(&self, domains: &[&str]) -> Result<Directory> {
-        self.directory_of(&self.candidates(domains))
+    pub fn directory(&self, domains: &[&str]) -> Result<Arc<Directory>> {
+        if self.is_scoped() {
+            return self.directory_of(&self.candidates(domains)).map(Arc::new);
+        }
+        let (key, built) =
+            (domains.join(" "), || self.snapshot.directories.lock().unwrap_or_else(PoisonError::into_inner));
+        if let Some(directory) = built().get(&key) {
+            return Ok(directory.clone());
+        }
+        let directory = Arc::new(self.directory_of(&self.candidates(domains))?);
+        if self.complete().is_ok() && built().len() < MOST_DIRECTORIES {
+            built().insert(key, directory.clone());
+        }
+        Ok(directory)
     }
 
     /// The areas and floors alone.

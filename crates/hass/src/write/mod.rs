@@ -11,6 +11,7 @@ mod trace;
 pub(crate) mod undo;
 mod watch;
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use access::{Approved, Consent, Requester, Sensitivity};
@@ -98,6 +99,9 @@ impl House {
             let entrances = Entrances { facts, rules: &rules };
             entrances.separate_calls(&mut intent);
             let plan = Plan::of(&mut intent, facts, &rules, &scope);
+            if !plan.moves_only_named_devices() {
+                facts.require_current();
+            }
             watch::prepare(facts, plan.calls());
             if options.mode == Mode::DryRun {
                 intent.settled.extend(watch::absent(facts, plan.calls()));
@@ -162,6 +166,7 @@ impl House {
             Wait::No => None,
         };
         let mut session = self.session.take().ok_or_else(|| Kind::Failed.error("the connection is gone"))?;
+        session.begin_watch()?;
         let withheld = Entrances { facts: &session.facts, rules: &rules }.withhold(&mut permit);
         if !withheld.is_empty() {
             line.calls = serde_json::json!(permit.calls().map(|permitted| permitted.call()).collect::<Vec<_>>());
@@ -169,12 +174,12 @@ impl House {
         log.record_pending(|| watch::pending_report(&session.facts, &permit).logged_as(line.clone()))?;
         let to_the_end = matches!(options.wait, Wait::For(_));
         let is_connected = watch::send(self, &mut session, permit, withheld, wait, to_the_end, &mut acted);
-        // What the calls may have changed behind our back is asked again.
-        session.facts.snapshot_mut().answers.retain(|query, _| !query.is_response());
-        let is_predictable =
-            plan.reach().iter().all(|finding| matches!(finding.status, Status::Free | Status::Critical));
-        if is_connected && (is_predictable && wait.is_some() || session.forget().is_ok()) {
-            self.session = Some(session);
+        if is_connected && session.owns_connection {
+            // What the calls may have changed behind our back is asked again.
+            Arc::make_mut(&mut session.facts.snapshot_mut().answers).retain(|query, _| !query.is_response());
+            let is_predictable =
+                plan.reach().iter().all(|finding| matches!(finding.status, Status::Free | Status::Critical));
+            self.session = (is_predictable && wait.is_some() || session.forget().is_ok()).then_some(session);
         }
         acted.results.extend(intent.settled);
         acted.fail_if_all_skipped();

@@ -14,7 +14,8 @@ use super::goal::Goal;
 use super::subject::{BUSY, Delivery, Phase, Subject, is_busy};
 use super::{Outcome, Row, WriteReport, announcement, expect, trace};
 use crate::client::{Read, Rejection};
-use crate::facts::session::{Incoming, Session};
+use crate::facts::link::Incoming;
+use crate::facts::session::Session;
 use crate::guard::{Permit, Permitted};
 use crate::model::call::Transport;
 use crate::{Call, Facts, House, Origin, State, secrets};
@@ -237,16 +238,16 @@ impl<'a> Watch<'a> {
         loop {
             let waits_for_modes = Instant::now() < mode_deadline;
             if self.sent.len() < self.calls.len() {
-                session.socket.set_deadline(house.endpoint().deadline());
+                session.link.set_deadline(house.endpoint().deadline());
                 self.send_what_may_go(house, session, waits_for_modes)?;
                 // The server works through a connection in order, so its pong shows that it has the calls.
                 if needs_receipt && self.sent.len() == self.calls.len() {
-                    ping = Some(session.socket.ask(&Read::Ping.into())?);
+                    ping = Some(session.link.ask(&Read::Ping.into())?);
                 }
-                session.socket.flush()?;
+                session.link.flush()?;
             }
             let is_holding_back = waits_for_modes && self.sent.len() < self.calls.len();
-            session.socket.set_deadline(if is_holding_back { mode_deadline } else { deadline });
+            session.link.set_deadline(if is_holding_back { mode_deadline } else { deadline });
             let is_answered = self.sent.iter().filter(|sent| sent.answer.is_some()).count() == self.calls.len();
             if is_answered && self.subjects.iter().any(|subject| subject.needs_scene(&session.facts)) {
                 self.learn_scenes(house, &session.facts);
@@ -320,7 +321,7 @@ impl<'a> Watch<'a> {
                 (None, Transport::SaveScene(scene)) => by_rest(Method::POST, scene),
                 (None, Transport::DeleteScene(scene)) => by_rest(Method::DELETE, scene),
                 (None, Transport::Service | Transport::Command(_)) => {
-                    Sent { id: session.socket.send(next)?, answer: None }
+                    Sent { id: session.link.send(next)?, answer: None }
                 }
             };
             self.sent.push(sent);

@@ -6,7 +6,9 @@ use std::time::{Duration, Instant};
 
 use chrono::TimeDelta;
 use command::Tools;
+use hass::mirror::Mirror;
 use kit::env::Env;
+use kit::resources::Resources;
 use kit::{Kind, Result};
 use schedule::engine::{Engine, EngineEvent};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
@@ -15,6 +17,7 @@ use super::files::DaemonFiles;
 use super::hosting::ChannelHost;
 use super::keep_warm;
 use super::runner::JobRunner;
+use crate::served::CommandSocket;
 
 /// How often the files are looked at for changes. It also bounds how long a jump of the clock goes unnoticed.
 const POLL: Duration = Duration::from_millis(100);
@@ -29,6 +32,9 @@ const UPKEEP_INTERVAL: Duration = Duration::from_secs(30);
 pub fn serve(env: &Env, tools: Tools, stop: &AtomicBool, mut log: impl FnMut(&str)) -> Result<()> {
     let files = DaemonFiles::of(env);
     let mut lock = files.take(env)?;
+    let env = &env.clone().with_resources(Resources::default().with(Mirror::start(env)));
+    // Reminders and jobs go on without the socket, and commands then run in their own processes.
+    let socket = CommandSocket::open(env, tools).inspect_err(|error| log(&error.message)).ok();
     let mut engine = Engine::new(&env.data_dir(), Arc::new(JobRunner::new(env, tools)), LATE_AFTER);
     log(&format!("working through {}", env.data_dir().display()));
     JobRunner::new(env, tools).announce_start().iter().for_each(|remark| log(remark));
@@ -48,10 +54,12 @@ pub fn serve(env: &Env, tools: Tools, stop: &AtomicBool, mut log: impl FnMut(&st
         let until_due = engine.next_due().map(|due| (due - env.now()).to_std().unwrap_or_default());
         engine.wait(until_due.map_or(POLL, |time| time.min(POLL)));
     }
+    socket.iter().for_each(CommandSocket::close);
     let deadline = Instant::now() + SHUTDOWN_GRACE;
     while files.exists() {
         log_all(engine.record(env.now()));
-        if !engine.is_busy() || Instant::now() > deadline {
+        let is_busy = engine.is_busy() || socket.iter().any(CommandSocket::is_busy);
+        if !is_busy || Instant::now() > deadline {
             break;
         }
         engine.wait(POLL);

@@ -1,5 +1,5 @@
-//! Commands as a model gets to run them, over MCP or in the assistant: in this process, one at a time, with a question
-//! for the person in place of `--force`.
+//! Commands as a model gets to run them, over MCP or in the assistant: one at a time, with a question for the person
+//! in place of `--force`.
 
 mod exact;
 mod wording;
@@ -11,6 +11,8 @@ use command::{Context, Effect, Invocation, Metadata, Parsed, Response, Tools, Tr
 use kit::env::Env;
 use kit::{Cause, Error, Kind, Result};
 use output::{AnyReport, Form};
+
+use crate::served::client::hand_over_model_command;
 
 /// How many rows of a listing a model gets.
 const ROWS: usize = 200;
@@ -31,6 +33,12 @@ impl Runner for ModelCommands {
             }
             Err(error) => return Outcome::Ran(CommandResult { is_cleared: true, ..error.into() }),
         };
+        if request.exact.is_none()
+            && let Some(outcome) = hand_over_model_command(&invocation, request, env)
+        {
+            let lost = |error: Error| Outcome::Ran(CommandResult { may_have_run: true, ..error.into() });
+            return outcome.unwrap_or_else(lost);
+        }
         let mut context = Context::unattended(env.clone(), self.0);
         let Some(name) = &request.exact else { return run(&invocation, request, &mut context) };
         // The command then finds what the name was judged by.

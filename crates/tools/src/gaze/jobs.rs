@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use command::Context;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{ProgressBar, ProgressStyle};
 use kit::text::{command_line, roughly};
 use kit::{Error, Kind};
 use output::{Cell, Report, Table, Tone, View, word};
@@ -41,8 +41,8 @@ pub(super) fn collect(
     timeout: Option<Duration>,
     route: ServerOption,
 ) -> Option<Error> {
-    let is_watched = timeout.is_some() && context.console.is_watched();
-    let bar = if is_watched { spinner() } else { ProgressBar::hidden() };
+    let bar = if timeout.is_some() { spinner(context) } else { ProgressBar::hidden() };
+    let is_watched = !bar.is_hidden();
     let on_poll = |jobs: &[ImageJob]| {
         if let Some((at, job)) = jobs.iter().enumerate().find(|(_, job)| job.state.is_open()) {
             bar.set_prefix(format!("image {} of {}: {}", at + 1, jobs.len(), word(job.state)));
@@ -65,11 +65,11 @@ pub(super) fn resume_command(jobs: &[ImageJob], route: ServerOption) -> String {
     command_line(start.chain(jobs.iter().map(|job| job.job_id.as_str())))
 }
 
-fn spinner() -> ProgressBar {
+fn spinner(context: &Context) -> ProgressBar {
     let style = ProgressStyle::with_template("{spinner} {elapsed} {prefix}  {msg}");
-    let bar = ProgressBar::new_spinner().with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
+    let bar = context.console.progress_bar().with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
     bar.enable_steady_tick(Duration::from_millis(100));
-    bar.with_finish(ProgressFinish::AndClear)
+    bar
 }
 
 fn first_error(jobs: &[ImageJob], timeout: Option<Duration>, route: ServerOption) -> Option<Error> {

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use command::{Command, Context, Effect};
+use command::{Command, Context, Effect, OutputFile};
 use hass::the_one;
 use kit::{Kind, Result, store};
 use output::{Report, View};
@@ -16,7 +16,7 @@ pub(super) struct Snapshot {
     camera: Vec<String>,
     /// A new file to write [default: in snapshots/ of the data folder]
     #[arg(long, short, value_name = "FILE")]
-    output: Option<PathBuf>,
+    output: Option<OutputFile>,
 }
 
 #[derive(Serialize)]
@@ -33,9 +33,7 @@ impl Command for Snapshot {
     type Output = Saved;
 
     fn run(self, context: &mut Context) -> Result<Saved> {
-        if let Some(taken) = self.output.as_ref().filter(|path| path.symlink_metadata().is_ok()) {
-            return Err(Kind::Failed.error(format!("{} exists already", taken.display())).hint("name a new file"));
-        }
+        self.output.iter().try_for_each(|file| context.require_new_file(file))?;
         let name = Some(self.camera.join(" ")).filter(|name| !name.is_empty());
         let house = context.house()?;
         let camera = house.with_facts(|facts| {
@@ -47,21 +45,21 @@ impl Command for Snapshot {
         })?;
         let (picture, kind) = house.picture(&camera).map_err(|error| error.about(&camera))?;
         let ending = ENDINGS.into_iter().find(|ending| kind.contains(ending)).unwrap_or("jpg");
-        let given = self.output.as_ref().and_then(|path| path.extension()?.to_str());
+        let given = self.output.as_ref().and_then(|file| file.0.extension()?.to_str());
         let given = given.map(|given| given.to_lowercase().replace("jpeg", "jpg"));
         if let Some(other) = given.filter(|given| given != ending && ENDINGS.contains(&given.as_str())) {
             let error = Kind::Usage.error(format!("{camera} gives a .{ending} picture, not a .{other}"));
             return Err(error.hint(format!("name a file that ends in .{ending}")));
         }
-        let path = self.output.unwrap_or_else(|| {
-            let file = format!(
-                "{}-{}.{ending}",
-                language::names::fold(&camera).replace(' ', "_"),
-                context.env.now().format("%Y%m%dT%H%M%S%3fZ")
-            );
-            context.env.data_dir().join("snapshots").join(file)
-        });
-        store::replace(&path, &picture)?;
+        let path = match self.output {
+            Some(file) => context.write_file(&file, &picture).map(|()| file.0)?,
+            None => {
+                let (name, time) = (language::names::fold(&camera), context.env.now().format("%Y%m%dT%H%M%S%3fZ"));
+                let file = format!("snapshots/{}-{time}.{ending}", name.replace(' ', "_"));
+                let path = context.env.data_dir().join(file);
+                store::replace(&path, &picture).map(|()| path)?
+            }
+        };
         Ok(Saved { entity_id: camera, path, bytes: picture.len() })
     }
 }

@@ -126,7 +126,7 @@ impl Command for Wait {
     type Output = Reached;
 
     fn run(mut self, context: &mut Context) -> Result<Reached> {
-        let deadline = Instant::now() + self.timeout;
+        let deadline = Instant::now() + self.timeout.saturating_sub(context.resumed.elapsed);
         let condition = Condition::take(&mut self.words)?;
         let house = context.house()?;
         let (targets, fitted) = house.with_facts(|facts| {

@@ -53,7 +53,12 @@ impl Command for Watch {
     type Output = Ended;
 
     fn run(self, context: &mut Context) -> Result<Ended> {
-        let (zone, deadline) = (self.zone.resolve(context)?, self.timeout.map(|time| Instant::now() + time));
+        let (zone, resumed) = (self.zone.resolve(context)?, context.resumed);
+        let deadline = self.timeout.map(|time| Instant::now() + time.saturating_sub(resumed.elapsed));
+        let mut left = self.count.map(|count| count.saturating_sub(resumed.values_shown));
+        if left == Some(0) {
+            return Ok(Ended);
+        }
         let (house, console) = context.house_and_console()?;
         let (domain, targets) = house.with_facts(|facts| {
             let domain = self.domain.as_ref().map(|word| vocabulary::domain(facts, word)).transpose()?;
@@ -67,8 +72,14 @@ impl Command for Watch {
             states.into_iter().map(|state| facts.shown(state).into_owned()).collect()
         };
 
+        let is_watched = |entity: &&String| match (&targets[..], &domain) {
+            ([], Some(domain)) => hass::id::domain(entity) == domain,
+            ([], None) => true,
+            _ => targets.iter().any(|target| target.id == **entity),
+        };
+
         // An entity that vanishes, as all do in a restart, keeps its last state here.
-        let (mut known, mut left) = (None::<BTreeMap<String, State>>, self.count);
+        let mut known = None::<BTreeMap<String, State>>;
         house.follow(
             |facts| drop(watched(facts)),
             deadline,
@@ -77,6 +88,7 @@ impl Command for Watch {
                     HouseEvent::Connected(facts) => watched(facts),
                     HouseEvent::Changed(facts, entities) => entities
                         .iter()
+                        .filter(is_watched)
                         .filter_map(|entity| Some(facts.shown(facts.state(entity)?).into_owned()))
                         .collect(),
                     HouseEvent::Lost(error) => {

@@ -1,5 +1,3 @@
-use std::path::PathBuf;
-
 use clap::Args;
 use kit::Result;
 use memory::Imported;
@@ -7,13 +5,13 @@ use output::{Report, View};
 use serde::Serialize;
 
 use super::options::CharacterOption;
-use command::{Command, Context, Effect};
+use command::{Command, Context, Effect, InputFile};
 
 /// Store the memories of a JSON Lines file, and index them
 #[derive(Args)]
 pub(super) struct Import {
     /// Lines such as {"content": "..."}, or what `export` prints; - for standard input
-    file: PathBuf,
+    file: InputFile,
     #[command(flatten)]
     character: CharacterOption,
 }
@@ -27,9 +25,9 @@ impl Command for Import {
     type Output = ImportReport;
 
     fn run(self, context: &mut Context) -> Result<ImportReport> {
-        let file = if self.file.as_os_str() == "-" { "/dev/stdin".into() } else { self.file };
+        let (text, file) = (context.read_file(&self.file)?, &self.file.0);
         let recipient = self.character.character_id.clone();
-        self.character.with(context, |memories| memories.import(&file, recipient.as_ref())).map(ImportReport)
+        self.character.with(context, |memories| memories.import(&text, file, recipient.as_ref())).map(ImportReport)
     }
 }
 

@@ -34,13 +34,11 @@ impl CharacterOption {
         self.character_id.iter().try_for_each(|id| memories.require_id(id))?;
         memories.audience = audience(context);
         context.label_private_store();
-        if context.console.is_watched() {
-            let bar = progress::bar(context, "indexing", "{pos}/{len}");
-            memories.on_progress = Box::new(move |done, total| {
-                bar.set_length(total as u64);
-                bar.set_position(done as u64);
-            });
-        }
+        let bar = progress::bar(context, "indexing", "{pos}/{len}");
+        memories.on_progress = Box::new(move |done, total| {
+            bar.set_length(total as u64);
+            bar.set_position(done as u64);
+        });
         let outcome = work(&mut memories);
         context.note_all(std::mem::take(&mut memories.remarks));
         outcome

@@ -24,7 +24,13 @@ pub(crate) const TOOL: Tool = Tool {
     about: "Find, run, write and install skills: folders with a SKILL.md, and scripts in any language",
     group: "skills",
     topic: Some(modes::Category::Chat),
-    traits: &[Trait::TakesPrivateText, Trait::PrintsUnknownText, Trait::RunsLaterAsCaller, Trait::UsesMachine],
+    traits: &[
+        Trait::TakesPrivateText,
+        Trait::PrintsUnknownText,
+        Trait::RunsLaterAsCaller,
+        Trait::UsesMachine,
+        Trait::RunsInClient,
+    ],
     groups: &[],
     commands: &[
         entry::<list::List>(),

@@ -6,9 +6,8 @@ mod twins;
 use chrono::TimeDelta;
 use kit::{Kind, Result};
 pub use search::{Hit, can_play, play, search};
-use twins::is_music_assistant;
-pub(crate) use twins::merge_twins;
 pub use twins::twin;
+pub(crate) use twins::{is_music_assistant, merge_twins};
 
 use crate::log::Event;
 use crate::{Facts, House, Origin, Service, State, Target};

@@ -185,7 +185,10 @@ mod tests {
                 _ => json!([{"title": "Favorites", "media_content_type": "favorites", "can_expand": true}]),
             };
             let answer = json!({"response": {"media_player.snug": {"children": children}}});
-            facts.snapshot_mut().add_answer(query, Ok(serde_json::value::to_raw_value(&answer).unwrap()));
+            facts.snapshot_mut().add_answer(
+                query,
+                crate::facts::snapshot::Answer::new(Ok(serde_json::value::to_raw_value(&answer).unwrap())).into(),
+            );
         }
     }
 

@@ -13,7 +13,7 @@ struct Twins {
     music_assistant: usize,
 }
 
-pub(super) fn is_music_assistant(player: &State) -> bool {
+pub(crate) fn is_music_assistant(player: &State) -> bool {
     player.attributes.contains_key("mass_player_type")
 }
 
@@ -71,8 +71,8 @@ pub fn twin<'a>(facts: &'a Facts, player: &str) -> Option<&'a State> {
     if !facts.states(&["media_player"]).into_iter().any(is_music_assistant) {
         return None;
     }
-    let entities = facts.directory(&["media_player"]).ok()?.entities;
-    let mut pairs = find(facts, &entities).into_iter().map(|twins| [twins.native, twins.music_assistant]);
+    let entities = &facts.directory(&["media_player"]).ok()?.entities;
+    let mut pairs = find(facts, entities).into_iter().map(|twins| [twins.native, twins.music_assistant]);
     let pair = pairs.find(|pair| pair.iter().any(|at| entities[*at].id == player))?;
     let other = pair.into_iter().find(|at| entities[*at].id != player)?;
     facts.state(&entities[other].id).filter(|other| other.is_available())
