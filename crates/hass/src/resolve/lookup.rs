@@ -171,7 +171,7 @@ impl Facts {
         };
         let mut entities: Vec<_> = states.iter().copied().zip(entries).map(entity).collect();
         crate::media::merge_twins(self, &mut entities);
-        Ok(Directory { areas: areas.iter().map(area).collect(), floors: floors.iter().map(floor).collect(), entities })
+        Ok(Directory::new(areas.iter().map(area).collect(), floors.iter().map(floor).collect(), entities))
     }
 }
 

@@ -47,6 +47,11 @@ impl Phrase {
         self.letters().eq(other.letters())
     }
 
+    /// A number that is equal for phrases that are [the same name](Self::is), and seldom for others.
+    pub fn key(&self) -> u64 {
+        self.letters().fold(0, |key: u64, letter| key.wrapping_mul(131).wrapping_add(letter.into()))
+    }
+
     fn letters(&self) -> impl Iterator<Item = u8> {
         let bytes = self.0.as_bytes();
         let digit = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_digit);

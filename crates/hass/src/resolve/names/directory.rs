@@ -1,5 +1,11 @@
 //! The things in a home that have names.
 
+use std::sync::OnceLock;
+
+use language::names::Phrase;
+
+use super::index::NameIndex;
+
 /// A room, or another part of the home.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Area {
@@ -61,8 +67,8 @@ pub(super) fn names<'a>(name: &'a str, aliases: &'a [String]) -> impl Iterator<I
     std::iter::once(name).chain(aliases.iter().map(String::as_str))
 }
 
-/// Everything in a home that has a name.
-#[derive(Debug, Clone, Default, PartialEq)]
+/// Everything in a home that has a name. It must not be changed once it has been searched.
+#[derive(Debug, Default)]
 pub struct Directory {
     /// Its areas.
     pub areas: Vec<Area>,
@@ -70,4 +76,17 @@ pub struct Directory {
     pub floors: Vec<Floor>,
     /// Its entities.
     pub entities: Vec<Entity>,
+    index: OnceLock<NameIndex>,
+}
+
+impl Directory {
+    /// A directory of these things.
+    pub fn new(areas: Vec<Area>, floors: Vec<Floor>, entities: Vec<Entity>) -> Self {
+        Self { areas, floors, entities, index: OnceLock::new() }
+    }
+
+    pub(super) fn index(&self) -> &NameIndex {
+        let names = |entity: &Entity| entity.names().map(Phrase::new).collect();
+        self.index.get_or_init(|| NameIndex::new(self.entities.iter().map(names).collect()))
+    }
 }

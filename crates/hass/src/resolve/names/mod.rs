@@ -7,6 +7,7 @@ mod choice;
 mod directory;
 mod fit;
 mod groups;
+mod index;
 mod joined;
 mod kind_table;
 mod kinds;

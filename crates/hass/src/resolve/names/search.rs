@@ -1,6 +1,6 @@
 //! The order in which the readings of a text are tried.
 
-use language::names::{Lexicon, Phrase, closest};
+use language::names::{Lexicon, Phrase, WordSet, closest};
 
 use super::directory::{Directory, Entity};
 use super::fit::Candidate;
@@ -48,27 +48,17 @@ fn by_id(mut entities: Vec<&Entity>) -> Vec<&Entity> {
     entities
 }
 
-/// An entity with its name and aliases read.
-type Named<'a> = (&'a Entity, Vec<Phrase>);
-
-fn read(entity: &Entity) -> Named<'_> {
-    (entity, entity.names().map(Phrase::new).collect())
-}
-
 /// A home, made ready for one request.
 pub struct Search<'a, 'd> {
     directory: &'a Directory,
     domains: &'d [&'d str],
     places: Places<'a>,
-    candidates: Vec<Named<'a>>,
 }
 
 impl<'a, 'd> Search<'a, 'd> {
-    /// Reads the names of the places, and of the entities in `domains`.
+    /// A search among the entities in `domains`.
     pub fn new(directory: &'a Directory, domains: &'d [&'d str]) -> Self {
-        let mut search = Self { directory, domains, places: Places::new(directory), candidates: Vec::new() };
-        search.candidates = directory.entities.iter().filter(|entity| search.wants(entity)).map(read).collect();
-        search
+        Self { directory, domains, places: Places::new(directory) }
     }
 
     /// What `text`, read as `asked`, means.
@@ -89,7 +79,7 @@ impl<'a, 'd> Search<'a, 'd> {
     }
 
     fn select(&self, test: impl Fn(&Entity) -> bool) -> Vec<&'a Entity> {
-        self.candidates.iter().map(|(entity, _)| *entity).filter(|entity| test(entity)).collect()
+        self.directory.entities.iter().filter(|entity| test(entity) && self.wants(entity)).collect()
     }
 
     fn answer(&self, text: &str, asked: &Phrase, request: &NameQuery) -> Option<Answer<'a>> {
@@ -101,8 +91,8 @@ impl<'a, 'd> Search<'a, 'd> {
                 return Some(answer);
             }
         }
-        let bearers = self.candidates.iter().filter(|(_, names)| names.iter().any(|name| name.is(asked)));
-        let mut namesakes: Vec<_> = bearers.map(|(entity, _)| *entity).collect();
+        let bearers = self.directory.index().bearers(asked).map(|at| &self.directory.entities[at]);
+        let mut namesakes: Vec<_> = bearers.filter(|entity| self.wants(entity)).collect();
         if request.is_bare_place() && self.place_beats(&namesakes) {
             let place = self.place(request);
             if place.is_some() || namesakes.is_empty() && self.domains.len() != 1 {
@@ -133,11 +123,16 @@ impl<'a, 'd> Search<'a, 'd> {
     }
 
     fn fits(&self, request: &NameQuery) -> Vec<Candidate<'a, '_>> {
-        let one_domain = self.domains.len() == 1;
-        self.candidates
-            .iter()
-            .filter_map(|(entity, names)| Candidate::best(request, entity, names, one_domain))
-            .collect()
+        let (index, one_domain, mut fits) = (self.directory.index(), self.domains.len() == 1, Vec::new());
+        let (kind_words, mentions_place) = (request.kind_words(), !request.places.is_empty());
+        for (at, by_name) in index.words_accounted_for(&request.words).into_iter().enumerate() {
+            let entity = &self.directory.entities[at];
+            let by_place = if mentions_place { request.words_placing(entity) } else { WordSet::default() };
+            if (by_name | by_place | kind_words).covers(request.content) && self.wants(entity) {
+                fits.extend(Candidate::best(request, entity, &index.names[at], one_domain));
+            }
+        }
+        fits
     }
 
     fn described(&self, request: &NameQuery) -> Option<Answer<'a>> {
@@ -177,9 +172,8 @@ impl<'a, 'd> Search<'a, 'd> {
 
     /// The answer on which all corrections of the request agree.
     fn corrected(&self, request: &NameQuery) -> Option<Answer<'a>> {
-        let others: Vec<_> = self.directory.entities.iter().filter(|entity| !self.wants(entity)).map(read).collect();
         let mut lexicon = Lexicon::default();
-        let entity_names = self.candidates.iter().chain(&others).flat_map(|(_, names)| names);
+        let entity_names = self.directory.index().names.iter().flatten();
         entity_names.chain(self.places.names()).for_each(|name| lexicon.learn(name));
         lexicon.expect(kinds::words());
         let meant = |word: &str| is_everyday(word) || QUANTIFIERS.contains(&word);
@@ -198,7 +192,7 @@ impl<'a, 'd> Search<'a, 'd> {
             let present = self.select(|entity| !entity.secondary && place.holds(entity.area_id.as_deref()));
             return Miss::NothingThere { place: place.name.to_owned(), present: by_id(present) };
         }
-        let near = closest(text, self.candidates.iter().flat_map(|(entity, _)| entity.names()));
+        let near = closest(text, self.select(|_| true).into_iter().flat_map(Entity::names));
         let bearers = near.iter().flat_map(|name| by_id(self.select(|entity| entity.names().any(|own| own == name))));
         let mut closest = Vec::new();
         for entity in bearers {

@@ -60,11 +60,8 @@ fn house() -> Directory {
         ("boiler", "Boiler Room", None, None),
     ];
     let floor = |(id, name): (&str, &str)| Floor { id: id.into(), name: name.into(), aliases: Vec::new() };
-    Directory {
-        areas: areas.map(area).into(),
-        floors: [("f0", "Ground"), ("f1", "Upstairs")].map(floor).into(),
-        entities: ENTITIES.trim().lines().map(entity).collect(),
-    }
+    let floors = [("f0", "Ground"), ("f1", "Upstairs")].map(floor).into();
+    Directory::new(areas.map(area).into(), floors, ENTITIES.trim().lines().map(entity).collect())
 }
 
 fn entity(row: &str) -> Entity {
@@ -261,18 +258,15 @@ proptest! {
     #[test]
     fn any_name_finds_its_bearer(name in "\\PC{0,12}", other in any::<String>()) {
         prop_assume!(!name.trim().is_empty());
-        let house = Directory {
-            areas: vec![Area { name: other.clone(), ..Area::default() }],
-            entities: vec![Entity { id: "fan.x".into(), name: name.clone(), ..Entity::default() }],
-            ..Directory::default()
-        };
+        let entity = Entity { id: "fan.x".into(), name: name.clone(), ..Entity::default() };
+        let house = Directory::new(vec![Area { name: other.clone(), ..Area::default() }], Vec::new(), vec![entity]);
         prop_assert_eq!(answer(&house, &name, &[]), "Name fan.x");
         prop_assert!(house.resolve(&other, &["lock"]).is_err());
     }
 
     #[test]
     fn order_does_not_matter(text in request(), entities in Just(house().entities).prop_shuffle(), areas in Just(house().areas).prop_shuffle()) {
-        let (house, shuffled) = (house(), Directory { entities, areas, ..house() });
+        let (house, shuffled) = (house(), Directory::new(areas, house().floors, entities));
         prop_assert_eq!(house.resolve(&text, &[]), shuffled.resolve(&text, &[]));
     }
 
