@@ -46,3 +46,5 @@ class Group:
     comparisons: Sequence[Comparison]
     places: Sequence[Place] = (NO_SERVER,)
     set_up: Callable[[Stage], None] | None = None
+    is_served: bool = False
+    """Whether a daemon runs."""

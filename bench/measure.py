@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
+import certificates
 import programs
 import relay
 from case import Comparison
@@ -24,6 +25,7 @@ class Method:
     rounds: int
     delay: float = 0
     """Seconds that are added to each round trip."""
+    uses_tls: bool = False
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,11 @@ def costs(stage: Stage, comparison: Comparison, method: Method) -> list[Cost]:
     peers = (_Trial(peer.command) for peer in comparison.peers)
     trials = [_Trial(comparison.command, comparison.before), *peers]
     timing = partial(_with_env, stage, partial(_median_seconds, stage, trials, method.rounds))
-    medians = relay.delayed(stage.env, method.delay, timing) if method.delay else timing(stage.env)
+    if method.delay or method.uses_tls:
+        identity = certificates.make(stage.home) if method.uses_tls else None
+        medians = relay.delayed(stage.env, method.delay, timing, identity)
+    else:
+        medians = timing(stage.env)
     return [
         Cost(seconds * 1000, _peak_megabytes(stage, trial), _round_trips(stage, trial))
         for trial, seconds in zip(trials, medians, strict=True)

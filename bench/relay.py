@@ -10,10 +10,12 @@ import asyncio
 import time
 from collections.abc import Callable, Mapping
 from contextlib import AsyncExitStack, suppress
+from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 from urllib.parse import urlsplit
 
+from certificates import Identity
 from service import LOOPBACK
 
 COUNTING_SECONDS = 0.1
@@ -24,9 +26,11 @@ Env = Mapping[str, str]
 Step = Callable[[dict[str, str]], object]
 
 
-def delayed(env: Env, seconds: float, run: Callable[[dict[str, str]], T]) -> T:
+def delayed(
+    env: Env, seconds: float, run: Callable[[dict[str, str]], T], tls: Identity | None = None
+) -> T:
     """Call `run` with a copy of `env` in which each loopback address is a round trip away."""
-    return asyncio.run(_Relay(seconds).serve(env, run))
+    return asyncio.run(_Relay(seconds, tls).serve(env, run))
 
 
 def round_trips(env: Env, prepare: Step, run: Step) -> int:
@@ -40,37 +44,59 @@ def round_trips(env: Env, prepare: Step, run: Step) -> int:
         for step in (prepare, run, prepare):
             step(relayed)
         time.sleep(2 * COUNTING_SECONDS)
-        relay.answered = 0
+        relay.start_counting()
         run(relayed)
         return relay.answered
 
     return asyncio.run(relay.serve(env, count))
 
 
+@dataclass
+class _Depths:
+    """How deep one connection's handshake and its last request are."""
+
+    handshake: int
+    asked: int
+
+
 class _Relay:
-    def __init__(self, round_trip: float) -> None:
+    def __init__(self, round_trip: float, tls: Identity | None = None) -> None:
         self.answered = 0
         self._round_trip = round_trip
+        self._tls = tls
+        self._connections: list[_Depths] = []
+
+    def start_counting(self) -> None:
+        """Begin at zero. A connection that is open already, as a daemon's is, costs nothing."""
+        self.answered = 0
+        for depths in self._connections:
+            depths.handshake = depths.asked = 0
 
     async def serve(self, env: Env, run: Callable[[dict[str, str]], T]) -> T:
-        relayed = dict(env)
+        relayed = dict(env) | ({"SSL_CERT_FILE": str(self._tls.authority)} if self._tls else {})
+        scheme, context = ("https", self._tls.server) if self._tls else ("", None)
         async with AsyncExitStack() as servers:
             for name, value in env.items():
                 if (url := urlsplit(value)).hostname == LOOPBACK:
-                    server = await asyncio.start_server(partial(self._join, url.port), LOOPBACK, 0)
+                    join = partial(self._join, url.port)
+                    server = await asyncio.start_server(join, LOOPBACK, 0, ssl=context)
                     servers.callback(server.close)
-                    port = server.sockets[0].getsockname()[1]
-                    relayed[name] = url._replace(netloc=f"{LOOPBACK}:{port}").geturl()
+                    address = f"{LOOPBACK}:{server.sockets[0].getsockname()[1]}"
+                    url = url._replace(scheme=scheme or url.scheme, netloc=address)
+                    relayed[name] = url.geturl()
             return await asyncio.to_thread(run, relayed)
 
     async def _join(
         self, port: int | None, from_client: asyncio.StreamReader, to_client: asyncio.StreamWriter
     ) -> None:
-        handshake = asked = self.answered + 1
+        depths = _Depths(self.answered + 1, self.answered + 1)
+        self._connections.append(depths)
+
+        def next_request() -> int:
+            return max(depths.handshake, self.answered) + 1
 
         def ask(depth: int) -> None:
-            nonlocal asked
-            asked = depth
+            depths.asked = depth
 
         def answer(depth: int) -> None:
             self.answered = max(self.answered, depth)
@@ -81,8 +107,8 @@ class _Relay:
             await asyncio.sleep(self._round_trip)
             from_server, to_server = await asyncio.open_connection(LOOPBACK, port)
             await asyncio.gather(
-                self._carry(from_client, to_server, lambda: max(handshake, self.answered) + 1, ask),
-                self._carry(from_server, to_client, lambda: asked, answer),
+                self._carry(from_client, to_server, next_request, ask),
+                self._carry(from_server, to_client, lambda: depths.asked, answer),
             )
 
     async def _carry(
@@ -101,7 +127,7 @@ class _Relay:
                 sink.write(chunk)
 
         try:
-            with suppress(ConnectionError):
+            with suppress(OSError):
                 while chunk := await source.read(CHUNK_BYTES):
                     asyncio.get_running_loop().call_later(one_way, deliver, chunk, depth_now())
             await asyncio.sleep(one_way)

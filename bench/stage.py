@@ -1,7 +1,9 @@
 """A scratch home in which command lines run as whole processes, with no shell."""
 
+import json
 import os
 import shlex
+import subprocess
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -13,6 +15,7 @@ from service import LiveError
 PASSED_ON = ("HOMEAI_MODEL_DIR",)
 # No daemon is started, and no service of this machine is looked for at its usual port.
 FIXED = {"HOMEAI_AUTOSTART": "0", "HOMEAI_DEFAULT_ADDRESSES": "0", "LANG": "C.UTF-8"}
+START_POLLS = 400
 
 
 class Stage:
@@ -24,6 +27,34 @@ class Stage:
         self.env |= {"HOME": str(home), **FIXED, **servers}
         self._binary = binary
         self._number = 0
+        self.is_served = False
+        """Whether each command finds a daemon that has our present variables."""
+        self._daemon: subprocess.Popen[bytes] | None = None
+        self._daemon_env: dict[str, str] = {}
+
+    def serve(self) -> int:
+        """Have a daemon run with our present variables, wait for its mirror, and return its id."""
+        if self._daemon and self._daemon_env == self.env:
+            return self._daemon.pid
+        self.stop_daemon()
+        homeai, self._daemon_env = str(self._program("homeai")), dict(self.env)
+        quiet = subprocess.DEVNULL
+        self._daemon = subprocess.Popen([homeai, "daemon"], env=self.env, stdout=quiet, stderr=quiet)
+        for _ in range(START_POLLS):
+            time.sleep(0.05)
+            words = [homeai, "daemon", "status", "--json"]
+            status = subprocess.run(words, env=self.env, capture_output=True, check=False)
+            mirror = json.loads(status.stdout)["mirror"]
+            if mirror and (mirror["connected"] or "HA_URL" not in self.env):
+                return self._daemon.pid
+        raise LiveError("the daemon has not built its mirror")
+
+    def stop_daemon(self) -> None:
+        """End the daemon, if one runs."""
+        if self._daemon:
+            self._daemon.terminate()
+            self._daemon.wait()
+        self._daemon = None
 
     def expand(self, command: str) -> list[list[str]]:
         """Split a command into processes, one for each line.
@@ -41,6 +72,8 @@ class Stage:
 
     def run(self, command: str, *, under: Sequence[str] = ()) -> float:
         """Run a command, which must succeed, and return the seconds that it took."""
+        if self.is_served:
+            self.serve()
         return sum(self._spawn([*under, *argv], command) for argv in self.expand(command))
 
     def _program(self, name: str) -> Path:

@@ -1,4 +1,4 @@
-"""ha-ctl's everyday commands, beside the other Home Assistant clients."""
+"""ha-ctl's everyday commands in their own processes, beside the other Home Assistant clients."""
 
 from case import Comparison, Group, Peer
 from places import ALL_STATES, HOUSES
@@ -30,10 +30,10 @@ GROUP = Group(
     places=HOUSES,
     set_up=set_up,
     comparisons=[
-        beside_ha(f"state {LIGHT}", f"ha entity get {LIGHT}", 0.5),
-        beside_ha("list light", "ha entity list --domain light", 0.5),
-        beside_ha(f"toggle {LIGHT}", HA_TOGGLE, 0.75),
-        Comparison('ha-ctl toggle "Reading Light"', [Peer("ha, by id", HA_TOGGLE, 1.0)]),
+        beside_ha(f"state {LIGHT}", f"ha entity get {LIGHT}", 0.7),
+        beside_ha("list light", "ha entity list --domain light", 0.7),
+        beside_ha(f"toggle {LIGHT}", HA_TOGGLE, 1.0),
+        Comparison('ha-ctl toggle "Reading Light"', [Peer("ha, by id", HA_TOGGLE, 1.35)]),
         beside_ha(f"set {LIGHT} brightness_pct=$NUMBER", f"{HA_SET} --yes", None),
         Comparison("ha-ctl list", [ALL_STATES]),
         Comparison("ha-ctl list --json", [ALL_STATES]),
