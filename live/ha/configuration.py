@@ -82,7 +82,7 @@ def _base(url: str) -> Json:
     settings = {
         "homeassistant": core,
         "logger": {"default": "warning"},
-        "recorder": {"commit_interval": 1},
+        "recorder": {"commit_interval": 1, "exclude": {"entities": ["sensor.flood"]}},
     }
     return settings | dict.fromkeys(INTEGRATIONS.split())
 

@@ -85,6 +85,7 @@ def environment(instance: Instance) -> dict[str, str]:
     tokens = _tokens(instance)
     return {
         "HOMEAI_LIVE_URL": instance.url,
+        "HOMEAI_LIVE_PID": str(instance.pid()),
         "HOMEAI_LIVE_TOKEN": tokens["admin"],
         "HOMEAI_LIVE_USER_TOKEN": tokens["user"],
     }

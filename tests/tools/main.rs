@@ -20,6 +20,7 @@ mod monitor;
 mod music;
 mod routine;
 mod schedule;
+mod served;
 mod skill;
 mod snapshots;
 mod stored;

@@ -40,12 +40,17 @@ pub fn takes_file(argument: &clap::Arg) -> bool {
 }
 
 impl Invocation {
-    /// Reads its input files and checks its output files. A fault is reported when the command comes to that file.
-    pub fn open_files(&self) -> ClientFiles {
-        ClientFiles {
-            inputs: self.values().map(|InputFile(path)| (path.clone(), read(path))).collect(),
-            outputs: self.values().map(|OutputFile(path)| (path.clone(), require_new(path))).collect(),
+    /// Reads its input files, and checks that its output files are new.
+    pub fn open_files(&self) -> Result<ClientFiles> {
+        let mut files = ClientFiles::default();
+        for OutputFile(path) in self.values() {
+            require_new(path)?;
+            files.outputs.insert(path.clone());
         }
+        for InputFile(path) in self.values() {
+            files.inputs.insert(path.clone(), read(path)?);
+        }
+        Ok(files)
     }
 
     /// Whether an argument is a path that does not travel with a request.
@@ -69,7 +74,7 @@ impl Context {
     /// The text of a file that the command line names. That of a routine's step or a job is read where it runs.
     pub fn read_file(&mut self, InputFile(path): &InputFile) -> Result<String> {
         match self.client_files.inputs.get(path) {
-            Some(text) => text.clone(),
+            Some(text) => Ok(text.clone()),
             None if path == Path::new("-") => read(path),
             None => read(&self.env.resolve(path)),
         }
@@ -77,13 +82,13 @@ impl Context {
 
     /// Fails if the file exists already. Call it before any work that would be lost.
     pub fn require_new_file(&self, OutputFile(path): &OutputFile) -> Result<()> {
-        self.client_files.outputs.get(path).cloned().unwrap_or_else(|| require_new(&self.env.resolve(path)))
+        if self.client_files.outputs.contains(path) { Ok(()) } else { require_new(&self.env.resolve(path)) }
     }
 
     /// Writes a new file that the command line names.
     pub fn write_file(&mut self, file: &OutputFile, bytes: &[u8]) -> Result<()> {
         self.require_new_file(file)?;
-        if self.client_files.outputs.contains_key(&file.0) {
+        if self.client_files.outputs.contains(&file.0) {
             return self.console.save(&file.0, bytes);
         }
         store::replace(&self.env.resolve(&file.0), bytes)

@@ -157,10 +157,14 @@ impl House {
         if !self.scope.is_whole_house() {
             return self.with_facts(|facts| Ok(facts.state(entity).map(|state| facts.shown(state).into_owned())));
         }
-        if let Some(Ok(Some(state))) =
-            self.ask_mirror(|facts| Ok(facts.state(entity).cloned()), self.endpoint.deadline())
-        {
-            return Ok(Some(state));
+        let read = |facts: &Facts| {
+            if facts.state(entity).is_none() {
+                facts.require_current();
+            }
+            Ok(facts.state(entity).cloned())
+        };
+        if let Some(state) = self.ask_mirror(read, self.endpoint.deadline()) {
+            return state;
         }
         let mut state: Option<State> = self.rest()?.get(&format!("/api/states/{}", escape(entity)))?;
         state.iter_mut().for_each(State::hide_password);

@@ -152,6 +152,11 @@ impl Env {
         Path::new(path).strip_prefix("~").map_or_else(|_| self.resolve(Path::new(path)), |rest| self.home.join(rest))
     }
 
+    /// A path from a setting whose relative paths start at the home folder.
+    pub fn expand_from_home(&self, path: &str) -> PathBuf {
+        self.home.join(Path::new(path).strip_prefix("~").unwrap_or(Path::new(path)))
+    }
+
     /// A path that may be relative to the caller's working folder, as this process has to spell it.
     pub fn resolve(&self, path: &Path) -> PathBuf {
         self.client_dir.as_ref().map_or_else(|| path.to_owned(), |folder| folder.join(path))

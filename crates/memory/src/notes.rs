@@ -33,7 +33,7 @@ pub struct Workspace {
 impl Workspace {
     pub fn new(env: &Env, config: &Config) -> Self {
         // Cron and agents start anywhere, so a relative folder cannot be relative to where they stand.
-        let place = |folder: &String| env.home().join(env.expand(folder));
+        let place = |folder: &String| env.expand_from_home(folder);
         let folder = config.workspace.as_ref().map_or_else(|| env.data_dir().join("workspace"), place);
         Self { folder, others: config.folders.iter().map(place).collect() }
     }

@@ -68,7 +68,7 @@ impl SkillsSettings {
     /// The folders that hold `kind`, `skills` or `hooks`. The first of each source takes new ones.
     pub fn folders(&self, kind: &str, env: &Env, agent: Option<&str>) -> Vec<(ExtensionSource, PathBuf)> {
         // Cron and agents start anywhere, so a relative folder cannot be relative to where they stand.
-        let place = |folder: &str| env.home().join(env.expand(folder));
+        let place = |folder: &str| env.expand_from_home(folder);
         let workspace = self.agent(agent).and_then(|agent| agent.workspace.as_deref()).or(self.workspace.as_deref());
         let usual = [
             (ExtensionSource::Workspace, workspace.unwrap_or(".openclaw/workspace")),

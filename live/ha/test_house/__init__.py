@@ -6,7 +6,7 @@ import logging
 from pathlib import Path
 
 from homeassistant.config_entries import SOURCE_IMPORT, ConfigEntry
-from homeassistant.core import HomeAssistant
+from homeassistant.core import HomeAssistant, ServiceCall
 from homeassistant.helpers.start import async_at_started
 
 from . import stand_ins
@@ -43,7 +43,14 @@ async def async_setup_entry(hass: HomeAssistant, entry: ConfigEntry) -> bool:
     """Add the virtual entities, and let tests add stand-ins."""
     await hass.config_entries.async_forward_entry_setups(entry, PLATFORMS)
     stand_ins.register(hass, entry)
+    hass.services.async_register(DOMAIN, "flood", _flood)
     return True
+
+
+async def _flood(call: ServiceCall) -> None:
+    """Count an entity's state up to `count` in one step, so that all its events come at once."""
+    for number in range(1, call.data["count"] + 1):
+        call.hass.states.async_set(call.data["entity_id"], str(number))
 
 
 async def _furnish_or_stop(hass: HomeAssistant) -> None:

@@ -17,7 +17,7 @@ fn file(home: &Home, name: &str) -> Value {
 
 #[test]
 fn with_no_profile_a_plain_character_serves() {
-    let home = Home::new();
+    let home = Home::new().direct();
     assert_eq!(home.ok("character-ctl active").column(0), ["default"]);
     assert_eq!(home.ok("character-ctl list").column(2), ["active"]);
     home.ok("character-ctl info --prompt").prints("You are Assistant");

@@ -19,7 +19,7 @@ fn the_bedroom_lights_are_seen_to_go_off() {
 
 #[test]
 fn a_name_is_matched_against_the_live_house_whatever_the_cache_holds() {
-    let home = Home::new();
+    let home = Home::new().direct();
     home.ok("ha-ctl toggle porch");
     let hints = kit::store::list(&home.path(".cache/homeai/prefetch")).unwrap().remove(0);
     for stale in [&b"light.bedroom_lamp\nlight.gone"[..], b"\xff{ no id\n\n"] {
@@ -30,7 +30,7 @@ fn a_name_is_matched_against_the_live_house_whatever_the_cache_holds() {
 
 #[test]
 fn a_write_takes_one_connection_and_few_round_trips() {
-    let home = Home::new();
+    let home = Home::new().direct();
     for (line, most) in [
         ("state light.porch", 1),
         ("list light", 1),

@@ -43,7 +43,7 @@ fn add_at_once(home: &Home, count: usize) {
 
 fn assert_private_and_without(home: &Home, word: &str) {
     use std::os::unix::fs::PermissionsExt;
-    for path in files_in(&home.path("")) {
+    for path in files_in(&home.path("")).into_iter().filter(|path| path.is_file()) {
         assert_eq!(path.metadata().unwrap().permissions().mode() & 0o077, 0, "{path:?}");
         assert!(!String::from_utf8_lossy(&std::fs::read(&path).unwrap()).contains(word), "{path:?}");
     }

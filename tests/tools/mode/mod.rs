@@ -134,7 +134,7 @@ fn the_block_for_a_cloud_turn_leaves_out_what_is_private_however_it_is_filed() {
 
 #[test]
 fn going_private_works_when_nothing_can_be_written() {
-    let home = Home::new();
+    let home = Home::new().direct();
     home.write("homeai-data/active-mode.json", r#"{"mode": "public", "overrides": {"coding": "private"}}"#);
     let on_a_full_disk = |mode: &str| {
         let (ours, mut shell) = (home.command("homeai"), std::process::Command::new("/bin/sh"));

@@ -73,7 +73,7 @@ fn the_daemon_pins_the_models() {
         json!({"done": true}).into()
     });
     let home = home_with(server.url(), "'a'");
-    let _daemon = crate::schedule::Daemon::start(&home);
+    let _daemon = home.start_daemon();
     assert_eq!(asked.recv_timeout(std::time::Duration::from_secs(30)).unwrap()["keep_alive"], -1);
 }
 

@@ -83,7 +83,7 @@ fn a_routine_runs_its_steps_and_is_undone_as_one() {
 
 #[test]
 fn ten_steps_share_one_connection() {
-    let home = Home::new();
+    let home = Home::new().direct();
     create(&home, "ten", &vec![ha("toggle light.porch"); 10].into()).exits(0);
     home.tap.take();
     home.ok("routine-ctl run ten");

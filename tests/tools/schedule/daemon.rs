@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::{Daemon, listening_home, next_text};
+use super::{listening_home, next_text};
 use crate::support::{Home, eventually};
 
 #[test]
@@ -33,7 +33,7 @@ fn the_demos_daemon_ends_with_the_demo() {
 fn a_job_is_refused_if_the_running_daemon_could_not_run_it() {
     let mut home = Home::new();
     let (url, token) = (home.tap.url(), home.admin_token.clone());
-    let _daemon = Daemon::running(home.set("HA_TOKEN", ""));
+    let _daemon = home.set("HA_TOKEN", "").serve();
     home.set("HA_TOKEN", &token);
     for line in ["schedule-ctl add --every 1h -- ha-ctl on porch", "calendar-ctl remind x --at 'in 1 hour'"] {
         home.run(line).exits(2).says("lacks HA_TOKEN").says("homeai daemon install");
@@ -82,10 +82,10 @@ fn two_hundred_kills_lose_no_reminder_and_repeat_no_action() {
     for n in 0..ROUNDS {
         home.ok(&format!("calendar-ctl remind r{n} --at 'in 1 second'"));
         home.ok(&format!("schedule-ctl add --at 'in 1 second' -- ha-ctl say j{n}"));
-        let _killed = Daemon::start(&home);
+        let _killed = home.start_daemon();
         std::thread::sleep(Duration::from_micros(random.u64(..30_000)));
     }
-    let _daemon = Daemon::running(&home);
+    let _daemon = home.serve();
     eventually("all is done", || {
         home.ok("calendar-ctl reminders").stdout.is_empty() && !home.ok("schedule-ctl list").stdout.contains("active")
     });

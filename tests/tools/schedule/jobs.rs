@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use super::{Daemon, listening_home, next_text};
+use super::{listening_home, next_text};
 use crate::support::{Home, eventually};
 
 fn history(home: &Home) -> Vec<Value> {
@@ -85,7 +85,7 @@ fn jobs_are_switched_paused_run_and_removed() {
 #[test]
 fn a_job_runs_announces_its_output_and_goes() {
     let (home, heard) = listening_home();
-    let _daemon = Daemon::running(&home);
+    let _daemon = home.serve();
     home.ok("schedule-ctl add --at 'in 1 second' --name Check --announce --delete-after-run -- ha-ctl find 'bedroom temperature'");
     assert_eq!(next_text(&heard), "Check: sensor.bedroom_temperature, 18.2, Bedroom Temperature, Bedroom");
     eventually("it has gone", || home.ok("schedule-ctl list").stdout.is_empty());
@@ -140,10 +140,10 @@ fn a_fade_arrives_through_a_restart_and_leaves_a_changed_light_alone() {
     home.ok("schedule-ctl fade bedroom --from 100 --to 20 --over 2s");
     assert_eq!(brightness("light.bed_light"), 255);
     home.call("light.turn_on", json!({"entity_id": "light.bedroom_lamp", "brightness": 7}));
-    let first = Daemon::running(&home);
+    let first = home.serve();
     eventually("it has begun", || brightness("light.bed_light") != 255);
     drop(first);
-    let _second = Daemon::running(&home);
+    let _second = home.serve();
     eventually("it has arrived", || brightness("light.bed_light") == 51);
     assert_eq!(brightness("light.bedroom_lamp"), 7);
 }
@@ -228,7 +228,7 @@ fn a_change_of_the_houses_zone_is_noticed() {
 fn a_run_that_was_cut_off_is_recorded_and_a_pause_shows_on_new_jobs() {
     let home = Home::new();
     home.write("homeai-data/routines/slow.json", r#"[{"type": "delay", "seconds": 600}]"#);
-    let daemon = Daemon::running(&home);
+    let daemon = home.serve();
     home.ok("schedule-ctl add --at 'in 1 second' --name nap --routine slow");
     let last = || home.ok("schedule-ctl show nap --json").json()["last"].take();
     eventually("it has started", || last() == "started");

@@ -6,34 +6,12 @@ mod jobs;
 mod reminders;
 mod speech;
 
-use std::process::{Child, Stdio};
 use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::support::{Home, bridge, eventually};
-
-/// A daemon that ends with the test.
-pub struct Daemon(Child);
-
-impl Daemon {
-    pub fn start(home: &Home) -> Self {
-        Self(home.command("homeai daemon").stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap())
-    }
-
-    fn running(home: &Home) -> Self {
-        let daemon = Self::start(home);
-        eventually("the daemon runs", || home.run("homeai daemon status --json").json()["pid"].is_number());
-        daemon
-    }
-}
-
-impl Drop for Daemon {
-    fn drop(&mut self) {
-        let _ = (self.0.kill(), self.0.wait());
-    }
-}
+use crate::support::{Home, bridge};
 
 /// A home whose speech goes to a bridge.
 fn listening_home() -> (Home, Receiver<Value>) {

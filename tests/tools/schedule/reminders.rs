@@ -2,7 +2,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde_json::{Value, json};
 
-use super::{Daemon, listening_home, next_text};
+use super::{listening_home, next_text};
 use crate::support::{Home, bridge, eventually};
 
 fn all(home: &Home) -> Vec<Value> {
@@ -34,7 +34,7 @@ fn reminders_are_set_listed_put_off_and_cancelled() {
 #[test]
 fn forty_added_at_once_by_twenty_processes_are_each_spoken_once() {
     let (home, heard) = listening_home();
-    let _daemons = (Daemon::running(&home), Daemon::start(&home));
+    let _daemons = (home.serve(), home.start_daemon());
     let commands: Vec<_> = (0..20)
         .map(|n| [n, n + 20].map(|n| home.command(&format!("calendar-ctl remind n{n} --at 'in 1 second'"))))
         .collect();
@@ -57,7 +57,7 @@ fn forty_added_at_once_by_twenty_processes_are_each_spoken_once() {
 #[test]
 fn one_that_another_program_writes_is_noticed_and_called_late() {
     let (home, heard) = listening_home();
-    let _daemon = Daemon::running(&home);
+    let _daemon = home.serve();
     home.write(
         "homeai-data/reminders.json",
         &json!({"reminders": [{"message": "Bins", "due_at": "2020-01-01T09:00:00"}], "v": 2}).to_string(),
@@ -77,7 +77,7 @@ fn a_failed_delivery_is_listed_with_its_reason_and_tried_again() {
     home.write("homeai-data/reminders.json", r#"[{"message": "Oven", "due_at": "2020-01-01T09:00:00Z"}]"#);
     home.run("schedule-ctl tick").exits(1).says("HTTP 500");
     home.ok("calendar-ctl reminders").prints("retrying").prints("HTTP 500");
-    let _daemon = Daemon::running(&home);
+    let _daemon = home.serve();
     eventually("it is delivered", || all(&home)[0]["status"] == "delivered");
     assert_eq!(heard.try_iter().count(), 2);
 }

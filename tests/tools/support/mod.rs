@@ -1,15 +1,20 @@
 //! A scratch home with a house behind a wire tap.
 
 mod bridge;
+mod daemon;
+mod real_server;
+mod serving;
 pub mod stand_in;
 mod tap;
 
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 pub use bridge::bridge;
+pub use daemon::Daemon;
 use demo_house::{House, Server};
 use net::{Client, Endpoint, Method, Url};
 use serde_json::{Value, json};
@@ -17,14 +22,18 @@ pub use tap::{Fault, Tap, serve};
 
 pub const MODELS: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/models");
 
+/// The environment of the tools, besides `HOME`.
+type Variables = Vec<(String, String)>;
+
 pub struct Home {
+    /// In a served run, the daemon and the variables that it has.
+    daemon: Mutex<Option<(Daemon, Variables)>>,
     folder: tempfile::TempDir,
     /// Everything that the tools send passes here.
     pub tap: Tap,
     pub admin_token: String,
     pub user_token: String,
-    /// The environment of the tools, besides `HOME`.
-    vars: Vec<(String, String)>,
+    vars: Variables,
     direct: Client,
     _demo: Option<Server>,
 }
@@ -67,7 +76,8 @@ impl Home {
             ("HOMEAI_DEFAULT_ADDRESSES", "0".into()),
         ];
         let vars = vars.map(|(name, value)| (name.to_owned(), value)).into();
-        Self { folder: tempfile::tempdir().unwrap(), tap, admin_token, user_token, vars, direct, _demo: demo }
+        let (daemon, folder) = (Mutex::default(), tempfile::tempdir().unwrap());
+        Self { daemon, folder, tap, admin_token, user_token, vars, direct, _demo: demo }
     }
 
     /// A home with the real models, which are fetched once into the target folder.
@@ -122,6 +132,11 @@ impl Home {
 
     /// A command line, split as a shell would, with nothing of this process's environment.
     pub fn command(&self, line: &str) -> Command {
+        self.keep_daemon_for_served_run();
+        self.unserved_command(line)
+    }
+
+    fn unserved_command(&self, line: &str) -> Command {
         let words = shlex::split(line).unwrap();
         // CI names the installed, static binary here.
         let binary = std::env::var("HOMEAI_TEST_BINARY").unwrap_or_else(|_| env!("CARGO_BIN_EXE_homeai").to_owned());

@@ -4,6 +4,7 @@ use std::io::{Cursor, Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 use std::thread;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 use tungstenite::protocol::{Role, WebSocket};
@@ -42,6 +43,7 @@ struct Shared {
     traffic: Traffic,
     fault: Fault,
     steps_to_the_cut: Option<usize>,
+    answer_delay: Duration,
     open: Vec<Open>,
 }
 
@@ -51,6 +53,8 @@ struct Open {
     client: TcpStream,
     /// Whether it is a daemon's mirror, which never ends.
     is_mirror: bool,
+    /// Whether nothing more comes back on it.
+    is_silenced: bool,
     /// How many of its writes have been recorded.
     writes: usize,
 }
@@ -131,6 +135,20 @@ impl Tap {
         self.shared.lock().unwrap().open.iter().for_each(|open| drop(open.client.shutdown(Shutdown::Both)));
     }
 
+    /// Lets nothing more come back on the connections that are open, as when a router has forgotten them.
+    pub fn silence_open_connections(&self) {
+        self.shared.lock().unwrap().open.iter_mut().for_each(|open| open.is_silenced = true);
+    }
+
+    pub fn has_mirror(&self) -> bool {
+        self.shared.lock().unwrap().open.iter().any(|open| open.is_mirror)
+    }
+
+    /// Holds back all that the server sends.
+    pub fn delay_answers(&self, delay: Duration) {
+        self.shared.lock().unwrap().answer_delay = delay;
+    }
+
     /// What has passed since the last call, once every connection but a mirror's has ended.
     pub fn take(&self) -> Traffic {
         let have_ended = || self.shared.lock().unwrap().open.iter().all(|open| open.is_mirror);
@@ -145,7 +163,13 @@ fn relay(client: &TcpStream, upstream: u16, shared: &Mutex<Shared>) {
     for stream in [client, &server] {
         stream.set_nodelay(true).unwrap();
     }
-    shared.lock().unwrap().open.push(Open { id, client: client.try_clone().unwrap(), is_mirror: false, writes: 0 });
+    shared.lock().unwrap().open.push(Open {
+        id,
+        client: client.try_clone().unwrap(),
+        is_mirror: false,
+        is_silenced: false,
+        writes: 0,
+    });
     // Whether the client has spoken last, and the fault that has struck.
     let line = Mutex::new((false, Fault::None));
     let mut sent = Vec::new();
@@ -154,8 +178,13 @@ fn relay(client: &TcpStream, upstream: u16, shared: &Mutex<Shared>) {
             let (mut client, mut buffer) = (client, [0; 1 << 16]);
             while let Ok(length @ 1..) = (&server).read(&mut buffer) {
                 let text = String::from_utf8_lossy(&buffer[..length]);
+                let delay = shared.lock().unwrap().answer_delay;
+                thread::sleep(delay);
                 let (has_spoken, fault) = &mut *line.lock().unwrap();
-                let traffic = &mut shared.lock().unwrap().traffic;
+                let Shared { traffic, open, .. } = &mut *shared.lock().unwrap();
+                if open.iter().any(|open| open.id == id && open.is_silenced) {
+                    continue;
+                }
                 traffic.failed_logins +=
                     text.matches("HTTP/1.1 401").count() + text.matches("\"auth_invalid\"").count();
                 traffic.round_trips += usize::from(std::mem::take(has_spoken));

@@ -26,9 +26,11 @@ pub struct State {
     pub last_updated: DateTime<Utc>,
 }
 
-/// A time as the WebSocket API gives it.
+/// A time as the WebSocket API gives it. It is rounded as the server rounds it for the REST API.
 pub(crate) fn from_seconds(seconds: f64) -> DateTime<Utc> {
-    DateTime::from_timestamp_micros((seconds * 1e6).round() as i64).unwrap_or_default()
+    let micros = (seconds.fract() * 1e6).round_ties_even() as i64;
+    DateTime::from_timestamp_micros((seconds as i64).saturating_mul(1_000_000).saturating_add(micros))
+        .unwrap_or_default()
 }
 
 impl State {

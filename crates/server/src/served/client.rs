@@ -39,7 +39,10 @@ pub fn hand_over(invocation: &Invocation, words: Vec<String>, env: &Env, printer
         return Handover::Returned(ClientFiles::default(), Resumption::default());
     }
     // The standard input may take any time to end, so it is read before the daemon is kept waiting.
-    let files = invocation.open_files();
+    let files = match invocation.open_files() {
+        Ok(files) => files,
+        Err(error) => return Handover::Ended(printer.fail(&error)),
+    };
     let (mut output, began) = (Output::new(invocation, &files, printer), Instant::now());
     let line = CommandLine { words, layout: printer.layout, files: files.clone() };
     match exchange(env, Work::Command(line), |frame| output.show(frame)) {

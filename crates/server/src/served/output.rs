@@ -23,7 +23,7 @@ impl<'a> Output<'a> {
     /// The output of `invocation`, whose files are `files`.
     pub fn new(invocation: &Invocation, files: &ClientFiles, printer: &'a Printer) -> Self {
         let is_stream = invocation.entry.effect == Effect::Streams;
-        Self { printer, is_stream, writable: files.writable(), fault: None, values_shown: 0 }
+        Self { printer, is_stream, writable: files.outputs.clone(), fault: None, values_shown: 0 }
     }
 
     /// Prints a frame. Returns the exit status once the command is over.
