@@ -3,6 +3,7 @@
 pub mod clock;
 pub mod env;
 pub mod error;
+pub mod file_cache;
 pub mod interrupt;
 pub mod keys;
 pub mod resources;

@@ -9,9 +9,11 @@ use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use kit::env::Env;
+use kit::file_cache::FileCache;
 use kit::{Error, Result, store};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -36,14 +38,35 @@ pub struct Index {
 impl Index {
     /// What is cached for a source. A file that is missing, unreadable or another encoder's is as good as empty.
     pub fn open(env: &Env, source: &Source, encoder: &Encoder) -> Self {
-        let real = fs::canonicalize(source.path()).unwrap_or_else(|_| source.path().to_owned());
-        let name = format!("{:016x}.vectors", xxh3_64(real.as_os_str().as_encoded_bytes()));
-        let index = Self::read(folder(env).join(name));
-        if number(&index.bytes, 0) == xxh3_64(encoder.name().as_bytes()) {
-            index
-        } else {
-            Self::of(index.path, Vec::new())
+        let index = Self::read(path_of(env, source));
+        if index.is_of(encoder) { index } else { Self::of(index.path, Vec::new()) }
+    }
+
+    /// The index of a source with a vector for each of its `items`. The daemon keeps it between searches.
+    pub fn current(
+        env: &Env,
+        (items, source): (&[Item], &Source),
+        encoder: &Encoder,
+        on_progress: &dyn Fn(usize, usize),
+    ) -> Result<Arc<Self>> {
+        let path = path_of(env, source);
+        let kept = FileCache::load(env, &path, || Ok(Self::read(path.clone())))?;
+        if kept.is_of(encoder) && !kept.is_outdated(items) {
+            return Ok(kept);
         }
+        drop(kept);
+        let mut index = Self::open(env, source, encoder);
+        index.refresh(env, (items, source), encoder, on_progress)?;
+        Ok(Arc::new(index))
+    }
+
+    fn is_of(&self, encoder: &Encoder) -> bool {
+        number(&self.bytes, 0) == xxh3_64(encoder.name().as_bytes())
+    }
+
+    fn is_outdated(&self, items: &[Item]) -> bool {
+        let keys: HashSet<_> = items.iter().map(Item::key).collect();
+        self.has_litter(&keys) || keys.len() != self.rows.len()
     }
 
     fn read(path: PathBuf) -> Self {
@@ -87,7 +110,7 @@ impl Index {
         on_progress: &dyn Fn(usize, usize),
     ) -> Result<()> {
         let total = self.missing(items);
-        let mut is_due = total > 0 || self.has_litter(&items.iter().map(Item::key).collect());
+        let mut is_due = self.is_outdated(items);
         while is_due {
             // A cache that cannot be written costs time, but must not change what is found.
             let lock = lock(env).ok();
@@ -179,6 +202,11 @@ pub fn forget(env: &Env, items: &[Item]) -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn path_of(env: &Env, source: &Source) -> PathBuf {
+    let real = fs::canonicalize(source.path()).unwrap_or_else(|_| source.path().to_owned());
+    folder(env).join(format!("{:016x}.vectors", xxh3_64(real.as_os_str().as_encoded_bytes())))
 }
 
 fn folder(env: &Env) -> PathBuf {

@@ -93,10 +93,15 @@ impl Query {
 
     /// Looks for the terms in texts, which are in the order of their files.
     pub fn score_all(&self, texts: impl Iterator<Item = impl AsRef<str>>) -> KeywordScores {
+        self.score_folded(texts.map(|text| fold(text.as_ref())))
+    }
+
+    /// The same for texts that have been through [`fold`].
+    pub fn score_folded(&self, texts: impl Iterator<Item = impl AsRef<str>>) -> KeywordScores {
         let (mut finder, mut lengths, mut found) = (Finder::new(&self.terms), Vec::new(), Vec::new());
         let mut holders = vec![0.0; self.terms.len()];
         for (at, text) in texts.enumerate() {
-            lengths.push(finder.read(&fold(text.as_ref())) as f32);
+            lengths.push(finder.read(text.as_ref()) as f32);
             for repeats in finder.found.chunk_by(|a, b| a == b) {
                 holders[repeats[0]] += 1.0;
                 found.push((at, repeats[0], repeats.len() as f32));
@@ -177,7 +182,7 @@ impl<'a> Finder<'a> {
 }
 
 /// Unlike in a name, an apostrophe parts words: "Bo's", "l'école".
-fn fold(text: &str) -> String {
+pub fn fold(text: &str) -> String {
     if text.is_ascii() {
         return language::names::fold(&text.replace('\'', " "));
     }

@@ -1,6 +1,7 @@
 //! Searching the memories, and finding the memory that a new one may replace.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use kit::{Error, Result};
 use language::names::fold;
@@ -13,7 +14,7 @@ use crate::item::checked;
 use crate::keywords::{KeywordScores, Query};
 use crate::memory_file::MemoryFile;
 use crate::ranking::{Ranking, best_first};
-use crate::source::Source;
+use crate::source::{Source, SourceItems};
 use crate::{Item, MemoryStore, Origin, Scope, notes, subject};
 
 /// The weight of a filler word in a query's vector. The rarest word has weight 1.
@@ -36,7 +37,7 @@ pub struct Hit {
 }
 
 /// Sources, each with what it held when it was read.
-pub(crate) type Stock = Vec<(Vec<Item>, Source)>;
+pub(crate) type Stock = Vec<(Arc<SourceItems>, Source)>;
 
 impl MemoryStore {
     /// The best `limit` items for a query, best first. With a `scope`, only those memories, and no notes.
@@ -46,10 +47,11 @@ impl MemoryStore {
         let notes = scope.is_none().then(|| Source::Notes(self.workspace()));
         let sources: Vec<_> = self.memory_files(scope).map(Source::Memories).chain(notes).collect();
         let text = checked(query)?;
-        let stock = sources.into_iter().map(|source| Ok((source.items(&mut self.remarks)?, source)));
+        let stock =
+            sources.into_iter().map(|source| Ok((source.load(self.settings.env(), &mut self.remarks)?, source)));
         let stock = stock.collect::<Result<Stock>>()?;
         let (query, items) = (Query::new(text), all(&stock));
-        let keyword_scores = query.score_all(items.iter().map(|item| item.keywords()));
+        let keyword_scores = query.score_folded(stock.iter().flat_map(|(read, _)| read.folded()));
         let ranked = self.by_meaning(text, &query, &stock, &keyword_scores).unwrap_or_else(|error| {
             self.remark("searched by keywords only", &error);
             None
@@ -70,7 +72,7 @@ impl MemoryStore {
     ) -> Result<Option<Vec<(usize, f32)>>> {
         let Some(encoder) = self.encoder()?.filter(|encoder| encoder.reads(text)) else { return Ok(None) };
         let probe = encoder.probe(text, |word| query.rarity(word, keyword_scores).unwrap_or(FILLER))?;
-        let indexes = stock.iter().map(|(items, source)| self.fresh_index(items, source, &encoder));
+        let indexes = stock.iter().map(|(read, source)| self.fresh_index(&read.items, source, &encoder));
         let indexes = indexes.collect::<Result<Vec<_>>>()?;
         let mut ranking =
             Ranking::new(text, &probe, indexed(stock, &indexes).collect(), &keyword_scores.fits, &encoder);
@@ -94,7 +96,7 @@ impl MemoryStore {
     pub(crate) fn prepare(&mut self, stock: Stock) {
         let indexed = self.encoder().and_then(|encoder| {
             let Some(encoder) = encoder else { return Ok(()) };
-            stock.iter().try_for_each(|(items, source)| self.fresh_index(items, source, &encoder).map(drop))
+            stock.iter().try_for_each(|(read, source)| self.fresh_index(&read.items, source, &encoder).map(drop))
         });
         if let Err(error) = indexed {
             self.remark("stored, but not indexed by meaning", &error);
@@ -105,8 +107,8 @@ impl MemoryStore {
     /// already, so nothing that goes wrong here is an error.
     pub(crate) fn most_similar(&self, new: &Item, memory_file: MemoryFile, items: Vec<Item>) -> Option<Item> {
         let other = self.memory_files(None).find(|other| other.scope != memory_file.scope)?;
-        let stock =
-            vec![(items, Source::Memories(memory_file)), (other.items().unwrap_or_default(), Source::Memories(other))];
+        let others = SourceItems::new(other.items().unwrap_or_default());
+        let stock = vec![(SourceItems::new(items), Source::Memories(memory_file)), (others, Source::Memories(other))];
         let items = all(&stock);
         let (likeness, needed) = self.likeness(new, &stock).map(|all| (all, SAME_SUBJECT)).unwrap_or_else(|| {
             let fits = Query::new(&new.content).score_all(items.iter().map(|item| item.text())).fits;
@@ -122,13 +124,14 @@ impl MemoryStore {
         let encoder =
             Encoder::in_process(&self.settings, &self.config).filter(|encoder| encoder.reads(&new.content))?;
         let mut indexes = Vec::new();
-        for (items, source) in stock {
+        for (read, source) in stock {
+            let items = &read.items;
             let mut index = Index::open(self.settings.env(), source, &encoder);
             if index.missing(items) > CATCH_UP {
                 return None;
             }
             index.refresh(self.settings.env(), (items, source), &encoder, &|_, _| {}).ok()?;
-            indexes.push(index);
+            indexes.push(Arc::new(index));
         }
         let vector = indexes.first()?.vector(new)?;
         Some(indexed(stock, &indexes).map(|(index, item)| index.similarity(item, vector)).collect())
@@ -138,10 +141,8 @@ impl MemoryStore {
         Encoder::open(&self.settings, &self.config)
     }
 
-    fn fresh_index(&self, items: &[Item], source: &Source, encoder: &Encoder) -> Result<Index> {
-        let mut index = Index::open(self.settings.env(), source, encoder);
-        index.refresh(self.settings.env(), (items, source), encoder, &self.on_progress)?;
-        Ok(index)
+    fn fresh_index(&self, items: &[Item], source: &Source, encoder: &Encoder) -> Result<Arc<Index>> {
+        Index::current(self.settings.env(), (items, source), encoder, &self.on_progress)
     }
 
     fn remark(&mut self, what: &str, why: &Error) {
@@ -178,10 +179,10 @@ fn named_notes_first(query: &str, items: &[&Item], ranked: Vec<(usize, f32)>, li
 }
 
 fn all(stock: &Stock) -> Vec<&Item> {
-    stock.iter().flat_map(|(items, _)| items).collect()
+    stock.iter().flat_map(|(read, _)| &read.items).collect()
 }
 
 /// Each item, with the index of its source.
-fn indexed<'a>(stock: &'a Stock, indexes: &'a [Index]) -> impl Iterator<Item = (&'a Index, &'a Item)> {
-    stock.iter().zip(indexes).flat_map(|((items, _), index)| items.iter().map(move |item| (index, item)))
+fn indexed<'a>(stock: &'a Stock, indexes: &'a [Arc<Index>]) -> impl Iterator<Item = (&'a Index, &'a Item)> {
+    stock.iter().zip(indexes).flat_map(|((read, _), index)| read.items.iter().map(move |item| (&**index, item)))
 }

@@ -12,7 +12,7 @@ use crate::audience::is_everyday;
 use crate::item::checked;
 use crate::memory_file::{self, MemoryFile};
 use crate::record::Record;
-use crate::source::Source;
+use crate::source::{Source, SourceItems};
 use crate::{MemoryStore, Scope};
 
 /// One line: a memory as it is stored, and whose it is, so that a personal one stays personal.
@@ -96,7 +96,7 @@ impl MemoryStore {
                 tally.repeats += offered - stored;
                 Ok(guard(records, &guarded) || stored > 0)
             })?;
-            filled.push((memory_file.to_items(records), Source::Memories(memory_file)));
+            filled.push((SourceItems::new(memory_file.to_items(records)), Source::Memories(memory_file)));
         }
         self.prepare(filled);
         Ok(tally)

@@ -1,7 +1,14 @@
-//! The BERT encoder. Weights are read as each layer needs them, so a model never sits in memory whole.
+//! The BERT encoder.
+//!
+//! A command's own process reads the weights as each layer needs them, so the model never sits in its memory whole.
+//! The daemon keeps them, ready for the kernels.
+
+use std::collections::HashMap;
+use std::sync::Arc;
 
 use kit::Result;
 use kit::env::Env;
+use kit::file_cache::FileCache;
 use rayon::prelude::*;
 use rten_simd::SimdUnaryOp;
 use rten_vecmath::{Gelu, Tanh};
@@ -21,6 +28,8 @@ pub struct Bert {
     pub vocabulary: Vocabulary,
     weights: WeightsFile,
     layers: usize,
+    /// The dense layers that are kept in memory, by name.
+    loaded: HashMap<String, Dense>,
 }
 
 /// How the tokens of a text become one vector.
@@ -35,6 +44,7 @@ pub enum Pooling {
 /// One batch on its way through the model.
 struct ForwardPass<'a> {
     weights: &'a WeightsFile,
+    loaded: &'a HashMap<String, Dense>,
     kernels: Kernels,
     layer: Dense,
     /// A row for each token of each text.
@@ -45,11 +55,27 @@ struct ForwardPass<'a> {
 }
 
 impl Bert {
-    pub fn open(model: &ModelSpec, env: &Env) -> Result<Option<Self>> {
-        let Some(weights) = WeightsFile::open(&model.path(env))? else { return Ok(None) };
+    /// `None` if the model is not installed.
+    pub fn open(model: &ModelSpec, env: &Env) -> Result<Option<Arc<Self>>> {
+        let path = model.path(env);
+        let load = || WeightsFile::open(&path)?.map(|file| Self::new(file, FileCache::is_in(env))).transpose();
+        Ok((*FileCache::load(env, &path, load)?).clone())
+    }
+
+    fn new(weights: WeightsFile, keeps_layers: bool) -> Result<Arc<Self>> {
         let vocabulary = Vocabulary::new(&String::from_utf8_lossy(&weights.read(VOCABULARY)?));
         let layers = (0..).take_while(|n| weights.has(&format!("encoder.layer.{n}.output.dense.bias"))).count();
-        Ok(Some(Self { vocabulary, weights, layers }))
+        let mut loaded = HashMap::new();
+        if keeps_layers {
+            let kernels = Kernels::default();
+            let names = weights.names().filter_map(|name| name.strip_suffix(".weight.scale"));
+            for name in names.filter(|name| name.starts_with("encoder.")) {
+                let mut layer = Dense::default();
+                read_dense(name, &weights, &mut layer)?;
+                loaded.insert(name.to_owned(), kernels.pack(layer)?);
+            }
+        }
+        Ok(Arc::new(Self { vocabulary, weights, layers, loaded }))
     }
 
     /// A vector for each input. The batches are shared among the processor's cores.
@@ -69,7 +95,7 @@ impl Bert {
 
     /// The model's verdict on each row of first-token vectors.
     pub fn classify(&self, rows: &[f32]) -> Result<Vec<f32>> {
-        let (mut pass, mut pooled, mut scores) = (ForwardPass::new(&self.weights), Vec::new(), Vec::new());
+        let (mut pass, mut pooled, mut scores) = (ForwardPass::new(self), Vec::new(), Vec::new());
         if !rows.is_empty() {
             pass.dense("pooler.dense", rows, &mut pooled)?;
             Tanh {}.map_mut(&mut pooled);
@@ -79,7 +105,7 @@ impl Bert {
     }
 
     fn encode_batch(&self, inputs: &[TokenizedInput], pooling: Pooling) -> Result<Vec<Vec<f32>>> {
-        let mut pass = ForwardPass::new(&self.weights);
+        let mut pass = ForwardPass::new(self);
         pass.look_up(inputs)?;
         for n in 0..self.layers {
             let layer = format!("encoder.layer.{n}");
@@ -92,9 +118,9 @@ impl Bert {
 }
 
 impl<'a> ForwardPass<'a> {
-    fn new(weights: &'a WeightsFile) -> Self {
+    fn new(model: &'a Bert) -> Self {
         let (kernels, layer, state, lengths, room) = Default::default();
-        Self { weights, kernels, layer, state, lengths, room }
+        Self { weights: &model.weights, loaded: &model.loaded, kernels, layer, state, lengths, room }
     }
 
     /// Gives each token its first row: its word's, its position's and its text's, added up.
@@ -147,9 +173,10 @@ impl<'a> ForwardPass<'a> {
     }
 
     fn dense(&mut self, name: &str, input: &[f32], output: &mut Vec<f32>) -> Result<()> {
-        self.layer.biases = self.weights.read(&format!("{name}.bias"))?;
-        self.layer.scales = self.weights.read(&format!("{name}.weight.scale"))?;
-        self.weights.read_into(&format!("{name}.weight"), &mut self.layer.weights)?;
+        if let Some(layer) = self.loaded.get(name) {
+            return self.kernels.dense(layer, input, output);
+        }
+        read_dense(name, self.weights, &mut self.layer)?;
         self.kernels.dense(&self.layer, input, output)
     }
 
@@ -158,6 +185,13 @@ impl<'a> ForwardPass<'a> {
         math::normalise(&mut self.state, &read("weight")?, &read("bias")?);
         Ok(())
     }
+}
+
+/// Reads a dense layer into room that may have been used before.
+fn read_dense(name: &str, weights: &WeightsFile, layer: &mut Dense) -> Result<()> {
+    layer.biases = weights.read(&format!("{name}.bias"))?;
+    layer.scales = weights.read(&format!("{name}.weight.scale"))?;
+    weights.read_into(&format!("{name}.weight"), &mut layer.weights)
 }
 
 /// What a token means out of any context.

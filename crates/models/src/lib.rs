@@ -11,6 +11,8 @@ mod pieces;
 mod tokens;
 mod weights;
 
+use std::sync::Arc;
+
 use kit::Result;
 use kit::env::Env;
 
@@ -21,10 +23,10 @@ pub use pieces::TokenVectors;
 pub use tokens::is_readable;
 
 /// Turns texts into vectors that lie close together when the texts mean much the same.
-pub struct Embedder(Bert);
+pub struct Embedder(Arc<Bert>);
 
 /// Judges how well a text answers a query, by reading both together. Slower than an [`Embedder`], and sharper.
-pub struct Reranker(Bert);
+pub struct Reranker(Arc<Bert>);
 
 impl Embedder {
     /// How many numbers a vector has.

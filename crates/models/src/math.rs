@@ -1,7 +1,7 @@
 //! The arithmetic of a transformer, on rten's kernels. A matrix is its rows, one after another.
 
 use kit::{Kind, Result};
-use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, QuantParams};
+use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix, QuantParams};
 use rten_simd::SimdOp;
 use rten_tensor::Matrix;
 use rten_vecmath::{MinMax, Normalize, NormalizeOptions, Quantize, Softmax, Sum, SumSquareSub};
@@ -66,6 +66,8 @@ pub struct Dense {
     pub weights: Vec<i8>,
     pub scales: Vec<f32>,
     pub biases: Vec<f32>,
+    /// The weights as the kernels want them, in place of `weights`. Without it, each use packs them anew.
+    pub packed: Option<PackedBMatrix<i8>>,
 }
 
 /// The kernels for this processor, and room to work that is used again and again.
@@ -78,10 +80,17 @@ pub struct Kernels {
 }
 
 impl Kernels {
+    /// Packs a layer's weights for many uses.
+    pub fn pack(&self, mut layer: Dense) -> Result<Dense> {
+        let (weights, outputs) = (std::mem::take(&mut layer.weights), layer.biases.len());
+        let width = weights.len() / outputs;
+        Ok(Dense { packed: Some(self.integers.prepack_b(view(&weights, [width, outputs], [1, width])?)), ..layer })
+    }
+
     /// Applies a layer to each row of `input`. Rows are rounded one by one, so that none affects another.
     pub fn dense(&mut self, layer: &Dense, input: &[f32], output: &mut Vec<f32>) -> Result<()> {
         let outputs = layer.biases.len();
-        let width = layer.weights.len() / outputs;
+        let width = layer.packed.as_ref().map_or(layer.weights.len() / outputs, PackedBMatrix::rows);
         let rows = input.len() / width;
         // Without VNNI, x86 adds pairs of products in 16 bits, which only 7-bit inputs cannot overflow.
         let top = if self.integers.may_saturate() { 126.0 } else { 255.0 };
@@ -99,7 +108,10 @@ impl Kernels {
         }
         self.sums.resize(rows * outputs, 0);
         let a = GemmInputA::Unpacked(view(&self.rounded, [rows, width], [width, 1])?);
-        let b = GemmInputB::Unpacked(view(&layer.weights, [width, outputs], [1, width])?);
+        let b = match &layer.packed {
+            Some(packed) => GemmInputB::Packed(packed),
+            None => GemmInputB::Unpacked(view(&layer.weights, [width, outputs], [1, width])?),
+        };
         let options = GemmOptions { a_quant: Some(QuantParams { zero_point: &zeros }), ..GemmOptions::default() };
         self.integers.gemm(&mut self.sums, a, b, options).map_err(misshapen)?;
         output.clear();
@@ -162,12 +174,15 @@ mod tests {
         let wave = |n: usize, step: f32| (0..n).map(|i| (i as f32 * step).sin()).collect::<Vec<_>>();
         let exact = wave(5 * 64, 0.7);
         let (scales, rounded): (Vec<_>, Vec<_>) = exact.chunks(64).map(quantise).unzip();
-        let layer = Dense { weights: rounded.concat(), scales, biases: vec![1.0; 5] };
+        let layer = || Dense { weights: rounded.concat(), scales: scales.clone(), biases: vec![1.0; 5], packed: None };
         // Enough rows for several of the kernel's blocks, each row with a zero point of its own.
         for rows in [1, 300] {
             let (mut input, mut output) = (wave(rows * 64, 0.69), Vec::new());
             input.iter_mut().enumerate().for_each(|(i, x)| *x += (i / 64 % 7) as f32 / 7.0);
-            Kernels::default().dense(&layer, &input, &mut output).unwrap();
+            Kernels::default().dense(&layer(), &input, &mut output).unwrap();
+            let (packed, mut from_packed) = (Kernels::default().pack(layer()).unwrap(), Vec::new());
+            Kernels::default().dense(&packed, &input, &mut from_packed).unwrap();
+            assert_eq!(from_packed, output);
             assert_eq!(output.len(), rows * 5);
             let expected = input.chunks(64).flat_map(|row| exact.chunks(64).map(|weights| dot(row, weights) + 1.0));
             assert!(output.iter().zip(expected).all(|(got, expected)| (got - expected).abs() < 0.3), "{output:?}");

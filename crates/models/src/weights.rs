@@ -57,6 +57,10 @@ impl WeightsFile {
         Ok(Self { path: path.to_owned(), file, start, tensors })
     }
 
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.tensors.keys().map(String::as_str)
+    }
+
     pub fn has(&self, name: &str) -> bool {
         self.tensors.contains_key(name)
     }

@@ -108,7 +108,7 @@ fn a_hook_that_writes_does_not_loop_and_the_logger_keeps_no_text() {
 
 #[test]
 fn changes_jobs_and_the_daemon_are_told_of() {
-    let home = home();
+    let home = home().direct();
     enable(&home, "ear", "mode:change, character:change, job:run, daemon:start", RECORD);
     home.ok("character-ctl create Nova");
     for line in ["mode-ctl auto", "mode-ctl auto", "character-ctl switch Nova", "character-ctl switch Nova"] {

@@ -8,6 +8,7 @@ use chrono::TimeDelta;
 use command::Tools;
 use hass::mirror::Mirror;
 use kit::env::Env;
+use kit::file_cache::FileCache;
 use kit::resources::Resources;
 use kit::{Kind, Result};
 use schedule::engine::{Engine, EngineEvent};
@@ -25,14 +26,15 @@ const POLL: Duration = Duration::from_millis(100);
 const LATE_AFTER: TimeDelta = TimeDelta::seconds(2);
 /// How long work that is under way gets to finish when the daemon is told to stop.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
-/// How often the daemon looks for detached routines that were killed.
+/// How often the daemon looks for detached routines that were killed, and frees models that are no longer used.
 const UPKEEP_INTERVAL: Duration = Duration::from_secs(30);
 
 /// Runs the engine until `stop` is set or the data folder is gone. `log` gets a line for each thing that happens.
 pub fn serve(env: &Env, tools: Tools, stop: &AtomicBool, mut log: impl FnMut(&str)) -> Result<()> {
     let files = DaemonFiles::of(env);
     let mut lock = files.take(env)?;
-    let env = &env.clone().with_resources(Resources::default().with(Mirror::start(env)));
+    let cache = Arc::new(FileCache::default());
+    let env = &env.clone().with_resources(Resources::default().with(Mirror::start(env)).with(cache.clone()));
     // Reminders and jobs go on without the socket, and commands then run in their own processes.
     let socket = CommandSocket::open(env, tools).inspect_err(|error| log(&error.message)).ok();
     let mut engine = Engine::new(&env.data_dir(), Arc::new(JobRunner::new(env, tools)), LATE_AFTER);
@@ -46,6 +48,7 @@ pub fn serve(env: &Env, tools: Tools, stop: &AtomicBool, mut log: impl FnMut(&st
         if Instant::now() >= next_upkeep {
             next_upkeep = Instant::now() + UPKEEP_INTERVAL;
             lock.describe();
+            cache.free_unused(Instant::now());
             log_all(routines::record_interruptions(env).err().map(EngineEvent::Trouble).into_iter().collect());
         }
         let hosted = hosting.lines.try_iter().map(|line| Kind::Failed.error(line)).collect::<Vec<_>>();

@@ -87,7 +87,9 @@ pub fn status(env: &Env) -> Result<Status, String> {
 }
 
 fn is_worth_offering(invocation: &Invocation, env: &Env) -> bool {
-    !wants_own_process(env) && own_socket(env).is_ok() && can_be_served(invocation)
+    // A model may not name a file, so none is opened for it.
+    let is_refused = || env.caller().is_model() && invocation.names_file();
+    !wants_own_process(env) && own_socket(env).is_ok() && can_be_served(invocation) && !is_refused()
 }
 
 fn wants_own_process(env: &Env) -> bool {
