@@ -39,7 +39,9 @@ class Stage:
         self.stop_daemon()
         homeai, self._daemon_env = str(self._program("homeai")), dict(self.env)
         quiet = subprocess.DEVNULL
-        self._daemon = subprocess.Popen([homeai, "daemon"], env=self.env, stdout=quiet, stderr=quiet)
+        self._daemon = subprocess.Popen(
+            [homeai, "daemon"], env=self.env, stdout=quiet, stderr=quiet
+        )
         for _ in range(START_POLLS):
             time.sleep(0.05)
             words = [homeai, "daemon", "status", "--json"]
