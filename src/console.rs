@@ -25,6 +25,10 @@ impl Console for Terminal {
         self.0.save(path, bytes)
     }
 
+    fn has_person(&self) -> bool {
+        self.0.has_person()
+    }
+
     fn progress_bar(&self) -> ProgressBar {
         self.0.progress_bar()
     }

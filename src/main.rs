@@ -15,10 +15,11 @@ mod tests;
 use std::path::Path;
 use std::process::ExitCode;
 
-use command::{Context, Invocation, Parsed};
+use command::{Context, Invocation, Parsed, Trait};
 use console::Terminal;
 use kit::env::Env;
 use kit::{Kind, Result};
+use server::listener::client::KeyedClient;
 use server::served::{self, Handover};
 use table::{HOMEAI, PROGRAMS};
 
@@ -33,16 +34,22 @@ fn main() -> ExitCode {
     })
 }
 
-/// Runs a command in the daemon or else in this process, and returns the exit status.
+/// Runs a command through a key, in the daemon, or else in this process, and returns the exit status.
 fn run(invocation: &Invocation, words: Vec<String>, env: Env) -> u8 {
     let printer = terminal::printer(&env, invocation.wants_json());
+    match KeyedClient::of(&env) {
+        _ if invocation.has(Trait::StaysWithClient) => {}
+        Ok(Some(client)) => return client.run(invocation, words, &env, &printer),
+        Ok(None) => {}
+        Err(error) => return printer.fail(&error),
+    }
     let (files, resumed) = match served::hand_over(invocation, words, &env, &printer) {
         Handover::Ended(status) => return status,
         Handover::Returned(files, resumed) => (files, resumed),
     };
     let mut context = Context::new(env, tools::TOOLS, Box::new(Terminal(printer.clone())));
     (context.client_files, context.resumed) = (files, resumed);
-    let response = invocation.run(&mut context);
+    let response = server::approvals::run(invocation, &mut context);
     let status = printer.conclude(invocation, &response);
     // The process ends here, and freeing a large house piece by piece takes a millisecond or more.
     std::mem::forget((context, response));

@@ -2,7 +2,7 @@
 
 use command::{Tool, entry};
 
-use crate::commands::{completions, daemon, hooks, policy, turn};
+use crate::commands::{approvals, completions, daemon, hooks, key, policy, turn};
 use crate::mcp;
 use crate::programs::{self, Programs};
 use crate::setup::{connect, demo, doctor, install};
@@ -18,6 +18,8 @@ pub static HOMEAI: Tool = Tool {
     topic: None,
     traits: &[command::Trait::ManagesHomeai],
     groups: &[
+        ("key", "Manage the keys that let agents run the house without its token"),
+        ("approvals", "See and answer what agents have asked of the owner"),
         ("policy", "Check which commands a caller may run"),
         ("hooks", "Manage hooks: programs that are run on events and can block a write"),
     ],
@@ -35,6 +37,14 @@ pub static HOMEAI: Tool = Tool {
         entry::<daemon::Uninstall>(),
         entry::<daemon::Stop>(),
         entry::<mcp::Mcp>(),
+        entry::<key::Add>(),
+        entry::<key::List>(),
+        entry::<key::Remove>(),
+        entry::<approvals::List>(),
+        entry::<approvals::Show>(),
+        entry::<approvals::Approve>(),
+        entry::<approvals::Deny>(),
+        entry::<approvals::Test>(),
         entry::<policy::Explain>(),
         entry::<hooks::List>(),
         entry::<hooks::Info>(),

@@ -35,6 +35,8 @@ def write(instance: Instance, release: Release) -> None:
         (folder / ".storage/http").write_text(json.dumps(_http_settings(instance.port)))
     else:
         sections["http"] = {"server_host": LOOPBACK, "server_port": instance.port}
+    if release.has_mobile_app:
+        sections["mobile_app"] = None
     lines = [f"{key}: {json.dumps(value)}" for key, value in sections.items()]
     # These are filled on the first start, as they refer to ids that the registries hand out.
     for domain, empty in INCLUDED.items():

@@ -18,6 +18,8 @@ class Release:
     requirements: str
     """The server runs with --skip-pip, so what its integrations require is installed with it."""
     stores_http_settings: bool
+    has_mobile_app: bool
+    """Whether its requirements cover the Companion app's integration."""
 
     @property
     def python(self) -> Path:
@@ -53,6 +55,7 @@ RELEASES = {
             pyspeex-noise==1.0.2 PyTurboJPEG==1.8.3 rf-protocols==4.3.0
         """,
         stores_http_settings=True,
+        has_mobile_app=True,
     ),
     "2026.1": Release(
         folder=LIVE_DIR / SERVICE / "program-2026.1",
@@ -63,5 +66,6 @@ RELEASES = {
             pymicro-vad==1.0.1 pyspeex-noise==1.0.2 PyTurboJPEG==1.8.0
         """,
         stores_http_settings=False,
+        has_mobile_app=False,
     ),
 }

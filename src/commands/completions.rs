@@ -3,7 +3,7 @@
 use clap::Args;
 use clap::builder::PossibleValuesParser;
 use clap_complete::Shell;
-use command::{Command, Context, Effect};
+use command::{Command, Context, Effect, Trait};
 use kit::Result;
 use output::{Report, View};
 use serde::Serialize;
@@ -29,6 +29,7 @@ pub struct Script {
 impl Command for Completions {
     const NAME: &str = "completions";
     const EFFECT: Effect = Effect::Reads;
+    const TRAITS: &[Trait] = &[Trait::StaysWithClient];
     type Output = Script;
 
     fn run(self, context: &mut Context) -> Result<Script> {

@@ -8,7 +8,7 @@ use access::Caller;
 use characters::CharacterStore;
 use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
-use command::{Command, Context, Effect};
+use command::{Command, Context, Effect, Trait};
 use kit::env::Env;
 use kit::{Kind, Result, store};
 use modes::{Destination, ModelIds, Router};
@@ -53,6 +53,7 @@ pub struct PreparedTurn {
 impl Command for PrepareTurn {
     const NAME: &str = "prepare-turn";
     const EFFECT: Effect = Effect::Serves;
+    const TRAITS: &[Trait] = &[Trait::StaysWithClient];
     type Output = PreparedTurn;
 
     fn run(self, context: &mut Context) -> Result<PreparedTurn> {

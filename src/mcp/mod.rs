@@ -1,17 +1,20 @@
 //! `homeai mcp`: every command as a tool of the Model Context Protocol.
 
+mod http;
 mod server;
 mod stdio;
 mod tool;
 
+use ::server::listener::client::KeyedClient;
 use anyhow::Context as _;
 use clap::Args;
 use command::policy::Pattern;
-use command::{Command, Context, Effect};
+use command::{Command, Context, Effect, Trait};
 use kit::Result;
 use output::{Report, View};
 use serde::Serialize;
 
+pub use self::http::answer;
 use crate::error::flatten;
 
 /// Serve the commands to a model over MCP, on standard input and output
@@ -39,9 +42,14 @@ pub(super) struct Served;
 impl Command for Mcp {
     const NAME: &str = "mcp";
     const EFFECT: Effect = Effect::Serves;
+    const TRAITS: &[Trait] = &[Trait::StaysWithClient];
     type Output = Served;
 
     fn run(self, context: &mut Context) -> Result<Served> {
+        if let Some(client) = KeyedClient::of(&context.env)? {
+            http::relay(&client, &self.tools.into_iter().map(|pattern| pattern.text).collect::<Vec<_>>());
+            return Ok(Served);
+        }
         let McpSettings { share_private } = context.settings()?.get()?;
         let caller = context.caller().or_agent(self.agent.as_deref().unwrap_or("mcp")).by_model(None);
         let env = context.env.for_caller(if share_private { caller } else { caller.for_cloud() });

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use ::server::ModelCommands;
 use access::Grant;
 use agent::{CommandRequest, CommandResult, Confirmation, Outcome, Runner};
-use command::policy::{Pattern, Policy};
+use command::policy::{Pattern, Policy, is_default_for_key};
 use kit::Kind;
 use kit::env::Env;
 use kit::settings::Settings;
@@ -43,6 +43,8 @@ const QUESTION: &str = "confirm";
 pub(super) struct Server {
     env: Env,
     wanted: Vec<Pattern>,
+    /// Whether it also offers what a key has only by `allow`, such as cameras.
+    offers_extras: bool,
     /// Since revision 2026-07-28, the client asks and then repeats the call. What it may confirm stays with us.
     open: Mutex<VecDeque<Question>>,
 }
@@ -56,28 +58,32 @@ struct Question {
 
 impl Server {
     pub fn new(env: Env, mut wanted: Vec<Pattern>) -> Self {
+        let mut offers_extras = false;
         if wanted.is_empty() {
             wanted.extend(EVERYDAY.iter().flat_map(|text| Pattern::parse(text, tools::TOOLS)));
+            offers_extras = env.caller().key().is_some();
         }
-        Self { env, wanted, open: Mutex::default() }
+        Self { env, wanted, offers_extras, open: Mutex::default() }
     }
 
     fn mcp_tools(&self) -> impl Iterator<Item = McpTool> {
-        let wanted =
-            tools::TOOLS.commands().filter(|(tool, entry)| self.wanted.iter().any(|it| it.covers(tool, entry)));
+        let wanted = tools::TOOLS.commands().filter(|(tool, entry)| {
+            self.wanted.iter().any(|it| it.covers(tool, entry))
+                || self.offers_extras && !is_default_for_key(tool, entry)
+        });
         wanted.map(|(tool, entry)| McpTool { tool, entry })
     }
 
-    async fn run(&self, call: &[String], agreed: Option<Grant>) -> Outcome {
+    async fn run(&self, call: &[String], agreed: Option<Grant>, asks_owner: bool) -> Outcome {
         let (request, env) =
-            (CommandRequest { words: call.into(), agreed, ..CommandRequest::default() }, self.env.clone());
+            (CommandRequest { words: call.into(), agreed, asks_owner, ..CommandRequest::default() }, self.env.clone());
         let outcome = tokio::task::spawn_blocking(move || ModelCommands(tools::TOOLS).run(&env, &request)).await;
         outcome.unwrap_or_else(|error| failed(Kind::Unconfirmed.error(format!("the command broke off: {error}"))))
     }
 
     async fn answered(&self, call: &[String], grant: Grant, answer: &Value) -> Outcome {
         if answer["action"] == "accept" && answer["content"][QUESTION] == true {
-            return self.run(call, Some(grant)).await;
+            return self.run(call, Some(grant), false).await;
         }
         failed(
             Kind::NeedsConfirmation.error("the user has not agreed. Nothing was sent").hint("do not try another way"),
@@ -130,7 +136,7 @@ impl ServerHandler for Server {
         if let Some(grant) = request.request_state.and_then(|handle| self.take(&handle, &call)) {
             return Ok(result(self.answered(&call, grant, &json!(request.input_responses)[QUESTION]).await));
         }
-        let (text, grant) = match self.run(&call, None).await {
+        let (text, grant) = match self.run(&call, None, !can_ask(&context)).await {
             Outcome::Asked(Confirmation { text, grant, .. }) if can_ask(&context) => (text, grant),
             outcome => return Ok(result(outcome)),
         };
@@ -167,8 +173,9 @@ fn result(outcome: Outcome) -> CallToolResponse {
         let error = Kind::NeedsConfirmation.error(format!("this client cannot ask the user. Nothing was sent\n{text}"));
         return result(failed(error.hint("tell the user to do it themselves, and do not try another way")));
     }
-    let CommandResult { text, error, .. } = outcome.ended();
-    let content = vec![ContentBlock::text(text)];
+    let CommandResult { text, error, picture, .. } = outcome.ended();
+    let mut content = vec![ContentBlock::text(text)];
+    content.extend(picture.map(|(media_type, base64)| ContentBlock::image(base64, media_type)));
     if error.is_some() { CallToolResult::error(content) } else { CallToolResult::success(content) }.into()
 }
 

@@ -10,8 +10,8 @@ use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
 const LONGEST_LINE: u64 = 4 << 20;
-const NOT_JSON: i32 = -32700;
-const NOT_A_REQUEST: i32 = -32600;
+pub(super) const NOT_JSON: i32 = -32700;
+pub(super) const NOT_A_REQUEST: i32 = -32600;
 
 pub(super) struct Stdio(mpsc::Receiver<ClientJsonRpcMessage>);
 
@@ -44,10 +44,14 @@ fn read(sender: &mpsc::Sender<ClientJsonRpcMessage>) -> io::Result<()> {
 }
 
 fn refuse(id: &Value, code: i32, message: &str) -> io::Result<()> {
-    write(&json!({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": message}}))
+    write(&error(id, code, message))
 }
 
-fn write(message: &impl Serialize) -> io::Result<()> {
+pub(super) fn error(id: &Value, code: i32, message: &str) -> Value {
+    json!({"jsonrpc": "2.0", "id": id, "error": {"code": code, "message": message}})
+}
+
+pub(super) fn write(message: &impl Serialize) -> io::Result<()> {
     io::stdout().write_all((serde_json::to_string(message)? + "\n").as_bytes())
 }
 

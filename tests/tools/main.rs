@@ -14,6 +14,7 @@ mod gaze;
 mod gitea;
 mod ha;
 mod hooks;
+mod keys;
 mod memory;
 mod mode;
 mod monitor;

@@ -35,6 +35,8 @@ pub struct CommandRequest {
     /// A name in `words` that must match exactly. If it does not, nothing is run.
     #[serde(skip)]
     pub exact: Option<Exact>,
+    /// Whether nobody here can confirm an opening, so that the owner is asked on a phone if one is set up.
+    pub asks_owner: bool,
     /// The [`CommandResult::call_history`] of the turn so far, none of which is done again.
     pub earlier: Vec<String>,
 }
@@ -68,6 +70,8 @@ pub struct CommandResult {
     pub spoken: String,
     /// Its value, if it was run with `--json`.
     pub value: Value,
+    /// A picture that it took: its media type, and its bytes in Base64.
+    pub picture: Option<(String, String)>,
     /// Its failure.
     pub error: Option<Error>,
     /// Whether it got so far that it may have changed something.

@@ -6,13 +6,14 @@ use hass::guard::Plan;
 use kit::secret::Secret;
 use kit::settings::Settings;
 use kit::{Kind, Result};
+use net::Url;
 
 use crate::context::{Context, Draft};
 
 const LONGEST_EXPIRY: Duration = Duration::from_secs(24 * 3600);
 
 kit::settings_table! {
-    /// Where the owner is asked before an agent opens something.
+    /// Where the owner is asked before an agent opens something. See [Keys and approval](../guide/keys.md).
     #[derive(Clone, PartialEq)]
     pub struct ApprovalSettings in "approval" {
         /// The phones with the Companion app, each by its notify service, such as `"mobile_app_pixel"`.
@@ -44,7 +45,22 @@ impl ApprovalSettings {
                 return Err(error.hint("`ha-ctl services notify` lists the phones"));
             }
         }
+        table.ntfy_topic()?;
         Ok(table)
+    }
+
+    /// The ntfy server and the topic on it, if they are set.
+    pub fn ntfy_topic(&self) -> Result<Option<(Url, String)>> {
+        let Some(address) = &self.ntfy else { return Ok(None) };
+        let (server, topic) = address.trim().trim_end_matches('/').rsplit_once('/').unwrap_or_default();
+        let is_topic =
+            (1..=56).contains(&topic.len()) && topic.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+        match Url::parse(server) {
+            Ok(url) if is_topic && server.contains("://") => Ok(Some((url, topic.to_owned()))),
+            _ => {
+                Err(Kind::Usage.error("[approval] ntfy must be a topic's address, like https://ntfy.example.org/home"))
+            }
+        }
     }
 
     /// Whether a request can reach a phone.

@@ -38,6 +38,11 @@ pub trait Console {
         kit::store::replace(path, bytes)
     }
 
+    /// Whether a person is watching stderr.
+    fn has_person(&self) -> bool {
+        false
+    }
+
     /// A bar on stderr, which goes when it is dropped. It is hidden unless a person is watching.
     fn progress_bar(&self) -> ProgressBar {
         ProgressBar::hidden()

@@ -273,6 +273,11 @@ impl Context {
         self.metadata.needed_grant.extend(grant.approvals().cloned());
     }
 
+    /// Adds a picture for a model to look at.
+    pub fn attach_picture(&mut self, media_type: String, bytes: Vec<u8>) {
+        self.metadata.picture = Some((media_type, bytes));
+    }
+
     /// Records a write that did not go to the house.
     pub fn count_write(&mut self) {
         self.metadata.writes += 1;

@@ -75,14 +75,13 @@ impl Context {
     pub fn read_file(&mut self, InputFile(path): &InputFile) -> Result<String> {
         match self.client_files.inputs.get(path) {
             Some(text) => Ok(text.clone()),
-            None if path == Path::new("-") => read(path),
-            None => read(&self.env.resolve(path)),
+            None => read(&self.own_path(path)?),
         }
     }
 
     /// Fails if the file exists already. Call it before any work that would be lost.
     pub fn require_new_file(&self, OutputFile(path): &OutputFile) -> Result<()> {
-        if self.client_files.outputs.contains(path) { Ok(()) } else { require_new(&self.env.resolve(path)) }
+        if self.client_files.outputs.contains(path) { Ok(()) } else { require_new(&self.own_path(path)?) }
     }
 
     /// Writes a new file that the command line names.
@@ -91,7 +90,15 @@ impl Context {
         if self.client_files.outputs.contains(&file.0) {
             return self.console.save(&file.0, bytes);
         }
-        store::replace(&self.env.resolve(&file.0), bytes)
+        store::replace(&self.own_path(&file.0)?, bytes)
+    }
+
+    /// The place on this machine of a file that has not come with the request. A key has none here.
+    fn own_path(&self, path: &Path) -> Result<PathBuf> {
+        if self.caller().key().is_some() {
+            return Err(Kind::Blocked.error("blocked: a key may not name a file of the daemon's machine"));
+        }
+        Ok(if path == Path::new("-") { path.to_owned() } else { self.env.resolve(path) })
     }
 }
 

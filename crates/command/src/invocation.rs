@@ -46,6 +46,12 @@ impl Invocation {
         self.matches.get_flag("json")
     }
 
+    /// Whether an option was given that only homeai's own processes pass to each other.
+    pub fn has_hidden_option(&self) -> bool {
+        let is_given = |id: &str| self.matches.value_source(id) == Some(ValueSource::CommandLine);
+        self.entry.definition().get_arguments().any(|option| option.is_hide_set() && is_given(option.get_id().as_str()))
+    }
+
     /// Whether the command or its tool has a trait.
     pub fn has(&self, wanted: Trait) -> bool {
         self.tool.has(self.entry, wanted)

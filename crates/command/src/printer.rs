@@ -113,6 +113,10 @@ impl Console for Printer {
         self.streams.save(path, bytes)
     }
 
+    fn has_person(&self) -> bool {
+        self.layout.has_person()
+    }
+
     fn progress_bar(&self) -> indicatif::ProgressBar {
         match self.layout.stderr {
             Form::Terminal { width, .. } if self.layout.has_person() => {

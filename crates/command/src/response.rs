@@ -45,6 +45,8 @@ pub struct Metadata {
     pub needed_grant: Grant,
     /// The tools whose commands it has checked for running later.
     pub checked_tools: BTreeSet<&'static str>,
+    /// A picture for a model that can look at one: its media type and its bytes.
+    pub picture: Option<(String, Vec<u8>)>,
     /// The status to end with, for a command that hands on another program's.
     pub exit_status: Option<u8>,
 }

@@ -69,6 +69,8 @@ pub enum Trait {
     UsesMachine,
     /// Every key has it, as it shows only what is the caller's own.
     OpenToKeys,
+    /// It concerns the machine that it is typed on, so it runs there even if a key is set.
+    StaysWithClient,
     /// It starts a program. A model that has read outside text needs a person's yes for that.
     RunsProgram,
     /// It may name any entity, so a caller that has only a part of the house cannot run it.

@@ -57,7 +57,7 @@ impl Server {
             None => store::read_text(&settings.env().home().join(TOKEN_FILE), 1 << 20)?.as_deref().map(Secret::new),
         };
         Ok(Self {
-            endpoint: url.map(|url| Endpoint { name: "Home Assistant", url, ca_file, timeout }),
+            endpoint: url.map(|url| Endpoint { name: "Home Assistant", url, ca_file, timeout, pin: None }),
             token: token.map(|token| parse_token(token.expose())).filter(|token| !token.expose().is_empty()),
         })
     }

@@ -11,12 +11,12 @@ use kit::secret::Secret;
 use kit::settings::Settings;
 use net::{Endpoint, escape};
 
-use crate::client::{Rest, Socket};
+use crate::client::{Presses, Rest, Socket};
 use crate::config::Server;
 use crate::facts::own_link::OwnLink;
 use crate::facts::prefetch::PrefetchHints;
 use crate::facts::session::Session;
-use crate::guard::Rules;
+use crate::guard::{Plan, Rules};
 use crate::log::Log;
 use crate::mirror::Mirror;
 use crate::{CallerScope, Facts, State};
@@ -106,6 +106,16 @@ impl House {
     /// full disk must not silence.
     pub fn make_log_optional(&mut self) {
         self.log.is_optional = true;
+    }
+
+    /// Subscribes to the buttons that are pressed on the phones' notifications.
+    pub fn presses(&self) -> Result<Presses> {
+        Presses::subscribe(&self.endpoint, &self.token)
+    }
+
+    /// What some plans would do, in words for the owner. See [`Plan::describe`].
+    pub fn describe(&mut self, plans: &[Plan]) -> Result<Vec<String>> {
+        self.with_all_facts(|facts| Ok(plans.iter().flat_map(|plan| plan.describe(facts)).collect()))
     }
 
     /// The picture that a camera shows now, with its media type.

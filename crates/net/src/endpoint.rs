@@ -28,6 +28,8 @@ pub struct Endpoint {
     pub url: Url,
     /// Certificates to trust besides the public and the system's ones, as PEM.
     pub ca_file: Option<PathBuf>,
+    /// The start of the SHA-256 hash of one more certificate to trust, under any name.
+    pub pin: Option<String>,
     /// How long it gets to answer.
     pub timeout: Duration,
 }
@@ -35,7 +37,7 @@ pub struct Endpoint {
 impl Endpoint {
     /// A service with the default timeout and trust.
     pub fn new(name: &'static str, url: Url) -> Self {
-        Self { name, url, ca_file: None, timeout: DEFAULT_TIMEOUT }
+        Self { name, url, ca_file: None, pin: None, timeout: DEFAULT_TIMEOUT }
     }
 
     /// When a wait that starts now has to end.
@@ -52,7 +54,7 @@ impl Endpoint {
         if !self.url.is_secure() {
             return Ok(stream);
         }
-        let session = tls::session(self.url.host(), self.ca_file.as_deref())?;
+        let session = tls::session(self.url.host(), self.ca_file.as_deref(), self.pin.clone())?;
         stream.secured(session).map_err(|error| match tls::hint(&error) {
             Some(hint) => self.unreachable(format_args!("TLS failed: {error}")).hint(hint),
             None => self.lost(&error),

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 use std::path::PathBuf;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use flate2::read::MultiGzDecoder;
 use kit::{Error, Kind, Result};
@@ -117,8 +117,20 @@ impl Client {
 
     /// Starts to read `path`. The endpoint's time limit then applies to each wait, and none applies to the whole.
     pub(super) fn open(&self, path: &str) -> Result<(Response, impl Read + use<>)> {
-        let mut reply = self.begin(Method::GET, path, None, Purpose::Read)?;
-        reply.body_mut().stall_limit = Some(self.endpoint.timeout);
+        self.follow(Method::GET, path, None, self.endpoint.timeout)
+    }
+
+    /// Sends a request, once, for a reply that may never end. Each wait for more of its body takes at most `silence`.
+    pub fn follow(
+        &self,
+        method: Method,
+        path: &str,
+        body: Option<&serde_json::Value>,
+        silence: Duration,
+    ) -> Result<(Response, impl Read + Send + use<>)> {
+        let purpose = if method == Method::GET { Purpose::Read } else { Purpose::Write };
+        let mut reply = self.begin(method, path, body.map(as_json).transpose()?, purpose)?;
+        reply.body_mut().stall_limit = Some(silence);
         Ok(decode(reply))
     }
 

@@ -15,11 +15,11 @@ use rustls::{ClientConfig, ClientConnection, DigitallySignedStruct, RootCertStor
 use kit::{Error, Kind, Result};
 
 /// A TLS session with `host`, ready for its handshake.
-pub fn session(host: &str, ca_file: Option<&Path>) -> Result<ClientConnection> {
+pub fn session(host: &str, ca_file: Option<&Path>, pin: Option<String>) -> Result<ClientConnection> {
     let failed = |cause: &dyn std::fmt::Display| Kind::Failed.error(format!("cannot set up TLS: {cause}"));
     let own = ca_file.map(read_certificates).transpose()?.unwrap_or_default();
     let public = RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.to_vec() };
-    let trust = Trust::new(public, own).map_err(|error| failed(&error))?;
+    let trust = Trust { pin, ..Trust::new(public, own).map_err(|error| failed(&error))? };
     let config = ClientConfig::builder_with_provider(provider())
         .with_safe_default_protocol_versions()
         .map_err(|error| failed(&error))?
@@ -55,6 +55,7 @@ fn read_certificates(path: &Path) -> Result<Vec<CertificateDer<'static>>> {
 struct Trust {
     chains: Arc<WebPkiServerVerifier>,
     own: Vec<CertificateDer<'static>>,
+    pin: Option<String>,
 }
 
 impl Trust {
@@ -63,7 +64,11 @@ impl Trust {
         own: Vec<CertificateDer<'static>>,
     ) -> Result<Self, rustls::client::VerifierBuilderError> {
         roots.add_parsable_certificates(own.iter().cloned());
-        Ok(Self { chains: WebPkiServerVerifier::builder_with_provider(Arc::new(roots), provider()).build()?, own })
+        Ok(Self {
+            chains: WebPkiServerVerifier::builder_with_provider(Arc::new(roots), provider()).build()?,
+            own,
+            pin: None,
+        })
     }
 
     fn check(
@@ -93,6 +98,9 @@ impl ServerCertVerifier for Trust {
         _ocsp: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, rustls::Error> {
+        if self.pin.as_ref().is_some_and(|pin| kit::secret::sha256(leaf).starts_with(pin)) {
+            return Ok(ServerCertVerified::assertion());
+        }
         // Reading the system's store costs more than a whole command, so it is asked last.
         self.check(leaf, rest, name, now).or_else(|error| {
             let system = Self::new(RootCertStore::empty(), rustls_native_certs::load_native_certs().certs);

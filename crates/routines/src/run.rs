@@ -15,6 +15,8 @@ use crate::store::{Routines, Stored};
 /// An agent's runtime stops waiting after 10 s, and may then end the command.
 const LONGEST_RUN_FOR_AGENT: Duration = Duration::from_secs(7);
 
+const MOST_DETACHED_FOR_KEY: usize = 16;
+
 /// A request to run a stored routine.
 pub struct Run<'a> {
     /// The routine.
@@ -50,6 +52,9 @@ impl Run<'_> {
             }
             match context.options.mode {
                 Mode::Send if (self.detach || is_too_long) && may_detach => {
+                    if context.caller().key().is_some() {
+                        self.limit_processes()?;
+                    }
                     if stored.is_running() {
                         context.note("an earlier detached run has not ended; both continue, and `show` reports the one that took a step last");
                     }
@@ -74,6 +79,16 @@ impl Run<'_> {
             }
             Ok(report)
         })
+    }
+
+    /// Keeps a key from filling the machine with processes that wait.
+    fn limit_processes(&self) -> Result<()> {
+        let running = self.routines.all()?.iter().filter(|other| other.is_running()).count();
+        if self.stored.is_running() || running >= MOST_DETACHED_FOR_KEY {
+            let limits = format!("one run of a routine, and {MOST_DETACHED_FOR_KEY} in all");
+            return Err(Kind::Blocked.error(format!("blocked: for a key, the background has room for {limits}")));
+        }
+        Ok(())
     }
 }
 

@@ -2,6 +2,9 @@ use clap::Args;
 use command::{Command, Context, Done, Effect};
 use kit::Result;
 use server::daemon::{self, DaemonFiles};
+use server::listener::Program;
+
+use crate::programs::Programs;
 
 /// Deliver reminders and run jobs, in the foreground
 #[derive(Args)]
@@ -19,7 +22,9 @@ impl Command for Daemon {
     fn run(self, context: &mut Context) -> Result<Done> {
         let stop = daemon::stop_on_signals(self.autostarted)?;
         if !self.autostarted || DaemonFiles::of(&context.env).exists() {
-            daemon::serve(&context.env, tools::TOOLS, &stop, |line| context.console.say(line))?;
+            let program =
+                Program { tools: tools::TOOLS, homeai: Programs::of(context)?.homeai, mcp: crate::mcp::answer };
+            daemon::serve(&context.env, program, &stop, |line| context.console.say(line))?;
         }
         Ok(Done::new("The daemon has stopped"))
     }

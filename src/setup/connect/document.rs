@@ -20,16 +20,37 @@ pub struct Setting {
     pub value: Value,
     /// Whether the place is a list, whose other members stay.
     pub is_member: bool,
+    /// Whether it is a key or a token. Neither it nor the value before it is shown or recorded.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_secret: bool,
 }
 
 impl Setting {
     pub fn value(keys: &[&str], value: impl Into<Value>) -> Self {
-        Self { keys: keys.iter().map(|&key| key.to_owned()).collect(), value: value.into(), is_member: false }
+        Self {
+            keys: keys.iter().map(|&key| key.to_owned()).collect(),
+            value: value.into(),
+            is_member: false,
+            is_secret: false,
+        }
+    }
+
+    pub fn secret(keys: &[&str], value: &str) -> Self {
+        Self { is_secret: true, ..Self::value(keys, value) }
+    }
+
+    /// The setting as it is recorded: a secret is replaced by its hash.
+    pub fn recorded(&self) -> Self {
+        Self { value: if self.is_secret { hashed(&self.value) } else { self.value.clone() }, ..self.clone() }
     }
 
     pub fn member(keys: &[&str], value: impl Into<Value>) -> Self {
         Self { is_member: true, ..Self::value(keys, value) }
     }
+}
+
+fn hashed(value: &Value) -> Value {
+    kit::secret::sha256(value.to_string().as_bytes()).into()
 }
 
 pub enum Document {
@@ -72,6 +93,7 @@ impl Document {
     pub fn has(&self, setting: &Setting) -> bool {
         match self.get(&setting.keys) {
             Some(Value::Array(members)) if setting.is_member => members.contains(&setting.value),
+            Some(found) if setting.is_secret && hashed(&found) == setting.value => true,
             found => !setting.is_member && found.as_ref() == Some(&setting.value),
         }
     }
@@ -88,7 +110,7 @@ impl Document {
         })
     }
 
-    fn try_put(&mut self, Setting { keys, value, is_member }: &Setting) -> Option<()> {
+    fn try_put(&mut self, Setting { keys, value, is_member, .. }: &Setting) -> Option<()> {
         let (key, way) = keys.split_last()?;
         match self {
             Self::Json(root) => {

@@ -1,6 +1,7 @@
 //! `homeai connect` and `homeai disconnect`: the skills, and the settings that keep an agent runtime within bounds.
 
 mod document;
+mod key;
 mod openclaw;
 mod plan;
 mod runtime;
@@ -8,9 +9,10 @@ mod wanted;
 
 use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
-use command::{Command, Context, Effect};
+use command::{Command, Context, Effect, Trait};
 use kit::Result;
 use output::{Cell, Report, Table, View};
+pub use plan::files_with_key;
 use plan::{Change, Plan};
 use runtime::Runtime;
 use serde::Serialize;
@@ -43,11 +45,14 @@ impl Target {
 /// Install homeai's skills in an agent runtime, and show what its model will be able to read
 #[derive(Args)]
 #[command(
-    after_help = "Examples:\n  homeai connect openclaw --dry-run\n  homeai connect claude\n  homeai connect ./skills"
+    after_help = "Examples:\n  homeai connect openclaw --dry-run\n  homeai connect claude --key\n  homeai connect ./skills"
 )]
 pub struct Connect {
     #[command(flatten)]
     target: Target,
+    /// Give it a key in place of Home Assistant's token: the one in HOMEAI_KEY, or else a new one
+    #[arg(long)]
+    key: bool,
 }
 
 /// Undo `connect`. Files and settings that you have edited since are kept
@@ -67,11 +72,17 @@ pub struct Changes {
 impl Command for Connect {
     const NAME: &str = "connect";
     const EFFECT: Effect = Effect::SetsUp;
+    const TRAITS: &[Trait] = &[Trait::StaysWithClient];
     type Output = Changes;
 
     fn run(self, context: &mut Context) -> Result<Changes> {
         let runtime = Runtime::named(&self.target.runtime, &context.env)?;
-        let mut wanted = runtime.wanted(context)?;
+        let mut wanted = if self.key { runtime.wanted_with_key(true, context)? } else { runtime.wanted(context)? };
+        if self.key && !self.target.dry_run {
+            // A key cannot be shown again, so it is made only once it is known that the runtime can take it.
+            Plan::carry_out(&context.env, &runtime, &wanted, true)?;
+            wanted = runtime.wanted_with_key(false, context)?;
+        }
         if SearchPath::of(&context.env).program("ha-ctl").is_none() {
             wanted.notes.push("the skills need the tools on PATH, and ha-ctl is not; run `homeai install`".into());
         }
@@ -82,6 +93,7 @@ impl Command for Connect {
 impl Command for Disconnect {
     const NAME: &str = "disconnect";
     const EFFECT: Effect = Effect::SetsUp;
+    const TRAITS: &[Trait] = &[Trait::StaysWithClient];
     type Output = Changes;
 
     fn run(self, context: &mut Context) -> Result<Changes> {

@@ -64,6 +64,15 @@ pub fn wanted(folder: &Path, now: &Value, context: &mut Context) -> Result<Wante
     Ok(Wanted { files: files.into(), settings, can_read: CAN_READ.into(), notes })
 }
 
+/// For an OpenClaw that has a key, and none of the daemon's files.
+pub fn without_plugin() -> Wanted {
+    let notes = [
+        "restart OpenClaw's gateway, so that its commands get the key",
+        "without homeai's plugin, OpenClaw chooses its own model, whatever mode-ctl says",
+    ];
+    Wanted { notes: notes.map(String::from).into(), ..Wanted::default() }
+}
+
 /// Refuses settings under which the promise of private mode could not be kept.
 fn check_compatible(now: &Value) -> Result<()> {
     let is_denied = now["plugins"]["deny"].as_array().is_some_and(|denied| denied.contains(&ID.into()));

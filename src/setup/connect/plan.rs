@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use kit::env::Env;
+use kit::secret::REDACTED;
 use kit::{Error, Result, store};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -52,7 +53,7 @@ pub struct Plan {
 
 impl Plan {
     pub fn carry_out(env: &Env, runtime: &Runtime, wanted: &Wanted, is_dry: bool) -> Result<Vec<Change>> {
-        let path = env.data_dir().join("connections.json");
+        let path = record_path(env);
         let _lock = (!is_dry).then(|| store::lock(&path)).transpose()?;
         let mut plan = Self { record: store::read(&path)?.unwrap_or_default(), ..Self::default() };
         let dropped = plan.drop_files(runtime, wanted);
@@ -124,7 +125,8 @@ impl Plan {
         let mut document = Document::read(file)?;
         let original = document.to_string();
         let mut edits = self.record.settings.remove(file).unwrap_or_default();
-        let is_current = |edit: &Edit| wanted.contains(&edit.setting) && document.has(&edit.setting);
+        let is_current =
+            |edit: &Edit| wanted.iter().any(|it| it.recorded() == edit.setting) && document.has(&edit.setting);
         let stale: Vec<_> = edits.extract_if(.., |edit| !is_current(edit)).collect();
         for edit in stale.iter().rev() {
             let name = edit.setting.keys.join(".");
@@ -139,6 +141,7 @@ impl Plan {
             if !document.has(setting) {
                 let edit = Edit::make(&mut document, setting)?;
                 let (before, after) = (shown(edit.before.as_ref()), shown(document.get(&setting.keys).as_ref()));
+                let after = if setting.is_secret && setting.value != "" { REDACTED.into() } else { after };
                 self.report("set", file, format!("{}: {before} -> {after}", setting.keys.join(".")));
                 edits.push(edit);
             }
@@ -160,13 +163,13 @@ impl Plan {
 impl Edit {
     fn make(document: &mut Document, setting: &Setting) -> Result<Self> {
         let depth = (1..=setting.keys.len()).take_while(|&n| document.get(&setting.keys[..n]).is_some()).count();
-        let before = document.get(&setting.keys);
+        let before = document.get(&setting.keys).filter(|_| !setting.is_secret);
         document.put(setting)?;
-        Ok(Self { setting: setting.clone(), before, depth })
+        Ok(Self { setting: setting.recorded(), before, depth })
     }
 
     fn undo(&self, document: &mut Document) -> Result<()> {
-        let Setting { keys, value, is_member } = &self.setting;
+        let Setting { keys, value, is_member, .. } = &self.setting;
         if let Some(before) = self.before.clone().filter(|_| !is_member) {
             return document.put(&Setting { value: before, ..self.setting.clone() });
         }
@@ -178,6 +181,17 @@ impl Edit {
         }
         Ok(())
     }
+}
+
+fn record_path(env: &Env) -> PathBuf {
+    env.data_dir().join("connections.json")
+}
+
+/// The settings files that `connect --key` has put a key into.
+pub fn files_with_key(env: &Env) -> Result<Vec<PathBuf>> {
+    let record: Record = store::read(&record_path(env))?.unwrap_or_default();
+    let has_key = |edits: &Vec<Edit>| edits.iter().any(|edit| edit.setting.is_secret);
+    Ok(record.settings.into_iter().filter(|(_, edits)| has_key(edits)).map(|(file, _)| file).collect())
 }
 
 fn holds(file: &Path, text: &str) -> bool {

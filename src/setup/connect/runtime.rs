@@ -7,11 +7,14 @@ use command::Context;
 use kit::env::Env;
 use kit::{Error, Kind, Result};
 use serde_json::Value;
+use server::listener::client::{KEY, URL};
 
 use super::document::{Document, Setting};
+use super::key::Access;
 use super::openclaw;
 use super::wanted::{THE_HOUSE, Wanted};
 
+const CODEX_POLICY: &str = "shell_environment_policy";
 const CLOUD_WITH_SHELL: [&str; 3] = [
     "This is a cloud model: all that it reads leaves the home, whatever mode-ctl says.",
     THE_HOUSE,
@@ -87,26 +90,56 @@ impl Runtime {
 
     /// What it has when it is connected.
     pub fn wanted(&self, context: &mut Context) -> Result<Wanted> {
-        let now =
-            self.settings.as_deref().map(Document::read).transpose()?.map(|file| file.value()).unwrap_or_default();
-        let mut wanted = match self.product {
+        let now = self.current_settings()?;
+        let wanted = match self.product {
             Product::OpenClaw => openclaw::wanted(&self.plugin(), &now, context)?,
             Product::Claude => cloud_with_shell(&now, &["env"], "claude", "anthropic"),
-            Product::Codex => codex(&now),
+            Product::Codex => codex(&now, &[]),
             Product::Folder => Wanted { can_read: UNKNOWN_MODEL.into(), ..Wanted::default() },
         };
+        Ok(self.with_skills(wanted))
+    }
+
+    /// What it has when it is connected through a key. Unless this `is_dry`, the key is made now.
+    pub fn wanted_with_key(&self, is_dry: bool, context: &mut Context) -> Result<Wanted> {
+        let now = self.current_settings()?;
+        let (mut wanted, table, usual_name): (_, &[&str], _) = match self.product {
+            // The plugin needs the daemon's files. Where it has them already, private mode goes on depending on it.
+            Product::OpenClaw if self.plugin().is_dir() => {
+                (openclaw::wanted(&self.plugin(), &now, context)?, &["env", "vars"], "openclaw")
+            }
+            Product::OpenClaw => (openclaw::without_plugin(), &["env", "vars"], "openclaw"),
+            Product::Claude => (cloud_with_shell(&now, &["env"], "claude", "anthropic"), &["env"], "claude"),
+            Product::Codex => (codex(&now, &[URL, KEY]), &[CODEX_POLICY, "set"], "codex"),
+            Product::Folder => {
+                let error = Kind::Usage.error("a folder has no settings to put a key into");
+                return Err(error.hint("connect it without --key, and run `homeai key add NAME`"));
+            }
+        };
+        let variable =
+            |name: &str| table.iter().fold(&now, |value, key| &value[key])[name].as_str().filter(|it| !it.is_empty());
+        let access = Access::obtain(variable(Caller::AGENT).unwrap_or(usual_name), variable(KEY), is_dry, context)?;
+        access.add_to(&mut wanted, table, &now);
+        Ok(self.with_skills(wanted))
+    }
+
+    fn current_settings(&self) -> Result<Value> {
+        Ok(self.settings.as_deref().map(Document::read).transpose()?.map(|file| file.value()).unwrap_or_default())
+    }
+
+    fn with_skills(&self, mut wanted: Wanted) -> Wanted {
         wanted.files.extend(skills::bundled().map(|(name, text)| (self.skills.join(name).join("SKILL.md"), text)));
-        Ok(wanted)
+        wanted
     }
 }
 
-fn codex(now: &Value) -> Wanted {
-    const POLICY: &str = "shell_environment_policy";
-    let mut wanted = cloud_with_shell(now, &[POLICY, "set"], "codex", "openai");
+/// `further` names the variables that are set besides those of a cloud model.
+fn codex(now: &Value, further: &[&str]) -> Wanted {
+    let mut wanted = cloud_with_shell(now, &[CODEX_POLICY, "set"], "codex", "openai");
     // Codex applies this list last, to the variables of `set` too. An empty one lets all through.
-    if now[POLICY]["include_only"].as_array().is_some_and(|names| !names.is_empty()) {
-        let names = [Caller::CLOUD, Caller::AGENT, Caller::MODEL];
-        wanted.settings.extend(names.map(|name| Setting::member(&[POLICY, "include_only"], name)));
+    if now[CODEX_POLICY]["include_only"].as_array().is_some_and(|names| !names.is_empty()) {
+        let names = [Caller::CLOUD, Caller::AGENT, Caller::MODEL].into_iter().chain(further.iter().copied());
+        wanted.settings.extend(names.map(|name| Setting::member(&[CODEX_POLICY, "include_only"], name)));
     }
     wanted.notes.push("Codex's sandbox has no network by default, so it will ask before it reaches the house".into());
     wanted

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context as _;
 use clap::Args;
-use command::{Command, Context, Effect};
+use command::{Command, Context, Effect, Trait};
 use demo_house::House;
 use kit::{Error, Kind, Result, store};
 use modes::ModelIds;
@@ -46,6 +46,7 @@ pub struct Runs(Vec<Run>);
 impl Command for Demo {
     const NAME: &str = "demo";
     const EFFECT: Effect = Effect::SetsUp;
+    const TRAITS: &[Trait] = &[Trait::StaysWithClient];
     type Output = Runs;
 
     fn run(self, context: &mut Context) -> Result<Runs> {

@@ -1,6 +1,7 @@
 //! `homeai doctor`: checks of the set-up, each with its remedy. It changes nothing.
 
 mod assistant;
+mod boundary;
 mod check;
 mod daemon;
 mod extensions;
@@ -16,12 +17,13 @@ use std::thread;
 
 use check::{Check, Status};
 use clap::Args;
-use command::{Command, Context, Effect};
+use command::{Command, Context, Effect, Trait};
 use kit::env::Env;
 use kit::text::count;
 use kit::{Error, Kind, Result};
 use output::{Report, Table, View};
 use serde::Serialize;
+use server::listener::client::KeyedClient;
 
 /// Some checks that belong together. An error ends the group, and is shown as a fault under its name.
 type Group = (&'static str, fn(&mut Context) -> Result<Vec<Check>>);
@@ -39,6 +41,7 @@ const GROUPS: &[Group] = &[
     ("storage", storage::writable),
     ("daemon", daemon::examine),
     ("failures", daemon::failures),
+    ("boundary", boundary::examine),
     ("memory", memory::examine),
     ("assistant", assistant::model),
     ("channels", assistant::channels),
@@ -57,9 +60,14 @@ pub struct Checks(Vec<Check>);
 impl Command for Doctor {
     const NAME: &str = "doctor";
     const EFFECT: Effect = Effect::Reads;
+    const TRAITS: &[Trait] = &[Trait::StaysWithClient];
     type Output = Checks;
 
     fn run(self, context: &mut Context) -> Result<Checks> {
+        // An agent with a key has none of the settings and servers that the other checks are about.
+        if let Some(client) = KeyedClient::of(&context.env)? {
+            return Ok(Checks(boundary::examine_agent(&client, context)));
+        }
         let (mut checks, mut errors) = (Vec::new(), Vec::new());
         for ((name, _), outcome) in GROUPS.iter().zip(examine(&context.env)) {
             match outcome {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
-use command::{Command, Context, Effect};
+use command::{Command, Context, Effect, Trait};
 pub use copies::Copies;
 use kit::Result;
 use kit::env::Env;
@@ -60,6 +60,7 @@ pub struct Installed {
 impl Command for Install {
     const NAME: &str = "install";
     const EFFECT: Effect = Effect::SetsUp;
+    const TRAITS: &[Trait] = &[Trait::StaysWithClient];
     type Output = Installed;
 
     fn run(self, context: &mut Context) -> Result<Installed> {
@@ -130,6 +131,7 @@ pub struct Uninstalled {
 impl Command for Uninstall {
     const NAME: &str = "uninstall";
     const EFFECT: Effect = Effect::SetsUp;
+    const TRAITS: &[Trait] = &[Trait::StaysWithClient];
     type Output = Uninstalled;
 
     fn run(self, context: &mut Context) -> Result<Uninstalled> {

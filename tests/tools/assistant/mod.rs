@@ -5,7 +5,7 @@ mod chat;
 mod confirming;
 mod faults;
 mod hooks;
-mod model;
+pub mod model;
 mod privacy;
 mod real;
 mod scheduled;

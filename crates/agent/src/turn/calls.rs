@@ -34,6 +34,7 @@ impl Turn<'_> {
                         words,
                         agreed: agreed.take(),
                         exact: None,
+                        asks_owner: self.place.may_confirm != MayConfirm::Anything,
                         earlier: self.call_history.clone(),
                     })?,
                 ),

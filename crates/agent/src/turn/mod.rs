@@ -187,7 +187,9 @@ impl<'a> Turn<'a> {
     /// Runs the first of a sentence's readings whose name is exact. Returns whether there was one.
     fn run_first_exact(&mut self, requests: &[CommandRequest]) -> Result<bool> {
         for request in requests {
-            let outcome = self.runner.run(self.settings.env(), request);
+            let asks_owner = self.place.may_confirm != crate::MayConfirm::Anything;
+            let outcome =
+                self.runner.run(self.settings.env(), &crate::CommandRequest { asks_owner, ..request.clone() });
             let is_misread = |kind| request.exact.is_some() && matches!(kind, Kind::Usage | Kind::NotFound);
             match &outcome {
                 Outcome::Inexact => continue,

@@ -89,6 +89,9 @@ impl Invocation {
         if self.entry.effect == Effect::Delegates && caller.turn() == Some(TurnKind::Unattended) {
             return Some("a scheduled turn may not schedule further ones".into());
         }
-        self.names_file().then(|| "a model or a key may not name a file of this machine".into())
+        if caller.is_model() && self.names_file() {
+            return Some("a model may not name a file".into());
+        }
+        self.names_local_path().then(|| "a key may not name a file of the daemon's machine".into())
     }
 }

@@ -4,7 +4,7 @@ use crate::context::{Entry, Tool};
 use crate::table::{Effect, Trait};
 
 /// Whether a key has a command without `allow`: the house, routines, jobs, the calendar, and reads of memories.
-pub(super) fn is_default(tool: &Tool, entry: &Entry) -> bool {
+pub fn is_default_for_key(tool: &Tool, entry: &Entry) -> bool {
     let is_everyday = matches!((tool.group, entry.effect), ("home" | "time", _) | ("memory", Effect::Reads));
     is_everyday && !tool.has(entry, Trait::NeedsAllow) && !is_never_allowed(tool, entry)
 }

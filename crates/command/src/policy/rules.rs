@@ -91,7 +91,7 @@ impl Profile {
             Self::Household => &["group:home", "group:time", "group:memory", "group:assistant"],
             Self::ReadOnly => &["group:read"],
             Self::Minimal => &[],
-            Self::Key => return keys::is_default(tool, entry),
+            Self::Key => return keys::is_default_for_key(tool, entry),
         };
         patterns.iter().flat_map(|text| Pattern::parse(text, tools)).any(|it| it.covers(tool, entry))
     }
@@ -104,7 +104,7 @@ impl Layer {
         match (first(&self.deny), self.allow.as_deref().map(first), self.profile) {
             (Some(denied), ..) => Some((false, format!("denies {denied:?}"))),
             (_, Some(Some(allowed)), _) => Some((true, format!("allows {allowed:?}"))),
-            (_, _, Some(Profile::Key)) if keys::is_default(tool, entry) => {
+            (_, _, Some(Profile::Key)) if keys::is_default_for_key(tool, entry) => {
                 Some((true, "is a key, which has it".into()))
             }
             (_, _, Some(Profile::Key)) => Some((false, "is a key, which has it only if `allow` names it".into())),
@@ -125,7 +125,7 @@ impl Layer {
             let Some(patterns) = &own.allow else { continue };
             allow.extend(patterns.iter().cloned());
             // A list that names only further commands adds them. One that names a default command is complete.
-            let mut defaults = tools.commands().filter(|(tool, entry)| keys::is_default(tool, entry));
+            let mut defaults = tools.commands().filter(|(tool, entry)| keys::is_default_for_key(tool, entry));
             let is_complete = defaults.any(|(tool, entry)| patterns.iter().any(|it| it.covers(tool, entry)));
             if !is_complete && !patterns.is_empty() {
                 own.profile.get_or_insert(Profile::Key);

@@ -2,6 +2,7 @@
 
 mod events;
 mod login;
+mod presses;
 mod query;
 mod rest;
 mod socket;
@@ -9,6 +10,7 @@ mod socket;
 pub(crate) use events::Event;
 use kit::{Cause, Error, Kind};
 use net::Endpoint;
+pub use presses::{Press, Presses};
 pub(crate) use query::{Query, Read};
 pub(crate) use rest::{Definition, Rest};
 pub(crate) use socket::{Frame, Rejection, Socket};

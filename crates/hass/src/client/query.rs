@@ -30,6 +30,8 @@ pub(crate) enum Read {
     Registry,
     #[serde(rename = "config/entity_registry/get_entries")]
     Entries,
+    #[serde(rename = "config_entries/get")]
+    ConfigEntries,
     #[serde(rename = "entity/source")]
     Sources,
     #[serde(rename = "search/related")]

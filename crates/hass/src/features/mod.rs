@@ -5,6 +5,7 @@ pub(crate) mod follow;
 pub mod history;
 pub mod media;
 pub mod overview;
+pub mod phones;
 pub mod scenes;
 pub mod speech;
 pub mod todo;

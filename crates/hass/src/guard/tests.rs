@@ -17,6 +17,17 @@ struct Fixture(Value);
 
 impl Fixture {
     fn plan(&self, safety: Value, service: &str, target: &str, data: Value) -> Plan {
+        self.plan_by(&Rules::sample(safety).unwrap(), service, target, data)
+    }
+
+    /// Whether a key's call needs the owner.
+    fn needs_owner(&self, safety: Value, call: &str) -> bool {
+        let (service, target) = call.split_once(' ').unwrap_or((call, ""));
+        let plan = self.plan_by(&Rules::sample(safety).unwrap().for_key(), service, target, json!({}));
+        plan.require_approval(None, Default::default()).is_err()
+    }
+
+    fn plan_by(&self, rules: &Rules, service: &str, target: &str, data: Value) -> Plan {
         let entities = self.0.as_object().unwrap();
         let mut facts = Facts::default();
         facts.snapshot_mut().watched.everything = true;
@@ -24,11 +35,10 @@ impl Fixture {
             let state = State::sample(id, entity["state"].as_str().unwrap_or("on"), entity["attributes"].clone());
             facts.snapshot_mut().states.add(vec![state]);
         }
-        let rules = Rules::sample(safety).unwrap();
         loop {
             let mut call = Call::new(Service::parse(service).unwrap(), data.as_object().cloned().unwrap_or_default());
             call.targets.extend(target.split_whitespace().map(|id| Target::new(id, Origin::Named)));
-            let plan = Plan::of(&mut Intent::from(call), &facts, &rules, &Default::default());
+            let plan = Plan::of(&mut Intent::from(call), &facts, rules, &Default::default());
             let missed = facts.missed.take();
             assert_eq!(missed.fault, None);
             if missed.is_empty() {
@@ -131,6 +141,64 @@ fn a_grant_for_a_scene_that_locks_does_not_cover_it_once_it_unlocks() {
         Consent::Granted(house("locked").plan(json!({}), "scene.turn_on", "scene.night", json!({})).needed_grant());
     assert_eq!(house("locked").exit(json!({}), &agreed, "scene.turn_on scene.night", json!({})), 0);
     assert_eq!(house("unlocked").exit(json!({}), &agreed, "scene.turn_on scene.night", json!({})), 3);
+}
+
+#[test]
+fn a_key_needs_the_owner_for_all_that_may_open_something() {
+    let unlock_on = |entity: &str, to: &str| {
+        let triggers = json!({"trigger": "state", "entity_id": entity, "to": to});
+        json!({"config": {"triggers": triggers, "actions": {"action": "lock.unlock", "entity_id": "lock.door"}}})
+    };
+    let house = Fixture(json!({
+        "lock.door": {},
+        "lock.home_made": {"entry": {"platform": "template"}},
+        "cover.open": {"state": "open", "attributes": {"device_class": "garage"}},
+        "cover.shut": {"state": "closed", "attributes": {"device_class": "garage"}},
+        "cover.blind": {"attributes": {"device_class": "blind"}},
+        "alarm_control_panel.away": {"state": "armed_away"},
+        "light.porch": {},
+        "light.desk": {},
+        "light.inner": {},
+        "light.outer": {"attributes": {"entity_id": ["light.inner"]}, "entry": {"platform": "group"}},
+        "switch.plug": {},
+        "camera.hall": {},
+        "automation.by_light": unlock_on("light.porch", "on"),
+        "automation.by_group": unlock_on("light.outer", "on"),
+        "automation.by_plug": unlock_on("switch.plug", "on"),
+        "automation.harmless": {"config": {"triggers": [], "actions": []}},
+        "script.unseen": {"config": {"sequence": {"action": "shell_command.run"}}},
+    }));
+    let relaxed = || json!({"level": 0, "critical_domains": []});
+    for call in [
+        "lock.unlock lock.door",
+        "lock.lock lock.home_made",
+        "cover.close_cover cover.shut",
+        "cover.open_cover cover.shut",
+        "alarm_control_panel.alarm_arm_home alarm_control_panel.away",
+        "light.turn_on light.porch",
+        "light.turn_on light.inner",
+        "switch.turn_on switch.plug",
+        "automation.turn_on automation.harmless",
+        "script.turn_on script.unseen",
+        "camera.snapshot camera.hall",
+        "logbook.log",
+        "scene.create",
+    ] {
+        assert!(house.needs_owner(relaxed(), call), "{call}");
+    }
+    for call in [
+        "lock.lock lock.door",
+        "cover.close_cover cover.open",
+        "cover.open_cover cover.blind",
+        "light.turn_on light.desk",
+        "switch.turn_off switch.plug",
+        "automation.trigger automation.harmless",
+        "notify.notify",
+    ] {
+        assert!(!house.needs_owner(relaxed(), call), "{call}");
+    }
+    assert!(!house.needs_owner(json!({"trusted_entities": ["script.unseen"]}), "script.turn_on script.unseen"));
+    assert_eq!(house.exit(json!({}), &Consent::None, "light.turn_on light.porch", json!({})), 0);
 }
 
 #[test]

@@ -97,7 +97,8 @@ pub(crate) struct Device {
     pub area_id: Option<String>,
     pub parent_device_id: Option<String>,
     pub model: Option<String>,
-    name: Option<String>,
+    /// The name that its integration gave it.
+    pub name: Option<String>,
     name_by_user: Option<String>,
 }
 

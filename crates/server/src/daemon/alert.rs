@@ -14,7 +14,7 @@ const TITLE: &str = "homeai: something failed";
 
 /// Sends `text` by the route for notifications, and leaves it in Home Assistant itself if that fails.
 /// An error means that nothing was sent.
-pub(super) fn send(env: &Env, tools: Tools, text: &str) -> Result<()> {
+pub(crate) fn send(env: &Env, tools: Tools, text: &str) -> Result<()> {
     let mut context = context_for_message(env.for_caller(Caller::default()), tools, "alert");
     let routed = context.settings().and_then(Speech::load);
     let routed = routed.and_then(|route| context.act(|facts| route.notify(facts, text, Some(TITLE), None)));

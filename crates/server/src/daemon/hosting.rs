@@ -5,44 +5,16 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver};
 use std::thread::{self, JoinHandle};
 
-use agent::channels::{self, CHANNELS, ChannelType};
+use agent::channels::CHANNELS;
 use agent::{Assistant, Channel, Log};
 use kit::env::Env;
-use kit::settings::{SettingValue, Settings};
+use kit::settings::Settings;
 use kit::{Error, Kind, Result};
-use serde::Deserialize;
 
 use command::Tools;
 
+use super::settings::DaemonSettings;
 use crate::model_commands::ModelCommands;
-
-kit::settings_table! {
-    /// The daemon. See [The bridge](../guide/bridge.md#settings).
-    struct DaemonSettings in "daemon" {
-        /// The channels that the daemon serves: `"bridge"`, `"slack"` or both. Restart the daemon after you change
-        /// this.
-        host: Vec<Hosted>,
-    }
-}
-
-/// A channel that the settings name.
-#[derive(Clone, Copy, Deserialize)]
-#[serde(try_from = "String")]
-struct Hosted(&'static ChannelType);
-
-impl TryFrom<String> for Hosted {
-    type Error = Error;
-
-    fn try_from(name: String) -> Result<Self> {
-        channels::find(&name).map(Self)
-    }
-}
-
-impl SettingValue for Hosted {
-    fn type_name() -> String {
-        "text".into()
-    }
-}
 
 /// A channel with its name.
 pub type NamedChannel = (&'static str, Box<dyn Channel>);
@@ -60,7 +32,7 @@ impl ChannelHost {
     pub fn for_daemon(env: &Env, tools: Tools, mut tell: impl FnMut(&str)) -> Self {
         let wanted = Settings::load(env.clone()).and_then(|settings| Ok((settings.get::<DaemonSettings>()?, settings)));
         let mut channels = Vec::new();
-        if let Ok((DaemonSettings { host }, settings)) = wanted.inspect_err(|error| tell(&error.message)) {
+        if let Ok((DaemonSettings { host, .. }, settings)) = wanted.inspect_err(|error| tell(&error.message)) {
             for channel in CHANNELS.iter().filter(|channel| host.iter().any(|hosted| hosted.0.name == channel.name)) {
                 match (channel.open)(&settings) {
                     Ok(opened) => channels.push((channel.name, opened)),

@@ -1,6 +1,6 @@
 //! The process that works through reminders and jobs: running it, finding it, and starting it when needed.
 
-mod alert;
+pub(crate) mod alert;
 mod control;
 pub mod fade;
 mod files;
@@ -10,6 +10,7 @@ mod needs;
 mod runner;
 mod serve;
 mod service;
+pub(crate) mod settings;
 
 pub use alert::report_failure;
 pub use control::{

@@ -17,6 +17,8 @@ use skills::hooks::HookEvent;
 
 use command::{Context, Effect, Invocation, Tools};
 
+use crate::approvals::{self, Patience};
+
 /// How much of a job's output is kept and announced, in characters.
 const LONGEST_OUTPUT: usize = 2000;
 const NOT_AGAIN_WITHIN: TimeDelta = TimeDelta::hours(6);
@@ -128,7 +130,8 @@ fn run_and_announce(
     let consent = &Consent::Granted(grant.clone());
     let command = context.tools.parse_nested(&job.command);
     let is_turn = command.as_ref().is_ok_and(|command| command.entry.effect == Effect::Delegates);
-    let (report, label) = match command.map(|command| command.run_within(consent, context)) {
+    let patience = if is_scheduled { Patience::UntilExpiry } else { Patience::AsAsked };
+    let (report, label) = match command.map(|command| approvals::run_within(&command, consent, patience, context)) {
         Ok(response) => (response.value, response.metadata.sensitivity),
         Err(error) => (Err(error), Sensitivity::Household),
     };
@@ -137,7 +140,10 @@ fn run_and_announce(
         output = without_silence_words(&output);
     }
     let mut failure = report.map_or_else(Some, |report| report.failure());
-    if let Some(error) = failure.as_mut().filter(|error| is_scheduled && error.kind == Kind::NeedsConfirmation) {
+    if let Some(error) = failure
+        .as_mut()
+        .filter(|error| is_scheduled && error.kind == Kind::NeedsConfirmation && error.approval.is_none())
+    {
         error.message += ". The job was not confirmed for this; to allow it, add the job again with --force";
     }
     let exit_code = command::hooks::exit_code(failure.as_ref());

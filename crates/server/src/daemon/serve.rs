@@ -5,7 +5,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use chrono::TimeDelta;
-use command::Tools;
 use hass::mirror::Mirror;
 use kit::env::Env;
 use kit::file_cache::FileCache;
@@ -18,6 +17,8 @@ use super::files::DaemonFiles;
 use super::hosting::ChannelHost;
 use super::keep_warm;
 use super::runner::JobRunner;
+use crate::approvals::Attendants;
+use crate::listener::{Listener, Program};
 use crate::served::CommandSocket;
 
 /// How often the files are looked at for changes. It also bounds how long a jump of the clock goes unnoticed.
@@ -30,13 +31,15 @@ const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
 const UPKEEP_INTERVAL: Duration = Duration::from_secs(30);
 
 /// Runs the engine until `stop` is set or the data folder is gone. `log` gets a line for each thing that happens.
-pub fn serve(env: &Env, tools: Tools, stop: &AtomicBool, mut log: impl FnMut(&str)) -> Result<()> {
-    let files = DaemonFiles::of(env);
+pub fn serve(env: &Env, program: Program, stop: &AtomicBool, mut log: impl FnMut(&str)) -> Result<()> {
+    let (files, tools) = (DaemonFiles::of(env), program.tools);
     let mut lock = files.take(env)?;
     let cache = Arc::new(FileCache::default());
     let env = &env.clone().with_resources(Resources::default().with(Mirror::start(env)).with(cache.clone()));
     // Reminders and jobs go on without the socket, and commands then run in their own processes.
     let socket = CommandSocket::open(env, tools).inspect_err(|error| log(&error.message)).ok();
+    let (mut listener, mut attendants) = (Listener::new(env, program), Attendants::new(env, tools));
+    listener.turn().iter().for_each(|line| log(line));
     let mut engine = Engine::new(&env.data_dir(), Arc::new(JobRunner::new(env, tools)), LATE_AFTER);
     log(&format!("working through {}", env.data_dir().display()));
     JobRunner::new(env, tools).announce_start().iter().for_each(|remark| log(remark));
@@ -51,7 +54,8 @@ pub fn serve(env: &Env, tools: Tools, stop: &AtomicBool, mut log: impl FnMut(&st
             cache.free_unused(Instant::now());
             log_all(routines::record_interruptions(env).err().map(EngineEvent::Trouble).into_iter().collect());
         }
-        let hosted = hosting.lines.try_iter().map(|line| Kind::Failed.error(line)).collect::<Vec<_>>();
+        let hosted = hosting.lines.try_iter().chain(listener.turn()).chain(attendants.turn());
+        let hosted = hosted.map(|line| Kind::Failed.error(line)).collect::<Vec<_>>();
         log_all(warming_errors.try_iter().chain(hosted).chain(hosting.failure()).map(EngineEvent::Trouble).collect());
         log_all(engine.turn(env.now()));
         let until_due = engine.next_due().map(|due| (due - env.now()).to_std().unwrap_or_default());
@@ -61,7 +65,7 @@ pub fn serve(env: &Env, tools: Tools, stop: &AtomicBool, mut log: impl FnMut(&st
     let deadline = Instant::now() + SHUTDOWN_GRACE;
     while files.exists() {
         log_all(engine.record(env.now()));
-        let is_busy = engine.is_busy() || socket.iter().any(CommandSocket::is_busy);
+        let is_busy = engine.is_busy() || socket.iter().any(CommandSocket::is_busy) || listener.is_busy();
         if !is_busy || Instant::now() > deadline {
             break;
         }

@@ -4,14 +4,18 @@
 mod exact;
 mod wording;
 
-use access::{Consent, Grant, Sensitivity};
+use access::{Approved, Consent, Grant, Sensitivity};
 use agent::{CommandRequest, CommandResult, Confirmation, Outcome, Runner};
 use chrono_tz::Tz;
+use command::policy::{OUTSIDE_TEXT, may_show_text_of_keys};
 use command::{Context, Effect, Invocation, Metadata, Parsed, Response, Tools, Trait, repeats};
+use data_encoding::BASE64;
 use kit::env::Env;
+use kit::keys::KeyStore;
 use kit::{Cause, Error, Kind, Result};
 use output::{AnyReport, Form};
 
+use crate::approvals::{self, Patience};
 use crate::served::client::hand_over_model_command;
 
 /// How many rows of a listing a model gets.
@@ -63,24 +67,35 @@ impl Runner for ModelCommands {
 }
 
 fn run(invocation: &Invocation, request: &CommandRequest, context: &mut Context) -> Outcome {
-    let Response { value, mut metadata } = match consent(invocation, request, context) {
-        Ok(consent) => invocation.run_within(&consent, context),
+    let run_with = |consent: &Consent, context: &mut Context| {
+        approvals::run_within(invocation, consent, Patience::AsAsked, context)
+    };
+    let mut response = match consent(invocation, request, context) {
+        Ok(consent) => run_with(&consent, context),
         Err(error) => Response { value: Err(error), metadata: Metadata::default() },
     };
     // A yes runs the whole command again, so nobody is asked once part of it has been sent.
-    if let Err(refusal @ Error { kind: Kind::NeedsConfirmation, .. }) = &value
+    if let Err(refusal @ Error { kind: Kind::NeedsConfirmation, .. }) = &response.value
         && request.agreed.is_none()
         && invocation.options.mode != hass::write::Mode::DryRun
-        && metadata.calls.is_empty()
+        && response.metadata.calls.is_empty()
     {
-        let needed = match invocation.entry.effect {
-            Effect::Acts => invocation.check(&Consent::Force, context).unwrap_or_default(),
-            _ => metadata.needed_grant.clone(),
+        let (needed, needs_owner) = match invocation.entry.effect {
+            Effect::Acts => approvals::draft(invocation, context)
+                .map(|(grant, draft)| (grant, draft.refusal.is_some()))
+                .unwrap_or_default(),
+            _ => (response.metadata.needed_grant.clone(), false),
         };
-        if !needed.is_empty() {
-            return Outcome::Asked(confirmation(invocation, refusal, needed, context));
+        // A key confirms for itself what it may, and the guard sends the rest to the owner. Nobody asks its client.
+        // A job is not stored on the owner's word, as that is asked for only when it runs.
+        let goes_to_owner = needs_owner && request.asks_owner && !invocation.has(Trait::StoresJob);
+        match context.caller().key().is_some() || goes_to_owner {
+            _ if needed.is_empty() => {}
+            true => response = run_with(&Consent::Granted(needed), context),
+            false => return Outcome::Asked(confirmation(invocation, refusal, needed, context)),
         }
     }
+    let Response { value, mut metadata } = response;
     let calls = &metadata.calls;
     let may_have_run = !calls.is_empty() || value.as_ref().err().is_none_or(|it| it.kind == Kind::Unconfirmed);
     let mut result = match value.and_then(|report| shown(invocation, &*report, &mut metadata.notes)) {
@@ -90,6 +105,7 @@ fn run(invocation: &Invocation, request: &CommandRequest, context: &mut Context)
     if let Some(error) =
         result.error.as_mut().filter(|error| error.kind == Kind::NeedsConfirmation || error.is(Cause::BlockList))
         && context.caller().is_model()
+        && error.approval.is_none()
     {
         error.hint = Some("no tool can override this, and do not try another way: tell the user".into());
     }
@@ -97,12 +113,19 @@ fn run(invocation: &Invocation, request: &CommandRequest, context: &mut Context)
 
     let is_told_by_calls = invocation.has(Trait::OnlyCalls) && !calls.is_empty();
     let may_repeat = is_told_by_calls && calls.iter().any(repeats::sets_a_state) && request.agreed.is_none();
-    let line = (may_have_run && invocation.writes() && !may_repeat).then(|| spelling(invocation));
+    let has_asked = result.error.as_ref().is_some_and(|error| error.approval.is_some());
+    let line = (has_asked || may_have_run && invocation.writes() && !may_repeat).then(|| spelling(invocation));
+    let has_read_outside_text =
+        may_show_text_of_keys(invocation.tool, invocation.entry) && KeyStore::of(&context.env).has_any();
     Outcome::Ran(CommandResult {
         may_have_run,
         is_silent: invocation.has(Trait::Silent) || is_told_by_calls && calls.iter().all(repeats::is_silent),
         is_cleared: is_cleared(&metadata),
-        call_history: repeats::keys(calls).chain(line).collect(),
+        call_history: repeats::keys(calls)
+            .chain(line)
+            .chain(has_read_outside_text.then(|| OUTSIDE_TEXT.into()))
+            .collect(),
+        picture: metadata.picture.take().map(|(media_type, bytes)| (media_type, BASE64.encode(&bytes))),
         categories: metadata.topics.into_iter().collect(),
         scripts: metadata.skills,
         ..result
@@ -136,13 +159,18 @@ fn consent(invocation: &Invocation, request: &CommandRequest, context: &mut Cont
     repeats::refuse_repeat(&request.earlier, &spelling(invocation))?;
     context.earlier_calls.clone_from(&request.earlier);
     let Some(agreed) = &request.agreed else { return Ok(Consent::None) };
-    // The guard lets less than what was agreed to pass, but `undo` may have come to mean something else altogether.
-    if invocation.entry.effect == Effect::Acts
-        && !invocation.check(&Consent::Force, context)?.approvals().eq(agreed.approvals())
-    {
-        return Err(
-            Kind::NeedsConfirmation.error("what this would do has changed since the question. Nothing was sent")
-        );
+    if invocation.entry.effect == Effect::Acts {
+        let (needed, draft) = approvals::draft(invocation, context)?;
+        // The guard lets less than what was agreed to pass, but `undo` may have come to mean something else altogether.
+        if !needed.approvals().eq(agreed.approvals()) {
+            return Err(
+                Kind::NeedsConfirmation.error("what this would do has changed since the question. Nothing was sent")
+            );
+        }
+        // A person who was asked on a screen has approved it. Whoever answers for a key may be the agent itself.
+        if draft.refusal.is_some() && !request.asks_owner && context.caller().key().is_none() {
+            context.approved = Some(Approved { grant: agreed.clone(), by: "the user".into() });
+        }
     }
     Ok(Consent::Granted(agreed.clone()))
 }

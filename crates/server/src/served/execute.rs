@@ -31,7 +31,7 @@ pub fn execute(invocation: &Invocation, line: CommandLine, env: Env, tools: Tool
     let printer = Printer { streams, layout: line.layout, wants_json: invocation.wants_json() };
     let mut context = Context::new(env, tools, Box::new(printer.clone()));
     context.client_files = line.files;
-    let response = invocation.run(&mut context);
+    let response = crate::approvals::run(invocation, &mut context);
     sink.send(&Frame::Exit(printer.conclude(invocation, &response)));
     sink.flush();
 }

@@ -22,7 +22,8 @@ pub(super) struct Snapshot {
 #[derive(Serialize)]
 pub(super) struct Saved {
     entity_id: String,
-    path: PathBuf,
+    /// `None` for a key's model, which gets only the picture itself.
+    path: Option<PathBuf>,
     bytes: usize,
 }
 
@@ -34,6 +35,10 @@ impl Command for Snapshot {
 
     fn run(self, context: &mut Context) -> Result<Saved> {
         self.output.iter().try_for_each(|file| context.require_new_file(file))?;
+        let is_keyed = context.caller().key().is_some();
+        if is_keyed && self.output.is_none() && !context.caller().is_model() {
+            return Err(Kind::Usage.error("a key has no data folder to save it in").hint("add --output FILE"));
+        }
         let name = Some(self.camera.join(" ")).filter(|name| !name.is_empty());
         let house = context.house()?;
         let camera = house.with_facts(|facts| {
@@ -52,20 +57,23 @@ impl Command for Snapshot {
             return Err(error.hint(format!("name a file that ends in .{ending}")));
         }
         let path = match self.output {
-            Some(file) => context.write_file(&file, &picture).map(|()| file.0)?,
+            Some(file) => context.write_file(&file, &picture).map(|()| Some(file.0))?,
+            None if is_keyed => None,
             None => {
                 let (name, time) = (language::names::fold(&camera), context.env.now().format("%Y%m%dT%H%M%S%3fZ"));
                 let file = format!("snapshots/{}-{time}.{ending}", name.replace(' ', "_"));
                 let path = context.env.data_dir().join(file);
-                store::replace(&path, &picture).map(|()| path)?
+                store::replace(&path, &picture).map(|()| Some(path))?
             }
         };
-        Ok(Saved { entity_id: camera, path, bytes: picture.len() })
+        let saved = Saved { entity_id: camera, path, bytes: picture.len() };
+        context.attach_picture(kind, picture);
+        Ok(saved)
     }
 }
 
 impl Report for Saved {
     fn view(&self) -> View {
-        View::Text(self.path.display().to_string())
+        View::Text(self.path.as_ref().map_or_else(|| self.entity_id.clone(), |path| path.display().to_string()))
     }
 }

@@ -17,6 +17,9 @@ use server::daemon::announcement;
 use super::details::Details;
 use super::jobs::file;
 
+/// This is fewer than the daemon runs at once, so one key's jobs cannot hold up the owner's.
+const MOST_JOBS_OF_KEY: usize = 32;
+
 /// Add a job, and show its next three runs. A job with a critical action needs --force
 #[derive(Args)]
 #[command(group = ArgGroup::new("when").required(true), group = ArgGroup::new("what").required(true))]
@@ -222,6 +225,11 @@ pub(super) fn save(mut job: Job, context: &mut Context) -> Result<Details> {
         let tools: Vec<_> = context.metadata().checked_tools.iter().copied().collect();
         server::daemon::check_environment(context, &tools)?;
         file(context).update(|entries| {
+            let is_of_same_key = |other: &Job| other.caller.key() == job.caller.key();
+            if job.caller.key().is_some() && entries.search("", is_of_same_key).len() >= MOST_JOBS_OF_KEY {
+                let error = Kind::Blocked.error(format!("blocked: a key has at most {MOST_JOBS_OF_KEY} jobs"));
+                return Err(error.hint("remove one; see `schedule-ctl list`"));
+            }
             let name = job.name.as_deref().map(fold);
             match name
                 .as_ref()

@@ -2,6 +2,7 @@
 
 use axum::http::{HeaderMap, StatusCode};
 use kit::Result;
+use kit::keys::KeyStore;
 use kit::secret::Secret;
 use net::Url;
 use subtle::ConstantTimeEq;
@@ -9,6 +10,7 @@ use subtle::ConstantTimeEq;
 pub(super) struct BridgeAuth {
     token: Option<Secret>,
     origins: Vec<Url>,
+    keys: KeyStore,
 }
 
 /// Why a request is turned away.
@@ -19,9 +21,9 @@ fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
 }
 
 impl BridgeAuth {
-    pub fn new(token: Option<Secret>, origins: &[String]) -> Result<Self> {
+    pub fn new(token: Option<Secret>, origins: &[String], keys: KeyStore) -> Result<Self> {
         let origins = origins.iter().map(|origin| Url::parse(origin).map_err(|error| error.about("[bridge] origins")));
-        Ok(Self { token, origins: origins.collect::<Result<_>>()? })
+        Ok(Self { token, keys, origins: origins.collect::<Result<_>>()? })
     }
 
     /// Turns away what a web page has made a browser send, unless the page's origin is listed. The bridge has no pages
@@ -43,7 +45,11 @@ impl BridgeAuth {
     }
 
     pub fn check_token(&self, headers: &HeaderMap) -> Result<(), Refusal> {
-        let Some(token) = &self.token else { return Ok(()) };
+        let Some(token) = &self.token else {
+            // An agent with a key could otherwise go round its limits through the bridge.
+            let refusal = (StatusCode::UNAUTHORIZED, "an agent has a key, so the bridge needs `token` under [bridge]");
+            return if self.keys.has_any() { Err(refusal) } else { Ok(()) };
+        };
         let (scheme, given) = header(headers, "authorization").and_then(|it| it.split_once(' ')).unwrap_or_default();
         let is_right = bool::from(given.trim().as_bytes().ct_eq(token.expose().as_bytes()));
         if scheme.eq_ignore_ascii_case("bearer") && is_right {

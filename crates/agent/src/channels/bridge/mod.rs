@@ -10,6 +10,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use auth::BridgeAuth;
+use kit::keys::KeyStore;
 use kit::secret::Secret;
 use kit::settings::Settings;
 use kit::{Kind, Result};
@@ -85,6 +86,13 @@ impl Bridge {
                 ))
                 .hint("set HOMEAI_BRIDGE_TOKEN, or `token` under [bridge]; `openssl rand -hex 16` makes one"));
         }
+        let keys = KeyStore::of(settings.env());
+        if token.is_none() && keys.has_any() {
+            let error = Kind::Usage.error("an agent has a key, so the bridge needs a token");
+            return Err(
+                error.hint("set HOMEAI_BRIDGE_TOKEN, or `token` under [bridge]; `openssl rand -hex 16` makes one")
+            );
+        }
         let gateway = (options.openclaw || table.openclaw).then(|| gateway(settings, &table)).transpose()?;
         let socket = TcpListener::bind(address).map_err(|error| {
             Kind::Failed.error(format!("cannot listen on {address}: {error}")).hint("is another bridge running?")
@@ -95,7 +103,7 @@ impl Bridge {
             Some(true) if token.is_some() => MayConfirm::Anything,
             _ => MayConfirm::Securing,
         };
-        let auth = BridgeAuth::new(token, &table.origins)?;
+        let auth = BridgeAuth::new(token, &table.origins, keys)?;
         Ok(Self { socket, auth, may_confirm, agent: table.agent, gateway })
     }
 }
