@@ -57,24 +57,28 @@ fn past_or_to(words: &mut WordCursor) -> Option<ClockTime> {
     let in_digits = digits::<u32>(words.peek()).is_some();
     let (minutes, counted) = if words.eat(terms::QUARTER_HOUR) {
         (15, false)
+    } else if words.eat(terms::THREE_QUARTERS) {
+        (45, false)
     } else if words.eat(terms::HALF_HOUR) {
         words.eat(terms::AFTER_HALF_HOUR);
-        return on_the_hour(words, 30);
+        return counted_from(words, 30, false);
     } else {
         (words.number().filter(|minutes| (1..60).contains(minutes))?, words.eat(terms::CLOCK_MINUTES))
     };
-    if words.eat(terms::PAST_THE_HOUR) {
-        return on_the_hour(words, minutes.into());
+    if words.eat(terms::PAST_THE_HOUR) || counted && words.eat(terms::FROM) {
+        return counted_from(words, minutes.into(), counted);
     }
     words.require(terms::TO_THE_HOUR)?;
     // Nobody tells the time as "9 to 5".
     (counted || minutes % 5 == 0).then_some(())?;
     let may_be_range = in_digits && !counted && minutes <= 12;
-    on_the_hour(words, -i64::from(minutes)).map(|clock| ClockTime { may_be_range, ..clock })
+    counted_from(words, -i64::from(minutes), counted).map(|clock| ClockTime { may_be_range, ..clock })
 }
 
-fn on_the_hour(words: &mut WordCursor, minutes: i64) -> Option<ClockTime> {
-    let hour = plain(words, ClockContext::At).filter(|hour| (hour.time - NaiveTime::MIN).num_seconds() % 3600 == 0)?;
+/// So many minutes from the time that follows. That is a full hour, unless the word "minutes" was said.
+fn counted_from(words: &mut WordCursor, minutes: i64, says_minutes: bool) -> Option<ClockTime> {
+    let is_full_hour = |hour: &ClockTime| (hour.time - NaiveTime::MIN).num_seconds() % 3600 == 0;
+    let hour = plain(words, ClockContext::At).filter(|hour| says_minutes || is_full_hour(hour))?;
     let is_midnight = hour.is_midnight && minutes > 0;
     Some(ClockTime { time: hour.time + TimeDelta::minutes(minutes), is_midnight, ..hour })
 }
@@ -87,9 +91,10 @@ fn plain(words: &mut WordCursor, lead: ClockContext) -> Option<ClockTime> {
         return Some(ClockTime { is_midnight: true, ..ClockTime::exact(NaiveTime::MIN) });
     }
     let first = words.peek();
-    let (hour, minute, second) = words.take(figures).or_else(|| spoken(words, lead))?;
+    let with_h = words.attempt(|words| hour_h_minutes(words, lead));
+    let (hour, minute, second) = with_h.or_else(|| words.take(figures)).or_else(|| spoken(words))?;
     let oclock = words.eat(terms::OCLOCK);
-    let afternoon = words.require(terms::AM).map(|()| 0).or_else(|| words.require(terms::PM).map(|()| 12));
+    let afternoon = words.attempt(|words| half_of_day(words, hour));
     let on_dial = (1..=12).contains(&hour);
     if let Some(hours) = afternoon {
         return NaiveTime::from_hms_opt(hour % 12 + hours, minute.unwrap_or(0), second)
@@ -103,9 +108,35 @@ fn plain(words: &mut WordCursor, lead: ClockContext) -> Option<ClockTime> {
         return None;
     }
     let iso = lead == ClockContext::IsoDate && first.find(':') == Some(2);
+    let military = military || with_h.is_some() && hour >= 10;
     let twelve_hour = on_dial && !(first.starts_with('0') || military || iso);
     NaiveTime::from_hms_opt(hour, minute.unwrap_or(0), second)
         .map(|time| ClockTime { twelve_hour, ..ClockTime::exact(time) })
+}
+
+/// The hours to add for what follows an hour: 0 for "am", 12 for "pm".
+fn half_of_day(words: &mut WordCursor, hour: u32) -> Option<u32> {
+    words.eat(&["."]);
+    if let Some(hours) = words.one_of(&[(terms::AM, 0), (terms::PM, 12)]) {
+        return Some(hours);
+    }
+    if words.eat(terms::AROUND_NOON) {
+        return [(11, 0), (12, 12), (1, 12), (2, 12)].iter().find(|(near, _)| *near == hour).map(|(_, hours)| *hours);
+    }
+    if words.eat(terms::AROUND_MIDNIGHT) {
+        return matches!(hour, 12 | 1..=3).then_some(0);
+    }
+    // The "a" of "9 a week from today" is an article.
+    words.one_of(terms::HALF_OF_DAY_LETTERS).filter(|_| look_up(terms::UNITS, words.peek()).is_none())
+}
+
+/// `18h30`. On its own, `1h30` is more likely a length of time, and `18h30m` is one.
+fn hour_h_minutes(words: &mut WordCursor, lead: ClockContext) -> Option<(u32, Option<u32>, u32)> {
+    let hour = words.take(digits)?;
+    words.require(terms::HOUR_SEPARATOR)?;
+    let minute = words.take(|word| digits(word).filter(|_| word.len() == 2))?;
+    let says_half = half_of_day(&mut { *words }, hour).is_some();
+    (lead == ClockContext::At || hour >= 10 || says_half).then_some((hour, Some(minute), 0))
 }
 
 /// `17:30`, `17.30`, `17:30:15` or `1730`.
@@ -121,15 +152,12 @@ fn figures(word: &str) -> Option<(u32, Option<u32>, u32)> {
     Some((digits(hour)?, Some(pair(minute)?), pair(second)?))
 }
 
-/// "seven", "seven thirty", "7 30", "seven oh five", "eighteen hundred", and after "at" also "18h30".
-fn spoken(words: &mut WordCursor, lead: ClockContext) -> Option<(u32, Option<u32>, u32)> {
+/// "seven", "seven thirty", "7 30", "seven oh five", "eighteen hundred".
+fn spoken(words: &mut WordCursor) -> Option<(u32, Option<u32>, u32)> {
     let hour = words.number()?;
     let minute = words.attempt(|words| {
         if hour > 12 && words.eat(terms::MILITARY_HUNDRED) {
             return Some(0);
-        }
-        if lead == ClockContext::At {
-            words.eat(terms::HOUR_SEPARATOR);
         }
         let padded = words.eat(terms::LEADING_ZERO) || words.peek().starts_with('0');
         words.number().filter(|minute| *minute < 60 && padded == (*minute < 10))
@@ -163,7 +191,7 @@ impl DayPart {
     /// Where `time` falls in this part of a day, if it does. A night runs on into the next day.
     fn place(self, time: TimeDelta) -> Option<TimeDelta> {
         match (self, time.num_hours()) {
-            (Self::Morning, 0..12) | (Self::Afternoon, 12..19) | (Self::Evening | Self::Night, 16..) => Some(time),
+            (Self::Morning, 0..12) | (Self::Afternoon, 12..20) | (Self::Evening | Self::Night, 16..) => Some(time),
             (Self::Night, 0..6) => Some(time + TimeDelta::days(1)),
             _ => None,
         }

@@ -1,7 +1,7 @@
 //! What single words can mean. The vocabulary maps words to these values.
 
 use chrono::Weekday::{Fri, Mon, Sat, Sun, Thu, Tue, Wed};
-use chrono::WeekdaySet;
+use chrono::{Weekday, WeekdaySet};
 use serde::{Deserialize, Serialize};
 
 /// The word before a weekday.
@@ -12,6 +12,32 @@ pub enum WeekQualifier {
     Coming,
     Next,
     Last,
+}
+
+/// A day within a month. A negative count runs from the month's end, so -1 is the last.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum DayInMonth {
+    Number(i32),
+    Weekday(i32, Weekday),
+}
+
+/// When in the year a holiday falls.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Holiday {
+    /// In the month with this number.
+    On(u32, DayInMonth),
+    /// So many days after Easter Sunday.
+    AfterEaster(i64),
+    /// So many days after Thanksgiving in the United States.
+    AfterThanksgiving(i64),
+}
+
+/// A year as it was said.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Year {
+    Numbered(i32),
+    /// So many years after this one.
+    FromNow(i32),
 }
 
 /// A part of the day.

@@ -8,6 +8,7 @@ mod day;
 mod errors;
 pub(crate) mod meanings;
 mod moment;
+mod month_day;
 mod parse;
 mod phrase;
 mod repeat;

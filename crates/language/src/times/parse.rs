@@ -33,7 +33,8 @@ pub fn needs_zone(text: &str) -> bool {
 
 /// Whether `text` names its day as "today", "tomorrow" and "yesterday" do.
 pub fn counts_from_today(text: &str) -> bool {
-    words::read(text, TimePhrase::read).is_ok_and(|phrase| matches!(phrase.day, Some(day::Day::FromToday(_))))
+    words::read(text, TimePhrase::read)
+        .is_ok_and(|phrase| matches!(phrase.day, Some(day::Day::FromToday(_))) && phrase.weekday_step.is_none())
 }
 
 /// Whether `text` names a day or a weekday.

@@ -4,7 +4,7 @@ use chrono::Weekday;
 use kit::Result;
 
 use super::clock::{ClockContext, ClockTime};
-use super::day::{Day, read_weekday};
+use super::day::{Day, read_weekday, read_weekday_step, read_weekdays_from_now};
 use super::meanings::{DayPart, ShiftKind, WeekQualifier};
 use super::span::Span;
 use super::words::WordCursor;
@@ -16,6 +16,10 @@ pub struct TimePhrase {
     pub shift: Option<Shift>,
     pub day: Option<Day>,
     pub weekday: Option<(WeekQualifier, Weekday)>,
+    /// The weekday that is meant, counted from `day`: "the second friday after". Zero is the closest one.
+    pub weekday_step: Option<(i32, Weekday)>,
+    /// "Early" or "late" stands before the part of the day, so its usual hour does not apply.
+    pub needs_clock: bool,
     pub clock: Option<ClockTime>,
     pub part: Option<DayPart>,
     /// "This time tomorrow".
@@ -50,8 +54,16 @@ impl TimePhrase {
 
     /// Reads one more piece, unless the phrase has such a piece already.
     pub fn read_piece(&mut self, words: &mut WordCursor) -> bool {
-        let readers =
-            [Self::shift, Self::day, Self::weekday, Self::part, Self::same_time, Self::bare_span, Self::clock];
+        let readers = [
+            Self::counted_weekday,
+            Self::shift,
+            Self::day,
+            Self::weekday,
+            Self::part,
+            Self::same_time,
+            Self::bare_span,
+            Self::clock,
+        ];
         words.add_to(self, &readers)
     }
 
@@ -113,6 +125,16 @@ impl TimePhrase {
         Some(())
     }
 
+    fn counted_weekday(&mut self, words: &mut WordCursor) -> Option<()> {
+        words.eat(terms::ON);
+        let (step, day) = match read_weekdays_from_now(words) {
+            Some(step) => (step, Day::FromToday(0)),
+            None => (read_weekday_step(words)?, Day::read(words)?),
+        };
+        set_once(&mut self.day, day)?;
+        set_once(&mut self.weekday_step, step)
+    }
+
     fn weekday(&mut self, words: &mut WordCursor) -> Option<()> {
         words.eat(terms::ON);
         set_once(&mut self.weekday, read_weekday(words)?)
@@ -126,6 +148,7 @@ impl TimePhrase {
         } else {
             let today = words.eat(terms::THIS_PART);
             words.eat(terms::BEFORE_PART);
+            self.needs_clock = words.eat(terms::EARLY_OR_LATE);
             let part = words.take(DayPart::named)?;
             words.attempt(|words| words.require(terms::OF).filter(|()| !words.is_done()));
             (today.then_some(0), part)
@@ -142,6 +165,7 @@ impl TimePhrase {
     }
 
     fn clock(&mut self, words: &mut WordCursor) -> Option<()> {
+        words.eat(terms::FOR);
         let at = words.eat(terms::BEFORE_CLOCK) | words.eat(terms::CLOCK_FILLERS);
         set_once(&mut self.clock, ClockTime::read(words, if at { ClockContext::At } else { ClockContext::Nothing })?)?;
         words.eat(terms::AFTER_CLOCK);

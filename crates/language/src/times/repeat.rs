@@ -202,8 +202,9 @@ impl Repeat {
 
     fn piece_of_phrase(&mut self, words: &mut WordCursor) -> Option<()> {
         let read = self.phrase.read_piece(words);
-        let TimePhrase { shift, weekday, keeps_time, .. } = self.phrase;
-        (read && shift.is_none() && weekday.is_none() && !keeps_time).then_some(())
+        let TimePhrase { shift, weekday, weekday_step, keeps_time, needs_clock, .. } = self.phrase;
+        (read && shift.is_none() && weekday.is_none() && weekday_step.is_none() && !keeps_time && !needs_clock)
+            .then_some(())
     }
 
     /// The "every" of "every friday", "every morning" and "every March 3". "Every 5" lacks its unit.

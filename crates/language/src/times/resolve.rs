@@ -9,6 +9,7 @@ use super::day::Day;
 use super::errors::{ambiguous_time, invalid_time};
 use super::meanings::{DayPart, ShiftKind, WeekQualifier};
 use super::moment::{ParsedTime, TimeDirection, at_wall_time};
+use super::month_day::nth_weekday_from;
 use super::phrase::{Shift, TimePhrase};
 use super::span::Span;
 
@@ -63,6 +64,8 @@ impl Resolver<'_> {
             !phrase.keeps_time || !phrase.names_time() && (phrase.names_day() || phrase.shift.is_some());
         if !shift_fits || !same_time_fits {
             Err(invalid_time("its parts do not add up to one time"))
+        } else if phrase.needs_clock && phrase.clock.is_none() {
+            Err(invalid_time("\"early\" and \"late\" do not say which hour"))
         } else if phrase.is_bare_number && self.direction == TimeDirection::Back {
             Err(invalid_time("a number alone may be an hour or an amount")
                 .hint("say it like 2h, \"2 days ago\" or 2pm"))
@@ -138,7 +141,17 @@ impl Resolver<'_> {
     /// The days that may be meant, and why they cannot be chosen between, if so.
     fn days(&self, times: &[TimeDelta]) -> (Vec<Dates>, Option<&'static str>) {
         let around = |reach: i64| (-reach..=reach).map(|days| self.today + TimeDelta::days(days));
-        let of_day = |day: Day| Dates { all: day.dates(self.today), fixed: day.is_fixed() };
+        let of_day = |day: Day| {
+            let mut all = day.dates(self.today);
+            if let Some((nth, weekday)) = self.phrase.weekday_step {
+                all = all.into_iter().map(|date| nth_weekday_from(date, nth, weekday)).collect();
+            }
+            // With no month, "friday the 13th" is the next day that is both.
+            if let (Day::Date { month: None, .. }, Some((_, weekday))) = (day, self.phrase.weekday) {
+                all.retain(|date| date.weekday() == weekday);
+            }
+            Dates { all, fixed: day.is_fixed() }
+        };
         let after_midnight = self.phrase.part.is_some() && times.iter().all(|time| time.num_days() > 0);
         let (days, doubt) = match (self.phrase.day, self.phrase.weekday) {
             (Some(Day::Slashed { year, numbers: [a, b] }), _) => {
@@ -146,7 +159,7 @@ impl Resolver<'_> {
                 (orders.into(), Some("countries differ on the order of day and month"))
             }
             // In the small hours, "tonight at 3" is in the night that began yesterday.
-            (Some(Day::FromToday(0)), _) if after_midnight => {
+            (Some(Day::FromToday(0)), _) if after_midnight && self.phrase.weekday_step.is_none() => {
                 (vec![Dates { all: around(1).collect(), fixed: false }], None)
             }
             (Some(day), _) => (vec![of_day(day)], None),

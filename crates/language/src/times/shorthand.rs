@@ -20,6 +20,12 @@ pub fn check(text: &str, direction: TimeDirection) -> Result<()> {
         let readings = [format!("at {hour:02}:00"), format!("in {hour} hours")];
         return Err(ambiguous_time("that may be a time of day or a length of time", readings));
     }
+    if let Some((hours, minutes)) = text.split_once(terms::HOURS_SUFFIX).filter(|_| direction == TimeDirection::Back)
+        && let Some((hour @ 10..24, minute @ 0..60)) = digits::<u32>(hours).zip(digits::<u32>(minutes))
+    {
+        let readings = [format!("at {hour}:{minute:02}"), format!("{hour}h{minute}m")];
+        return Err(ambiguous_time("that may be a time of day or a length of time", readings));
+    }
     if let Some((first, second)) = text.split_once('.').filter(|(_, second)| second.len() == 2)
         && let Some((a, b)) = digits::<u32>(first).zip(digits::<u32>(second))
         && NaiveTime::from_hms_opt(a, b, 0).is_some()

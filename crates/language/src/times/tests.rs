@@ -119,6 +119,58 @@ fn days_and_dates() {
 }
 
 #[test]
+fn days_by_a_rule_and_holidays() {
+    let cases = [
+        ("thursday next week", "06-17 09:00"),
+        ("next week on sunday at 6pm", "06-20 18:00"),
+        ("friday of this week", "06-11 09:00"),
+        ("the 3rd of next month", "07-03 09:00"),
+        ("next month on the 12th", "07-12 09:00"),
+        ("the last day of this month", "06-30 09:00"),
+        ("the second to last day of february", "2028-02-28 09:00"),
+        ("the second monday in march", "2028-03-13 09:00"),
+        ("the last sunday of august 2027", "08-29 09:00"),
+        ("May 5 next year", "2028-05-05 09:00"),
+        ("two wednesdays from now", "06-23 09:00"),
+        ("the friday before christmas", "12-24 09:00"),
+        ("the saturday closest to July 6", "07-03 09:00"),
+        ("friday the 13th", "08-13 09:00"),
+        ("new year's eve at 11pm", "12-31 23:00"),
+        ("easter", "2028-04-16 09:00"),
+        ("good friday 2030", "2030-04-19 09:00"),
+        ("thanksgiving", "11-25 09:00"),
+        ("dec-4", "12-04 09:00"),
+        ("4/dec/2028", "2028-12-04 09:00"),
+        ("2028-dec-4", "2028-12-04 09:00"),
+        ("dec 4 two thousand and thirty", "2030-12-04 09:00"),
+        ("the 31st of this month", REFUSED),
+        ("the fifth monday of june 2027", REFUSED),
+        ("monday this week", REFUSED),
+        ("mother's day", REFUSED),
+    ];
+    check(wednesday(), Ahead, &cases);
+}
+
+#[test]
+fn short_and_loose_times_of_day() {
+    let cases = [
+        ("6:40p", "06-09 18:40"),
+        ("17:00 a week from today", "06-16 17:00"),
+        ("17h30", "06-09 17:30"),
+        ("17h30m", "06-10 07:50"),
+        ("5ish", "06-09 17:00"),
+        ("tomorrow 1 o'clock lunchtime", "06-10 13:00"),
+        ("12 noon", "06-10 12:00"),
+        ("ten minutes to 4:30pm", "06-09 16:20"),
+        ("friday late evening at 11", "06-11 23:00"),
+        ("friday late evening", REFUSED),
+        ("three days hence", "06-12 14:20"),
+    ];
+    check(wednesday(), Ahead, &cases);
+    check(wednesday(), Back, &[("12h30", REFUSED), ("12h30m", "06-09 01:50")]);
+}
+
+#[test]
 fn what_is_unclear_impossible_or_past_is_refused() {
     let texts = [
         "twenty to",
@@ -146,7 +198,7 @@ fn what_is_unclear_impossible_or_past_is_refused() {
 #[test]
 fn noise_is_refused() {
     let long = "in 5 minutes ".repeat(1000);
-    let texts = ["", " . ", "at", "15", "2030", "17h30", "9 to 5", "in .5 hours", "in 1,5 hours", "in 1e9 days", &long];
+    let texts = ["", " . ", "at", "15", "2030", "1h30", "9 to 5", "in .5 hours", "in 1,5 hours", "in 1e9 days", &long];
     check(wednesday(), Ahead, &texts.map(|text| (text, REFUSED)));
 }
 

@@ -19,7 +19,7 @@ pub fn read<T>(text: &str, reader: impl FnOnce(&mut WordCursor) -> Result<T>) ->
     for (dotted, undotted) in terms::DOTTED_ABBREVIATIONS {
         plain = plain.replace(dotted, undotted);
     }
-    reader(&mut WordCursor(&split(plain.trim_end().trim_end_matches(['.', '!', '?']))))
+    reader(&mut WordCursor(&without_date_marks(&split(plain.trim_end().trim_end_matches(['.', '!', '?'])))))
 }
 
 /// Runs of letters, runs of digits with the marks inside them (`17:30`, `1.5`, `3/4`), and single other signs.
@@ -50,6 +50,21 @@ fn split(mut text: &str) -> Vec<&str> {
         (text, follows_letter) = (rest, first.is_alphabetic());
     }
     words
+}
+
+/// Takes the marks out of a date that names its month, such as `2027-sep-1` or `sep/1/2027`.
+fn without_date_marks<'a>(words: &[&'a str]) -> Vec<&'a str> {
+    let is_month = |at: usize| words.get(at).is_some_and(|word| look_up(terms::MONTHS, word).is_some());
+    let is_mark = |at: usize| words.get(at).is_some_and(|word| ["-", "/", "."].contains(word));
+    let mut kept = Vec::new();
+    for (at, word) in words.iter().enumerate() {
+        if is_mark(at.wrapping_sub(1)) && is_month(at.wrapping_sub(2)) {
+            kept.extend(word.split(['-', '/']));
+        } else if !(is_mark(at) && (is_month(at.wrapping_sub(1)) || is_month(at + 1))) {
+            kept.push(*word);
+        }
+    }
+    kept
 }
 
 /// Whether a dash after this word is a sign of its own: it makes a range of weekdays, or an offset from the sun.

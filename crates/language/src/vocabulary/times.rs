@@ -3,7 +3,9 @@
 use chrono::{Weekday, WeekdaySet};
 
 use super::Terms;
-use crate::times::meanings::{DayPart, ShiftKind, SunEvent, Unit, WEEKEND, WORKING_DAYS, WeekQualifier};
+use crate::times::meanings::{
+    DayInMonth, DayPart, Holiday, ShiftKind, SunEvent, Unit, WEEKEND, WORKING_DAYS, WeekQualifier,
+};
 
 // Splitting a text
 
@@ -22,16 +24,16 @@ pub const BEFORE_INSTANT: Terms = &["at ", "on "];
 #[rustfmt::skip]
 pub const NEAR_DAYS: &[(Terms, i64)] = &[
     (&["today", "later today"], 0),
-    (&["tomorrow", "tmrw", "tmr", "tommorow", "tomorow", "tommorrow"], 1),
+    (&["tomorrow", "tmrw", "tmr", "tommorow", "tomorow", "tommorrow", "the next day", "next day", "the following day"], 1),
     (&["yesterday"], -1),
-    (&["the day after tomorrow", "day after tomorrow"], 2),
+    (&["the day after tomorrow", "day after tomorrow", "the day after tmr", "day after tmr"], 2),
     (&["the day before yesterday", "day before yesterday"], -2),
 ];
 
 /// What may stand before a weekday.
 #[rustfmt::skip]
 pub const WEEK_QUALIFIERS: &[(Terms, WeekQualifier)] = &[
-    (&["this coming", "the coming", "coming"], WeekQualifier::Coming),
+    (&["this coming", "the coming", "coming", "this upcoming", "the upcoming", "upcoming"], WeekQualifier::Coming),
     (&["this"], WeekQualifier::This),
     (&["next"], WeekQualifier::Next),
     (&["last"], WeekQualifier::Last),
@@ -64,10 +66,94 @@ pub const THE: Terms = &["the"];
 /// As in "the 3rd of May" and "a quarter of an hour".
 pub const OF: Terms = &["of"];
 
+/// As in "the third day of May" and "Christmas day".
+pub const DAY: Terms = &["day"];
+
+/// As in "tuesday next week".
+pub const WEEK: Terms = &["week"];
+
+/// As in "the 20th of next month".
+pub const MONTH: Terms = &["month"];
+
+/// As in "May 5 next year".
+pub const YEAR: Terms = &["year"];
+
+/// What stands before a week, a month or a year, and how many of them from now that is.
+pub const PERIODS_FROM_NOW: &[(Terms, i32)] =
+    &[(&["this", "current"], 0), (&["next", "following", "coming"], 1), (&["last", "previous"], -1)];
+
+/// As in "tuesday of next week".
+pub const BEFORE_PERIOD_OF_DAY: Terms = &["of", "in"];
+
+/// As in "next week on tuesday".
+pub const BEFORE_DAY_IN_PERIOD: Terms = &["on", "-"];
+
+/// As in "the last friday" and "the second to last day".
+pub const FROM_THE_END: Terms = &["last", "to last"];
+
+/// How a year in words begins.
+pub const TWO_THOUSAND: Terms = &["two thousand and", "two thousand"];
+
+/// As in "the monday closest to May 5".
+pub const CLOSEST: Terms = &["closest", "nearest"];
+
+/// What follows that word.
+pub const CLOSEST_TO: Terms = &["to"];
+
+/// As in "the friday before Christmas", with the way that it counts.
+pub const SIDES: &[(Terms, i32)] = &[(&["before"], -1), (&["after"], 1)];
+
+/// What may stand before a holiday.
+pub const BEFORE_HOLIDAY: Terms = &["at", "the"];
+
+/// Holidays, each before those whose name is the start of its own. Days such as Mother's Day, whose date differs from
+/// country to country, are left out. Thanksgiving and the days named after it are those of the United States.
+#[rustfmt::skip]
+pub const HOLIDAYS: &[(Terms, Holiday)] = {
+    use DayInMonth::Number;
+    use Holiday::{AfterEaster, AfterThanksgiving, On};
+    &[
+        (&["new years eve", "new year eve"], On(12, Number(31))),
+        (&["new years", "new year"], On(1, Number(1))),
+        (&["martin luther king day", "mlk day"], On(1, DayInMonth::Weekday(3, Weekday::Mon))),
+        (&["groundhog day"], On(2, Number(2))),
+        (&["valentines", "st valentines", "saint valentines"], On(2, Number(14))),
+        (&["st patricks", "saint patricks", "st patrick", "saint patrick"], On(3, Number(17))),
+        (&["april fools"], On(4, Number(1))),
+        (&["earth day"], On(4, Number(22))),
+        (&["st georges day", "saint georges day"], On(4, Number(23))),
+        (&["international workers day"], On(5, Number(1))),
+        (&["memorial day"], On(5, DayInMonth::Weekday(-1, Weekday::Mon))),
+        (&["juneteenth"], On(6, Number(19))),
+        (&["labor day"], On(9, DayInMonth::Weekday(1, Weekday::Mon))),
+        (&["halloween"], On(10, Number(31))),
+        (&["all saints"], On(11, Number(1))),
+        (&["veterans day"], On(11, Number(11))),
+        (&["christmas eve", "xmas eve"], On(12, Number(24))),
+        (&["christmas", "xmas"], On(12, Number(25))),
+        (&["boxing day"], On(12, Number(26))),
+        (&["shrove tuesday", "mardi gras"], AfterEaster(-47)),
+        (&["ash wednesday"], AfterEaster(-46)),
+        (&["palm sunday"], AfterEaster(-7)),
+        (&["maundy thursday"], AfterEaster(-3)),
+        (&["good friday"], AfterEaster(-2)),
+        (&["easter monday"], AfterEaster(1)),
+        (&["easter sunday", "easter"], AfterEaster(0)),
+        (&["ascension day"], AfterEaster(39)),
+        (&["pentecost", "whit sunday"], AfterEaster(49)),
+        (&["thanksgiving"], AfterThanksgiving(0)),
+        (&["black friday"], AfterThanksgiving(1)),
+        (&["cyber monday"], AfterThanksgiving(4)),
+    ]
+};
+
 // Times of day
 
 /// As in "quarter to six".
 pub const QUARTER_HOUR: Terms = &["a quarter", "quarter"];
+
+/// As in "three quarters past six".
+pub const THREE_QUARTERS: Terms = &["three quarters", "3 quarters"];
 
 /// As in "half past six".
 pub const HALF_HOUR: Terms = &["half"];
@@ -85,19 +171,29 @@ pub const PAST_THE_HOUR: Terms = &["past", "after"];
 pub const TO_THE_HOUR: Terms = &["to", "till", "til", "before"];
 
 /// The middle of the day.
-pub const NOON: Terms = &["noon", "midday", "12 noon", "twelve noon", "12:00 noon", "12 midday"];
+pub const NOON: Terms = &["noon", "noonish", "midday", "mid day"];
 
 /// The start or the end of the day.
-pub const MIDNIGHT: Terms = &["midnight", "12 midnight", "twelve midnight", "12:00 midnight"];
+pub const MIDNIGHT: Terms =
+    &["midnight", "mid night", "12 midnight", "12 oclock midnight", "twelve midnight", "12:00 midnight"];
 
 /// What marks a number as an hour.
 pub const OCLOCK: Terms = &["oclock", "o clock"];
 
 /// Before noon.
-pub const AM: Terms = &["am", "a m"];
+pub const AM: Terms = &["am", "a m", "in the am"];
 
 /// After noon.
-pub const PM: Terms = &["pm", "p m"];
+pub const PM: Terms = &["pm", "p m", "in the pm"];
+
+/// As in "9a" and "5:30p", with the hours that each adds.
+pub const HALF_OF_DAY_LETTERS: &[(Terms, u32)] = &[(&["a"], 0), (&["p"], 12)];
+
+/// As in "12 noon" and "1 o'clock lunchtime".
+pub const AROUND_NOON: Terms = &["noon", "midday", "lunchtime", "at lunchtime", "at noon"];
+
+/// As in "1 o'clock midnight".
+pub const AROUND_MIDNIGHT: Terms = &["midnight"];
 
 /// As in "1730 hours".
 pub const MILITARY_HOURS: Terms = &["hours", "hrs"];
@@ -123,7 +219,7 @@ pub const DAY_PARTS: &[(Terms, DayPart)] = &[
 /// Fractions of a unit.
 #[rustfmt::skip]
 pub const FRACTIONS: &[(Terms, f64)] = &[
-    (&["half", "a half", "one half", "1/2", "½"], 0.5),
+    (&["half", "a half", "an half", "one half", "1/2", "½"], 0.5),
     (&["quarter", "a quarter", "one quarter", "1/4", "¼"], 0.25),
     (&["three quarters", "3 quarters", "3/4", "¾"], 0.75),
 ];
@@ -131,7 +227,7 @@ pub const FRACTIONS: &[(Terms, f64)] = &[
 /// The units of time.
 #[rustfmt::skip]
 pub const UNITS: &[(Terms, Unit)] = &[
-    (&["s", "sec", "secs", "second", "seconds"], Unit::Seconds(1)),
+    (&["s", "sec", "secs", "second", "seconds", "\""], Unit::Seconds(1)),
     (&["m", "min", "mins", "minute", "minutes"], Unit::Seconds(60)),
     (&["h", "hr", "hrs", "hour", "hours"], Unit::Seconds(3600)),
     (&["d", "day", "days"], Unit::Days(1)),
@@ -164,10 +260,13 @@ pub const HOURS_SUFFIX: &str = "h";
 
 // Whole phrases
 
+/// As in "two days from now".
+pub const LATER: Terms = &["from now", "from right now", "later", "hence"];
+
 /// What follows a length of time and says which way it goes.
 #[rustfmt::skip]
 pub const AFTER_SPAN: &[(Terms, ShiftKind)] = &[
-    (&["from now", "later"], ShiftKind::Later),
+    (LATER, ShiftKind::Later),
     (&["ago"], ShiftKind::Earlier),
     (&["from", "after", "on"], ShiftKind::FromDay),
 ];
@@ -214,6 +313,12 @@ pub const THIS_PART: Terms = &["this", "later this"];
 /// As in "in the evening".
 pub const BEFORE_PART: Terms = &["in the", "on the", "the", "at"];
 
+/// As in "early morning".
+pub const EARLY_OR_LATE: Terms = &["early in the", "late in the", "late at", "early", "late"];
+
+/// As in "for 9am".
+pub const FOR: Terms = &["for"];
+
 /// As in "at the same time" and "at sunset".
 pub const AT: Terms = &["at"];
 
@@ -224,10 +329,10 @@ pub const SAME_TIME: Terms = &["this time", "the same time", "same time"];
 pub const BEFORE_CLOCK: Terms = &["at", "@", "by"];
 
 /// As in "around six".
-pub const CLOCK_FILLERS: Terms = &["around", "about", "exactly"];
+pub const CLOCK_FILLERS: Terms = &["around", "about", "exactly", "approximately", "roughly"];
 
 /// As in "six sharp".
-pub const AFTER_CLOCK: Terms = &["sharp"];
+pub const AFTER_CLOCK: Terms = &["sharp", "ish", "- ish", "approximately", "exactly"];
 
 // Repeats
 
