@@ -29,6 +29,9 @@ pub struct Answer {
     /// Why the turn did not come to its end.
     #[serde(skip)]
     pub failure: Option<Error>,
+    /// Why the message could not be carried out without a model.
+    #[serde(skip)]
+    pub not_understood: Option<Error>,
     /// What the owner should know.
     #[serde(skip)]
     pub notes: Vec<String>,

@@ -1,39 +1,14 @@
-//! The English words that the assistant understands without a model.
+//! The English words that the assistant itself knows. Those for the house are in the crate `sentences`.
 
-pub(crate) const SWITCHED: &[&str] =
-    &["light", "switch", "fan", "input_boolean", "media_player", "climate", "humidifier"];
-pub(crate) const MOVING: &[&str] = &["cover", "valve"];
-pub(crate) const LIGHTS: &[&str] = &["light"];
-
-/// Sentences, the command that they mean, and what `X` has to name. `X` is one or more words, `N` a number and `C` a
-/// colour; a bar separates alternatives.
+/// Whole requests for the private mode, without "the" and "please".
+pub(crate) const GO_PRIVATE: &[&str] = &["go private", "private mode", "switch to private mode"];
+/// How a request for the colour picker begins. The lights' name follows.
 #[rustfmt::skip]
-pub(crate) const SENTENCES: &[(&[&str], &str, &[&str])] = &[
-    (&["turn|switch|put on X", "turn|switch|put X on"], "ha-ctl on X", SWITCHED),
-    (&["turn|switch|shut off X", "turn|switch|shut X off"], "ha-ctl off X", SWITCHED),
-    (&["toggle X"], "ha-ctl toggle X", SWITCHED),
-    (&["activate X"], "ha-ctl on X", &["scene"]),
-    (&["open X"], "ha-ctl open X", MOVING),
-    (&["close|shut X"], "ha-ctl close X", MOVING),
-    (&["lock X"], "ha-ctl lock X", &["lock"]),
-    (&["unlock X"], "ha-ctl unlock X", &["lock"]),
-    (&["set|dim|brighten|turn X to N percent"], "ha-ctl set X brightness_pct=N", LIGHTS),
-    (&["set X to N percent"], "ha-ctl set X N%", &["fan", "cover"]),
-    (&["set|turn X to N degrees"], "ha-ctl set X temperature=N", &["climate"]),
-    (&["set|turn|change X to C", "make|turn X C"], "ha-ctl set X color=C", LIGHTS),
-    (&["pause", "pause music|song|playback"], "music-ctl pause", &[]),
-    (&["stop music"], "music-ctl stop", &[]),
-    (&["resume|unpause music|playback"], "music-ctl play", &[]),
-    (&["next|skip song|track", "skip this song|track", "play next song|track"], "music-ctl next", &[]),
-    (&["previous song|track", "play previous song|track"], "music-ctl prev", &[]),
-    (&["volume up", "turn volume|music up", "turn up volume|music"], "music-ctl volume up", &[]),
-    (&["volume down", "turn volume|music down", "turn down volume|music"], "music-ctl volume down", &[]),
-    (&["volume N", "set|turn volume to N", "set|turn volume to N percent"], "music-ctl volume N", &[]),
-    (&["go private", "private mode", "switch to private mode"], "mode-ctl private", &[]),
+pub(crate) const COLOUR_PICKER: &[&str] = &[
+    "pick a colour for ", "pick a color for ", "choose a colour for ", "choose a color for ", "change colour of ", "change color of ",
 ];
-pub(crate) const PALETTE: &[&str] = &["pick|choose a colour|color for X", "change colour|color of X"];
 
-/// Colours, as they are offered in the picker too.
+/// The colours that the picker offers.
 pub(crate) const COLOURS: &[&str] = &[
     "warm white",
     "neutral white",
@@ -50,17 +25,10 @@ pub(crate) const COLOURS: &[&str] = &[
     "purple",
     "pink",
 ];
-/// Words that make a sentence more than a command, or point at something said before. No name has them.
-pub(crate) const DOUBTFUL: &str = "on off not dont never no if when unless until after before at for while except but then and or \
-                        again too it them that this these those one other here there everything";
 
-/// What may come before a request, even with a question mark after it.
+/// What may come before a request.
 pub(crate) const POLITE_OPENINGS: &[&str] = &["can you ", "could you ", "would you ", "will you "];
 pub(crate) const PLEASE: &str = "please";
-/// Words that make no difference to a request.
-pub(crate) const IGNORED: &[&str] = &[PLEASE, "the"];
-/// Signs and the words that they stand for.
-pub(crate) const SIGNS: [(char, &str); 2] = [('%', " percent"), ('°', " degrees")];
 
 /// Whole answers to a question. The first may also come before another, as in "yes, do it".
 pub(crate) const YES: &[&str] = &["yes", "y", "yeah", "yep", "confirm", "confirmed", "do it", "go ahead"];

@@ -12,10 +12,10 @@ mod conversation;
 mod english;
 mod erase;
 mod place;
-mod plain;
 pub mod privacy;
 mod prompt;
 mod provider;
+mod replies;
 mod runner;
 mod store;
 mod task_files;
@@ -29,10 +29,9 @@ pub use channels::{Channel, Log};
 pub use conversation::{Conversation, Message, Role};
 pub use erase::DeletedText;
 pub use place::{Listener, MayConfirm, Medium, Place, SilentListener};
-pub use plain::command_line as plain_command;
 pub use prompt::{character_for_cloud, recall};
 pub use provider::ModelChoice;
-pub use runner::{CommandRequest, CommandResult, Confirmation, Exact, Outcome, Runner};
+pub use runner::{CommandRequest, CommandResult, Confirmation, Outcome, Runner};
 pub use store::{ConversationStore, Id};
 
 /// Fails if the values in the `[agent]` table are out of range.

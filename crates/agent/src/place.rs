@@ -17,6 +17,8 @@ pub struct Place {
     pub medium: Medium,
     /// The voice satellite, which may have a character of its own.
     pub satellite: Option<String>,
+    /// The language that is spoken there [default: the house's].
+    pub language: Option<String>,
     /// Whether a group reads along.
     pub is_shared: bool,
     /// Which critical actions a yes from here can confirm.
@@ -65,6 +67,7 @@ impl Place {
             conversation,
             medium,
             satellite: None,
+            language: None,
             is_shared: false,
             may_confirm: MayConfirm::Nothing,
             agent: None,

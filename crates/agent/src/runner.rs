@@ -4,7 +4,7 @@ use access::Grant;
 
 use chrono_tz::Tz;
 use kit::env::Env;
-use kit::{Error, Kind, Result};
+use kit::{Error, Result};
 use modes::Category;
 use output::{Form, render_remarks};
 use serde::{Deserialize, Serialize};
@@ -32,22 +32,12 @@ pub struct CommandRequest {
     pub words: Vec<String>,
     /// What a person has agreed to, as an earlier [`Confirmation::grant`].
     pub agreed: Option<Grant>,
-    /// A name in `words` that must match exactly. If it does not, nothing is run.
-    #[serde(skip)]
-    pub exact: Option<Exact>,
+    /// Whether it is a message that may not be meant for the house at all. See [`Outcome::NotUnderstood`].
+    pub is_tentative: bool,
     /// Whether nobody here can confirm an opening, so that the owner is asked on a phone if one is set up.
     pub asks_owner: bool,
     /// The [`CommandResult::call_history`] of the turn so far, none of which is done again.
     pub earlier: Vec<String>,
-}
-
-/// A name that must match devices exactly, without any guess.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Exact {
-    /// The name.
-    pub name: String,
-    /// The domains that all those devices have to be in.
-    pub domains: &'static [&'static str],
 }
 
 /// How a [`CommandRequest`] ended.
@@ -57,8 +47,8 @@ pub enum Outcome {
     Ran(CommandResult),
     /// Nothing has happened, and a person has to agree first.
     Asked(Confirmation),
-    /// Nothing has happened, as the name that had to be exact is not.
-    Inexact,
+    /// Nothing has happened, as a tentative request was not understood, for this reason.
+    NotUnderstood(Error),
 }
 
 /// The result of a command.
@@ -115,7 +105,7 @@ impl Outcome {
         let error = match self {
             Self::Ran(ran) => return ran,
             Self::Asked(asked) => asked.refusal,
-            Self::Inexact => Kind::NotFound.error("that name leaves doubt about which device is meant"),
+            Self::NotUnderstood(error) => error,
         };
         error.into()
     }

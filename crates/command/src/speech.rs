@@ -58,6 +58,22 @@ impl Context {
         Ok(acted)
     }
 
+    /// Says `text` on a voice satellite. If there is none, or the house cannot reach it, the usual route is taken.
+    pub fn say_at(&mut self, text: &str, satellite: Option<&str>) -> Result<WriteReport> {
+        speech::check(text)?;
+        let Some(satellite) = satellite else { return self.say(text, None) };
+        let announce = |facts: &hass::Facts| hass::assist::announce(facts, satellite, text);
+        if !self.with_facts(|facts| Ok(announce(facts).is_some())).unwrap_or(false) {
+            return self.say(text, None);
+        }
+        // A satellite queues nothing, and answers the call only when it has spoken.
+        let _lease = SpeakerLease::wait(&self.env.data_dir(), satellite, self.speech_deadline())?;
+        let usual = std::mem::replace(&mut self.options.wait, hass::write::Wait::For(LONGEST_SPEECH));
+        let acted = self.act(|facts| announce(facts).ok_or_else(|| Kind::Failed.error("the satellite has gone")));
+        self.options.wait = usual;
+        acted
+    }
+
     fn say_in_house(&mut self, speech: &Speech, text: &str, player: Option<&str>) -> Result<WriteReport> {
         let (mut leases, deadline) = (Vec::new(), self.speech_deadline());
         if self.options.mode == Mode::Send {

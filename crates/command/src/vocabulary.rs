@@ -128,7 +128,7 @@ pub fn stored_state<'a>(entity: &'a State, word: &'a str) -> &'a str {
 }
 
 /// What the app shows for `on` and for `off`, if it has other words for this entity.
-fn app_words(entity: &State) -> Option<(&'static str, &'static str)> {
+pub fn app_words(entity: &State) -> Option<(&'static str, &'static str)> {
     Some(match entity.class().filter(|_| entity.domain() == "binary_sensor")? {
         "moisture" => ("wet", "dry"),
         "door" | "garage_door" | "window" | "opening" => ("open", "closed"),

@@ -21,7 +21,7 @@ pub mod write;
 
 pub use facts::Facts;
 pub use features::follow::HouseEvent;
-pub use features::{calendar, history, media, overview, phones, scenes, speech, todo, weather};
+pub use features::{assist, calendar, history, media, overview, phones, scenes, speech, todo, weather};
 pub use house::House;
 pub use model::attributes::Attributes;
 pub use model::call::Call;

@@ -55,6 +55,10 @@ pub enum Cause {
     NeedsOwner,
     /// A connection failed or broke, for another reason than a host name or a certificate.
     NoAnswer,
+    /// A text is no sentence about the house, as far as could be told.
+    NotUnderstood,
+    /// A request has turned out to be a question, and ends before the guard.
+    NothingToWrite,
 }
 
 /// A failure, told so that a person or an agent knows what to do next.

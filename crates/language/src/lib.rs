@@ -4,6 +4,6 @@
 
 pub mod markdown;
 pub mod names;
-mod numbers;
+pub mod numbers;
 pub mod times;
 pub mod vocabulary;

@@ -37,6 +37,12 @@ pub struct Reminder {
     /// When it comes again.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub repeat: Option<Recurrence>,
+    /// The voice satellite at which it was set, and which is to say it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub satellite: Option<String>,
+    /// For a timer, its label, which may be empty.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub timer: Option<String>,
     /// Whether it has been delivered and does not come again.
     #[serde(default)]
     pub fired: bool,

@@ -33,7 +33,7 @@ impl Turn<'_> {
                     self.run(CommandRequest {
                         words,
                         agreed: agreed.take(),
-                        exact: None,
+                        is_tentative: false,
                         asks_owner: self.place.may_confirm != MayConfirm::Anything,
                         earlier: self.call_history.clone(),
                     })?,

@@ -16,8 +16,8 @@ use skills::hooks::{HookEvent, Hooks};
 use crate::config::Config;
 use crate::conversation::{Call, Visibility};
 use crate::place::DEFAULT_AGENT;
-use crate::plain::{self, Plain};
 use crate::provider::{Gateway, Progress};
+use crate::replies;
 use crate::store::LockedConversation;
 use crate::{Answer, CommandRequest, ConversationStore, Listener, MayConfirm, Medium, Message, Outcome, Place, Runner};
 
@@ -116,15 +116,8 @@ impl<'a> Turn<'a> {
     /// Answers a message: as a plain command if it is one, else through a model or `gateway`.
     pub fn answer(&mut self, text: &str, gateway: Option<&Gateway>) -> Result<()> {
         self.begin(text, text);
-        match plain::read(text).filter(|_| self.config.plain_commands) {
-            Some(Plain::Run(requests)) if self.run_first_exact(&requests)? => return Ok(()),
-            Some(Plain::Palette(lights))
-                if matches!(self.place.medium, Medium::Chat(_))
-                    && self.offer_colour_picker(&lights).error.is_none() =>
-            {
-                return Ok(());
-            }
-            _ => {}
+        if self.config.plain_commands && self.answer_without_model(text)? {
+            return Ok(());
         }
         self.route()?;
         match gateway {
@@ -136,7 +129,7 @@ impl<'a> Turn<'a> {
     /// Runs a command that a person chose on a screen. `text` stands for it in the conversation.
     pub fn carry_out(&mut self, text: &str, request: CommandRequest) -> Result<()> {
         self.begin(text, text);
-        self.run_first_exact(&[request]).map(drop)
+        self.run_directly(&request).map(drop)
     }
 
     /// Goes on with a turn that waited for a yes or a no.
@@ -184,25 +177,31 @@ impl<'a> Turn<'a> {
         self.messages = vec![Message::user(text, self.visibility.clone())];
     }
 
-    /// Runs the first of a sentence's readings whose name is exact. Returns whether there was one.
-    fn run_first_exact(&mut self, requests: &[CommandRequest]) -> Result<bool> {
-        for request in requests {
-            let asks_owner = self.place.may_confirm != crate::MayConfirm::Anything;
-            let outcome =
-                self.runner.run(self.settings.env(), &crate::CommandRequest { asks_owner, ..request.clone() });
-            let is_misread = |kind| request.exact.is_some() && matches!(kind, Kind::Usage | Kind::NotFound);
-            match &outcome {
-                Outcome::Inexact => continue,
-                Outcome::Ran(ran) if !ran.may_have_run && ran.error.as_ref().is_some_and(|it| is_misread(it.kind)) => {
-                    continue;
-                }
-                _ => {}
-            }
-            let call = Call::running(&request.words)?;
-            self.messages.push(Message::assistant("", vec![call.clone()]));
-            return self.record_outcome(&[call], &request.words, outcome).map(|_| true);
+    /// Carries out or answers a message that needs no model. Returns whether it was one.
+    fn answer_without_model(&mut self, text: &str) -> Result<bool> {
+        if replies::asks_for_privacy(text) {
+            return self.run_directly(&CommandRequest::of(&["mode-ctl", "private"]));
         }
-        Ok(false)
+        let language = self.place.language.iter().map(|language| format!("--language={language}"));
+        let words = ["ha-ctl".into(), "do".into()].into_iter().chain(language).chain(["--".into(), text.into()]);
+        if self.run_directly(&CommandRequest { words: words.collect(), is_tentative: true, ..Default::default() })? {
+            return Ok(true);
+        }
+        let lights = replies::asks_for_colour_picker(text).filter(|_| matches!(self.place.medium, Medium::Chat(_)));
+        Ok(lights.is_some_and(|lights| self.offer_colour_picker(&lights).error.is_none()))
+    }
+
+    /// Runs a command that no model has written. Returns whether it was understood.
+    fn run_directly(&mut self, request: &CommandRequest) -> Result<bool> {
+        let asks_owner = self.place.may_confirm != MayConfirm::Anything;
+        let outcome = self.runner.run(self.settings.env(), &CommandRequest { asks_owner, ..request.clone() });
+        if let Outcome::NotUnderstood(reason) = outcome {
+            self.answer.not_understood = Some(reason);
+            return Ok(false);
+        }
+        let call = Call::running(&request.words)?;
+        self.messages.push(Message::assistant("", vec![call.clone()]));
+        self.record_outcome(&[call], &request.words, outcome).map(|_| true)
     }
 
     fn save(&mut self) -> Result<()> {

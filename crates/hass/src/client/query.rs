@@ -52,6 +52,12 @@ pub(crate) enum Read {
     Traces,
     #[serde(rename = "trace/get")]
     Trace,
+    #[serde(rename = "conversation/agent/homeassistant/debug")]
+    Recognise,
+    #[serde(rename = "frontend/get_translations")]
+    Translations,
+    #[serde(rename = "assist_pipeline/pipeline/list")]
+    Pipelines,
 }
 
 /// A reading command with its fields, as JSON text without an id. Equal queries have equal answers.

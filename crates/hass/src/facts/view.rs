@@ -171,6 +171,11 @@ impl Facts {
         self.ask(Read::GetConfig)
     }
 
+    /// The time now, in the house's own zone.
+    pub fn local_now(&self) -> chrono::DateTime<chrono_tz::Tz> {
+        self.clock.now().with_timezone(&self.zone())
+    }
+
     /// The house's own time zone.
     pub(crate) fn zone(&self) -> chrono_tz::Tz {
         self.about().and_then(|about| about.time_zone.parse().ok()).unwrap_or_default()

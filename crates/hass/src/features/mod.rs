@@ -1,5 +1,6 @@
 //! What particular commands need of the house: calendars, lists, media, speech and the past.
 
+pub mod assist;
 pub mod calendar;
 pub(crate) mod follow;
 pub mod history;

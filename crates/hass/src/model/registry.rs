@@ -138,6 +138,9 @@ pub struct About {
     pub location_name: String,
     /// The home's time zone.
     pub time_zone: String,
+    /// The home's language, such as `de` or `en-GB`.
+    #[serde(default)]
+    pub language: String,
     /// Where the home is.
     #[serde(default)]
     pub latitude: f64,

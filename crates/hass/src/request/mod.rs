@@ -16,6 +16,6 @@ mod verb_table;
 pub use call::{call, call_on, describe};
 pub use params::{Given, Params};
 pub(crate) use selection::{property_value, unknown_property};
-pub use set::set;
+pub use set::{set, set_on};
 pub use verb::{verb, verb_on};
 pub use verb_table::Verb;

@@ -18,15 +18,25 @@ pub fn set(facts: &Facts, words: &[String], params: &Params) -> Result<Intent> {
         _ if params.is_empty() => return Err(what_to_set()),
         _ => (words, None),
     };
+    let targets = targets::find(facts, words, &[&domains_of(params)[..], &["group"]].concat())?;
+    set_on(facts, targets, params, bare)
+}
+
+/// The domains that have one of the properties in `params`, or else all that have any.
+fn domains_of(params: &Params) -> Vec<&'static str> {
     let named_properties = PROPERTIES.iter().filter(|property| params.0.iter().any(|(key, _)| property.is_called(key)));
     let mut domains: Vec<_> = named_properties.map(|property| property.domain).collect();
     if domains.is_empty() {
         domains.extend(PROPERTIES.iter().map(|property| property.domain));
     }
     domains.dedup();
-    let targets = targets::find(facts, words, &[&domains[..], &["group"]].concat())?;
+    domains
+}
+
+/// Sets properties of targets that have been found already. `bare` is a value for each one's main property.
+pub fn set_on(facts: &Facts, targets: Vec<Target>, params: &Params, bare: Option<&str>) -> Result<Intent> {
     let mut selection = TargetSelection::new(facts);
-    let targets = selection.narrow(targets, &domains);
+    let targets = selection.narrow(targets, &domains_of(params));
     let targets = groups::split(&mut selection, targets, params, bare);
     facts.complete()?;
     for (target, state) in targets {

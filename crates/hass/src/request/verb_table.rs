@@ -73,8 +73,18 @@ impl Verb {
         matches!(self, On | Off | Toggle)
     }
 
-    pub(super) fn word(self) -> String {
-        format!("{self:?}").to_lowercase()
+    /// The name of its command.
+    pub fn word(self) -> &'static str {
+        match self {
+            On => "on",
+            Off => "off",
+            Toggle => "toggle",
+            Open => "open",
+            Close => "close",
+            Lock => "lock",
+            Unlock => "unlock",
+            Stop => "stop",
+        }
     }
 }
 

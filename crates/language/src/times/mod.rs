@@ -24,7 +24,7 @@ pub use day::Day;
 pub use errors::{about_text, ambiguous_time, invalid_time};
 pub use meanings::{SunEvent, WEEKEND, WORKING_DAYS};
 pub use moment::{ParsedTime, TimeDirection, at_wall_time};
-pub use parse::{counts_from_today, duration, names_day, needs_zone, parse};
+pub use parse::{counts_from_today, duration, is_time, names_day, needs_zone, parse};
 pub use repeat::{Repeat, RepeatPeriod};
 pub use span::Span;
 pub use sun::SunTime;

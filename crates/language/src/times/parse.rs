@@ -37,6 +37,13 @@ pub fn counts_from_today(text: &str) -> bool {
         .is_ok_and(|phrase| matches!(phrase.day, Some(day::Day::FromToday(_))) && phrase.weekday_step.is_none())
 }
 
+/// Whether `text` has the form of a time, a repeat or a time by the sun. It may still be past, or have two meanings.
+pub fn is_time(text: &str) -> bool {
+    words::read(text, TimePhrase::read).is_ok()
+        || super::repeat::Repeat::parse(text, |_| Ok(())).is_ok_and(|repeat| repeat.is_some())
+        || super::sun::SunTime::is_named_in(text) && super::sun::SunTime::parse(text).is_ok()
+}
+
 /// Whether `text` names a day or a weekday.
 pub fn names_day(text: &str) -> bool {
     words::read(text, TimePhrase::read).is_ok_and(|phrase| phrase.names_day())

@@ -1,10 +1,11 @@
-//! The words that the algorithms know, as tables of lower-case text. Today they are all English.
+//! The words that the algorithms know, as tables of lower-case text. They are English, except for the `replies`.
 //!
 //! To teach homeai another word or spelling, add it to its table. Word order is not data: the readers expect that of
 //! English, so a language with another order also needs readers of its own.
 
 pub mod names;
 pub(crate) mod numbers;
+pub mod replies;
 pub(crate) mod times;
 pub mod values;
 

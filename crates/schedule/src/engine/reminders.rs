@@ -88,7 +88,8 @@ impl Engine {
             }
             self.speaking += 1;
             self.spawn(move |runner| {
-                let attempt = deliver(runner, &wording(&reminder, due, is_late, now), reminder.is_last_try(now));
+                let text = wording(&reminder, due, is_late, now);
+                let attempt = deliver(runner, &text, reminder.satellite.as_deref(), reminder.is_last_try(now));
                 WorkerReport::Delivery(Box::new(FinishedDelivery { reminder, due, is_late, attempt, claim }))
             });
         }
@@ -168,13 +169,15 @@ fn wording(reminder: &Reminder, due: DateTime<Tz>, is_late: bool, now: DateTime<
     let author = reminder.key.as_ref().map(|key| format!("{key}: ")).unwrap_or_default();
     if is_late {
         format!("{author}Reminder, {ago} late: {}", reminder.message)
+    } else if reminder.timer.is_some() {
+        format!("{author}{}", reminder.message)
     } else {
         format!("{author}Reminder: {}", reminder.message)
     }
 }
 
-fn deliver(runner: &dyn Executor, text: &str, is_last_try: bool) -> DeliveryOutcome {
-    match catch_panic(|| runner.speak(text)) {
+fn deliver(runner: &dyn Executor, text: &str, satellite: Option<&str>, is_last_try: bool) -> DeliveryOutcome {
+    match catch_panic(|| runner.speak(text, satellite)) {
         Ok(()) => DeliveryOutcome::Spoken,
         // Speech that left unanswered may have been heard, and is never sent twice.
         Err(error) if !is_last_try && error.kind != Kind::Unconfirmed => DeliveryOutcome::Again(error),

@@ -11,7 +11,7 @@ use crate::job::{Checkpoint, Job};
 /// The actions that the engine needs from its host. The engine makes each call on a thread of its own.
 pub trait Executor: Send + Sync {
     /// Speaks a reminder.
-    fn speak(&self, text: &str) -> Result<()>;
+    fn speak(&self, text: &str, satellite: Option<&str>) -> Result<()>;
     /// Leaves a notification in place of speech that has failed.
     fn notify(&self, text: &str) -> Result<()>;
     /// Tells the owner of failures. An error means that nothing was sent.

@@ -33,7 +33,7 @@ struct Recorder {
 }
 
 impl Executor for Recorder {
-    fn speak(&self, text: &str) -> Result<()> {
+    fn speak(&self, text: &str, _satellite: Option<&str>) -> Result<()> {
         self.done.lock().unwrap().push(text.into());
         self.cannot_speak.lock().unwrap().map_or(Ok(()), |kind| Err(kind.error("no speaker")))
     }

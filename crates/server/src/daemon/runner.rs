@@ -54,8 +54,8 @@ impl JobRunner {
 }
 
 impl Executor for JobRunner {
-    fn speak(&self, text: &str) -> Result<()> {
-        self.context_for_reminder().say(text, None)?.failure().map_or(Ok(()), Err)
+    fn speak(&self, text: &str, satellite: Option<&str>) -> Result<()> {
+        self.context_for_reminder().say_at(text, satellite)?.failure().map_or(Ok(()), Err)
     }
 
     fn notify(&self, text: &str) -> Result<()> {

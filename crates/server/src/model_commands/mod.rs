@@ -1,7 +1,6 @@
 //! Commands as a model gets to run them, over MCP or in the assistant: one at a time, with a question for the person
 //! in place of `--force`.
 
-mod exact;
 mod wording;
 
 use access::{Approved, Consent, Grant, Sensitivity};
@@ -37,20 +36,11 @@ impl Runner for ModelCommands {
             }
             Err(error) => return Outcome::Ran(CommandResult { is_cleared: true, ..error.into() }),
         };
-        if request.exact.is_none()
-            && let Some(outcome) = hand_over_model_command(&invocation, request, env)
-        {
+        if let Some(outcome) = hand_over_model_command(&invocation, request, env) {
             let lost = |error: Error| Outcome::Ran(CommandResult { may_have_run: true, ..error.into() });
             return outcome.unwrap_or_else(lost);
         }
-        let mut context = Context::unattended(env.clone(), self.0);
-        let Some(name) = &request.exact else { return run(&invocation, request, &mut context) };
-        // The command then finds what the name was judged by.
-        context.in_one_go(|context| match exact::is_exact(name, &invocation, context) {
-            Ok(true) => run(&invocation, request, context),
-            Ok(false) => Outcome::Inexact,
-            Err(error) => Outcome::Ran(error.into()),
-        })
+        run(&invocation, request, &mut Context::unattended(env.clone(), self.0))
     }
 
     fn writes(&self, words: &[String]) -> bool {
@@ -74,6 +64,13 @@ fn run(invocation: &Invocation, request: &CommandRequest, context: &mut Context)
         Ok(consent) => run_with(&consent, context),
         Err(error) => Response { value: Err(error), metadata: Metadata::default() },
     };
+    if let Err(error) = &response.value
+        && request.is_tentative
+        && response.metadata.writes == 0
+        && is_for_the_model(error, invocation, context)
+    {
+        return Outcome::NotUnderstood(error.clone());
+    }
     // A yes runs the whole command again, so nobody is asked once part of it has been sent.
     if let Err(refusal @ Error { kind: Kind::NeedsConfirmation, .. }) = &response.value
         && request.agreed.is_none()
@@ -130,6 +127,15 @@ fn run(invocation: &Invocation, request: &CommandRequest, context: &mut Context)
         scripts: metadata.skills,
         ..result
     })
+}
+
+/// Whether a sentence that has ended with `error` is left to a model. So it is if the caller may not use sentences at all.
+fn is_for_the_model(error: &Error, invocation: &Invocation, context: &mut Context) -> bool {
+    match error.kind {
+        Kind::NotFound | Kind::Usage => true,
+        Kind::Blocked => invocation.authorise(context).is_err(),
+        _ => error.is(Cause::NotUnderstood),
+    }
 }
 
 /// Whether the label says that an outsider may read all of the output. Output with a topic also holds text from the

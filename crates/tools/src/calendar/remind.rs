@@ -22,6 +22,9 @@ pub(super) struct Remind {
     /// When, or how it repeats
     #[arg(long, value_name = "WHEN")]
     at: String,
+    /// Make it a timer with this label, which `ha-ctl do` can cancel and ask about
+    #[arg(long, value_name = "LABEL")]
+    timer: Option<String>,
     #[command(flatten)]
     zone: ZoneOption,
 }
@@ -40,6 +43,8 @@ impl Command for Remind {
         let is_once = matches!(when, Recurrence::Once { .. });
         let mut reminder = Reminder::new(&text, timing::first_run(&when, now)?, (!is_once).then_some(when));
         reminder.key = context.caller().key().map(str::to_owned);
+        reminder.satellite = context.caller().satellite().map(str::to_owned);
+        reminder.timer = self.timer;
         check_route(context)?;
         file(context).update(|entries| entries.push(&reminder))?;
         server::daemon::ensure_running(context);

@@ -12,6 +12,8 @@ mod list;
 mod log;
 mod overview;
 mod say;
+mod sentence;
+mod sentence_reminders;
 mod services;
 mod set;
 mod state;
@@ -58,6 +60,7 @@ pub(crate) const TOOL: Tool = Tool {
         entry::<verbs::Lock>(),
         entry::<verbs::Unlock>(),
         entry::<call::Call>(),
+        entry::<sentence::Do>(),
         entry::<undo::Undo>(),
         entry::<history::History>(),
         entry::<why::Why>(),

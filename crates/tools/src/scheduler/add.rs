@@ -193,7 +193,7 @@ impl Add {
 
 /// Nobody is there to confirm a scheduled turn, and a yes given now would cover whatever a model came to make of it.
 fn refuse_critical(message: &str, context: &mut Context) -> Result<()> {
-    let command = agent::plain_command(message).and_then(|words| context.tools.parse_nested(&words).ok());
+    let command = context.tools.parse_nested(&["ha-ctl", "do", "--", message].map(String::from)).ok();
     let critical = command.filter(|it| it.check(&Consent::Force, context).is_ok_and(|terms| !terms.is_empty()));
     if critical.is_none() && context.options.consent != Consent::Force {
         return Ok(());

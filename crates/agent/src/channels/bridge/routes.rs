@@ -14,7 +14,7 @@ use skills::hooks::HookEvent;
 use crate::place::DEFAULT_AGENT;
 use crate::provider::Gateway;
 use crate::{
-    Answer, Assistant, ConversationStore, Id, Log, MayConfirm, Medium, Place, Question, SilentListener, plain,
+    Answer, Assistant, ConversationStore, Id, Log, MayConfirm, Medium, Place, Question, SilentListener, replies,
 };
 
 /// A satellite's conversation starts afresh after this much silence, because the next speaker may be someone else.
@@ -80,9 +80,9 @@ impl Routes {
         let (may_confirm, agent) = (self.may_confirm, self.agent.clone());
         let place = Place { satellite, may_confirm, agent, ..Place::new(conversation, Medium::Voice) };
         let assistant = &self.assistant;
-        match (assistant.open_question(&place), plain::yes_or_no(&message)) {
+        match (assistant.open_question(&place), replies::yes_or_no(&message, None)) {
             (Some(token), Some(is_yes)) => return assistant.decide(&place, &token, is_yes, &mut SilentListener),
-            (Some(token), None) if plain::is_nearly_yes(&message) && assistant.awaits_reply(&place) => {
+            (Some(token), None) if replies::is_nearly_yes(&message) && assistant.awaits_reply(&place) => {
                 let question = Some(Question { token, text: "Is that a yes, or a no?".into() });
                 return Ok(Answer { question, ..Answer::saying(&place, "") });
             }

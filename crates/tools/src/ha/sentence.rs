@@ -1,0 +1,223 @@
+use std::cell::RefCell;
+
+use clap::Args;
+use command::policy::{Policy, Verdict};
+use command::view::Results;
+use command::{Command, Context, Effect, Tools};
+use hass::write::{Mode, Row, WriteReport};
+use kit::{Cause, Error, Kind, Result};
+use output::{Report, View};
+use sentences::{ClockQuestion, Meaning, Sentence, Speaker, StandsFor, Understood, Wording};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::sentence_reminders as reminders;
+
+/// Carry out or answer a sentence, with no language model. What is unclear exits 5 and moves nothing
+#[derive(Args)]
+#[command(after_help = "Examples:
+  ha-ctl do \"dim the lights a bit\" --room bedroom
+  ha-ctl do \"turn off the fan and close the bedroom blinds\"
+  ha-ctl do \"how many lights are on?\"
+  ha-ctl do \"mach das Licht aus\" --room kitchen --language de")]
+pub(super) struct Do {
+    /// The sentence
+    #[arg(required = true)]
+    text: Vec<String>,
+    /// Where the speaker is. It fills a missing place and breaks ties
+    #[arg(long, value_name = "AREA")]
+    room: Option<String>,
+    /// The sentence's language, such as de or pt-BR [default: the house's]
+    #[arg(long, value_name = "CODE", value_parser = language_code)]
+    language: Option<String>,
+}
+
+fn language_code(text: &str) -> Result<String, &'static str> {
+    let (language, region) = text.split_once(['-', '_']).map_or((text, None), |(first, rest)| (first, Some(rest)));
+    let is_letters =
+        |part: &str, most| (2..=most).contains(&part.len()) && part.bytes().all(|b| b.is_ascii_alphabetic());
+    match region {
+        _ if !is_letters(language, 3) || region.is_some_and(|region| !is_letters(region, 4)) => {
+            Err("expected a language's code, such as de or pt-BR")
+        }
+        Some(region) => Ok(format!("{}-{region}", language.to_lowercase())),
+        None => Ok(language.to_lowercase()),
+    }
+}
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub(super) enum Reply {
+    Action {
+        actions: Vec<Action>,
+        /// It is left out of a dry run, as is `text`.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        results: Option<Vec<Row>>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        text: Option<String>,
+        #[serde(skip)]
+        view: View,
+        #[serde(skip)]
+        failure: Option<Error>,
+    },
+    Answer {
+        text: String,
+        entity_ids: Vec<String>,
+    },
+}
+
+#[derive(Serialize)]
+pub(super) struct Action {
+    pub service: String,
+    pub entity_ids: Vec<String>,
+    pub data: Value,
+}
+
+impl Command for Do {
+    const NAME: &str = "do";
+    const EFFECT: Effect = Effect::Acts;
+    type Output = Reply;
+
+    fn run(self, context: &mut Context) -> Result<Reply> {
+        let (text, satellite) = (self.text.join(" "), context.caller().satellite().map(str::to_owned));
+        let speaker =
+            Speaker { room: self.room.as_deref(), satellite: satellite.as_deref(), language: self.language.as_deref() };
+        let sentence = Sentence::new(&text, speaker)?;
+        let Understood { meaning, wording } = match sentence.without_house() {
+            Some(understood) => understood?,
+            None => match write_or_read(&sentence, context)? {
+                Handled::Written(reply) => return Ok(reply),
+                Handled::Read(understood) => understood,
+            },
+        };
+        match meaning {
+            Meaning::Answer { text, entity_ids, .. } => Ok(Reply::answer(text, entity_ids)),
+            Meaning::Clock(question) => tell_time(question, &wording, context),
+            Meaning::Remind(reminder) => reminders::set(&reminder, &wording, context),
+            Meaning::CancelTimer { label, all } => reminders::cancel_timers(label.as_deref(), all, &wording, context),
+            Meaning::TimeLeft => reminders::time_left(&wording, context),
+            Meaning::Write { .. } => Err(Kind::Failed.error("a write was understood but not made")),
+        }
+    }
+}
+
+enum Handled {
+    Written(Reply),
+    Read(Understood),
+}
+
+/// The sentence is read inside the write's own request, so that it takes no more round trips than the command that it
+/// stands for. One that turns out to be no write ends that request before the guard sees anything.
+fn write_or_read(sentence: &Sentence, context: &mut Context) -> Result<Handled> {
+    let (policy, tools) = (context.policy()?, context.tools);
+    let (read, written) = (RefCell::new(None), RefCell::new(None));
+    let acted = context.act(|facts| match sentence.understand(facts)? {
+        Understood { meaning: Meaning::Write { intent, commands }, wording } => {
+            commands.into_iter().try_for_each(|command| authorise(command, &policy, tools))?;
+            written.replace(Some((intent.calls.iter().map(Action::of).collect::<Vec<_>>(), wording)));
+            Ok(intent)
+        }
+        understood => {
+            if let Meaning::Answer { command, .. } = understood.meaning {
+                authorise(command, &policy, tools)?;
+            }
+            read.replace(Some(understood));
+            Err(Kind::Failed.error("the sentence asks for no write").caused_by(Cause::NothingToWrite))
+        }
+    });
+    match (acted, read.into_inner(), written.into_inner()) {
+        (Ok(report), _, written) => {
+            let (actions, wording) = written.unwrap_or_default();
+            Ok(Handled::Written(Reply::of_write(report, actions, &wording, context)))
+        }
+        (Err(error), Some(understood), _) if error.is(Cause::NothingToWrite) => Ok(Handled::Read(understood)),
+        // The house was needed only to tell whether this is a sentence for it at all.
+        (Err(error), ..) if error.kind == Kind::Unreachable && !sentence.looks_like_command() => {
+            Err(error.caused_by(Cause::NotUnderstood))
+        }
+        (Err(error), ..) => Err(error),
+    }
+}
+
+/// Fails unless the policy allows the command that a sentence stands for.
+pub(super) fn authorise((tool, name): StandsFor, policy: &Policy, tools: Tools) -> Result<()> {
+    let command = tools.commands().find(|(own, entry)| own.name == tool && entry.name == name);
+    match command.map(|(tool, entry)| policy.judge(tool, entry)) {
+        Some(Verdict { allowed: false, rule }) => Err(Kind::Blocked
+            .error(format!("blocked: that is what `{tool} {name}` does, and {rule}"))
+            .hint("tell the user, and do not try another way")),
+        _ => Ok(()),
+    }
+}
+
+fn tell_time(question: ClockQuestion, wording: &Wording, context: &mut Context) -> Result<Reply> {
+    let zone = context.zone()?;
+    let format = match (question, wording.is_english()) {
+        (ClockQuestion::Time, true) => "It is %-I:%M %p",
+        (ClockQuestion::Time, false) => "%-H:%M",
+        (ClockQuestion::Date, true) => "It is %A, %-d %B %Y",
+        (ClockQuestion::Date, false) => "%F",
+    };
+    Ok(Reply::answer(context.now_in(zone).format(format).to_string(), Vec::new()))
+}
+
+impl Action {
+    fn of(call: &hass::Call) -> Self {
+        let entity_ids = call.entities().map(str::to_owned).collect();
+        Self { service: call.service.to_string(), entity_ids, data: call.redacted().0.into() }
+    }
+}
+
+impl Reply {
+    pub(super) fn answer(text: String, entity_ids: Vec<String>) -> Self {
+        Self::Answer { text: with_full_stop(&text), entity_ids }
+    }
+
+    /// For what another command has done, or would do.
+    pub(super) fn of_commands(actions: Vec<Action>, text: &str, context: &Context) -> Self {
+        let text = (context.options.mode == Mode::Send).then(|| with_full_stop(text));
+        let planned = || actions.iter().map(|it| format!("would run {} {}\n", it.service, it.data)).collect();
+        let view = View::Text(text.clone().unwrap_or_else(planned));
+        Self::Action { actions, results: text.is_some().then(Vec::new), text, view, failure: None }
+    }
+
+    /// `asked` are the calls before the guard, which may leave some targets out.
+    fn of_write(report: WriteReport, asked: Vec<Action>, wording: &Wording, context: &Context) -> Self {
+        let (failure, report) = (report.failure(), Results(report));
+        if let Some(plan) = &report.0.plan {
+            let actions = plan.calls().iter().map(Action::of).collect();
+            return Self::Action { actions, results: None, text: None, view: report.view(), failure };
+        }
+        let sent = &context.metadata().calls;
+        let actions = if sent.is_empty() { asked } else { sent.iter().map(Action::of).collect() };
+        let mut sentences = wording.results(&report.0.results);
+        if wording.is_english() {
+            sentences = report.spoken().unwrap_or_default();
+        }
+        let text = sentences.iter().map(|sentence| with_full_stop(sentence)).collect::<Vec<_>>().join(" ");
+        Self::Action {
+            actions,
+            results: Some(report.0.results),
+            view: View::Text(text.clone()),
+            text: Some(text),
+            failure,
+        }
+    }
+}
+
+fn with_full_stop(text: &str) -> String {
+    format!("{}.", text.trim_end_matches('.'))
+}
+
+impl Report for Reply {
+    fn view(&self) -> View {
+        match self {
+            Self::Action { view, .. } => view.clone(),
+            Self::Answer { text, .. } => View::Text(text.clone()),
+        }
+    }
+
+    fn failure(&self) -> Option<Error> {
+        if let Self::Action { failure, .. } = self { failure.clone() } else { None }
+    }
+}
