@@ -21,6 +21,11 @@ def beside_ha(words: str, ha: str, goal: float | None) -> Comparison:
     return Comparison(f"ha-ctl {words}", [Peer("ha", ha, goal)])
 
 
+def beside_command(sentence: str, words: str) -> Comparison:
+    """A sentence beside the command that it stands for."""
+    return Comparison(f'ha-ctl do "{sentence}"', [Peer("the command", f"ha-ctl {words}", 1.5)])
+
+
 def beside_moltbot(words: str, extra: str = "") -> Comparison:
     """It gets rounds of its own, as it leaves the caches cold for whatever follows it."""
     return Comparison(f"ha-ctl {words}", [Peer("moltbot-ha", f"moltbot-ha {words} {extra}")])
@@ -35,6 +40,9 @@ GROUP = Group(
         beside_ha(f"toggle {LIGHT}", HA_TOGGLE, 1.0),
         Comparison('ha-ctl toggle "Reading Light"', [Peer("ha, by id", HA_TOGGLE, 1.35)]),
         beside_ha(f"set {LIGHT} brightness_pct=$NUMBER", f"{HA_SET} --yes", None),
+        beside_command("toggle the reading light", 'toggle "Reading Light"'),
+        beside_command("set the reading light to 40%", 'set "Reading Light" brightness_pct=40'),
+        beside_command("is the reading light on", 'state "Reading Light"'),
         Comparison("ha-ctl list", [ALL_STATES]),
         Comparison("ha-ctl list --json", [ALL_STATES]),
         beside_moltbot(f"state {LIGHT}"),

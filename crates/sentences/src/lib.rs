@@ -10,6 +10,8 @@ mod finder;
 mod meaning;
 mod refusal;
 mod steps;
+#[cfg(test)]
+mod tests;
 mod wording;
 
 use hass::Facts;

@@ -61,6 +61,15 @@ pub struct Reminder {
 }
 
 impl Meaning {
+    /// The commands that would do or show the same in the house.
+    pub fn commands(&self) -> Vec<StandsFor> {
+        match self {
+            Self::Write { commands, .. } => commands.iter().copied().collect(),
+            Self::Answer { command, .. } => vec![*command],
+            _ => Vec::new(),
+        }
+    }
+
     /// An answer about the states of some entities.
     pub(crate) fn about_states(text: String, states: &[&hass::State]) -> Self {
         let entity_ids = states.iter().map(|state| state.entity_id.clone()).collect();

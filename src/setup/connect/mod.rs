@@ -1,6 +1,7 @@
 //! `homeai connect` and `homeai disconnect`: the skills, and the settings that keep an agent runtime within bounds.
 
 mod document;
+mod home_assistant;
 mod key;
 mod openclaw;
 mod plan;
@@ -23,7 +24,7 @@ use crate::setup::search_path::SearchPath;
 // A doc comment here would replace the commands' help.
 #[derive(Args)]
 struct Target {
-    /// openclaw, claude, codex, or the path of a folder for the skills, such as ./skills
+    /// openclaw, claude, codex, home-assistant, or the path of a folder for the skills, such as ./skills
     #[arg(value_parser = NonEmptyStringValueParser::new())]
     runtime: String,
     /// Show what would change; change nothing
@@ -35,19 +36,26 @@ impl Target {
     fn apply(&self, runtime: &Runtime, wanted: Wanted, context: &mut Context) -> Result<Changes> {
         let changes = Plan::carry_out(&context.env, runtime, &wanted, self.dry_run)?;
         context.note_all(wanted.notes);
+        Ok(Changes { can_read: wanted.can_read, ..self.report(changes, context) })
+    }
+
+    fn report(&self, changes: Vec<Change>, context: &mut Context) -> Changes {
         if self.dry_run {
             context.note("this was a dry run; nothing has changed");
         }
-        Ok(Changes { dry_run: self.dry_run, changes, can_read: wanted.can_read })
+        Changes { dry_run: self.dry_run, changes, can_read: Vec::new() }
     }
 }
 
-/// Install homeai's skills in an agent runtime, and show what its model will be able to read
+/// Install homeai's skills in an agent runtime, or make homeai Home Assistant's voice agent
 #[derive(Args)]
 #[command(
-    after_help = "Examples:\n  homeai connect openclaw --dry-run\n  homeai connect claude --key\n  homeai connect ./skills"
+    after_help = "Examples:\n  homeai connect openclaw --dry-run\n  homeai connect claude --key\n  homeai connect home-assistant\n  homeai connect ./skills"
 )]
 pub struct Connect {
+    /// For home-assistant, the address at which it reaches the bridge [default: from the settings]
+    #[arg(long)]
+    url: Option<String>,
     #[command(flatten)]
     target: Target,
     /// Give it a key in place of Home Assistant's token: the one in HOMEAI_KEY, or else a new one
@@ -76,6 +84,16 @@ impl Command for Connect {
     type Output = Changes;
 
     fn run(self, context: &mut Context) -> Result<Changes> {
+        if self.target.runtime == home_assistant::NAME {
+            if self.key {
+                return Err(kit::Kind::Usage.error("Home Assistant takes the bridge's token, and no --key"));
+            }
+            let changes = home_assistant::connect(self.url.as_deref(), self.target.dry_run, context)?;
+            return Ok(self.target.report(changes, context));
+        }
+        if self.url.is_some() {
+            return Err(kit::Kind::Usage.error("--url is only for `homeai connect home-assistant`"));
+        }
         let runtime = Runtime::named(&self.target.runtime, &context.env)?;
         let mut wanted = if self.key { runtime.wanted_with_key(true, context)? } else { runtime.wanted(context)? };
         if self.key && !self.target.dry_run {
@@ -97,6 +115,10 @@ impl Command for Disconnect {
     type Output = Changes;
 
     fn run(self, context: &mut Context) -> Result<Changes> {
+        if self.target.runtime == home_assistant::NAME {
+            let changes = home_assistant::disconnect(self.target.dry_run, context)?;
+            return Ok(self.target.report(changes, context));
+        }
         let runtime = Runtime::named(&self.target.runtime, &context.env)?;
         self.target.apply(&runtime, Wanted::default(), context)
     }

@@ -12,6 +12,7 @@ mod programs;
 mod settings;
 mod storage;
 mod studio;
+mod voice;
 
 use std::thread;
 
@@ -45,6 +46,7 @@ const GROUPS: &[Group] = &[
     ("memory", memory::examine),
     ("assistant", assistant::model),
     ("channels", assistant::channels),
+    ("voice", voice::pipelines),
     ("skills", extensions::skills),
     ("hooks", extensions::hooks),
     ("programs", programs::on_path),

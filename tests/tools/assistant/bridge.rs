@@ -106,7 +106,7 @@ fn a_yes_counts_once_in_the_next_request_from_the_same_satellite() {
     model.will([say("Pardon?"), say("Noon."), say("Pardon?"), say("Pardon?"), say("Pardon?")]);
     assert_eq!(bridge.say("a", "unlock the front door"), question);
     assert_eq!(bridge.say("b", "yes"), "Pardon?");
-    assert_eq!(bridge.say("a", "what time is it"), "Noon.");
+    assert_eq!(bridge.say("a", "when is lunch"), "Noon.");
     assert_eq!(bridge.say("a", "yes"), "Pardon?");
     bridge.say("a", "unlock the front door");
     assert!(bridge.say("a", "No.").contains("not done"));
@@ -323,7 +323,7 @@ fn openclaw_gets_the_routed_model_once_and_a_session_for_each_side() {
     let bridge = Bridge::start(&home);
     assert_eq!(bridge.say("a", "I have had migraines since my surgery"), "From OpenClaw.");
     bridge.say("a", "Write a Python function that reverses a linked list");
-    assert!(bridge.say("a", "please water the garden").contains("did not work"));
+    assert!(bridge.say("a", "please feed the cat").contains("did not work"));
     bridge.say("a", "go private");
     let requests = openclaw.requests("*");
     let models: Vec<_> = requests.iter().map(|request| request.header("x-openclaw-model").unwrap()).collect();

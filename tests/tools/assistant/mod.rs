@@ -13,6 +13,7 @@ mod secrets;
 mod slack;
 mod slack_server;
 mod turns;
+mod voice;
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Stdio};

@@ -61,7 +61,7 @@ fn a_scheduled_turn_confirms_nothing_and_schedules_no_further_one() {
 
     home.run("schedule-ctl add --every 1h --message 'lock the front door'")
         .exits(2)
-        .says("-- ha-ctl lock 'front door'");
+        .says("-- ha-ctl do -- 'lock the front door'");
     home.run("schedule-ctl add --every 1h --message 'secure the house' --force").exits(2);
     assert_eq!(home.sent(), ["persistent_notification.create"]);
 }

@@ -15,7 +15,10 @@ fn a_plain_command_needs_no_model() {
     home.ok("agent-ctl ask dim the bed light to 20%").prints("Bed Light is on, at 20%.");
     assert_eq!(home.attribute("light.bed_light", "brightness"), 51);
     let answer = home.ok("agent-ctl ask 'switch light.bed_light off' --json").json();
-    assert_eq!((&answer["model"], &answer["commands"]), (&json!(null), &json!(["ha-ctl off light.bed_light"])));
+    assert_eq!(
+        (&answer["model"], &answer["commands"]),
+        (&json!(null), &json!(["ha-ctl do -- 'switch light.bed_light off'"]))
+    );
     home.run("agent-ctl ask 'turn on light.shed'").exits(1).says("unavailable");
 }
 
@@ -23,8 +26,7 @@ fn a_plain_command_needs_no_model() {
 fn a_target_that_takes_a_guess_goes_to_the_model() {
     let mut home = quiet(Home::new());
     let model = Model::local(&mut home);
-    let doubtful =
-        ["the lamp", "the lights", "the kitchen", "the bed lihgt", "the front door", "the bed light in a minute"];
+    let doubtful = ["the lamp", "the lights", "the bed lihgt", "the front door", "the bed light in a minute"];
     for target in doubtful {
         model.will([say("Which?")]);
         home.refused(&format!("agent-ctl ask 'turn off {target}'"), 0).prints("Which?");

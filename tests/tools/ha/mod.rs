@@ -9,5 +9,6 @@ mod network;
 mod phrasing;
 mod reads;
 mod real_devices;
+mod sentences;
 mod stand_ins;
 mod writes;

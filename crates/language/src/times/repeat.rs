@@ -4,7 +4,7 @@ use chrono::{TimeDelta, Weekday, WeekdaySet};
 use kit::{Error, Result};
 
 use super::clock::{AM_OR_PM, START_OR_END, times_of_day};
-use super::day::Day;
+use super::day::{Day, read_weekdays_from_now};
 use super::errors::about_text;
 use super::meanings::DayPart;
 use super::phrase::{TimePhrase, set_once};
@@ -58,8 +58,10 @@ fn read_period(words: &mut WordCursor) -> Option<Span> {
 }
 
 pub fn is_repeat(words: &WordCursor) -> bool {
+    let counts_weekdays = words.anywhere(|words| read_weekdays_from_now(words).is_some());
     words.anywhere(|words| {
-        let plural_day = words.peek().ends_with(terms::PLURAL_DAY_ENDING) && words.take(days_named).is_some();
+        let plural_day =
+            !counts_weekdays && words.peek().ends_with(terms::PLURAL_DAY_ENDING) && words.take(days_named).is_some();
         plural_day
             || words.eat(terms::REPEAT_MARKERS)
             || words.one_of(terms::ADVERBS).is_some()

@@ -74,7 +74,7 @@ impl Adjustment {
             return Ok(None);
         }
         let unclear = |reason: &str| Err(refusal::because(reason));
-        let is_on = matches!(change.action, Some(Said::On | Said::Start));
+        let is_on = matches!(change.action, Some(Said::On | Said::Start | Said::Play));
         if change.action.is_some() && !is_on && of_verb.is_none()
             || change.activity.is_some_and(|it| it != Activity::Music)
         {
@@ -100,11 +100,12 @@ impl Adjustment {
         let unit = change.amount.and_then(|amount| amount.unit);
         let is_plain_step = matches!(value, Some(Value::Toward(..))) && !change.has_value();
         let is_it_alone = clause.naming.is_empty() && clause.naming.pronoun && is_plain_step;
+        let is_about_music = change.activity.is_some() || change.action == Some(Said::Play);
         let property = change
             .property
             .or(unit.filter(|unit| *unit != Unit::Percent).map(|_| Property::Temperature))
             .or(change.colour.as_ref().map(|_| Property::Brightness))
-            .or(change.activity.map(|_| Property::Volume))
+            .or(is_about_music.then_some(Property::Volume))
             .or(of_verb.map(|_| Property::Position))
             .or(complaint.and_then(|(property, _)| property));
         let (colour, option) = (change.colour.clone(), change.option.clone());
@@ -155,7 +156,7 @@ impl Adjustment {
         }
         match (state.domain(), value) {
             ("light", _) if self.property == Some(Property::Temperature) => {
-                values.push(("kelvin", self.kelvin(value).ok_or_else(cannot)?));
+                values.push(("kelvin", self.kelvin(state, value).ok_or_else(cannot)?));
             }
             ("light", _) if self.property == Some(Property::Colour) => return Err(cannot()),
             ("light", Value::Toward(..) | Value::By(_)) => return Ok(brightness_step(state, value, values)),
@@ -186,8 +187,12 @@ impl Adjustment {
     }
 
     /// A warmer light has a lower colour temperature.
-    fn kelvin(&self, value: Value) -> Option<String> {
+    fn kelvin(&self, light: &State, value: Value) -> Option<String> {
         match value {
+            // A light that is off or shows a colour has no white to step from.
+            Value::Toward(direction, _) if light.number("color_temp_kelvin").is_none() => {
+                Some(if direction == Direction::Up { "warm white" } else { "cool white" }.into())
+            }
             Value::Toward(direction, size) => Some(amount(Value::Toward(direction.opposite(), size), KELVIN_STEPS)),
             Value::To(kelvin) if self.unit.is_none_or(|unit| unit == Unit::Kelvin) => Some(kelvin.to_string()),
             _ => None,

@@ -96,7 +96,8 @@ impl Clause {
             return Err(refusal);
         }
         let mut reader = ClauseReader { tokens, ..ClauseReader::default() };
-        reader.clause.starts_with_place = tokens.first().is_some_and(|token| token.role == Role::In);
+        reader.clause.starts_with_place =
+            tokens.iter().map(|token| token.role).find(|role| *role != Role::Wish) == Some(Role::In);
         for at in 0..tokens.len() {
             if reader.take(at).is_none() {
                 let understood = reader.clause.understood.join(" ");
@@ -207,7 +208,17 @@ impl ClauseReader<'_> {
             Role::Pronoun => naming.pronoun = true,
             Role::Name => self.name(at, lead),
         }
-        if !matches!(token.role, Role::Filler | Role::Determiner | Role::Name | Role::In | Role::Pause | Role::Here) {
+        if !matches!(
+            token.role,
+            Role::Filler
+                | Role::Determiner
+                | Role::Wish
+                | Role::Name
+                | Role::In
+                | Role::Join
+                | Role::Pause
+                | Role::Here
+        ) {
             self.clause.understood.push(token.text.clone());
         }
         Some(())

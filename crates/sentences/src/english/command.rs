@@ -161,6 +161,7 @@ impl<'c> Request<'c> {
             _ => return Err(refusal::because("found no action in that sentence")),
         };
         let search = |domains, implied, in_place| Search { domains, implied, in_place };
+        let locks_up = clause.understood == [terms::LOCK_UP];
         let is_for_player = matches!(said, Said::Play | Said::Next | Said::Previous | Said::Mute | Said::Unmute);
         let search = match (said, change.activity) {
             (_, Some(Activity::Music)) => search(PLAYERS, "", PLAYERS),
@@ -176,7 +177,9 @@ impl<'c> Request<'c> {
             (Said::Stop, _) => search(STOPPED, "", &[]),
             (Said::Open, _) => search(&["cover", "valve", "lock"], "", &[]),
             (Said::Close, _) => search(&["cover", "valve"], "", &[]),
-            (Said::Lock, _) => search(&["lock"], if naming.house || naming.all { "locks" } else { "" }, &["lock"]),
+            (Said::Lock, _) => {
+                search(&["lock"], if naming.house || naming.all || locks_up { "locks" } else { "" }, &["lock"])
+            }
             (Said::Unlock, _) => search(&["lock"], "", &[]),
             (Said::Dock, _) => search(&["vacuum", "lawn_mower"], "", &[]),
             _ => search(&["media_player", "vacuum", "lawn_mower", "timer"], "", PLAYERS),
@@ -203,7 +206,7 @@ impl<'c> Request<'c> {
             return error;
         }
         let understood = quoted(&self.clause.understood.join(" "));
-        Error { message: format!("understood {understood}, but {}", error.message), ..error }
+        Error { message: format!("{}, though {understood} was understood", error.message), ..error }
     }
 
     fn targets(&self, naming: &Naming, finder: &Finder) -> Result<Vec<Target>> {
@@ -214,6 +217,11 @@ impl<'c> Request<'c> {
             && naming.words.iter().all(|word| word == "in" || Naming::of(word).has(terms::ACTIVITY_OBJECTS))
         {
             naming.words.clear();
+        }
+        if said == Some(Said::Lock) {
+            naming.house |= naming.is_empty();
+            // To lock the doors is to lock every lock, whatever it is called.
+            naming.words.iter_mut().filter(|word| *word == terms::DOORS).for_each(|word| *word = "locks".into());
         }
         let is_bare_pause = matches!(said, Some(Said::Pause | Said::Resume)) && activity.is_none();
         if naming.words.is_empty() && (search.domains == PLAYERS || is_bare_pause) {
@@ -228,6 +236,10 @@ impl<'c> Request<'c> {
                 irrigation(finder).or(Err(error))
             }
             Err(error) if matches!(said, Some(Said::Open | Said::Close)) => garage_door(&naming, finder).ok_or(error),
+            // Many players do not say whether they are speakers.
+            Err(error) if search.domains == PLAYERS && naming.words.len() == 1 && naming.has(terms::SPEAKERS) => {
+                self.players(&naming, said, finder).or(Err(error))
+            }
             // Of the players in a place, those that are in use are meant.
             Ok(mut targets) if search.domains == PLAYERS => {
                 language::names::prefer(&mut targets, |it| finder.facts.state(&it.id).is_some_and(media::is_active));
@@ -292,13 +304,14 @@ impl<'c> Request<'c> {
 }
 
 /// "Open the garage" means its door.
-fn garage_door(naming: &Naming, finder: &Finder) -> Option<Vec<Target>> {
+pub fn garage_door(naming: &Naming, finder: &Finder) -> Option<Vec<Target>> {
+    naming.has(terms::GARAGE).then_some(())?;
     let directory = finder.facts.directory(&["cover"]).ok()?;
     let areas = directory.areas_named(&naming.text());
     let mut doors = directory.of_kind(terms::PLACE_ENTRANCE);
     let is_there = |door: &&hass::names::Entity| areas.iter().any(|area| door.area_id.as_ref() == Some(&area.id));
     doors.retain(is_there);
-    finder::the_one("", &doors, &directory).ok().filter(|_| naming.has(terms::GARAGE))
+    finder::the_one("", &doors, &directory).ok()
 }
 
 /// The one valve that waters the garden, in a house that has no area of that name.

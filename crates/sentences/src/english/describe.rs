@@ -15,6 +15,7 @@ pub fn describe(state: &State) -> String {
     let number = |attribute: &str| state.number(attribute).map(|number| wording.number(number));
     let mut parts = vec![word(state)];
     match state.domain() {
+        "binary_sensor" if parts[0] == "detected" => return format!("{name} has detected something"),
         "light" => parts.extend(state.number("brightness").map(|level| format!("at {:.0}%", level / 2.55))),
         "fan" if state.state == "on" => parts.extend(number("percentage").map(|level| format!("at {level}%"))),
         "cover" | "valve" if state.state == "open" => {

@@ -37,7 +37,7 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub fn new(text: &'a str) -> Self {
         let words = Words::new(text);
-        Self { tokens: tags::tag(&words.all, &[]), words }
+        Self { tokens: tagged(&words, &[]), words }
     }
 
     pub fn reminder(&self) -> Option<Result<Reminder>> {
@@ -71,7 +71,7 @@ impl<'a> Reader<'a> {
             && has_doubtful_word
         {
             let names = naming::names_said(&self.words, finder, &command::all_domains(clauses), 2)?;
-            match read(&tags::tag(&self.words.all, &names)) {
+            match read(&tagged(&self.words, &names)) {
                 Err(error) if !error.is(kit::Cause::Ambiguous) => {}
                 steps => return steps,
             }
@@ -86,7 +86,13 @@ impl<'a> Reader<'a> {
             return Err(refusal);
         }
         let names = naming::names_said(&self.words, finder, command::CONTROLLED, 1)?;
-        let tokens = tags::tag(&self.words.all, &names);
+        let tokens = tagged(&self.words, &names);
         if tokens == self.tokens { Err(refusal) } else { read(&tokens).map_err(|_| refusal) }
     }
+}
+
+fn tagged(words: &Words, names: &[std::ops::Range<usize>]) -> Vec<Token> {
+    let has_words = !words.all.is_empty();
+    let wish = (words.is_polite && has_words).then(Token::wish);
+    wish.into_iter().chain(tags::tag(&words.all, names)).collect()
 }

@@ -96,9 +96,10 @@ impl<'a> Lookup<'a> {
         let resolve = |text: &str| self.directory.resolve(text, self.domains);
         // "The light" is all the lights of a room.
         let plural = if terms::ROOM_LIGHT.split(", ").any(|word| word == name) { "lights" } else { name };
-        let all = if self.naming.all { "all " } else { "" };
+        // "Each" and not "all", since a group called All Lights may lack some.
+        let all = if self.naming.all { "each " } else { "" };
         if self.naming.house || self.naming.all && !self.naming.here {
-            return resolve(&format!("all {plural}"));
+            return resolve(&format!("each {plural}"));
         }
         let Some(room) = self.finder.room.filter(|room| room.name != name) else { return resolve(name) };
         let in_room = || resolve(&format!("{all}{plural} in {}", room.name));

@@ -153,6 +153,7 @@ impl StateQuestion {
         let opens = |phrases: Phrases| words::starts(&sentence.all, phrases).is_some();
         question.form = match question.state.is_some() || question.limit.is_some() {
             _ if opens(terms::HOW_MANY) && question.reading.is_none() => Form::HowMany,
+            false if opens(terms::YES_OR_NO) && sentence.has(terms::ANY) => Form::WhetherAny,
             false => Form::What,
             true if opens(terms::WHICH) && question.state == Some("playing") => Form::What,
             true if opens(terms::WHICH) => Form::Which,
@@ -193,11 +194,9 @@ impl StateQuestion {
     fn named(&self, finder: &Finder) -> Result<Vec<Target>> {
         let any = if matches!(self.state, Some("on" | "off")) { ANYTHING_ON } else { &self.domains };
         if !self.naming.words.is_empty() || self.naming.here {
-            return find_for_question(
-                finder,
-                &self.naming,
-                &Search { domains: &self.domains, implied: "", in_place: any },
-            );
+            let search = Search { domains: &self.domains, implied: "", in_place: any };
+            let garage_door = super::command::garage_door(&self.naming, finder).filter(|_| any.contains(&"cover"));
+            return garage_door.map_or_else(|| find_for_question(finder, &self.naming, &search), Ok);
         }
         if !self.naming.all {
             return Err(refusal::because("that does not say which device is meant"));
@@ -228,6 +227,12 @@ impl StateQuestion {
         let verb = if matching.len() == 1 { "is" } else { "are" };
         let is_unknown = matching.is_empty() && others.iter().all(|state| !state.is_available());
         let text = match self.form {
+            Form::WhetherAny if self.state.is_none() && self.limit.is_none() => {
+                let is_any_on = states.iter().any(|state| state.state == "on");
+                let are_binary = states.iter().all(|state| state.domain() == "binary_sensor" && state.is_available());
+                let verdict = if is_any_on { "Yes, " } else { "No, " };
+                format!("{}{}", if are_binary { verdict } else { "" }, describe_all(&states))
+            }
             Form::What => describe_all(&states),
             _ if is_unknown && self.state != Some("unavailable") => describe_all(&states),
             Form::HowMany if self.state.is_none() => format!("There {verb} {}", matching.len()),

@@ -39,7 +39,7 @@ fn parts(tokens: &[Token]) -> Result<Vec<Vec<Token>>> {
         let clause = Clause::read(part)?;
         let is_listed = follows_and || tokens[end - 1..].iter().any(|token| token.role == Role::Join);
         follows_and = part.last().is_some_and(|token| token.role == Role::Join);
-        let is_bare = !clause.change.is_given() && !clause.has_verb && !clause.is_wish;
+        let is_bare = !clause.change.is_given() && !clause.has_verb;
         let is_place = clause.starts_with_place && parts.is_empty();
         let is_empty = clause.naming.is_empty() && clause.change.activity.is_none();
         let leans = is_bare && (!is_listed || is_place || is_empty || clause.change.complaint.is_some());

@@ -16,6 +16,11 @@ pub struct Token {
 }
 
 impl Token {
+    /// The token for a "please", which makes a wish of "coffee".
+    pub fn wish() -> Self {
+        Self { text: String::new(), role: Role::Wish, is_fixed: false }
+    }
+
     pub fn is(&self, phrases: Phrases) -> bool {
         !self.is_fixed && phrases.split(", ").any(|phrase| phrase == self.text)
     }
@@ -120,8 +125,9 @@ fn read_first_word(clause: &mut [Token]) {
     }
     let has_predicate = clause[first + 1..].iter().any(|token| is_predicate(token.role));
     let leads_object = role_after(clause, first).is_some_and(|role| role == Role::Determiner);
+    let is_passive = clause.iter().any(|token| token.role == Role::Ensure);
     let token = &mut clause[first];
-    if token.is(terms::VERBS_IF_FIRST) {
+    if token.is(terms::VERBS_IF_FIRST) || is_passive && token.is(terms::MODAL_VERBS) {
         token.role = Role::Verb;
     } else if let Role::Quality(property, direction) = token.role
         && token.is(terms::QUALITY_VERBS)

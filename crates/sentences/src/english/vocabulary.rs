@@ -14,14 +14,16 @@ pub type Phrases = &'static str;
 pub const PLEASE: Phrases = "please, pls, plz, kindly";
 pub const GREETINGS: Phrases = "please, pls, kindly, hey, hi, hello, ok, okay, yo, oh, um, uh, so, well, now, alright, \
     excuse me, homeai, alexa, siri, google, jarvis, nabu, mycroft, olly, ollie, computer please, house can you, \
-    go ahead and, just, help me, lets, let us";
+    go ahead and, just, help me, lets, let us, good morning, good evening, good night, goodnight, its bedtime, \
+    its time to sleep, time to sleep, its time for bed, time for bed, im going to bed, i am going to bed, \
+    im going to sleep, i am going to sleep, the floor is dirty, the house is dirty, the carpet is dirty, its dirty";
 pub const REQUEST_OPENINGS: Phrases = "can you, could you, would you, will you, can we, could we, can u, may you, \
     would you mind, do you mind, would you be able to, are you able to, is it possible to, how about you, \
     i want you to, i need you to, i would like you to, id like you to";
 pub const TELL_ME: Phrases = "tell me, let me know, do you know, i want to know, id like to know, \
     i would like to know, check if, check whether, show me, give me the, read me, read out, read, list";
-pub const CLOSINGS: Phrases =
-    "please, pls, thanks, thank you, for me, for us, olly, ollie, alexa, jarvis, will you, would you";
+pub const CLOSINGS: Phrases = "please, pls, thanks, thank you, for me, for us, olly, ollie, alexa, jarvis, will you, would you, \
+    good night, goodnight, im going to bed, i am going to bed, im going to sleep, i am going to sleep";
 pub const SIGNS: [(char, &str); 3] = [('%', "percent"), ('°', "degrees"), ('&', "and")];
 pub const ARTICLES: Phrases = "a, an";
 pub const HUNDRED: Phrases = "hundred";
@@ -33,7 +35,7 @@ pub const POINT: Phrases = "point";
 pub const ROLES: &[(Phrases, Role)] = &[
     ("please, pls, kindly, just, now, right now, right away, straight away, immediately, at once, from now on, again, also, \
       as well, for me, for us, me, us, quickly, some, a, an, level, levels, setting, settings, intensity, value, \
-      can you, could you, lets, let us, thanks, thank you, current, currently, overall, with, using, little bit of", Role::Filler),
+      can you, could you, lets, let us, thanks, thank you, current, currently, overall, nice, with, using, little bit of", Role::Filler),
     ("the, my, our, these, those", Role::Determiner),
     ("i want, i need, i would like, id like, i would love, i wish, i prefer, id prefer, we want, we need, we would like, \
       give me, give us, can i have, can i get, could i have, could i get, may i have, let there be, time for, its time for, \
@@ -124,7 +126,7 @@ pub const ROLES: &[(Phrases, Role)] = &[
     ("coffee, espresso, brew, brewing, pot of, cup of, mug of, strong coffee, hot coffee, fresh coffee, black coffee, \
       filter coffee, fresh pot of, fresh cup of, hot cup of", Role::Activity(Activity::Coffee)),
     ("coffee maker, coffee machine, coffee pot, espresso machine, coffee table, sound bar, sound system, hot water, hot tub, \
-      air conditioning, to do", Role::Name),
+      air conditioning, to do, let me", Role::Name),
 
     ("percent, per cent, pct, percentage", Role::Unit(Unit::Percent)),
     ("degrees, degree", Role::Unit(Unit::Degrees)),
@@ -142,7 +144,8 @@ pub const ROLES: &[(Phrases, Role)] = &[
     ("red, orange, yellow, green, blue, purple, violet, pink, white, cyan, magenta, turquoise, teal, gold, indigo, lime, \
       lavender, crimson, coral, maroon, navy, aqua, beige, brown, salmon, fuchsia, warm white, soft white, neutral white, \
       cool white, cold white, daylight, candlelight, sky blue, royal blue, hot pink, deep pink, dark blue, dark green, \
-      dark red, dark orange, lime green, navy blue", Role::Colour),
+      dark red, dark orange, lime green, navy blue, warm colour, warm color, warm tone, cool colour, cool color, \
+      cool tone", Role::Colour),
 
     ("to, into", Role::To),
     ("by", Role::By),
@@ -179,10 +182,11 @@ pub const VERBS_OR_NOUNS: &[(Phrases, Role)] = &[
 ];
 
 /// Words that are a verb at the start of a command, and a part of a name anywhere else.
-pub const VERBS_IF_FIRST: Phrases = "switch, power, can, could";
+pub const VERBS_IF_FIRST: Phrases = "switch, power";
+/// Verbs that start a command only before "be": "can the lights be dimmed".
+pub const MODAL_VERBS: Phrases = "can, could";
 /// Verbs that are a part of a name anywhere but at the start of a command.
-pub const NOUNS_UNLESS_FIRST: Phrases =
-    "place, pump, jack, lift, end, drop, cut, do, add, let, tell, ask, boost, run, launch";
+pub const NOUNS_UNLESS_FIRST: Phrases = "place, pump, jack, lift, end, drop, cut, do, add, let, tell, ask, boost";
 /// Qualities that are also a verb.
 pub const QUALITY_VERBS: Phrases = "dim, warm, cool";
 /// Qualities that are a complaint even without "too": "it's cold in here".
@@ -205,9 +209,13 @@ pub const UNIT_LETTERS: &[(Phrases, Unit)] = &[("c", Unit::Celsius), ("f", Unit:
 pub const PALE: Phrases = "light, pale, pastel";
 pub const HAS_PALE_SHADE: Phrases = "blue, green, pink, yellow, cyan";
 /// Words before a colour that leave it as it is.
-pub const VIVID: Phrases = "bright, deep, nice, pure, soft";
+pub const VIVID: Phrases = "bright, deep, pure, soft";
 /// Colours whose usual name is another.
-pub const COLOUR_NAMES: &[(Phrases, &str)] = &[("navy blue", "navy")];
+pub const COLOUR_NAMES: &[(Phrases, &str)] = &[
+    ("navy blue", "navy"),
+    ("warm colour, warm color, warm tone", "warm white"),
+    ("cool colour, cool color, cool tone", "cool white"),
+];
 /// A thermostat's modes whose words have another role too.
 pub const MODES: Phrases = "cool, heat";
 
@@ -216,6 +224,9 @@ pub const MODES: Phrases = "cool, heat";
 pub const LIGHTS: Phrases = "light, lights, lighting, lamp, lamps, bulb, bulbs";
 /// A singular that means all the lights of a room.
 pub const ROOM_LIGHT: Phrases = "light, lighting";
+pub const SPEAKERS: Phrases = "speaker, speakers";
+pub const DOORS: Phrases = "doors";
+pub const LOCK_UP: &str = "lock up";
 pub const HEATING: Phrases = "heat, heating";
 pub const COOLING: Phrases = "ac, aircon, air con, air conditioner, air conditioning, cooling";
 /// What a bare place means for opening and closing, as in "open the garage".

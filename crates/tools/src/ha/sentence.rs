@@ -96,7 +96,12 @@ impl Command for Do {
             Meaning::Remind(reminder) => reminders::set(&reminder, &wording, context),
             Meaning::CancelTimer { label, all } => reminders::cancel_timers(label.as_deref(), all, &wording, context),
             Meaning::TimeLeft => reminders::time_left(&wording, context),
-            Meaning::Write { .. } => Err(Kind::Failed.error("a write was understood but not made")),
+            // All is as it was asked to be, so there is nothing to send.
+            Meaning::Write { intent, .. } => {
+                let mut report = WriteReport::default();
+                report.results = intent.settled;
+                Ok(Reply::of_write(report, Vec::new(), &wording, context))
+            }
         }
     }
 }
@@ -111,16 +116,17 @@ enum Handled {
 fn write_or_read(sentence: &Sentence, context: &mut Context) -> Result<Handled> {
     let (policy, tools) = (context.policy()?, context.tools);
     let (read, written) = (RefCell::new(None), RefCell::new(None));
-    let acted = context.act(|facts| match sentence.understand(facts)? {
-        Understood { meaning: Meaning::Write { intent, commands }, wording } => {
-            commands.into_iter().try_for_each(|command| authorise(command, &policy, tools))?;
+    let understand = |facts: &hass::Facts| {
+        let understood = sentence.understand(facts)?;
+        understood.meaning.commands().into_iter().try_for_each(|command| authorise(command, &policy, tools))?;
+        Ok::<_, Error>(understood)
+    };
+    let acted = context.act(|facts| match understand(facts)? {
+        Understood { meaning: Meaning::Write { intent, .. }, wording } if !intent.calls.is_empty() => {
             written.replace(Some((intent.calls.iter().map(Action::of).collect::<Vec<_>>(), wording)));
             Ok(intent)
         }
         understood => {
-            if let Meaning::Answer { command, .. } = understood.meaning {
-                authorise(command, &policy, tools)?;
-            }
             read.replace(Some(understood));
             Err(Kind::Failed.error("the sentence asks for no write").caused_by(Cause::NothingToWrite))
         }
@@ -195,11 +201,12 @@ impl Reply {
             sentences = report.spoken().unwrap_or_default();
         }
         let text = sentences.iter().map(|sentence| with_full_stop(sentence)).collect::<Vec<_>>().join(" ");
+        let (view, is_sent) = (View::Text(text.clone()), context.options.mode == Mode::Send);
         Self::Action {
             actions,
-            results: Some(report.0.results),
-            view: View::Text(text.clone()),
-            text: Some(text),
+            results: is_sent.then_some(report.0.results),
+            text: is_sent.then_some(text),
+            view,
             failure,
         }
     }

@@ -1,6 +1,7 @@
 //! The HTTP bridge, through which a voice pipeline and a dashboard reach the assistant.
 
 mod auth;
+mod chat;
 mod connection;
 mod routes;
 mod server;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use auth::BridgeAuth;
+pub use chat::{ASSIST_PROMPT, MODEL};
 use kit::keys::KeyStore;
 use kit::secret::Secret;
 use kit::settings::Settings;
@@ -106,6 +108,12 @@ impl Bridge {
         let auth = BridgeAuth::new(token, &table.origins, keys)?;
         Ok(Self { socket, auth, may_confirm, agent: table.agent, gateway })
     }
+}
+
+/// Where the settings have the bridge listen, and the token that it asks for.
+pub fn address_and_token(settings: &Settings) -> Result<(SocketAddr, Option<Secret>)> {
+    let table: BridgeSettings = settings.get()?;
+    Ok((SocketAddr::new(table.host, table.port), table.token))
 }
 
 fn gateway(settings: &Settings, table: &BridgeSettings) -> Result<Gateway> {

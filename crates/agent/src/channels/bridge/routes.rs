@@ -14,7 +14,8 @@ use skills::hooks::HookEvent;
 use crate::place::DEFAULT_AGENT;
 use crate::provider::Gateway;
 use crate::{
-    Answer, Assistant, ConversationStore, Id, Log, MayConfirm, Medium, Place, Question, SilentListener, replies,
+    Answer, Assistant, ConversationStore, Id, Listener, Log, MayConfirm, Medium, Place, Question, SilentListener,
+    replies,
 };
 
 /// A satellite's conversation starts afresh after this much silence, because the next speaker may be someone else.
@@ -35,6 +36,18 @@ struct MessageBody {
     message: String,
     satellite_id: Option<String>,
     conversation_id: Option<String>,
+}
+
+/// A message, and where it comes from.
+pub(super) struct Heard {
+    pub message: String,
+    pub satellite: Option<String>,
+    /// The client's own name for the conversation. Without one, it is the satellite's.
+    pub conversation: Option<String>,
+    /// Whether the client has begun that conversation afresh.
+    pub is_first: bool,
+    pub language: Option<String>,
+    pub medium: Medium,
 }
 
 #[derive(Deserialize)]
@@ -70,29 +83,36 @@ impl Routes {
     fn answer(&self, body: &[u8]) -> Result<Answer> {
         let MessageBody { message, satellite_id, conversation_id } = read(body)?;
         let satellite = satellite_id.map(|id| id.trim().to_lowercase()).filter(|id| !id.is_empty());
-        let named = conversation_id.filter(|id| !id.is_empty());
-        let conversation = match &named {
+        let conversation = conversation_id.filter(|id| !id.is_empty());
+        let heard = Heard { message, satellite, conversation, is_first: false, language: None, medium: Medium::Voice };
+        self.hear(&heard, &mut SilentListener)
+    }
+
+    pub fn hear(&self, heard: &Heard, listener: &mut dyn Listener) -> Result<Answer> {
+        let Heard { message, conversation: named, .. } = heard;
+        let (satellite, language) = (heard.satellite.clone(), heard.language.clone());
+        let conversation = match named {
             Some(name) => Id::of("client", name),
             None => Id::of("bridge", satellite.as_deref().unwrap_or_default()),
         };
         let conversation =
             conversation.map_err(|_| Kind::Usage.error("satellite_id or conversation_id is too long"))?;
         let (may_confirm, agent) = (self.may_confirm, self.agent.clone());
-        let place = Place { satellite, may_confirm, agent, ..Place::new(conversation, Medium::Voice) };
+        let place = Place { satellite, language, may_confirm, agent, ..Place::new(conversation, heard.medium) };
         let assistant = &self.assistant;
-        match (assistant.open_question(&place), replies::yes_or_no(&message, None)) {
-            (Some(token), Some(is_yes)) => return assistant.decide(&place, &token, is_yes, &mut SilentListener),
-            (Some(token), None) if replies::is_nearly_yes(&message) && assistant.awaits_reply(&place) => {
+        match (assistant.open_question(&place), replies::yes_or_no(message, place.language.as_deref())) {
+            (Some(token), Some(is_yes)) => return assistant.decide(&place, &token, is_yes, listener),
+            (Some(token), None) if replies::is_nearly_yes(message) && assistant.awaits_reply(&place) => {
                 let question = Some(Question { token, text: "Is that a yes, or a no?".into() });
                 return Ok(Answer { question, ..Answer::saying(&place, "") });
             }
             _ => {}
         }
         let last = ConversationStore::new(&assistant.env).read(&place.conversation)?.and_then(|known| known.updated_at);
-        if named.is_none() && last.is_some_and(|last| assistant.env.now() - last > IDLE_RESET) {
+        if last.is_some_and(|last| heard.is_first || named.is_none() && assistant.env.now() - last > IDLE_RESET) {
             assistant.restart_conversation(&place, HookEvent::Reset)?.notes.iter().for_each(|note| (self.log)(note));
         }
-        assistant.hear_through(self.gateway.as_ref(), &place, &message, &mut SilentListener)
+        assistant.hear_through(self.gateway.as_ref(), &place, message, listener)
     }
 
     pub fn mode(&self, _: &[u8]) -> Reply {
@@ -126,7 +146,7 @@ impl Routes {
     }
 }
 
-fn read<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
+pub(super) fn read<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
     serde_json::from_slice(body)
         .map_err(|error| Kind::Usage.error(format!("the body is not the JSON expected: {error}")))
 }

@@ -13,10 +13,11 @@ use axum::routing::{get, post};
 use axum::{Router, body};
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
-use tokio::sync::Semaphore;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 use tokio::time::timeout;
 
 use super::auth::{BridgeAuth, Refusal};
+use super::chat::{self, ChatRequest, Completion};
 use super::connection::{LimitedListener, READ_TIMEOUT};
 use super::routes::Routes;
 
@@ -27,6 +28,9 @@ const MAX_BODY_BYTES: usize = 256 << 10;
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
 /// How long turns get to finish when the bridge is told to stop.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
+
+const CRASHED: Refusal =
+    (StatusCode::INTERNAL_SERVER_ERROR, "the request has crashed, and part of it may have been done");
 
 struct Server {
     auth: BridgeAuth,
@@ -66,12 +70,17 @@ fn router(server: Arc<Server>) -> Router {
             run_on_worker(server, request, handler).await.unwrap_or_else(refuse)
         }
     };
-    let unknown = (StatusCode::NOT_FOUND, "the routes are /api/agent/message, /api/mode and /health");
+    let unknown = (
+        StatusCode::NOT_FOUND,
+        "the routes are /api/agent/message, /api/mode, /v1/chat/completions, /v1/models and /health",
+    );
     Router::new()
         .route("/health", get(health))
         .route("/status", get(health))
         .route("/api/agent/message", post(on_worker(Routes::message)))
         .route("/api/mode", get(on_worker(Routes::mode)).post(on_worker(Routes::set_mode)))
+        .route("/v1/models", get(on_worker(|_, _| (StatusCode::OK, chat::models()))))
+        .route("/v1/chat/completions", post(complete_chat))
         .method_not_allowed_fallback(|| async {
             refuse((StatusCode::METHOD_NOT_ALLOWED, "this route takes another method"))
         })
@@ -103,22 +112,63 @@ async fn check_headers(State(server): State<Arc<Server>>, request: Request, next
     response
 }
 
-/// Checks the token, reads the body, and runs `handler` on a thread of its own.
-async fn run_on_worker(server: Arc<Server>, request: Request, handler: Handler) -> Result<Response, Refusal> {
+/// Checks the token, reads the body, and reserves a worker. If the client leaves, the work goes on and still counts
+/// against the limit.
+async fn admit(server: &Server, request: Request) -> Result<(body::Bytes, OwnedSemaphorePermit), Refusal> {
     server.auth.check_token(request.headers())?;
     let body = timeout(READ_TIMEOUT, body::to_bytes(request.into_body(), MAX_BODY_BYTES)).await;
     let body = body.map_err(|_| (StatusCode::REQUEST_TIMEOUT, "the body did not arrive in time"))?;
     let body = body.map_err(|_| (StatusCode::PAYLOAD_TOO_LARGE, "the body is larger than 256 KiB"))?;
     let busy = (StatusCode::TOO_MANY_REQUESTS, "too many requests are under way; nothing was done");
-    let worker = server.workers.clone().try_acquire_owned().map_err(|_| busy)?;
-    // If the client leaves, the work goes on and still counts against the limit.
+    Ok((body, server.workers.clone().try_acquire_owned().map_err(|_| busy)?))
+}
+
+/// Runs `handler` on a thread of its own.
+async fn run_on_worker(server: Arc<Server>, request: Request, handler: Handler) -> Result<Response, Refusal> {
+    let (body, worker) = admit(&server, request).await?;
     let work = tokio::task::spawn_blocking(move || {
         let _worker = worker;
         handler(&server.routes, &body)
     });
-    let crashed = (StatusCode::INTERNAL_SERVER_ERROR, "the request has crashed, and part of it may have been done");
-    let (status, value) = work.await.map_err(|_| crashed)?;
+    let (status, value) = work.await.map_err(|_| CRASHED)?;
     Ok(reply(status, &value))
+}
+
+async fn complete_chat(State(server): State<Arc<Server>>, request: Request) -> Response {
+    let refuse = |(status, reason): Refusal| reply(status, &chat::error(reason));
+    let (body, worker) = match admit(&server, request).await {
+        Ok(admitted) => admitted,
+        Err(refusal) => return refuse(refusal),
+    };
+    let request = match ChatRequest::read(&body) {
+        Ok(request) => request,
+        Err(error) => return reply(StatusCode::BAD_REQUEST, &chat::error(&error.message)),
+    };
+    let completion = Completion::new(&server.routes);
+    if !request.wants_stream() {
+        let work = tokio::task::spawn_blocking(move || {
+            let _worker = worker;
+            server.routes.chat(&request, None)
+        });
+        // A client would send the request again after an error of the server.
+        return reply(StatusCode::OK, &completion.whole(&work.await.unwrap_or_else(|_| CRASHED.1.into())));
+    }
+    let (sender, mut receiver) = mpsc::unbounded_channel();
+    tokio::task::spawn_blocking(move || {
+        let _worker = worker;
+        let send = |text: &str| sender.send(completion.event(json!({"content": text}), None)).is_ok();
+        let _ = sender.send(completion.event(json!({"role": "assistant", "content": ""}), None));
+        send(&server.routes.chat(&request, Some(&send)));
+        let _ = sender.send(completion.event(json!({}), Some("stop")) + "data: [DONE]\n\n");
+    });
+    let events =
+        futures_util::stream::poll_fn(move |context| receiver.poll_recv(context).map(|it| it.map(io::Result::Ok)));
+    let headers = [
+        (header::CONTENT_TYPE, "text/event-stream"),
+        (header::CACHE_CONTROL, "no-store"),
+        (header::CONNECTION, "close"),
+    ];
+    (headers, body::Body::from_stream(events)).into_response()
 }
 
 fn refuse((status, reason): Refusal) -> Response {
