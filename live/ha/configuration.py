@@ -16,7 +16,8 @@ HOUSE_FILES = [
 ]
 # `default_config` is left out on purpose: it scans the network.
 INTEGRATIONS = (
-    "api config conversation demo history intent isal logbook media_source test_house websocket_api"
+    "api assist_pipeline config conversation demo history intent isal logbook media_source"
+    " test_house websocket_api"
 )
 INCLUDED = {"automation": "[]", "scene": "[]", "script": "{}"}
 HELPER_SETTINGS = {"min", "max", "step", "options", "has_date", "has_time"}

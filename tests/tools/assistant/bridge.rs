@@ -115,7 +115,7 @@ fn a_yes_counts_once_in_the_next_request_from_the_same_satellite() {
     bridge.say("a", "unlock the front door");
     assert!(bridge.say("a", "yes").contains("no longer open"));
     bridge.say("a", "unlock the front door");
-    assert_eq!(bridge.say("a", "okay, what time is it"), "Pardon?");
+    assert_eq!(bridge.say("a", "okay, when is lunch"), "Pardon?");
     assert_eq!(home.sent(), [""; 0]);
 
     home.configure("");

@@ -11,7 +11,7 @@ fn ask_exits_3_and_takes_no_yes() {
     let mut home = quiet(Home::new());
     let model = Model::local(&mut home);
     home.refused("agent-ctl ask -c c 'unlock the front door'", 3).says("ha-ctl do --force -- 'unlock the front door'");
-    home.ok("agent-ctl show c").prints("ha-ctl unlock 'front door' (not run)");
+    home.ok("agent-ctl show c").prints("ha-ctl do -- 'unlock the front door' (not run)");
     model.will([run(&[&format!("{UNLOCK} --force")])]);
     home.refused("agent-ctl ask -c c yes", 3).says("lock.front_door");
     model.will([run(&["ha-ctl on light.bed_light", "ha-ctl on script.good_morning", "ha-ctl off light.bed_light"])]);

@@ -44,7 +44,7 @@ pub fn find(finder: &Finder, naming: &Naming, search: &Search) -> Result<Vec<Tar
     if !matches!(outcome, Ok(Found { corrected: false, .. }) | Err(Miss::Ambiguous(_))) {
         let is_exact =
             |outcome: &Outcome| matches!(outcome, Ok(Found { corrected: false, .. }) | Err(Miss::Ambiguous(_)));
-        if let Some(other) = other_names(name).iter().map(|name| lookup.resolve(name)).find(is_exact) {
+        if let Some(other) = other_names(name, search.domains).iter().map(|name| lookup.resolve(name)).find(is_exact) {
             (outcome, is_other_name) = (other, true);
         }
     }
@@ -127,18 +127,19 @@ impl<'a> Lookup<'a> {
 }
 
 /// The name without the words that people add to one, and with other words for the same thing.
-fn other_names(name: &str) -> Vec<String> {
+fn other_names(name: &str, domains: &[&str]) -> Vec<String> {
     let is_spare = |word: &&str| terms::SPARE_WORDS.split(", ").any(|spare| spare == *word);
     let bare = name.split(' ').filter(|word| !is_spare(word)).collect::<Vec<_>>().join(" ");
     let bare = bare.trim_end_matches(" in");
+    let of_locks = if domains == ["lock"] { terms::OTHER_LOCK_NAMES } else { &[] };
     let mut names = vec![bare.to_owned()];
     for text in [format!(" {name} "), format!(" {bare} ")] {
-        for group in terms::OTHER_NAMES {
-            let Some(said) = group.split(", ").map(|it| format!(" {it} ")).find(|it| text.contains(it)) else {
+        for (spoken, others) in terms::OTHER_NAMES.iter().chain(of_locks) {
+            let Some(said) = spoken.split(", ").map(|it| format!(" {it} ")).find(|it| text.contains(it)) else {
                 continue;
             };
             names.extend(
-                group.split(", ").map(|other| text.replacen(&said, &format!(" {other} "), 1).trim().to_owned()),
+                others.split(", ").map(|other| text.replacen(&said, &format!(" {other} "), 1).trim().to_owned()),
             );
         }
     }

@@ -242,23 +242,24 @@ pub const GARDEN: Phrases = "garden, yard";
 pub const MODE_ENDING: &str = " mode";
 pub const GARAGE: Phrases = "garage, carport";
 
-/// Names for the same thing. They are tried if the name that was said finds nothing.
-pub const OTHER_NAMES: &[Phrases] = &[
-    "coffee maker, coffee machine, coffee pot, coffeemaker, espresso machine, coffee",
-    "plug socket, plug outlet, socket plug, plug",
-    "vacuum cleaner, vacuum roomba, roomba vacuum, cleaner, roomba, irobot, vac, vacuum",
-    "sprinklers, sprinkler, irrigation",
-    "water in, valve in",
-    "speakers, speaker, stereo",
-    "front door, entry, entrance, entryway",
-    "back door, rear door",
-    "living room, lounge, sitting room, livingroom",
-    "backyard, back yard, back garden",
-    "blinds, shades",
-    "heating, heat, cooling, thermostat",
-    "shopping, grocery, groceries",
-    "to do list, todo list, tasks, task list",
+/// What people say, and what the thing may be called instead. These are tried if the name that was said finds nothing.
+#[rustfmt::skip]
+pub const OTHER_NAMES: &[(Phrases, Phrases)] = &[
+    ("coffee maker, coffee machine, coffee pot, coffeemaker, espresso machine", "coffee maker, coffee machine, espresso machine"),
+    ("plug socket, plug outlet, socket plug", "plug"),
+    ("vacuum cleaner, vacuum roomba, roomba vacuum, cleaner, roomba, irobot, vac", "vacuum"),
+    ("sprinklers, sprinkler, irrigation", "sprinklers, irrigation"),
+    ("water in", "valve in"),
+    ("speakers, speaker, stereo", "speakers, speaker"),
+    ("back door, rear door", "back door, rear door"),
+    ("living room, lounge, sitting room", "living room, lounge, sitting room"),
+    ("backyard, back yard, back garden", "backyard, back garden"),
+    ("heating, heat, cooling", "thermostat"),
+    ("shopping, grocery, groceries", "shopping, groceries"),
+    ("to do list, todo list, tasks, task list", "todo list, tasks"),
 ];
+/// The same for locks alone, which are often named after the room behind them.
+pub const OTHER_LOCK_NAMES: &[(Phrases, Phrases)] = &[("front door", "entry, entrance, entryway")];
 
 // Lists, reminders and timers
 
