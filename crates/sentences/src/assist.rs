@@ -10,9 +10,9 @@ use language::names::fold;
 use language::vocabulary::replies::Replies;
 
 use crate::finder::{self, Finder};
-use crate::meaning::{ClockQuestion, Meaning, Reminder};
+use crate::meaning::{ClockQuestion, Meaning, Reminder, Understood};
 use crate::steps::{self, Action, Step};
-use crate::{Understood, Wording};
+use crate::wording::Wording;
 
 /// The slots that say which devices are meant.
 const TARGET_SLOTS: [&str; 5] = ["name", "area", "floor", "domain", "device_class"];

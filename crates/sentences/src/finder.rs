@@ -7,11 +7,22 @@ use hass::{Facts, Origin, State, Target};
 use kit::text::some_of;
 use kit::{Cause, Error, Kind, Result};
 
-use crate::{Speaker, refusal};
+use crate::refusal;
 
 /// How many candidates a refusal lists, and how many of them its message names.
 const MOST_CANDIDATES: usize = 12;
 const MOST_NAMED: usize = 4;
+
+/// What is known about who speaks.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Speaker<'a> {
+    /// The area that they are in.
+    pub room: Option<&'a str>,
+    /// The voice satellite that they speak to. Its area counts if no room is given.
+    pub satellite: Option<&'a str>,
+    /// Their language. The default is the house's.
+    pub language: Option<&'a str>,
+}
 
 /// The house, as seen from where the speaker is.
 pub struct Finder<'f> {
@@ -57,7 +68,9 @@ impl<'f> Finder<'f> {
         }
         if near.is_empty() {
             let active = media::players(self.facts, None, &Requirement { ability: "do that", is_able: &|_| true });
-            return active.map_err(|error| Error { hint: Some("name the player or its room".into()), ..error });
+            let as_tie =
+                |error: Error| Error { cause: (error.candidates.len() > 1).then_some(Cause::Ambiguous), ..error };
+            return active.map_err(|error| as_tie(error).hint("name the player or its room"));
         }
         the_one("the player", &near, &directory)
     }

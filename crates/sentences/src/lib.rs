@@ -18,7 +18,8 @@ use hass::Facts;
 use kit::Result;
 use language::vocabulary::replies::{self, Replies};
 
-pub use meaning::{ClockQuestion, Meaning, Reminder, StandsFor};
+pub use finder::Speaker;
+pub use meaning::{ClockQuestion, Meaning, Reminder, StandsFor, Understood};
 pub use wording::Wording;
 
 /// The longest sentence that is read, in characters.
@@ -29,25 +30,6 @@ pub struct Sentence<'a> {
     text: &'a str,
     english: english::Reader<'a>,
     speaker: Speaker<'a>,
-}
-
-/// What is known about who speaks.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Speaker<'a> {
-    /// The area that they are in.
-    pub room: Option<&'a str>,
-    /// The voice satellite that they speak to. Its area counts if no room is given.
-    pub satellite: Option<&'a str>,
-    /// Their language. The default is the house's.
-    pub language: Option<&'a str>,
-}
-
-/// A sentence's meaning, and the words to answer it in.
-pub struct Understood {
-    /// What it asks for.
-    pub meaning: Meaning,
-    /// The words of its language.
-    pub wording: Wording,
 }
 
 impl<'a> Sentence<'a> {

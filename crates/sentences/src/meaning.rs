@@ -4,8 +4,18 @@ use std::collections::BTreeSet;
 
 use hass::Intent;
 
+use crate::wording::Wording;
+
 /// The command that a sentence stands for, as its tool and its name. The caller's policy has to allow it.
 pub type StandsFor = (&'static str, &'static str);
+
+/// A sentence's meaning, and the words to answer it in.
+pub struct Understood {
+    /// What it asks for.
+    pub meaning: Meaning,
+    /// The words of its language.
+    pub wording: Wording,
+}
 
 /// What a sentence asks for.
 pub enum Meaning {

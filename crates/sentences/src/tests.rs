@@ -68,7 +68,7 @@ const COMMANDS: &[(&str, &str)] = &[
     ("set the bed light to thirty five percent", "turn_on bed_light brightness_pct=35"),
     ("make the bed light warm white", "turn_on bed_light color_temp_kelvin=2700"),
     ("set the ceiling fan to high", "set_percentage ceiling_fan percentage=100"),
-    ("open the bedroom blinds halfway", "set_cover_position bedroom_blinds position=50"),
+    ("open the hall window halfway", "set_cover_position hall_window position=50"),
     ("lower the bedroom blinds", "close_cover bedroom_blinds"),
     ("open the garage", "open_cover garage_door"),
     ("lock the front door", "lock front_door"),

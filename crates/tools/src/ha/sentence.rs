@@ -1,17 +1,14 @@
 use std::cell::RefCell;
 
 use clap::Args;
-use command::policy::{Policy, Verdict};
-use command::view::Results;
-use command::{Command, Context, Effect, Tools};
-use hass::write::{Mode, Row, WriteReport};
+use command::{Command, Context, Effect, Trait};
+use hass::write::WriteReport;
 use kit::{Cause, Error, Kind, Result};
-use output::{Report, View};
-use sentences::{ClockQuestion, Meaning, Sentence, Speaker, StandsFor, Understood, Wording};
-use serde::Serialize;
-use serde_json::Value;
+use sentences::{ClockQuestion, Meaning, Sentence, Speaker, Understood, Wording};
 
+use super::sentence_policy::authorise;
 use super::sentence_reminders as reminders;
+use super::sentence_reply::{Action, Reply};
 
 /// Carry out or answer a sentence, with no language model. What is unclear exits 5 and moves nothing
 #[derive(Args)]
@@ -45,37 +42,11 @@ fn language_code(text: &str) -> Result<String, &'static str> {
     }
 }
 
-#[derive(Serialize)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-pub(super) enum Reply {
-    Action {
-        actions: Vec<Action>,
-        /// It is left out of a dry run, as is `text`.
-        #[serde(skip_serializing_if = "Option::is_none")]
-        results: Option<Vec<Row>>,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        text: Option<String>,
-        #[serde(skip)]
-        view: View,
-        #[serde(skip)]
-        failure: Option<Error>,
-    },
-    Answer {
-        text: String,
-        entity_ids: Vec<String>,
-    },
-}
-
-#[derive(Serialize)]
-pub(super) struct Action {
-    pub service: String,
-    pub entity_ids: Vec<String>,
-    pub data: Value,
-}
-
 impl Command for Do {
     const NAME: &str = "do";
     const EFFECT: Effect = Effect::Acts;
+    // An answer may hold a list's items, which anyone may have written.
+    const TRAITS: &[Trait] = &[Trait::PrintsUnknownText];
     type Output = Reply;
 
     fn run(self, context: &mut Context) -> Result<Reply> {
@@ -145,17 +116,6 @@ fn write_or_read(sentence: &Sentence, context: &mut Context) -> Result<Handled> 
     }
 }
 
-/// Fails unless the policy allows the command that a sentence stands for.
-pub(super) fn authorise((tool, name): StandsFor, policy: &Policy, tools: Tools) -> Result<()> {
-    let command = tools.commands().find(|(own, entry)| own.name == tool && entry.name == name);
-    match command.map(|(tool, entry)| policy.judge(tool, entry)) {
-        Some(Verdict { allowed: false, rule }) => Err(Kind::Blocked
-            .error(format!("blocked: that is what `{tool} {name}` does, and {rule}"))
-            .hint("tell the user, and do not try another way")),
-        _ => Ok(()),
-    }
-}
-
 fn tell_time(question: ClockQuestion, wording: &Wording, context: &mut Context) -> Result<Reply> {
     let zone = context.zone()?;
     let format = match (question, wording.is_english()) {
@@ -165,66 +125,4 @@ fn tell_time(question: ClockQuestion, wording: &Wording, context: &mut Context) 
         (ClockQuestion::Date, false) => "%F",
     };
     Ok(Reply::answer(context.now_in(zone).format(format).to_string(), Vec::new()))
-}
-
-impl Action {
-    fn of(call: &hass::Call) -> Self {
-        let entity_ids = call.entities().map(str::to_owned).collect();
-        Self { service: call.service.to_string(), entity_ids, data: call.redacted().0.into() }
-    }
-}
-
-impl Reply {
-    pub(super) fn answer(text: String, entity_ids: Vec<String>) -> Self {
-        Self::Answer { text: with_full_stop(&text), entity_ids }
-    }
-
-    /// For what another command has done, or would do.
-    pub(super) fn of_commands(actions: Vec<Action>, text: &str, context: &Context) -> Self {
-        let text = (context.options.mode == Mode::Send).then(|| with_full_stop(text));
-        let planned = || actions.iter().map(|it| format!("would run {} {}\n", it.service, it.data)).collect();
-        let view = View::Text(text.clone().unwrap_or_else(planned));
-        Self::Action { actions, results: text.is_some().then(Vec::new), text, view, failure: None }
-    }
-
-    /// `asked` are the calls before the guard, which may leave some targets out.
-    fn of_write(report: WriteReport, asked: Vec<Action>, wording: &Wording, context: &Context) -> Self {
-        let (failure, report) = (report.failure(), Results(report));
-        if let Some(plan) = &report.0.plan {
-            let actions = plan.calls().iter().map(Action::of).collect();
-            return Self::Action { actions, results: None, text: None, view: report.view(), failure };
-        }
-        let sent = &context.metadata().calls;
-        let actions = if sent.is_empty() { asked } else { sent.iter().map(Action::of).collect() };
-        let mut sentences = wording.results(&report.0.results);
-        if wording.is_english() {
-            sentences = report.spoken().unwrap_or_default();
-        }
-        let text = sentences.iter().map(|sentence| with_full_stop(sentence)).collect::<Vec<_>>().join(" ");
-        let (view, is_sent) = (View::Text(text.clone()), context.options.mode == Mode::Send);
-        Self::Action {
-            actions,
-            results: is_sent.then_some(report.0.results),
-            text: is_sent.then_some(text),
-            view,
-            failure,
-        }
-    }
-}
-
-fn with_full_stop(text: &str) -> String {
-    format!("{}.", text.trim_end_matches('.'))
-}
-
-impl Report for Reply {
-    fn view(&self) -> View {
-        match self {
-            Self::Action { view, .. } => view.clone(),
-            Self::Answer { text, .. } => View::Text(text.clone()),
-        }
-    }
-
-    fn failure(&self) -> Option<Error> {
-        if let Self::Action { failure, .. } = self { failure.clone() } else { None }
-    }
 }

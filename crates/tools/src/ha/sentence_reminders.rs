@@ -10,7 +10,8 @@ use schedule::entries::EntryFile;
 use sentences::{Reminder, Wording};
 use serde_json::{Value, json};
 
-use super::sentence::{Action, Reply, authorise};
+use super::sentence_policy::authorise;
+use super::sentence_reply::{Action, Reply};
 
 /// A timer that is still running.
 struct Timer {
