@@ -98,11 +98,11 @@ impl Clause {
         let mut reader = ClauseReader { tokens, ..ClauseReader::default() };
         reader.clause.starts_with_place =
             tokens.iter().map(|token| token.role).find(|role| *role != Role::Wish) == Some(Role::In);
-        for at in 0..tokens.len() {
+        for (at, token) in tokens.iter().enumerate() {
             if reader.take(at).is_none() {
                 let understood = reader.clause.understood.join(" ");
                 let rest = if understood.is_empty() { "the rest".into() } else { quoted(&understood) };
-                return Err(refusal::because(format!("{} does not go with {rest}", quoted(&tokens[at].text))));
+                return Err(refusal::because(format!("{} does not go with {rest}", quoted(&token.text))));
             }
         }
         reader.finish()

@@ -22,7 +22,7 @@ pub(super) enum Reply {
         #[serde(skip)]
         view: View,
         #[serde(skip)]
-        failure: Option<Error>,
+        failure: Option<Box<Error>>,
     },
     Answer {
         text: String,
@@ -59,7 +59,7 @@ impl Reply {
 
     /// `asked` are the calls before the guard, which may leave some targets out.
     pub fn of_write(report: WriteReport, asked: Vec<Action>, wording: &Wording, context: &Context) -> Self {
-        let (failure, report) = (report.failure(), Results(report));
+        let (failure, report) = (report.failure().map(Box::new), Results(report));
         if let Some(plan) = &report.0.plan {
             let actions = plan.calls().iter().map(Action::of).collect();
             return Self::Action { actions, results: None, text: None, view: report.view(), failure };
@@ -95,6 +95,6 @@ impl Report for Reply {
     }
 
     fn failure(&self) -> Option<Error> {
-        if let Self::Action { failure, .. } = self { failure.clone() } else { None }
+        if let Self::Action { failure, .. } = self { failure.as_deref().cloned() } else { None }
     }
 }
