@@ -72,6 +72,7 @@ const COMMANDS: &[(&str, &str)] = &[
     ("lower the bedroom blinds", "close_cover bedroom_blinds"),
     ("open the garage", "open_cover garage_door"),
     ("lock the front door", "lock front_door"),
+    ("Garage: lock the door", "lock openable_lock"),
     ("set the hvac to 20.5°", "set_temperature hvac temperature=20.5"),
     ("set the hvac to heat", "set_hvac_mode hvac hvac_mode=heat"),
     ("Office: pause the music", "media_pause walkman"),

@@ -149,7 +149,7 @@ impl<'c> Request<'c> {
             }
             (Some(Said::On | Said::Start), Some(Activity::Music)) => Said::Resume,
             (Some(Said::Open), None) if is_light => Said::On,
-            (Some(Said::Close), None) if is_light => Said::Off,
+            (Some(Said::Close | Said::Stop), None) if is_light => Said::Off,
             (Some(action), _) => action,
             (None, Some(Activity::Coffee)) if is_asked || clause.understood.len() > 1 => Said::Start,
             (None, Some(Activity::Cleaning | Activity::Mowing | Activity::Watering))
@@ -222,6 +222,10 @@ impl<'c> Request<'c> {
             naming.house |= naming.is_empty();
             // To lock the doors is to lock every lock, whatever it is called.
             naming.words.iter_mut().filter(|word| *word == terms::DOORS).for_each(|word| *word = "locks".into());
+        }
+        // Any lock may be "the door", not only one that has the word in its name.
+        if matches!(said, Some(Said::Lock | Said::Unlock)) && naming.words == [terms::DOOR] {
+            naming.words = vec!["lock".into()];
         }
         let is_bare_pause = matches!(said, Some(Said::Pause | Said::Resume)) && activity.is_none();
         if naming.words.is_empty() && (search.domains == PLAYERS || is_bare_pause) {

@@ -34,7 +34,7 @@ pub const POINT: Phrases = "point";
 #[rustfmt::skip]
 pub const ROLES: &[(Phrases, Role)] = &[
     ("please, pls, kindly, just, now, right now, right away, straight away, immediately, at once, from now on, again, also, \
-      as well, for me, for us, me, us, quickly, some, a, an, level, levels, setting, settings, intensity, value, \
+      as well, for me, for us, me, us, quickly, some, a, an, level, levels, setting, settings, intensity, strength, value, operating, powering, \
       can you, could you, lets, let us, thanks, thank you, current, currently, overall, nice, with, using, little bit of", Role::Filler),
     ("the, my, our, these, those", Role::Determiner),
     ("i want, i need, i would like, id like, i would love, i wish, i prefer, id prefer, we want, we need, we would like, \
@@ -108,7 +108,7 @@ pub const ROLES: &[(Phrases, Role)] = &[
     ("too, way too, far too, much too", Role::Too),
     ("is, are, its, it is, this is, thats, that is, theyre, they are, im, i am, i feel, im feeling, we are, feels, \
       it feels, seems, it seems, its getting, it is getting, im getting, is getting", Role::Copula),
-    ("make sure, make sure that, ensure, ensure that, should be, needs to be, need to be, must be, to be, be, be turned, \
+    ("make sure, make sure that, ensure, ensure that, should, should be, needs to be, need to be, must be, to be, be, be turned, \
       be switched, be changed, be set, be made, turned, switched", Role::Ensure),
 
     ("brightness, glow, luminosity, illumination, light power, light level", Role::Property(Brightness)),
@@ -139,7 +139,7 @@ pub const ROLES: &[(Phrases, Role)] = &[
     ("quarter", Role::Level(25)),
     ("a bit, a little, a little bit, little, bit, slightly, a tad, a touch, a notch, 1 notch, a step, 1 step, somewhat, \
       kind of, kinda, a smidge", Role::Size(Size::Little)),
-    ("a lot, much, way, really, very, so, quite, pretty, significantly, considerably", Role::Size(Size::Much)),
+    ("a lot, much, way, really, very, awfully, terribly, extremely, rather, so, quite, pretty, significantly, considerably", Role::Size(Size::Much)),
     ("all the way, fully, completely, totally, entirely", Role::Size(Size::Fully)),
     ("red, orange, yellow, green, blue, purple, violet, pink, white, cyan, magenta, turquoise, teal, gold, indigo, lime, \
       lavender, crimson, coral, maroon, navy, aqua, beige, brown, salmon, fuchsia, warm white, soft white, neutral white, \
@@ -225,7 +225,8 @@ pub const LIGHTS: Phrases = "light, lights, lighting, lamp, lamps, bulb, bulbs";
 /// A singular that means all the lights of a room.
 pub const ROOM_LIGHT: Phrases = "light, lighting";
 pub const SPEAKERS: Phrases = "speaker, speakers";
-pub const DOORS: Phrases = "doors";
+pub const DOOR: &str = "door";
+pub const DOORS: &str = "doors";
 pub const LOCK_UP: &str = "lock up";
 pub const HEATING: Phrases = "heat, heating";
 pub const COOLING: Phrases = "ac, aircon, air con, air conditioner, air conditioning, cooling";
@@ -246,7 +247,7 @@ pub const GARAGE: Phrases = "garage, carport";
 #[rustfmt::skip]
 pub const OTHER_NAMES: &[(Phrases, Phrases)] = &[
     ("coffee maker, coffee machine, coffee pot, coffeemaker, espresso machine", "coffee maker, coffee machine, espresso machine"),
-    ("plug socket, plug outlet, socket plug", "plug"),
+    ("plug socket, plug outlet, socket plug, plug point, power point, power socket, wall socket", "plug"),
     ("vacuum cleaner, vacuum roomba, roomba vacuum, cleaner, roomba, irobot, vac", "vacuum"),
     ("sprinklers, sprinkler, irrigation", "sprinklers, irrigation"),
     ("water in", "valve in"),
@@ -379,7 +380,7 @@ pub const AT_HOME: Phrases = "home, at home, away";
 pub const NEED_TO: Phrases = "do i need to, do i have to, do we need to, do we have to, should i buy";
 pub const LIST_FILLERS: Phrases = "what, whats, who, whos, which, is, are, there, on, in, the, my, our, do i have, do we have, \
     do i need to, do i have to, do we need to, do we have to, should i, anything, how many, items, things, left, still, \
-    to, do, get, today, currently, now, of, a, an, any, already";
+    to, do, get, get done, complete, finish, chores, jobs, errands, around the house, today, currently, now, of, a, an, any, already";
 
 pub const WEATHER: Phrases = "weather, forecast";
 pub const OUTSIDE: Phrases = "outside, outdoors, out";
