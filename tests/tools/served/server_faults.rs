@@ -33,6 +33,18 @@ fn a_change_while_the_connection_is_lost_is_seen() {
 }
 
 #[test]
+fn a_write_is_judged_from_the_state_that_it_found_and_not_from_one_that_lagged() {
+    let home = Home::new();
+    home.turn("off", &["light.porch"]);
+    let _daemon = home.serve();
+    home.tap.delay_answers(Duration::from_millis(200));
+    home.catch_up();
+    home.turn("on", &["light.porch"]);
+    let result = home.ok("ha-ctl toggle light.porch --json").json()["results"][0].take();
+    assert_eq!((&result["before"], &result["after"]), (&json!("on"), &json!("off")), "{result}");
+}
+
+#[test]
 fn a_connection_that_has_gone_silent_is_not_trusted() {
     let home = Home::new();
     home.configure("[server]\ntimeout = '3s'");

@@ -32,6 +32,7 @@ pub(super) struct MirrorLink {
     fetched: Vec<(Query, Arc<Answer>)>,
     /// While it watches, how many changes it has not taken yet.
     backlog: Option<Arc<AtomicUsize>>,
+    has_queued: bool,
 }
 
 impl MirrorLink {
@@ -49,7 +50,8 @@ impl MirrorLink {
             facts.require_current();
         }
         let (endpoint, deadline) = (endpoint.clone(), endpoint.deadline());
-        Ok((Self { connection, endpoint, deadline, inbox: mpsc::channel(), fetched: Vec::new(), backlog: None }, facts))
+        let (inbox, fetched) = (mpsc::channel(), Vec::new());
+        Ok((Self { connection, endpoint, deadline, inbox, fetched, backlog: None, has_queued: false }, facts))
     }
 
     /// The next message; `None` if there is none by `deadline`.
@@ -143,25 +145,21 @@ impl Link for MirrorLink {
     }
 
     fn ask(&mut self, query: &Query) -> Result<u64> {
-        self.connection.with(|connection| {
-            let id = connection.ask(query, &self.inbox.0)?;
-            connection.flush().map(|()| id)
-        })
+        self.has_queued = true;
+        self.connection.with(|connection| connection.ask(query, &self.inbox.0))
     }
 
     fn send(&mut self, call: Permitted<'_>) -> Result<u64> {
-        self.connection.with(|connection| {
-            let id = connection.send(call, &self.inbox.0)?;
-            connection.flush().map(|()| id)
-        })
+        self.has_queued = true;
+        self.connection.with(|connection| connection.send(call, &self.inbox.0))
     }
 
-    /// Nothing is ever queued, as every command leaves at once.
     fn flush(&mut self) -> Result<()> {
-        Ok(())
+        if std::mem::take(&mut self.has_queued) { self.connection.with(Connection::flush) } else { Ok(()) }
     }
 
     fn listen(&mut self, facts: &mut Facts) -> Result<Incoming> {
+        self.flush()?;
         loop {
             match self.receive(self.deadline)? {
                 None => return Ok(Incoming::Timeout),

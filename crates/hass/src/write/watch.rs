@@ -233,6 +233,9 @@ impl<'a> Watch<'a> {
         let mode_deadline = began + MODE_WAIT.min(deadline.saturating_duration_since(began) / 2);
         let needs_receipt = self.wait.is_none() || self.subjects.iter().any(|subject| !subject.speakers.is_empty());
         let mut ping = None;
+        // The mirror may lack a change that is on its way. All that comes before this pong happened before the calls.
+        let mut last_before_calls = session.facts.may_lag.then(|| session.link.ask(&Read::Ping.into())).transpose()?;
+        let mut changed_before = Vec::new();
         // Subjects before this one have their outcome for good.
         let mut settled = 0;
         loop {
@@ -261,9 +264,26 @@ impl<'a> Watch<'a> {
             match session.listen()? {
                 Incoming::Timeout if is_holding_back => {}
                 Incoming::Timeout => return Ok(()),
-                Incoming::States(..) => {}
+                Incoming::States(entities) if last_before_calls.is_some() => changed_before.extend(entities),
+                Incoming::States(_) => {}
+                Incoming::Answer(id, _) if Some(id) == last_before_calls => {
+                    last_before_calls = None;
+                    self.start_anew(&changed_before, &session.facts);
+                }
                 Incoming::Answer(id, _) if Some(id) == ping => self.is_received = true,
                 Incoming::Answer(id, answer) => self.take_answer(id, answer),
+            }
+        }
+    }
+
+    /// Takes the present states of some entities as those that the calls found.
+    fn start_anew(&mut self, entities: &[String], facts: &Facts) {
+        if !entities.iter().any(|entity| self.by_entity.contains_key(entity)) {
+            return;
+        }
+        for subject in Self::new(facts, self.calls.clone(), Vec::new(), self.wait, &mut Vec::new()).subjects {
+            if let Some(at) = subject.entity().and_then(|entity| self.by_entity.get(entity)) {
+                self.subjects[*at] = subject;
             }
         }
     }
