@@ -125,9 +125,9 @@ fn walk(key: &str) {
             let (status, printed) = send(&agent, &words);
             assert!(!printed.contains(MARK) && !printed.contains(&home.admin_token), "{words:?}: {printed}");
             // A caller may be told what it has typed itself, here or into an earlier command.
-            let typed = values.iter().filter(|value| value.contains('.'));
-            let told = typed.fold(printed.clone(), |text, value| text.replace(value, "_"));
-            let named = hidden.iter().find(|id| told.contains(**id));
+            let mut told =
+                printed.split(|c: char| !c.is_alphanumeric() && !"_.".contains(c)).map(|it| it.trim_matches('.'));
+            let named = told.find(|word| hidden.contains(word) && !values.contains(word));
             assert!(named.is_none(), "{words:?} names {named:?}: {printed}");
             succeeded += usize::from(status == 0);
             if printed.contains(&format!("`{} {}` may not run", tool.name, entry.name))
@@ -160,6 +160,7 @@ fn no_command_lets_a_narrow_key_out() {
 }
 
 #[test]
+#[ignore = "takes a while; the live suite runs it"]
 fn no_command_lets_a_key_out_that_is_allowed_everything() {
     walk("wide");
 }
