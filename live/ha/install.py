@@ -51,8 +51,8 @@ RELEASES = {
         requirements="""
             av==19.0.0 gazetteer-matcher==1.1.0 ha-ffmpeg==3.2.2 hassil==3.12.1
             home-assistant-frontend==20261028.4 home-assistant-intents==2026.10.27 ical==14.3.1
-            infrared-protocols==10.5.0 isal==1.8.0 mutagen==1.48.1 numpy==2.3.2 pymicro-vad==1.0.1
-            pyspeex-noise==1.0.2 PyTurboJPEG==1.8.3 rf-protocols==4.3.0
+            infrared-protocols==10.5.0 isal==1.8.0 mutagen==1.48.1 numpy==2.3.2 openai==3.26.0
+            pymicro-vad==1.0.1 pyspeex-noise==1.0.2 PyTurboJPEG==1.8.3 rf-protocols==4.3.0
         """,
         stores_http_settings=True,
         has_mobile_app=True,
