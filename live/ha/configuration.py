@@ -16,7 +16,7 @@ HOUSE_FILES = [
 ]
 # `default_config` is left out on purpose: it scans the network.
 INTEGRATIONS = (
-    "api assist_pipeline config conversation demo history intent isal logbook media_source"
+    "api assist_pipeline config conversation demo energy history intent isal logbook media_source"
     " test_house websocket_api"
 )
 INCLUDED = {"automation": "[]", "scene": "[]", "script": "{}"}

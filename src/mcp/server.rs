@@ -28,6 +28,9 @@ use super::tool::McpTool;
 const EVERYDAY: &[&str] = &[
     "ha overview", "ha list", "ha state", "ha services", "ha on", "ha off", "ha set", "ha open", "ha close", "ha lock",
     "ha unlock", "ha call", "ha undo", "ha history", "ha why", "ha say", "ha notify", "ha todo",
+    "ha weather", "ha audit",
+    "automation list", "automation show", "automation save", "automation backtest", "automation why-not",
+    "automation traces",
     "routine list-routines", "routine run", "routine create-routine",
     "music now-playing", "music play", "music pause", "music next", "music volume",
     "calendar upcoming", "calendar add", "calendar remind", "calendar reminders", "calendar cancel-reminder",

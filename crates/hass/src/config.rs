@@ -19,11 +19,11 @@ kit::settings_table! {
     struct ServerSettings in "server" {
         /// The address of Home Assistant, such as `"http://192.168.1.10:8123"`.
         #[variables("HA_URL")]
-        #[read_by("ha-ctl", "routine-ctl", "music-ctl", "calendar-ctl", "schedule-ctl", "monitor-ctl", "agent-ctl")]
+        #[read_by("ha-ctl", "routine-ctl", "automation-ctl", "music-ctl", "calendar-ctl", "schedule-ctl", "monitor-ctl", "agent-ctl")]
         url: Option<String>,
         /// A long-lived access token. If none is set, homeai reads the file `~/.homeai/hass_token`.
         #[variables("HA_TOKEN", "HASS_TOKEN")]
-        #[read_by("ha-ctl", "routine-ctl", "music-ctl", "calendar-ctl", "schedule-ctl", "monitor-ctl", "agent-ctl")]
+        #[read_by("ha-ctl", "routine-ctl", "automation-ctl", "music-ctl", "calendar-ctl", "schedule-ctl", "monitor-ctl", "agent-ctl")]
         token: Option<Secret>,
         /// A private CA, or the server's self-signed certificate.
         ca_file: Option<String>,

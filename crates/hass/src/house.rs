@@ -143,15 +143,20 @@ impl House {
             self.session = Some(session);
             return outcome;
         }
-        let link = OwnLink::new(Socket::new(&self.endpoint, &self.token));
-        let facts = Facts { hints: Some(self.hints.clone()), clock: self.clock, ..Facts::default() };
-        let mut session = Session::new(Box::new(link), facts, &self.endpoint, &self.token);
+        let mut session = self.direct_session();
         let outcome = session.with_facts(&read, deadline);
         self.is_token_refused = outcome.as_ref().is_err_and(|error| error.is(kit::Cause::LoginRefused));
         let outcome = outcome?;
         self.mirror.iter().for_each(|mirror| mirror.note_login());
         self.session = Some(session);
         outcome
+    }
+
+    /// A session with a connection of its own, which is opened when it is first needed.
+    pub(crate) fn direct_session(&self) -> Session {
+        let link = OwnLink::new(Socket::new(&self.endpoint, &self.token));
+        let facts = Facts { hints: Some(self.hints.clone()), clock: self.clock, ..Facts::default() };
+        Session::new(Box::new(link), facts, &self.endpoint, &self.token)
     }
 
     /// `None` if this process has no mirror of the house, or the mirror has lost the server.

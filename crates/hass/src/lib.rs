@@ -6,6 +6,7 @@
 
 mod client;
 pub mod config;
+pub mod edit;
 mod facts;
 mod features;
 pub mod guard;

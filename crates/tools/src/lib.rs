@@ -4,8 +4,10 @@
 //! and everything else that knows of it walks [`TOOLS`].
 
 mod agent;
+mod automation;
 mod calendar;
 mod character;
+mod edits;
 mod gaze;
 mod gitea;
 mod ha;
@@ -33,6 +35,7 @@ pub const TOOLS: Tools = Tools::new(&[
     &character::TOOL,
     &mode::TOOL,
     &routine::TOOL,
+    &automation::TOOL,
     &music::TOOL,
     &calendar::TOOL,
     &scheduler::TOOL,

@@ -1,1 +1,9 @@
+mod audit;
+mod backtest;
+mod explaining;
+mod refusals;
+mod registries;
+mod renaming;
+mod saving;
 mod weather;
+mod workshop;

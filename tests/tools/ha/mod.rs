@@ -10,5 +10,5 @@ mod phrasing;
 mod reads;
 mod real_devices;
 mod sentences;
-mod stand_ins;
+pub mod stand_ins;
 mod writes;

@@ -49,6 +49,10 @@ pub fn answer(home: &mut HomeState, user: &User, kind: &str, request: &Value) ->
             json!({"config": subject(home, kind, request)?.config})
         }
 
+        "trace/list" if request.text("item_id").is_none() => {
+            let traces = home.traces.iter().filter(|((domain, _), _)| request.text("domain") == Some(domain));
+            traces.map(|(_, trace)| trace.clone()).collect()
+        }
         "trace/list" | "trace/get" => {
             let trace = home.traces.get(&(text("domain")?.to_owned(), text("item_id")?.to_owned())).cloned();
             if kind == "trace/list" { trace.into_iter().collect() } else { trace.ok_or_else(ApiError::no_entity)? }

@@ -33,6 +33,7 @@ pub fn routes() -> Router<SharedHome> {
         .route("/api/services", get(services))
         .route("/api/services/{domain}/{service}", post(call_service))
         .route("/api/config/scene/config/{id}", get(read_scene).post(save_scene).delete(delete_scene))
+        .route("/api/config/{domain}/config/{id}", get(read_runner).post(save_runner).delete(delete_runner))
         .route("/api/calendars", get(calendars))
         .route("/api/calendars/{id}", get(events))
         .route("/api/camera_proxy/{id}", get(snapshot))
@@ -163,6 +164,29 @@ async fn delete_scene(client: Client, Path(id): Path<String>) -> Reply {
     client.require_admin()?;
     let mut home = client.shared.lock();
     let entity_id = home.saved_scene(&id).map(|scene| scene.id().to_owned());
+    home.remove(&entity_id.ok_or(Refusal::bad_request("Resource not found"))?);
+    Ok(Json(json!({"result": "ok"})))
+}
+
+async fn read_runner(client: Client, Path((domain, id)): Path<(String, String)>) -> Reply {
+    client.require_admin()?;
+    let config = client.shared.lock().runner(&domain, &id).map(|runner| json!(runner.config));
+    config.map(Json).ok_or(Refusal::Message(StatusCode::NOT_FOUND, "Resource not found".into()))
+}
+
+async fn save_runner(client: Client, Path((domain, id)): Path<(String, String)>, body: Bytes) -> Reply {
+    client.require_admin()?;
+    if !["automation", "script"].contains(&domain.as_str()) {
+        return Err(Refusal::Text(StatusCode::NOT_FOUND));
+    }
+    client.shared.lock().save_runner(&domain, &id, json_body(&body)?);
+    Ok(Json(json!({"result": "ok"})))
+}
+
+async fn delete_runner(client: Client, Path((domain, id)): Path<(String, String)>) -> Reply {
+    client.require_admin()?;
+    let mut home = client.shared.lock();
+    let entity_id = home.runner(&domain, &id).map(|runner| runner.id().to_owned());
     home.remove(&entity_id.ok_or(Refusal::bad_request("Resource not found"))?);
     Ok(Json(json!({"result": "ok"})))
 }

@@ -66,6 +66,20 @@ impl HomeState {
         self.in_domain("scene").find(|scene| scene.config.text("id") == Some(key))
     }
 
+    /// The automation or script with this id in its file.
+    pub fn runner<'a>(&'a self, domain: &'a str, key: &str) -> Option<&'a Entity> {
+        self.in_domain(domain).find(|runner| runner.config.text("id").unwrap_or(&runner.unique_id) == key)
+    }
+
+    /// Adds or replaces an automation or script. As in a reload, its entity is gone for a moment.
+    pub fn save_runner(&mut self, domain: &str, key: &str, config: Map) {
+        let known = self.runner(domain, key).map(|runner| runner.id().to_owned());
+        let name = config.text("alias").filter(|_| domain == "automation").unwrap_or(key);
+        let id = known.unwrap_or_else(|| self.unused_id(domain, name));
+        self.remove(&id);
+        self.add(Entity { unique_id: key.to_owned(), ..runnable(named(id, config.text("alias")), config) });
+    }
+
     fn unused_id(&self, domain: &str, name: &str) -> String {
         let plain = format!("{domain}.{}", ids::slug(name));
         let numbered = (2..=usize::MAX).map(|number| format!("{plain}_{number}"));

@@ -100,7 +100,7 @@ impl ScriptRun {
             let trace = json!({
                 "run_id": ids::fresh(), "state": "stopped", "script_execution": execution, "error": error,
                 "timestamp": {"start": entity.memory.text("last_triggered")},
-                "last_step": "sequence/0", "trace": {"sequence/0": [{"error": error}]},
+                "item_id": entity.unique_id, "last_step": "sequence/0", "trace": {"sequence/0": [{"error": error}]},
             });
             let key = (entity.domain().to_owned(), entity.unique_id.clone());
             home.traces.insert(key, trace);

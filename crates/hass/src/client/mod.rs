@@ -11,7 +11,8 @@ pub(crate) use events::Event;
 use kit::{Cause, Error, Kind};
 use net::Endpoint;
 pub use presses::{Press, Presses};
-pub(crate) use query::{Query, Read};
+pub(crate) use query::Query;
+pub use query::Read;
 pub(crate) use rest::{Definition, Rest};
 pub(crate) use socket::{Frame, Rejection, Socket};
 

@@ -5,12 +5,14 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
+use crate::edit::HELPER_DOMAINS;
 use crate::{Service, guard, id};
 
 /// A command that only reads.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Read {
+#[allow(missing_docs, reason = "each variant is one of the server's commands")]
+pub enum Read {
     Ping,
     GetConfig,
     GetServices,
@@ -58,19 +60,42 @@ pub(crate) enum Read {
     Translations,
     #[serde(rename = "assist_pipeline/pipeline/list")]
     Pipelines,
+    ValidateConfig,
+    #[serde(rename = "config/label_registry/list")]
+    Labels,
+    #[serde(rename = "config/entity_registry/get")]
+    Entry,
+    #[serde(rename = "blueprint/list")]
+    Blueprints,
+    #[serde(rename = "blueprint/substitute")]
+    SubstituteBlueprint,
+    #[serde(rename = "lovelace/dashboards/list")]
+    Dashboards,
+    #[serde(rename = "lovelace/config")]
+    Dashboard,
+    #[serde(rename = "energy/get_prefs")]
+    EnergyPreferences,
+    #[serde(rename = "energy/info")]
+    EnergyInfo,
+    #[serde(rename = "recorder/list_statistic_ids")]
+    StatisticIds,
+    #[serde(rename = "repairs/list_issues")]
+    Repairs,
+    #[serde(rename = "system_log/list")]
+    SystemLog,
 }
 
 /// A reading command with its fields, as JSON text without an id. Equal queries have equal answers.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Query {
-    /// `None` for the call of a service that only reads.
+    /// `None` for the call of a service that only reads, and for a list of helpers.
     read: Option<Read>,
     json: Arc<str>,
 }
 
 impl Read {
     /// This command with `fields`, which is a JSON object.
-    pub fn with(self, fields: Value) -> Query {
+    pub(crate) fn with(self, fields: Value) -> Query {
         let mut command = if let Value::Object(fields) = fields { fields } else { Map::new() };
         command.insert("type".into(), json!(self));
         Query { read: Some(self), json: Value::Object(command).to_string().into() }
@@ -91,6 +116,12 @@ impl Query {
             "target": {"entity_id": entity}, "service_data": data, "return_response": true,
         });
         guard::only_reads(service).then(|| Self { read: None, json: command.to_string().into() })
+    }
+
+    /// The query for the helpers of a domain; `None` if it is no helper's domain.
+    pub fn helpers(domain: &str) -> Option<Self> {
+        let json = json!({"type": format!("{domain}/list")}).to_string().into();
+        HELPER_DOMAINS.contains(&domain).then_some(Self { read: None, json })
     }
 
     /// The query for the configuration of a script or automation.

@@ -8,6 +8,8 @@ use serde_json::{Map, Value, json};
 
 use crate::guard::Permitted;
 
+const OPTION_FLOWS: &str = "/api/config/config_entries/options/flow";
+
 /// A REST client. A 401 counts as a failed login even with a good token, so ask an admin's paths only as one.
 pub(crate) struct Rest(Client);
 
@@ -18,6 +20,8 @@ pub(crate) enum Definition {
     HelperOptions(String),
     /// The saved scene with this id.
     Scene(String),
+    /// The entry with this id in a domain's YAML file. It is null if the file has none.
+    Stored(&'static str, String),
 }
 
 impl Rest {
@@ -48,7 +52,7 @@ impl Rest {
 
     /// Saves or deletes a scene's configuration, as the guard has permitted.
     pub fn send(&self, call: Permitted<'_>, method: Method, scene: &str) -> Result<()> {
-        let reply = self.0.send(method, &scene_path(scene), &call.call().data)?;
+        let reply = self.0.send(method, &stored_path("scene", scene), &call.call().data)?;
         match reply.json::<Value>().unwrap_or_default()["message"].as_str() {
             Some(message) if reply.status >= 400 => {
                 Err(Kind::Failed.error(format!("Home Assistant refused: {message}")))
@@ -59,7 +63,7 @@ impl Rest {
 
     /// The configuration of a saved scene.
     pub fn scene(&self, id: &str) -> Result<Option<Value>> {
-        self.get(&scene_path(id))
+        self.get(&stored_path("scene", id))
     }
 
     /// `None` if the server does not show it.
@@ -68,17 +72,52 @@ impl Rest {
             Definition::HelperOptions(config_entry) => self.helper_options(config_entry),
             // A house that is configured only in YAML has no such path.
             Definition::Scene(id) => Ok(self.scene(id).unwrap_or_default()),
+            Definition::Stored(domain, id) => {
+                let reply = self.0.get(&stored_path(domain, id))?;
+                match reply.status {
+                    // The server fails on a file that has a secret, and has no such path without its editor.
+                    500 => Ok(None),
+                    404 if reply.json::<Value>().is_err() => Ok(None),
+                    _ => Ok(Some(self.accept(reply)?.and_then(|reply| reply.json().ok()).unwrap_or_default())),
+                }
+            }
         }
+    }
+
+    /// Saves an entry of a domain's YAML file, or deletes it, as part of a permitted edit.
+    pub fn store(&self, _edit: Permitted<'_>, domain: &str, id: &str, entry: Option<&Value>) -> Result<()> {
+        let reply = match entry {
+            Some(entry) => self.0.send(Method::POST, &stored_path(domain, id), entry)?,
+            None => self.0.send_bare(Method::DELETE, &stored_path(domain, id))?,
+        };
+        match (reply.status, reply.json::<Value>().unwrap_or_default()["message"].as_str()) {
+            (400, Some(message)) => Err(Kind::Usage.error(format!("Home Assistant refused: {message}"))),
+            (500, _) => Err(Kind::Failed.error(format!("Home Assistant could not write {domain}s.yaml"))),
+            _ => self.accept(reply).map(drop),
+        }
+    }
+
+    /// Submits the form of a helper's options, as part of a permitted edit.
+    pub fn set_helper_options(&self, _edit: Permitted<'_>, config_entry: &str, options: &Value) -> Result<()> {
+        let form: Value =
+            self.0.send(Method::POST, OPTION_FLOWS, &json!({"handler": config_entry}))?.json().unwrap_or_default();
+        let path = format!("{OPTION_FLOWS}/{}", escape(form["flow_id"].as_str().unwrap_or_default()));
+        let answer: Value =
+            self.0.send(Method::POST, &path, &filled_in(&form["data_schema"], options))?.json().unwrap_or_default();
+        if answer["type"] == "create_entry" {
+            return Ok(());
+        }
+        self.0.send_bare(Method::DELETE, &path)?;
+        Err(Kind::Failed.error(format!("Home Assistant refused its new options: {}", answer["errors"])))
     }
 
     /// The options of a helper. No API reads them, but the form for changing them is filled in with them.
     /// The form is closed again without being submitted.
     fn helper_options(&self, config_entry: &str) -> Result<Option<Value>> {
-        const FLOWS: &str = "/api/config/config_entries/options/flow";
         let form: Value =
-            self.0.send(Method::POST, FLOWS, &json!({"handler": config_entry}))?.json().unwrap_or_default();
+            self.0.send(Method::POST, OPTION_FLOWS, &json!({"handler": config_entry}))?.json().unwrap_or_default();
         if let Some(flow) = form["flow_id"].as_str() {
-            self.0.send_bare(Method::DELETE, &format!("{FLOWS}/{}", escape(flow)))?;
+            self.0.send_bare(Method::DELETE, &format!("{OPTION_FLOWS}/{}", escape(flow)))?;
         }
         let Some(fields) = form["data_schema"].as_array().filter(|_| form["type"] == "form") else { return Ok(None) };
         let (mut options, mut open) = (Map::new(), fields.iter().collect::<Vec<_>>());
@@ -101,6 +140,16 @@ impl Rest {
     }
 }
 
-fn scene_path(id: &str) -> String {
-    format!("/api/config/scene/config/{}", escape(id))
+fn stored_path(domain: &str, id: &str) -> String {
+    format!("/api/config/{domain}/config/{}", escape(id))
+}
+
+/// The answer to a form, whose fields may stand in sections.
+fn filled_in(fields: &Value, options: &Value) -> Value {
+    let answer = |field: &Value| {
+        let name = field["name"].as_str()?;
+        let value = field.get("schema").map(|section| filled_in(section, options)).or(options.get(name).cloned());
+        Some((name.to_owned(), value.filter(|value| !value.is_null())?))
+    };
+    fields.as_array().into_iter().flatten().filter_map(answer).collect()
 }

@@ -200,7 +200,7 @@ impl Facts {
         self.definition(Definition::Scene(scene.text("id")?.to_owned()))?.get("entities")
     }
 
-    fn definition(&self, wanted: Definition) -> Option<&Value> {
+    pub(crate) fn definition(&self, wanted: Definition) -> Option<&Value> {
         if !self.is_admin() {
             return None;
         }

@@ -27,7 +27,8 @@ pub enum Concern {
 }
 
 impl Concern {
-    fn of(state: &State) -> Option<Self> {
+    /// The concern that a state gives, if any.
+    pub fn of(state: &State) -> Option<Self> {
         Some(match (state.domain(), state.class().unwrap_or_default(), state.state.as_str()) {
             (.., "unavailable") => Self::Unavailable,
             ("sensor", "battery", level) => {

@@ -58,7 +58,7 @@ pub(super) fn leaves_scope(facts: &Facts, scope: &CallerScope, reached: &Reached
         Destination::Service => !reached.route.is_trusted && !Service::parse(subject).is_some_and(|it| is_message(&it)),
         Destination::Unseen(_) | Destination::Hidden(_) => !reached.route.is_trusted,
         // An edit could move an entity into the scope.
-        Destination::ForOwner(_) => true,
+        Destination::ForOwner(_) | Destination::Edit { .. } => true,
     }
 }
 

@@ -159,7 +159,7 @@ fn is_beside_entrance_sensor(facts: &Facts, state: &State, entry: &Entry) -> boo
     sensors.into_iter().filter(|sensor| has_class(facts, sensor, classes)).count() > 0
 }
 
-fn is_named_as_opener(facts: &Facts, state: &State, entry: Option<&Entry>) -> bool {
+pub(super) fn is_named_as_opener(facts: &Facts, state: &State, entry: Option<&Entry>) -> bool {
     if entrance_names::names_another_purpose(state.name()) && !entrance_names::opens_entrance(state.name()) {
         return false;
     }

@@ -191,6 +191,8 @@ impl<'a> Judge<'a> {
             Destination::Unseen(why) | Destination::Hidden(why) => {
                 (Status::Unseen, format!("cannot be seen into: {why}"))
             }
+            Destination::Edit { is_refused: true, reason } => (Status::Blocked, reason.clone()),
+            Destination::Edit { reason, .. } => (Status::Critical, reason.clone()),
             Destination::ForOwner(why) => (Status::Critical, (*why).into()),
             Destination::Entity(None) if rules.is_for_key && is_enabled_or_disabled(subject, action.as_deref()) => {
                 (Status::Critical, "would be enabled or disabled, which edits the house".into())

@@ -9,6 +9,7 @@ mod entrance_names;
 mod forbidden;
 mod inventory;
 mod judge;
+pub mod outline;
 mod permit;
 mod plan;
 mod reach;

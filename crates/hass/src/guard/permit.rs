@@ -13,11 +13,15 @@ pub(crate) struct Permit {
 
 /// One call of a [`Permit`].
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Permitted<'a>(&'a Call);
+pub(crate) struct Permitted<'a> {
+    call: &'a Call,
+    /// For an edit, the one of its WebSocket commands that is to be sent.
+    part: Option<&'a Value>,
+}
 
 impl Permit {
     pub fn calls(&self) -> impl Iterator<Item = Permitted<'_>> {
-        self.calls.iter().map(Permitted)
+        self.calls.iter().map(|call| Permitted { call, part: None })
     }
 
     /// Gives up some targets. Less than what was checked is always safe to send.
@@ -28,20 +32,28 @@ impl Permit {
 
 impl<'a> Permitted<'a> {
     pub fn call(self) -> &'a Call {
-        self.0
+        self.call
+    }
+
+    /// The permit for one command of an edit, which may take several to make or to take back.
+    pub fn part(self, command: &'a Value) -> Self {
+        Self { part: self.call.changes().map(|_| command), ..self }
     }
 
     /// The call as a WebSocket command.
     pub fn command(self) -> Value {
-        let Call { service, data, wants_response, targets, transport, .. } = self.0;
+        if let Some(part) = self.part {
+            return part.clone();
+        }
+        let Call { service, data, wants_response, targets, transport, .. } = self.call;
         if let Transport::Command(kind) = transport {
-            let head = [("type".to_owned(), json!(kind)), ("entity_id".to_owned(), json!(self.0.entities().next()))];
+            let head = [("type".to_owned(), json!(kind)), ("entity_id".to_owned(), json!(self.call.entities().next()))];
             return data.clone().into_iter().chain(head).collect();
         }
         let mut command =
             json!({"type": "call_service", "domain": service.domain, "service": service.name, "service_data": data});
         if !targets.is_empty() {
-            command["target"] = json!({"entity_id": self.0.entities().collect::<Vec<_>>()});
+            command["target"] = json!({"entity_id": self.call.entities().collect::<Vec<_>>()});
         }
         if *wants_response {
             command["return_response"] = true.into();

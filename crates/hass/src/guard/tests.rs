@@ -54,7 +54,7 @@ impl Fixture {
                         .values()
                         .find(|entity| entity["entry"]["config_entry_id"] == **id)
                         .map(|it| &it["options"]),
-                    Definition::Scene(id) => {
+                    Definition::Scene(id) | Definition::Stored(_, id) => {
                         entities.values().find(|entity| entity["attributes"]["id"] == **id).map(|it| &it["config"])
                     }
                 };

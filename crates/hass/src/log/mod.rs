@@ -17,6 +17,8 @@ use kit::{Error, Kind, Result, store};
 pub use line::{Event, Line};
 use pending::PendingLine;
 
+use crate::edit::Journal;
+
 const HINT: &str = "nothing was sent; make room, or set another `path` under [logging], or `enabled = false`";
 
 /// Where and how much to log: the `[logging]` table.
@@ -28,6 +30,8 @@ pub struct Log {
     only_trouble: bool,
     /// The folder of the pending lines.
     pending_folder: PathBuf,
+    /// The documents that edits have replaced.
+    pub journal: Journal,
     /// Whether writes are sent even if they cannot be logged.
     pub(crate) is_optional: bool,
     clock: Clock,
@@ -68,6 +72,7 @@ impl Log {
             path: table.enabled.then_some(path),
             only_trouble,
             pending_folder: env.data_dir().join(".sending"),
+            journal: Journal::new(&env.data_dir()),
             is_optional: false,
             clock: env.clock(),
             is_read_by_outsider: env.caller().is_outsider(),

@@ -49,6 +49,7 @@ fn depends_on(query: &Query) -> Option<&'static [Topic]> {
     Some(match query.read()? {
         Read::Areas => &[Areas],
         Read::Floors => &[Floors],
+        Read::Labels => &[Labels],
         Read::Devices => &[Devices],
         Read::Registry => &[Entities],
         Read::GetServices => &[Services],

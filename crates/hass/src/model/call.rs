@@ -1,9 +1,12 @@
 //! A service call on named entities.
 
+use std::sync::Arc;
+
 use serde::Serialize;
 use serde::ser::SerializeStruct;
 use serde_json::{Map, Value};
 
+use crate::edit::Changes;
 use crate::{Service, Target, secrets};
 
 /// One service call. Areas, labels and `all` have been replaced by their entities.
@@ -31,6 +34,8 @@ pub(crate) enum Transport {
     /// The configuration of the scene with this id.
     SaveScene(String),
     DeleteScene(String),
+    /// An edit of the house's configuration, which may take several requests.
+    Edit(Arc<Changes>),
 }
 
 impl Call {
@@ -57,6 +62,11 @@ impl Call {
     pub fn is_edit(&self) -> bool {
         let is_call = matches!(self.transport, Transport::Service | Transport::Command(_));
         !is_call || matches!(self.service.parts(), ("scene", "create" | "delete"))
+    }
+
+    /// The documents that it replaces, if it is an edit of the house's configuration.
+    pub fn changes(&self) -> Option<&Changes> {
+        if let Transport::Edit(changes) = &self.transport { Some(changes) } else { None }
     }
 
     /// The ids of its targets.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// An entity's entry in the registry. Some entities have a state and no entry.
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -36,6 +36,12 @@ pub struct Entry {
     pub entity_category: Option<String>,
     /// Who has hidden it.
     pub hidden_by: Option<String>,
+    /// Who has disabled it.
+    pub disabled_by: Option<String>,
+    /// The ids of its labels.
+    pub labels: Vec<String>,
+    /// When it was first registered, in seconds since 1970.
+    pub created_at: Option<f64>,
     /// Its other names; a `null` stands for its own.
     pub aliases: Vec<Option<String>>,
     pub(crate) options: Options,
@@ -66,7 +72,7 @@ impl Entry {
 }
 
 /// A room or another part of the home.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Area {
     /// Its id.
     pub area_id: String,
@@ -77,10 +83,13 @@ pub struct Area {
     pub aliases: Vec<String>,
     /// Its floor.
     pub floor_id: Option<String>,
+    /// Its other fields, which only an edit needs.
+    #[serde(flatten)]
+    others: serde_json::Map<String, serde_json::Value>,
 }
 
 /// A floor of the home.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Floor {
     /// Its id.
     pub floor_id: String,
@@ -89,20 +98,29 @@ pub struct Floor {
     /// Its other names.
     #[serde(default)]
     pub aliases: Vec<String>,
+    /// Its other fields, which only an edit needs.
+    #[serde(flatten)]
+    others: serde_json::Map<String, serde_json::Value>,
 }
 
-#[derive(Debug, Deserialize)]
-pub(crate) struct Device {
+/// A device.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Device {
+    /// Its id.
     pub id: String,
-    pub area_id: Option<String>,
-    pub parent_device_id: Option<String>,
-    pub model: Option<String>,
+    pub(crate) area_id: Option<String>,
+    pub(crate) parent_device_id: Option<String>,
+    pub(crate) model: Option<String>,
     /// The name that its integration gave it.
-    pub name: Option<String>,
+    pub(crate) name: Option<String>,
     name_by_user: Option<String>,
+    #[serde(default)]
+    labels: Vec<String>,
+    disabled_by: Option<String>,
 }
 
 impl Device {
+    /// What people call it.
     pub fn name(&self) -> Option<&str> {
         self.name_by_user.as_deref().or(self.name.as_deref())
     }
@@ -141,6 +159,9 @@ pub struct About {
     /// The home's language, such as `de` or `en-GB`.
     #[serde(default)]
     pub language: String,
+    /// Such as `EUR`.
+    #[serde(default)]
+    pub currency: String,
     /// Where the home is.
     #[serde(default)]
     pub latitude: f64,

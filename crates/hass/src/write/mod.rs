@@ -1,6 +1,7 @@
 //! The one path of every write: plan, permit, send, watch, log.
 
 mod announcement;
+mod edits;
 mod entrances;
 mod expect;
 mod goal;
@@ -159,6 +160,9 @@ impl House {
         let mut log = if only_reads { self.log.discarding() } else { self.log.open()? };
         if plan.to_confirm().next().is_some() {
             log.append(Line { event: Event::Confirmed, ..line.clone() })?;
+        }
+        if let Some((edit, changes)) = permit.calls().find_map(|edit| Some((edit, edit.call().changes()?))) {
+            return self.send_edit(edit, changes, line, log, acted);
         }
         let wait = match options.wait {
             Wait::Usual => Some(REQUEST_TIMEOUT.saturating_sub(began.elapsed()).clamp(Duration::from_secs(1), WAIT)),

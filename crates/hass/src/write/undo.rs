@@ -48,17 +48,9 @@ impl House {
     }
 
     /// Marks a run of which nothing can be put back as dealt with, so that the next `undo` reaches the one before.
-    pub fn mark_as_undone(&self, run: &LastRun, command: String) -> Result<()> {
-        let Some(first) = run.0.first() else { return Ok(()) };
-        let (house, undoes, calls) = (first.house.clone(), Some(first.run.clone()), Value::Array(Vec::new()));
-        self.log.open()?.append(Line {
-            run: format!("past {}", first.run),
-            house,
-            command,
-            calls,
-            undoes,
-            ..Line::default()
-        })
+    pub fn mark_as_undone(&self, run: &str, command: String) -> Result<()> {
+        let (house, undoes, calls) = (self.endpoint().url.to_string(), Some(run.to_owned()), Value::Array(Vec::new()));
+        self.log.open()?.append(Line { run: format!("past {run}"), house, command, calls, undoes, ..Line::default() })
     }
 }
 
@@ -70,6 +62,18 @@ struct Effect<'a> {
 }
 
 impl LastRun {
+    /// The run's name in the log.
+    pub fn name(&self) -> &str {
+        self.0.first().map_or("", |line| &line.run)
+    }
+
+    /// Takes out its edits, and returns the ids of their records, newest first. `None` is left if it made only edits.
+    pub fn without_edits(self) -> (Vec<String>, Option<Self>) {
+        let (edits, others): (Vec<_>, Vec<_>) = self.0.into_iter().partition(|line| line.edit.is_some());
+        let records = edits.into_iter().rev().filter_map(|line| line.edit).collect();
+        (records, (!others.is_empty()).then_some(Self(others)))
+    }
+
     /// The request that restores it. It is a `scene.apply`, so the guard sees every entity.
     pub fn undo(&self, facts: &Facts) -> Result<Intent> {
         let mut intent = Intent { undoes: self.0.first().map(|line| line.run.clone()), ..Intent::default() };

@@ -340,7 +340,7 @@ impl<'a> Watch<'a> {
                 (Some(refusal), _) => Sent { id: 0, answer: Some(Err(refusal)) },
                 (None, Transport::SaveScene(scene)) => by_rest(Method::POST, scene),
                 (None, Transport::DeleteScene(scene)) => by_rest(Method::DELETE, scene),
-                (None, Transport::Service | Transport::Command(_)) => {
+                (None, Transport::Service | Transport::Command(_) | Transport::Edit(_)) => {
                     Sent { id: session.link.send(next)?, answer: None }
                 }
             };

@@ -1,16 +1,21 @@
 //! `ha-ctl`: Home Assistant.
 
 mod areas;
+mod audit;
 mod call;
 mod camera;
 mod config_init;
 mod config_show;
+mod edit;
+mod energy;
 mod find;
 mod guard;
 mod history;
 mod list;
 mod log;
 mod overview;
+mod refs;
+mod rename;
 mod say;
 mod sentence;
 mod sentence_policy;
@@ -77,6 +82,13 @@ pub(crate) const TOOL: Tool = Tool {
         entry::<todo_add::Add>(),
         entry::<todo_done::Done>(),
         entry::<camera::Snapshot>(),
+        entry::<energy::Energy>(),
+        entry::<audit::Audit>(),
+        entry::<refs::Refs>(),
+        entry::<rename::Rename>(),
+        entry::<edit::Edit>(),
+        entry::<edit::Create>(),
+        entry::<edit::Delete>(),
         entry::<test::Test>(),
         entry::<config_init::Init>(),
         entry::<config_show::Show>(),

@@ -8,12 +8,13 @@ pub(super) mod variables;
 
 use serde_json::Value;
 
-pub(super) fn is_template(text: &str) -> bool {
+/// Whether a text holds a template.
+pub fn is_template(text: &str) -> bool {
     ["{{", "{%", "{#"].iter().any(|opening| text.contains(opening))
 }
 
 /// Every text in `value`, the keys of objects included.
-pub(super) fn texts(value: &Value) -> Vec<&str> {
+pub fn texts(value: &Value) -> Vec<&str> {
     let (mut texts, mut open) = (Vec::new(), vec![value]);
     while let Some(value) = open.pop() {
         match value {
@@ -30,7 +31,7 @@ pub(super) fn texts(value: &Value) -> Vec<&str> {
 }
 
 /// One value or a list of them, under the first of `keys` that is there.
-pub(super) fn each<'a>(parent: &'a Value, keys: &[&str]) -> &'a [Value] {
+pub fn each<'a>(parent: &'a Value, keys: &[&str]) -> &'a [Value] {
     match keys.iter().find_map(|key| parent.get(key)) {
         Some(Value::Array(items)) => items,
         Some(Value::Null) | None => &[],

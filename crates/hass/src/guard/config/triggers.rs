@@ -13,7 +13,7 @@ pub(in crate::guard) const ANY: &str = "*";
 /// One trigger of an automation.
 #[derive(Clone, Copy)]
 pub(in crate::guard) struct Trigger<'a> {
-    config: &'a Value,
+    pub config: &'a Value,
     /// Its place in the list, which is its id unless it has one of its own.
     index: usize,
 }
@@ -172,7 +172,7 @@ impl Trigger<'_> {
         Some(Inputs::of_trigger(json!({"id": self.id(), "event": {"data": known}})))
     }
 
-    fn id(&self) -> String {
+    pub fn id(&self) -> String {
         self.config["id"].as_str().map_or_else(|| self.index.to_string(), str::to_owned)
     }
 

@@ -6,6 +6,7 @@
 mod calls;
 mod changes;
 mod devices;
+mod edits;
 mod indexing;
 mod listeners;
 mod route;
@@ -59,6 +60,8 @@ pub(super) enum Destination {
     Hidden(&'static str),
     /// A key's call that only the owner may permit, and why.
     ForOwner(&'static str),
+    /// Something that an edit changes, and why that is critical or, as a way round the guard, refused.
+    Edit { is_refused: bool, reason: String },
 }
 
 /// What is done to an entity.
@@ -151,7 +154,10 @@ impl<'a> Graph<'a> {
     pub fn reach_of_calls(&self, calls: &[(&Call, Option<&str>)]) -> Vec<Reached> {
         self.search(|search| {
             for (origin, (call, target)) in calls.iter().enumerate() {
-                search.request(call, *target, &Route::start(origin));
+                match call.changes() {
+                    Some(changes) => search.changes(changes, &Route::start(origin)),
+                    None => search.request(call, *target, &Route::start(origin)),
+                }
             }
         })
     }

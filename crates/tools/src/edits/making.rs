@@ -1,0 +1,49 @@
+//! Handing planned changes to the one write path.
+
+use std::time::Duration;
+
+use command::Context;
+use command::view::Results;
+use editing::consent::Consent;
+use hass::edit::Changes;
+use hass::write::Mode;
+use indicatif::{ProgressBar, ProgressStyle};
+use kit::Result;
+
+use super::report::Edited;
+
+/// The address of the house, under which all that concerns its edits is stored.
+pub(crate) fn address(context: &mut Context) -> Result<String> {
+    Ok(context.house()?.endpoint().url.to_string())
+}
+
+/// Fails unless the token is an admin's and the owner has allowed the house's YAML files to be rewritten.
+/// A dry run needs no such consent.
+pub(crate) fn require_consent(context: &mut Context, what: &str) -> Result<()> {
+    let allowed = Consent::new(&context.env.data_dir()).check(&address(context)?);
+    if allowed.is_err() && context.options.mode == Mode::DryRun {
+        context.note("the owner has to run `automation-ctl allow-edits` once, before this can be done for real");
+    } else if allowed.is_err() {
+        context.with_facts(|facts| facts.require_admin(what))?;
+        return allowed;
+    }
+    Ok(())
+}
+
+/// Makes `changes` if the guard permits them. `undoes` is the run that they take back.
+pub(crate) fn make(context: &mut Context, changes: &Changes, undoes: Option<&str>) -> Result<Edited> {
+    let _spinner = spinner(context, &changes.summary);
+    let report = context.act(|_| Ok(hass::edit::intent(changes, undoes)))?;
+    Ok(Edited { results: Results(report), diff: Some(editing::diff::of(changes)) })
+}
+
+/// Shows a person that work is going on, until it is dropped.
+pub(crate) fn spinner(context: &Context, work: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template("{spinner} {elapsed} {wide_msg}");
+    let bar = context.console.progress_bar().with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
+    if !bar.is_hidden() {
+        bar.set_message(work.to_owned());
+        bar.enable_steady_tick(Duration::from_millis(100));
+    }
+    bar
+}
