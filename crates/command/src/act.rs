@@ -10,6 +10,11 @@ use crate::repeats;
 impl Context {
     /// Acts on the house, with the running command's options. See [`hass::House::act`].
     pub fn act(&mut self, request: impl Fn(&Facts) -> Result<Intent>) -> Result<WriteReport> {
+        self.act_on(&request)
+    }
+
+    /// It is not generic, so the program holds the path of a write once and not once for each command.
+    fn act_on(&mut self, request: &dyn Fn(&Facts) -> Result<Intent>) -> Result<WriteReport> {
         let forbidden = self.policy()?.forbidden_actions(self.tool);
         let (needs_owner, approved) = (self.needs_owner()?, self.approved.clone());
         let options =

@@ -1,14 +1,14 @@
 //! A Home Assistant, connected to when first needed.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use kit::Result;
 use kit::clock::Clock;
 use kit::interrupt::Interrupt;
 use kit::secret::Secret;
 use kit::settings::Settings;
+use kit::{Kind, Result};
 use net::{Endpoint, escape};
 
 use crate::client::{Presses, Rest, Socket};
@@ -131,20 +131,27 @@ impl House {
 
     /// Like [`with_facts`](Self::with_facts), with nothing hidden. It is for the guard.
     pub(crate) fn with_all_facts<T>(&mut self, read: impl Fn(&Facts) -> Result<T>) -> Result<T> {
+        let value = Cell::new(None);
+        self.gather(&|facts| read(facts).map(|found| value.set(Some(found))))?;
+        value.into_inner().ok_or_else(|| Kind::Failed.error("the house was not read"))
+    }
+
+    /// It is not generic, so the program holds it once and not once for each command.
+    fn gather(&mut self, read: &dyn Fn(&Facts) -> Result<()>) -> Result<()> {
         let deadline = self.endpoint.deadline();
-        if let Some(outcome) = self.ask_mirror(&read, deadline) {
+        if let Some(outcome) = self.ask_mirror(read, deadline) {
             return outcome;
         }
         // A connection that lay idle may have been closed, and reading again is safe.
         if let Some(mut session) = self.session.take().filter(|session| session.owns_connection)
             && (self.shares_facts && session.gathered.elapsed() < SHARED_FACTS_AGE || session.forget().is_ok())
-            && let Ok(outcome) = session.with_facts(&read, deadline)
+            && let Ok(outcome) = session.with_facts(read, deadline)
         {
             self.session = Some(session);
             return outcome;
         }
         let mut session = self.direct_session();
-        let outcome = session.with_facts(&read, deadline);
+        let outcome = session.with_facts(read, deadline);
         self.is_token_refused = outcome.as_ref().is_err_and(|error| error.is(kit::Cause::LoginRefused));
         let outcome = outcome?;
         self.mirror.iter().for_each(|mirror| mirror.note_login());

@@ -16,6 +16,8 @@ use ureq_proto::http::{Method, Request, Response};
 use crate::stream::Stream;
 
 const READ_SIZE: usize = 16 << 10;
+/// Room for what a request's head has besides its address and our headers, such as the method and the host.
+const ADDED_TO_HEAD: usize = 1 << 10;
 /// The most bytes that a head may have, or a line between two chunks of a body.
 const HEAD_LIMIT: usize = 64 << 10;
 /// A server may close an idle connection just as a request leaves, so an old one is not used again.
@@ -52,12 +54,14 @@ impl Outgoing {
         if has_body {
             request.headers_mut().insert(CONTENT_LENGTH, body.len().into());
         }
+        let headers: usize = request.headers().iter().map(|(name, value)| name.as_str().len() + value.len() + 4).sum();
+        let head_room = request.uri().to_string().len() + headers + ADDED_TO_HEAD;
         let mut call = Call::new(request).map_err(io::Error::other)?;
         if has_body {
             call.force_send_body();
         }
         let mut call = call.proceed();
-        let mut bytes = vec![0; HEAD_LIMIT];
+        let mut bytes = vec![0; head_room];
         let length = call.write(&mut bytes).map_err(io::Error::other)?;
         bytes.truncate(length);
         bytes.extend(body);
