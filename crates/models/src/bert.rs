@@ -4,7 +4,7 @@
 //! The daemon keeps them, ready for the kernels.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use kit::Result;
 use kit::env::Env;
@@ -15,6 +15,7 @@ use rten_vecmath::{Gelu, Tanh};
 
 use crate::catalogue::ModelSpec;
 use crate::math::{self, Dense, Kernels};
+use crate::recent::RecentRows;
 use crate::tokens::{TokenizedInput, Vocabulary};
 use crate::weights::{VOCABULARY, WeightsFile};
 
@@ -30,6 +31,7 @@ pub struct Bert {
     layers: usize,
     /// The dense layers that are kept in memory, by name.
     loaded: HashMap<String, Dense>,
+    recent: Mutex<RecentRows>,
 }
 
 /// How the tokens of a text become one vector.
@@ -75,7 +77,7 @@ impl Bert {
                 loaded.insert(name.to_owned(), kernels.pack(layer)?);
             }
         }
-        Ok(Arc::new(Self { vocabulary, weights, layers, loaded }))
+        Ok(Arc::new(Self { vocabulary, weights, layers, loaded, recent: Mutex::default() }))
     }
 
     /// A vector for each input. The batches are shared among the processor's cores.
@@ -85,6 +87,25 @@ impl Bert {
         let size = inputs.len().div_ceil(batches).max(1);
         let encoded: Result<Vec<_>> = inputs.par_chunks(size).map(|batch| self.encode_batch(batch, pooling)).collect();
         Ok(encoded?.concat())
+    }
+
+    /// For each input, a row for each of its tokens. Those of recent inputs are not worked out again.
+    pub fn rows(&self, inputs: Vec<TokenizedInput>) -> Result<Vec<Vec<f32>>> {
+        let recent = || self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+        let (mut all, mut places, mut new) = (Vec::new(), Vec::new(), Vec::new());
+        for input in inputs {
+            let known = recent().get(&input.tokens);
+            if known.is_none() {
+                places.push(all.len());
+                new.push(input);
+            }
+            all.push(known.unwrap_or_default());
+        }
+        for ((place, input), rows) in places.into_iter().zip(&new).zip(self.encode(&new, Pooling::None)?) {
+            recent().insert(&input.tokens, &rows);
+            all[place] = rows;
+        }
+        Ok(all)
     }
 
     /// The sum of the tokens' rows, before any layer has seen them.

@@ -8,6 +8,7 @@ mod catalogue;
 mod install;
 mod math;
 mod pieces;
+mod recent;
 mod tokens;
 mod weights;
 
@@ -46,7 +47,8 @@ impl Embedder {
 
     /// One vector of length 1 for each text. A text's vector does not depend on the others.
     pub fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
-        let mut vectors = self.encode(texts, Pooling::Sum)?;
+        let inputs: Vec<_> = texts.iter().map(|text| self.0.vocabulary.single(text, Self::MAX_TOKENS)).collect();
+        let mut vectors = self.0.encode(&inputs, Pooling::Sum)?;
         vectors.iter_mut().for_each(|vector| math::to_unit_length(vector));
         Ok(vectors)
     }
@@ -57,11 +59,6 @@ impl Embedder {
         let mut vector = self.0.sum_of_tokens(&self.0.vocabulary.split(text, Self::MAX_TOKENS))?;
         math::to_unit_length(&mut vector);
         Ok(vector)
-    }
-
-    fn encode(&self, texts: &[&str], pooling: Pooling) -> Result<Vec<Vec<f32>>> {
-        let inputs: Vec<_> = texts.iter().map(|text| self.0.vocabulary.single(text, Self::MAX_TOKENS)).collect();
-        self.0.encode(&inputs, pooling)
     }
 }
 

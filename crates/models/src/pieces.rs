@@ -2,7 +2,7 @@
 
 use kit::Result;
 
-use crate::bert::{Pooling, WIDTH};
+use crate::bert::WIDTH;
 use crate::math::{self, Kernels};
 use crate::{Embedder, tokens};
 
@@ -15,14 +15,14 @@ pub struct TokenVectors(Vec<f32>);
 impl Embedder {
     /// The pieces of each text.
     pub fn pieces(&self, texts: &[&str]) -> Result<Vec<TokenVectors>> {
-        let mut all = self.encode(texts, Pooling::None)?.into_iter().map(TokenVectors::new).collect::<Vec<_>>();
+        let mut all = self.rows(texts)?.into_iter().map(TokenVectors::new).collect::<Vec<_>>();
         all.iter_mut().flat_map(|pieces| pieces.0.chunks_mut(WIDTH)).for_each(math::to_unit_length);
         Ok(all)
     }
 
     /// A text's vector as [`Self::embed`] gives it, and one in which each word, in lower case, counts as `weight` says.
     pub fn embed_weighted(&self, text: &str, weight: impl Fn(&str) -> f32) -> Result<[Vec<f32>; 2]> {
-        let rows = self.encode(&[text], Pooling::None)?.concat();
+        let rows = self.rows(&[text])?.concat();
         let (mut plain, pieces) = (math::sum_of_rows(&rows, WIDTH), TokenVectors::new(rows));
         let weights = tokens::words(text).flat_map(|word| {
             std::iter::repeat_n(weight(&word), self.0.vocabulary.split(&word, Self::MAX_TOKENS).len())
@@ -34,6 +34,10 @@ impl Embedder {
         math::to_unit_length(&mut plain);
         math::to_unit_length(&mut vector);
         Ok([plain, vector])
+    }
+
+    fn rows(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
+        self.0.rows(texts.iter().map(|text| self.0.vocabulary.single(text, Self::MAX_TOKENS)).collect())
     }
 }
 

@@ -10,6 +10,24 @@ use crate::support::{Home, MODELS};
 
 /// The expected numbers are those of the unrounded models.
 #[test]
+#[ignore = "needs the models"]
+fn a_served_search_finds_the_same_with_the_same_scores() {
+    let home = Home::with_models_and_own_house();
+    for text in
+        ["The spare key is under the flower pot", "The boiler was serviced in March", "The bikes are in the shed"]
+    {
+        home.ok(&format!("memory-ctl add general '{text}'"));
+    }
+    let _daemon = home.serve();
+    for query in ["where is the house key", "heating repair", "where is the house key"] {
+        let line = format!("memory-ctl search '{query}' --json");
+        let own = home.command(&line).env("HOMEAI_DIRECT", "1").output().unwrap();
+        assert_eq!(home.command(&line).output().unwrap(), own);
+    }
+    assert_eq!(home.commands_served(), 3);
+}
+
+#[test]
 #[ignore = "downloads the models"]
 fn the_models_agree_with_their_originals() {
     let env = Env::at(Home::with_models().path("")).with("HOMEAI_MODEL_DIR", MODELS);
