@@ -10,7 +10,7 @@ use crate::support::{Home, MODELS};
 
 /// The expected numbers are those of the unrounded models.
 #[test]
-#[ignore = "needs the models"]
+#[ignore = "downloads the models"]
 fn a_served_search_finds_the_same_with_the_same_scores() {
     let home = Home::with_models_and_own_house();
     for text in
