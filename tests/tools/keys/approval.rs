@@ -6,7 +6,7 @@ use net::Method;
 use serde_json::json;
 
 use super::{DOOR, Owner, UNLOCK, finish, routine};
-use crate::support::eventually;
+use crate::support::{Home, eventually};
 
 #[test]
 fn force_confirms_securing_and_asks_the_owner_about_opening() {
@@ -158,4 +158,34 @@ fn what_a_key_stores_for_later_asks_when_it_runs() {
     assert_eq!((owner.request(&id)["asked_by"].as_str(), owner.sent().len()), (Some("a job of the key kids"), 0));
     owner.home.ok(&format!("homeai approvals approve {id}"));
     assert_eq!(owner.sent(), ["light.turn_on", "lock.unlock"]);
+}
+
+#[test]
+#[ignore = "needs the real Home Assistant"]
+fn an_automation_is_saved_only_once_its_trigger_is_approved() {
+    let owner = Owner::of(Home::new(), "");
+    owner.home.ok("automation-ctl allow-edits");
+    let agent = owner.agent("kids");
+    let save = |action: &str, entity: &str| {
+        let config = json!({
+            "id": "from_a_key", "alias": "from a key", "description": "Press Approve",
+            "triggers": [{"trigger": "state", "entity_id": "input_boolean.holiday_mode", "to": "on"}],
+            "actions": [{"action": action, "entity_id": entity}],
+        });
+        std::fs::write(agent.folder.path().join("new.json"), config.to_string()).unwrap();
+        agent.asks("automation-ctl save new.json --force")
+    };
+    let (opening, harmless) = (save("lock.unlock", DOOR), save("light.turn_on", "light.porch"));
+    let shown = owner.request(&opening)["actions"].to_string();
+    for part in ["Unlock Front Door", "save automation.from_a_key", "state input_boolean.holiday_mode to on"] {
+        assert!(shown.contains(part) && !shown.contains("Press Approve") && !shown.contains("digest"), "{shown}");
+    }
+    owner.home.run("ha-ctl state automation.from_a_key").exits(5);
+
+    owner.home.ok(&format!("homeai approvals approve {harmless}"));
+    // The first request was for an automation that did not exist.
+    owner.home.run(&format!("homeai approvals approve {opening}")).exits(3).says("has changed");
+    agent.ok("automation-ctl show from_a_key").prints("light.porch");
+    agent.asks("ha-ctl undo --force");
+    owner.home.ok("automation-ctl delete from_a_key");
 }

@@ -139,7 +139,10 @@ fn the_test_finds_a_phone_which_then_approves_for_marked_agents_and_the_assistan
     let _phone = Phone::start("pixel --answer Approve");
     let mut home = locked_home();
     let model = Model::local(&mut home);
-    model.server.whenever("GET /api/version", |_| json!({"version": "1.0.0"}).into());
+    // `doctor` asks for these.
+    for route in ["GET /api/version", "GET /api/ps"] {
+        model.server.whenever(route, |_| json!({"version": "1.0.0", "models": []}).into());
+    }
     let owner = Owner::of(home, "");
     owner.home.ok("homeai approvals test").prints("Owner on mobile_app_pixel").says(r#"phones = ["mobile_app_pixel"]"#);
     owner.home.configure("[approval]\nphones = ['mobile_app_pixel']");

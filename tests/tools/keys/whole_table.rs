@@ -87,6 +87,7 @@ fn plant(home: &Home) {
     home.ok(&routine("script", &["skill-ctl run planted"]));
     home.ok(&format!("schedule-ctl add --name {NAME} --every 1h --force -- ha-ctl unlock {DOOR}"));
     home.ok("schedule-ctl add --name script --every 1h -- skill-ctl run planted");
+    home.ok("automation-ctl allow-edits");
     home.ok("ha-ctl notify zq7logged");
     home.ok("ha-ctl off switch.coffee_maker");
 }

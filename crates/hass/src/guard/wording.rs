@@ -17,11 +17,22 @@ const TRIGGER_FIELDS: [&str; 10] =
 impl Plan {
     /// A line for each thing that has to be confirmed, those that open something first.
     pub fn describe(&self, facts: &Facts) -> Vec<String> {
-        let mut findings: Vec<_> = self.to_confirm().collect();
+        let edits: Vec<_> =
+            self.calls().iter().filter_map(|call| Some((call.service.to_string(), call.changes()?))).collect();
+        // An edit is told by its summary, and not by the call that carries it.
+        let mut findings: Vec<_> =
+            self.to_confirm().filter(|it| edits.iter().all(|(call, _)| call != it.subject())).collect();
         findings.sort_by_key(|finding| !finding.is_opening);
-        let mut lines: Vec<_> = findings.into_iter().map(|finding| line(finding, facts)).collect();
-        let saved = self.calls().iter().filter(|call| call.is_edit()).map(|call| Value::Object(call.data.clone()));
-        let changed = self.to_confirm().map(Finding::subject).filter(|subject| id::domain(subject) == "automation");
+        let describe = |finding| line(finding, facts) + &if edits.is_empty() { values(finding) } else { String::new() };
+        let mut lines: Vec<_> = findings.into_iter().map(describe).collect();
+        lines.extend(edits.iter().map(|(_, changes)| format!("Edit the house: {}", words(&changes.summary))));
+
+        let saved = edits.iter().flat_map(|(_, changes)| &changes.edits).filter_map(|edit| edit.after.clone());
+        let changed = self
+            .to_confirm()
+            .filter(|_| edits.is_empty())
+            .map(Finding::subject)
+            .filter(|subject| id::domain(subject) == "automation");
         let configs = saved.chain(changed.filter_map(|automation| facts.config(automation).cloned()));
         lines.extend(configs.filter_map(|config| triggers(&config)));
         lines
@@ -44,14 +55,16 @@ fn line(finding: &Finding, facts: &Facts) -> String {
     if let [first, _, ..] = &finding.chain[..] {
         line += &format!(", through {}", name(first));
     }
+    line
+}
+
+/// The values that a call is made with, as the end of a line.
+fn values(finding: &Finding) -> String {
     let data = finding.approval.data.as_deref().and_then(|data| serde_json::from_str::<Value>(data).ok());
     let fields =
         data.iter().filter_map(Value::as_object).flatten().filter(|(name, _)| !crate::secrets::is_secret(name));
     let values: Vec<_> = fields.map(|(name, value)| format!("{}={}", word(name), shown(value))).collect();
-    if !values.is_empty() {
-        line += &format!(", with {}", kit::text::some_of(values, MOST_VALUES));
-    }
-    line
+    if values.is_empty() { String::new() } else { format!(", with {}", kit::text::some_of(values, MOST_VALUES)) }
 }
 
 /// Such as `Open` for `open_cover`.
@@ -82,6 +95,13 @@ fn shown(value: &Value) -> String {
         Value::Object(_) => "...".into(),
         other => other.to_string(),
     }
+}
+
+/// A sentence of ours without its overlong ids, which the caller may have chosen.
+fn words(sentence: &str) -> String {
+    let plain =
+        |part: &str| part.strip_suffix(',').map_or_else(|| word(part).to_owned(), |part| format!("{},", word(part)));
+    sentence.split(' ').map(plain).collect::<Vec<_>>().join(" ")
 }
 
 /// `text` if it is too short and plain to carry a message.
