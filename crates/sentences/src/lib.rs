@@ -20,7 +20,7 @@ use language::vocabulary::replies::{self, Replies};
 
 pub use finder::Speaker;
 pub use meaning::{ClockQuestion, Meaning, Reminder, StandsFor, Understood};
-pub use wording::Wording;
+pub use wording::{ListItem, Wording};
 
 /// The longest sentence that is read, in characters.
 const LONGEST: usize = 300;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use hass::Intent;
 
-use crate::wording::Wording;
+use crate::wording::{ListItem, Wording};
 
 /// The command that a sentence stands for, as its tool and its name. The caller's policy has to allow it.
 pub type StandsFor = (&'static str, &'static str);
@@ -25,6 +25,8 @@ pub enum Meaning {
         intent: Intent,
         /// The commands that would make them.
         commands: BTreeSet<StandsFor>,
+        /// The items of a list that it is about, which its results do not name.
+        items: Vec<ListItem>,
     },
     /// A question about the house.
     Answer {

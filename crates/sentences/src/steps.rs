@@ -10,6 +10,7 @@ use serde_json::json;
 
 use crate::meaning::{Meaning, StandsFor};
 use crate::refusal;
+use crate::wording::{ItemChange, ListItem};
 
 /// Parameters as a command line gives them, such as `brightness_pct` and `+20`.
 pub type Values = Vec<(&'static str, String)>;
@@ -78,6 +79,18 @@ impl Action {
         }
     }
 
+    /// The item of `list` that this action is about, given the request that it came to.
+    fn list_item(&self, list: &str, intent: &Intent) -> Option<ListItem> {
+        let (text, change) = match self {
+            Self::AddItem(text) if intent.calls.is_empty() => (text, ItemChange::AlreadyThere),
+            Self::AddItem(text) => (text, ItemChange::Added),
+            // The words that were said may be only a part of the item.
+            Self::CompleteItem(text) => (intent.via.as_ref().unwrap_or(text), ItemChange::Completed),
+            _ => return None,
+        };
+        Some(ListItem { list: list.to_owned(), text: text.clone(), change })
+    }
+
     /// `targets` are all of one domain.
     fn intent(&self, facts: &Facts, mut targets: Vec<Target>) -> Result<Intent> {
         let unchanged = |targets: &[Target], detail: &str| {
@@ -135,14 +148,15 @@ pub fn write(facts: &Facts, steps: &[Step]) -> Result<Meaning> {
 
     // Every batch is tried before an error counts, so that their facts are fetched in the same round trip.
     let commands: BTreeSet<_> = batches.iter().map(|(action, domain, _)| action.stands_for(domain)).collect();
-    let parts: Vec<_> = batches.into_iter().map(|(action, _, targets)| action.intent(facts, targets)).collect();
-    let mut intent = Intent::default();
-    for part in parts {
+    let parts: Vec<_> = batches.iter().map(|(action, _, targets)| action.intent(facts, targets.clone())).collect();
+    let (mut intent, mut items) = (Intent::default(), Vec::new());
+    for ((action, _, targets), part) in batches.iter().zip(parts) {
         let part = part?;
+        items.extend(facts.state(&targets[0].id).and_then(|list| action.list_item(list.name(), &part)));
         part.calls.into_iter().for_each(|call| intent.add(call));
         part.notes.into_iter().for_each(|note| intent.note(note));
         intent.settled.extend(part.settled);
         intent.through.extend(part.through);
     }
-    Ok(Meaning::Write { intent, commands })
+    Ok(Meaning::Write { intent, commands, items })
 }

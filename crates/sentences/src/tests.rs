@@ -77,6 +77,9 @@ const COMMANDS: &[(&str, &str)] = &[
     ("set the hvac to heat", "set_hvac_mode hvac hvac_mode=heat"),
     ("Office: pause the music", "media_pause walkman"),
     ("set the volume on the walkman to 20", "volume_set walkman volume_level=0.2"),
+    ("mute the kitchen speaker", "volume_mute kitchen is_volume_muted=true"),
+    ("set the hvac to twenty one and a half degrees", "set_temperature hvac temperature=21.5"),
+    ("um, yeah, turn of the damn porch light", "turn_off porch"),
     ("start vacuuming", "start demo_vacuum_0_ground_floor"),
     ("send the vacuum back to its dock", "return_to_base demo_vacuum_0_ground_floor"),
     ("make me a cup of coffee", "turn_on coffee_maker"),
@@ -129,7 +132,9 @@ fn lists_reminders_and_timers() {
         ("remind me to turn off the oven in 20 minutes", "turn off the oven @ in 20 minutes"),
         ("remind me tomorrow to call Sam at 5pm", "call Sam @ tomorrow at 5pm"),
         ("remind me every weekday at 7am to take 2 pills", "take 2 pills @ every weekday at 7am"),
+        ("remind me not to wait up at 9pm", "not to wait up @ at 9pm"),
         ("remind me to call Sam", REFUSED),
+        ("set a timer for two and a half minutes", "The timer is done @ in 150 seconds"),
         ("set a pasta timer for ten minutes", "The pasta timer is done @ in 600 seconds"),
         ("start a 1 hour timer", "The timer is done @ in 3600 seconds"),
         ("set a timer in 5 minutes", REFUSED),
@@ -191,6 +196,49 @@ fn what_is_unclear_or_not_for_now_is_refused() {
         &long,
     ];
     check(&texts.map(|text| (text, REFUSED)));
+}
+
+#[test]
+fn a_remark_moves_nothing() {
+    let texts = [
+        "front door unlocked",
+        "side door's unlocked",
+        "the porch light's on",
+        "garage door open",
+        "hall window open again",
+        "kitchen lights switched off",
+        "just locked the kitchen door",
+        "just made a coffee",
+        "turn off the ceiling fan, just locked the front door",
+        "turning off the kitchen lights",
+        "stop closing the hall window",
+        "thanks for turning on the porch light",
+        "thanks for the coffee",
+        "keep the front door unlocked",
+        "Office: cool, thanks",
+        "Office: cool, turn off the lamp",
+        "Office: nice and warm",
+        "Office: cold in here",
+        "Office: so dark in here",
+        "Office: much warmer now",
+        "Office: orange",
+    ];
+    check(&texts.map(|text| (text, REFUSED)));
+}
+
+#[test]
+fn the_words_of_a_remark_act_when_they_are_asked_for() {
+    check(&[
+        ("I want the front door locked and the hall window closed", "lock front_door; close_cover hall_window"),
+        ("hall window closed, please", "close_cover hall_window"),
+        ("would you mind closing the hall window?", "close_cover hall_window"),
+        ("in the hallway open the window", "open_cover hall_window"),
+        ("turn the porch light's off", "turn_off porch"),
+        ("Living Room: cool the room", "set_temperature hvac temperature=20"),
+        ("Living Room: make it warm in here", "set_temperature hvac temperature=22"),
+        ("kitchen lights dim", "turn_on kitchen_lights brightness_pct=51"),
+        ("bed light blue", "turn_on bed_light rgb_color=[0,0,255]"),
+    ]);
 }
 
 #[test]

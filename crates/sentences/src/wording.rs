@@ -10,6 +10,21 @@ use language::vocabulary::replies::{self, Replies};
 /// How many names are said before the rest are only counted.
 pub const MOST_NAMES: usize = 8;
 
+/// An item that a sentence adds to a list or ticks off.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ListItem {
+    pub(crate) list: String,
+    pub(crate) text: String,
+    pub(crate) change: ItemChange,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum ItemChange {
+    Added,
+    Completed,
+    AlreadyThere,
+}
+
 /// The words of one language. Those for states are the ones that Home Assistant's app shows.
 #[derive(Clone)]
 pub struct Wording {
@@ -55,6 +70,26 @@ impl Wording {
             }
         }
         groups.iter().map(|(said, names)| format!("{}: {said}", self.names(names))).collect()
+    }
+
+    /// What has happened to the items of a list.
+    pub fn list_changes(&self, items: &[ListItem]) -> Vec<String> {
+        let mut sentences = Vec::new();
+        for change in [ItemChange::Added, ItemChange::Completed, ItemChange::AlreadyThere] {
+            let changed: Vec<_> = items.iter().filter(|item| item.change == change).collect();
+            let texts: Vec<_> = changed.iter().map(|item| item.text.as_str()).collect();
+            let Some((last, others)) = texts.split_last() else { continue };
+            let listed =
+                if others.is_empty() { (*last).to_owned() } else { format!("{} and {last}", others.join(", ")) };
+            let list = &changed[0].list;
+            sentences.push(match change {
+                _ if !self.is_english => format!("{list}, {}: {}", texts.join(", "), self.replies.done),
+                ItemChange::Added => format!("I have added {listed} to {list}"),
+                ItemChange::Completed => format!("I have ticked off {listed} on {list}"),
+                ItemChange::AlreadyThere => format!("{list} already has {listed}"),
+            });
+        }
+        sentences
     }
 
     /// A list of names, cut short without a word that would need translating.

@@ -41,6 +41,18 @@ fn the_guard_and_the_policy_see_the_whole_sentence() {
 }
 
 #[test]
+fn the_reply_names_the_items_of_a_list() {
+    let home = Home::new();
+    home.ok("ha-ctl do 'add capers, dried figs and tahini to the shopping list'")
+        .prints("I have added capers, dried figs and tahini to Shopping.");
+    home.refused("ha-ctl do 'add tahini to the shopping list'", 0).prints("Shopping already has tahini.");
+    for (said, item) in [("capers", "capers"), ("figs", "dried figs"), ("tahini", "tahini")] {
+        home.ok(&format!("ha-ctl do 'tick off {said} from the shopping list'"))
+            .prints(&format!("I have ticked off {item} on Shopping."));
+    }
+}
+
+#[test]
 fn a_timer_is_a_reminder_that_sentences_can_find() {
     let home = Home::new();
     home.ok("ha-ctl do 'set a tea timer for an hour' --dry-run").prints("would run");

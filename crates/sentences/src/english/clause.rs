@@ -117,6 +117,8 @@ fn obstacle(token: &Token) -> Option<Error> {
         Obstacle::Exception => ("an exception", "name the places or devices that are meant"),
         Obstacle::Time => ("a time", "a job can run a command later; see `schedule-ctl add --help`"),
         Obstacle::Choice => ("a choice", "say which is meant"),
+        Obstacle::NoChange => ("a word for changing nothing", "say what is to be done"),
+        Obstacle::Thanks => ("thanks for what is done", "say what is to be done"),
         Obstacle::Sign => ("an unknown sign", "say it in words"),
     };
     Some(refusal::because(format!("a command cannot have {what}, such as {}", quoted(&token.text))).hint(hint))

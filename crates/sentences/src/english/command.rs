@@ -244,6 +244,13 @@ impl<'c> Request<'c> {
             Err(error) if search.domains == PLAYERS && naming.words.len() == 1 && naming.has(terms::SPEAKERS) => {
                 self.players(&naming, said, finder).or(Err(error))
             }
+            Err(error)
+                if search.domains.contains(&"media_player")
+                    && naming.has(terms::SPEAKERS)
+                    && !error.is(kit::Cause::Ambiguous) =>
+            {
+                speaker_in_place(&naming, finder).ok_or(error)
+            }
             // Of the players in a place, those that are in use are meant.
             Ok(mut targets) if search.domains == PLAYERS => {
                 language::names::prefer(&mut targets, |it| finder.facts.state(&it.id).is_some_and(media::is_active));
@@ -316,6 +323,20 @@ pub fn garage_door(naming: &Naming, finder: &Finder) -> Option<Vec<Target>> {
     let is_there = |door: &&hass::names::Entity| areas.iter().any(|area| door.area_id.as_ref() == Some(&area.id));
     doors.retain(is_there);
     finder::the_one("", &doors, &directory).ok()
+}
+
+/// "The kitchen speaker" is that room's one player that does not say what kind it is.
+fn speaker_in_place(naming: &Naming, finder: &Finder) -> Option<Vec<Target>> {
+    let directory = finder.facts.directory(PLAYERS).ok()?;
+    let (kind, place) = naming::kind_and_place(naming, &directory)?;
+    terms::SPEAKERS.split(", ").find(|word| *word == kind)?;
+    let areas = directory.areas_named(&place);
+    let is_there = |player: &&hass::names::Entity| areas.iter().any(|area| player.area_id.as_ref() == Some(&area.id));
+    let has_no_class =
+        |player: &&hass::names::Entity| finder.facts.state(&player.id).is_some_and(|it| it.class().is_none());
+    let televisions = directory.of_kind("tv");
+    let players = directory.entities.iter().filter(is_there).filter(has_no_class);
+    finder::the_one("", &players.filter(|it| !televisions.contains(it)).collect::<Vec<_>>(), &directory).ok()
 }
 
 /// The one valve that waters the garden, in a house that has no area of that name.

@@ -2,7 +2,8 @@
 //! out only if every word has one.
 //!
 //! `words` splits the text, `tags` gives each word its role from `vocabulary`, and `clause` gathers the roles into what is
-//! asked. The words that are left are a name, which `naming` looks up. `command` then picks an action for each device.
+//! asked. `remarks` refuses what may only be a report. The words that are left are a name, which `naming` looks up.
+//! `command` then picks an action for each device.
 
 mod adjust;
 mod clause;
@@ -11,6 +12,7 @@ mod describe;
 mod lists;
 mod naming;
 mod question;
+mod remarks;
 mod reminders;
 mod roles;
 mod split;
@@ -63,7 +65,11 @@ impl<'a> Reader<'a> {
 
     /// A device's own name may hold words that have a role, as Red Lamp and Do Not Disturb do. There they have none.
     fn steps(&self, finder: &Finder) -> Result<Vec<steps::Step>> {
-        let read = |tokens: &[Token]| command::steps(&split::clauses(tokens)?, finder);
+        let read = |tokens: &[Token]| {
+            let clauses = split::clauses(tokens)?;
+            remarks::refuse(&self.words, tokens)?;
+            command::steps(&clauses, finder)
+        };
         let clauses = split::clauses(&self.tokens);
         command::prefetch(clauses.as_deref().unwrap_or_default(), finder);
         let has_doubtful_word = self.tokens.iter().any(|token| token.role.may_be_in_name());
@@ -76,7 +82,7 @@ impl<'a> Reader<'a> {
                 steps => return steps,
             }
         }
-        let refusal = match clauses.and_then(|clauses| command::steps(&clauses, finder)) {
+        let refusal = match read(&self.tokens) {
             Ok(steps) => return Ok(steps),
             Err(refusal) => refusal,
         };

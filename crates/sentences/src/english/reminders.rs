@@ -26,11 +26,14 @@ pub fn reminder(sentence: &Words) -> Option<Result<Reminder>> {
         Some(sentence.written(words)).filter(|text| times::is_time(text))
     };
     // The time may stand before the text, after it, or in both places: "tomorrow to call Sam at 5pm".
-    let lead = |at: &usize| words[*at].is(terms::BEFORE_REMINDER_TEXT) && (*at == 0 || time(&words[..*at]).is_some());
+    let is_negated = |at: usize| words::starts(&words[at..], terms::NOT_TO).is_some();
+    let lead = |at: &usize| {
+        (words[*at].is(terms::BEFORE_REMINDER_TEXT) || is_negated(*at)) && (*at == 0 || time(&words[..*at]).is_some())
+    };
     let Some(lead) = (0..words.len()).find(lead) else {
         return Some(Err(refusal::because("that does not say what to remind of, or when")));
     };
-    let (before, rest) = (time(&words[..lead]), &words[lead + 1..]);
+    let (before, rest) = (time(&words[..lead]), &words[if is_negated(lead) { lead } else { lead + 1 }..]);
     let may_start_time = |word: &Word| !word.is(terms::NOT_A_TIME) && word.number().is_none();
     let end = (1..rest.len()).find(|at| may_start_time(&rest[*at]) && time(&rest[*at..]).is_some());
     let (text, after) = rest.split_at(end.unwrap_or(rest.len()));

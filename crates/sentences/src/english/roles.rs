@@ -131,6 +131,8 @@ pub enum Obstacle {
     Exception,
     Time,
     Choice,
+    NoChange,
+    Thanks,
     Sign,
 }
 

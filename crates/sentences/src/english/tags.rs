@@ -126,11 +126,13 @@ fn read_first_word(clause: &mut [Token]) {
     let has_predicate = clause[first + 1..].iter().any(|token| is_predicate(token.role));
     let leads_object = role_after(clause, first).is_some_and(|role| role == Role::Determiner);
     let is_passive = clause.iter().any(|token| token.role == Role::Ensure);
+    let has_object = clause[first + 1..].iter().any(|token| token.role != Role::Filler && !token.is(terms::HERE));
     let token = &mut clause[first];
     if token.is(terms::VERBS_IF_FIRST) || is_passive && token.is(terms::MODAL_VERBS) {
         token.role = Role::Verb;
     } else if let Role::Quality(property, direction) = token.role
         && token.is(terms::QUALITY_VERBS)
+        && has_object
     {
         token.role = Role::Move(property, direction);
     } else if let Some((_, role)) = terms::VERBS_OR_NOUNS.iter().find(|(words, _)| token.is(words)) {

@@ -12,8 +12,9 @@ pub type Phrases = &'static str;
 // Around a sentence
 
 pub const PLEASE: Phrases = "please, pls, plz, kindly";
-pub const GREETINGS: Phrases = "please, pls, kindly, hey, hi, hello, ok, okay, yo, oh, um, uh, so, well, now, alright, \
+pub const GREETINGS: Phrases = "please, pls, kindly, hey, hi, hello, ok, okay, yo, oh, um, uh, er, erm, hmm, yeah, so, well, now, alright, \
     excuse me, homeai, alexa, siri, google, jarvis, nabu, mycroft, olly, ollie, computer please, house can you, \
+    be a dear and, do me a favour and, do me a favor and, im heading to bed, im off to bed, \
     go ahead and, just, help me, lets, let us, good morning, good evening, good night, goodnight, its bedtime, \
     its time to sleep, time to sleep, its time for bed, time for bed, im going to bed, i am going to bed, \
     im going to sleep, i am going to sleep, the floor is dirty, the house is dirty, the carpet is dirty, its dirty";
@@ -28,6 +29,7 @@ pub const SIGNS: [(char, &str); 3] = [('%', "percent"), ('°', "degrees"), ('&',
 pub const ARTICLES: Phrases = "a, an";
 pub const HUNDRED: Phrases = "hundred";
 pub const POINT: Phrases = "point";
+pub const AND_A_HALF: Phrases = "and a half";
 
 // Commands
 
@@ -35,30 +37,31 @@ pub const POINT: Phrases = "point";
 pub const ROLES: &[(Phrases, Role)] = &[
     ("please, pls, kindly, just, now, right now, right away, straight away, immediately, at once, from now on, again, also, \
       as well, for me, for us, me, us, quickly, some, a, an, level, levels, setting, settings, intensity, strength, value, operating, powering, \
-      can you, could you, lets, let us, thanks, thank you, current, currently, overall, nice, with, using, little bit of", Role::Filler),
+      can you, could you, lets, let us, thanks, thank you, current, currently, overall, nice, with, using, little bit of, \
+      damn, darn, bloody", Role::Filler),
     ("the, my, our, these, those", Role::Determiner),
     ("i want, i need, i would like, id like, i would love, i wish, i prefer, id prefer, we want, we need, we would like, \
       give me, give us, can i have, can i get, could i have, could i get, may i have, let there be, time for, its time for, \
       its time to, time to, i could use, i want to have, i would like to have", Role::Wish),
     ("turn, set, change, make, put, adjust, bring, get, flip, flick, have, go, move, tune, crank, pump, bump, beef, jack, \
-      knock, roll, pull, send, alter, modify, shift, apply, keep, turning, switching, changing, made, \
-      arrange, prepare, fix me, tell, ask, let, do, add, place", Role::Verb),
+      knock, roll, pull, send, alter, modify, shift, apply, turning, switching, changing, made, \
+      trun, tunr, swich, swtich, putting, arrange, prepare, fix me, tell, ask, let, do, add, place", Role::Verb),
     ("and, then, and then, and also, plus, after that, as well as", Role::Join),
 
     ("enable, power on, power up, light up, illuminate", Role::Action(Action::On)),
     ("on, back on", Role::Particle(Action::On)),
-    ("disable, deactivate, kill, cut, extinguish, shutoff, shutdown, turnoff, power off, power down, disconnect, douse", Role::Action(Action::Off)),
+    ("disable, deactivate, kill, cut, extinguish, shutoff, shutdown, turnoff, turn of, power off, power down, disconnect, douse", Role::Action(Action::Off)),
     ("off, back off", Role::Particle(Action::Off)),
     ("toggle", Role::Action(Action::Toggle)),
     ("start, start up, begin, run, activate, launch, initiate, trigger, execute, fire up, operate, use, engage, \
       kick off", Role::Action(Action::Start)),
     ("running, going, working, to work, started", Role::Particle(Action::Start)),
     ("stop, halt, cancel, end, cease, quit", Role::Action(Action::Stop)),
-    ("open, open up, opened", Role::Action(Action::Open)),
-    ("close, shut, closed, close up", Role::Action(Action::Close)),
-    ("lock up, locked, secure", Role::Action(Action::Lock)),
+    ("open, open up, opened, opening", Role::Action(Action::Open)),
+    ("close, shut, closed, close up, closing, shutting", Role::Action(Action::Close)),
+    ("lock up, locked, locking, secure", Role::Action(Action::Lock)),
     ("unlock, unlocked", Role::Action(Action::Unlock)),
-    ("pause, paused, on pause, on hold", Role::Action(Action::Pause)),
+    ("pause, paused, pausing, on pause, on hold", Role::Action(Action::Pause)),
     ("play, continue", Role::Action(Action::Play)),
     ("resume, unpause", Role::Action(Action::Resume)),
     ("next, skip, skip ahead, skip forward", Role::Action(Action::Next)),
@@ -72,7 +75,7 @@ pub const ROLES: &[(Phrases, Role)] = &[
     ("increase, raise, boost, amplify, intensify, enhance, lift, elevate", Role::Move(None, Up)),
     ("decrease, reduce, lower, lessen, drop, soften, attenuate, diminish, tone down, cut down, cut back", Role::Move(None, Down)),
     ("brighten, lighten", Role::Move(Some(Brightness), Up)),
-    ("darken", Role::Move(Some(Brightness), Down)),
+    ("darken, dimming", Role::Move(Some(Brightness), Down)),
     ("quieten, quiet down", Role::Move(Some(Volume), Down)),
     ("warm up, heat up", Role::Move(Some(Temperature), Up)),
     ("cool down, cool off", Role::Move(Some(Temperature), Down)),
@@ -169,6 +172,8 @@ pub const ROLES: &[(Phrases, Role)] = &[
       all night, all day, daily, overnight, in a bit, in a little, for a bit, for a little, a while, a moment, a second, \
       monday, tuesday, wednesday, thursday, friday, saturday, sunday, weekend, weekends, weekdays, next time", Role::Obstacle(Obstacle::Time)),
     ("or, either", Role::Obstacle(Obstacle::Choice)),
+    ("keep, leave", Role::Obstacle(Obstacle::NoChange)),
+    ("thanks for, thank you for", Role::Obstacle(Obstacle::Thanks)),
 ];
 
 /// Words that are a verb at the start of a command that has no other, and a part of a name anywhere else.
@@ -187,7 +192,16 @@ pub const VERBS_IF_FIRST: Phrases = "switch, power";
 pub const MODAL_VERBS: Phrases = "can, could";
 /// Verbs that are a part of a name anywhere but at the start of a command.
 pub const NOUNS_UNLESS_FIRST: Phrases = "place, pump, jack, lift, end, drop, cut, do, add, let, tell, ask, boost";
-/// Qualities that are also a verb.
+/// Forms of a verb that report what has happened, unless an earlier word asks for it: "I want the door locked".
+pub const PAST_PARTICIPLES: Phrases = "opened, closed, locked, unlocked, paused, muted, started, turned, switched, made, \
+    increased, raised, decreased, reduced, lowered, brightened, dimmed";
+/// Forms of a verb that report what is happening.
+pub const PRESENT_PARTICIPLES: Phrases =
+    "turning, switching, changing, putting, opening, closing, shutting, locking, pausing, dimming";
+/// Verbs that are a state when they follow a name.
+pub const VERBS_OR_STATES: Phrases = "open, shut";
+pub const NOW: Phrases = "now, right now";
+/// Qualities that are also a verb, if something follows that they can be done to.
 pub const QUALITY_VERBS: Phrases = "dim, warm, cool";
 /// Qualities that are a complaint even without "too": "it's cold in here".
 pub const UNPLEASANT: Phrases = "dark, dim, gloomy, cold, chilly, freezing, hot, boiling, loud, low, blinding";
@@ -283,6 +297,7 @@ pub const WISHES: Phrases = "i want to, i need to, i would like to, id like to";
 pub const REMIND: Phrases = "remind me, remind us, set a reminder, set reminder, create a reminder, add a reminder, \
     make a reminder, set me a reminder";
 pub const BEFORE_REMINDER_TEXT: Phrases = "to, that, about, of";
+pub const NOT_TO: Phrases = "not to";
 pub const BEFORE_REMINDER_TIME: Phrases = "for";
 /// Words with which a time cannot begin, as they more likely end the reminder's text.
 pub const NOT_A_TIME: Phrases = "a, an, the, for, may, march, sun, sat, mar";

@@ -31,7 +31,7 @@ pub struct Words<'a> {
     text: &'a str,
     pub all: Vec<Word>,
     /// It began with "can you" or the like, so a question mark does not make it a question.
-    is_request: bool,
+    pub is_request: bool,
     /// It began with "tell me" or the like.
     pub asks_to_be_told: bool,
     /// It holds a "please".
@@ -66,6 +66,12 @@ impl<'a> Words<'a> {
     /// Some of the words as they were written.
     pub fn written(&self, words: &[Word]) -> &'a str {
         words.first().zip(words.last()).map_or("", |(first, last)| &self.text[first.span.start..last.span.end])
+    }
+
+    /// Whether `word` was written with an apostrophe and an "s", which may stand for "is".
+    pub fn has_short_is(&self, word: &str) -> bool {
+        let is_short = |it: &Word| self.text[it.span.clone()].trim_end_matches(['s', 'S']).ends_with(['\'', '’']);
+        self.all.iter().any(|it| it.text == word && is_short(it))
     }
 
     pub fn has(&self, phrases: Phrases) -> bool {
@@ -188,6 +194,18 @@ fn join_numbers(words: Vec<Word>) -> Vec<Word> {
                 joined.push(word);
             }
         }
+        join_half(&mut joined);
     }
     joined
+}
+
+/// Makes one word of a "21 and a half" at the end of `words`.
+fn join_half(words: &mut Vec<Word>) {
+    let Some(at) = words.len().checked_sub(4) else { return };
+    if let Some(whole) = words[at].number()
+        && starts(&words[at + 1..], terms::AND_A_HALF).is_some()
+    {
+        words[at] = Word { text: (whole + 0.5).to_string(), span: words[at].span.start..words[at + 3].span.end };
+        words.truncate(at + 1);
+    }
 }

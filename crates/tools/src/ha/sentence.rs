@@ -68,10 +68,10 @@ impl Command for Do {
             Meaning::CancelTimer { label, all } => reminders::cancel_timers(label.as_deref(), all, &wording, context),
             Meaning::TimeLeft => reminders::time_left(&wording, context),
             // All is as it was asked to be, so there is nothing to send.
-            Meaning::Write { intent, .. } => {
+            Meaning::Write { intent, items, .. } => {
                 let mut report = WriteReport::default();
                 report.results = intent.settled;
-                Ok(Reply::of_write(report, Vec::new(), &wording, context))
+                Ok(Reply::of_write(report, Vec::new(), &items, &wording, context))
             }
         }
     }
@@ -93,8 +93,8 @@ fn write_or_read(sentence: &Sentence, context: &mut Context) -> Result<Handled> 
         Ok::<_, Error>(understood)
     };
     let acted = context.act(|facts| match understand(facts)? {
-        Understood { meaning: Meaning::Write { intent, .. }, wording } if !intent.calls.is_empty() => {
-            written.replace(Some((intent.calls.iter().map(Action::of).collect::<Vec<_>>(), wording)));
+        Understood { meaning: Meaning::Write { intent, items, .. }, wording } if !intent.calls.is_empty() => {
+            written.replace(Some((intent.calls.iter().map(Action::of).collect::<Vec<_>>(), items, wording)));
             Ok(intent)
         }
         understood => {
@@ -104,8 +104,8 @@ fn write_or_read(sentence: &Sentence, context: &mut Context) -> Result<Handled> 
     });
     match (acted, read.into_inner(), written.into_inner()) {
         (Ok(report), _, written) => {
-            let (actions, wording) = written.unwrap_or_default();
-            Ok(Handled::Written(Reply::of_write(report, actions, &wording, context)))
+            let (actions, items, wording) = written.unwrap_or_default();
+            Ok(Handled::Written(Reply::of_write(report, actions, &items, &wording, context)))
         }
         (Err(error), Some(understood), _) if error.is(Cause::NothingToWrite) => Ok(Handled::Read(understood)),
         // The house was needed only to tell whether this is a sentence for it at all.

@@ -2,10 +2,10 @@
 
 use command::Context;
 use command::view::Results;
-use hass::write::{Mode, Row, WriteReport};
+use hass::write::{Mode, Outcome, Row, WriteReport};
 use kit::Error;
 use output::{Report, View};
-use sentences::Wording;
+use sentences::{ListItem, Wording};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -58,7 +58,13 @@ impl Reply {
     }
 
     /// `asked` are the calls before the guard, which may leave some targets out.
-    pub fn of_write(report: WriteReport, asked: Vec<Action>, wording: &Wording, context: &Context) -> Self {
+    pub fn of_write(
+        report: WriteReport,
+        asked: Vec<Action>,
+        items: &[ListItem],
+        wording: &Wording,
+        context: &Context,
+    ) -> Self {
         let (failure, report) = (report.failure().map(Box::new), Results(report));
         if let Some(plan) = &report.0.plan {
             let actions = plan.calls().iter().map(Action::of).collect();
@@ -66,10 +72,15 @@ impl Reply {
         }
         let sent = &context.metadata().calls;
         let actions = if sent.is_empty() { asked } else { sent.iter().map(Action::of).collect() };
-        let mut sentences = wording.results(&report.0.results);
-        if wording.is_english() {
-            sentences = report.spoken().unwrap_or_default();
-        }
+        let results = &report.0.results;
+        let is_verified = results.iter().all(|row| matches!(row.outcome, Outcome::Changed | Outcome::Unchanged));
+        let sentences = if !items.is_empty() && is_verified {
+            wording.list_changes(items)
+        } else if wording.is_english() {
+            report.spoken().unwrap_or_default()
+        } else {
+            wording.results(results)
+        };
         let text = sentences.iter().map(|sentence| with_full_stop(sentence)).collect::<Vec<_>>().join(" ");
         let (view, is_sent) = (View::Text(text.clone()), context.options.mode == Mode::Send);
         Self::Action {
