@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use language::names::fold;
+
 use crate::guard::Globs;
 
 /// A caller's part of the house: what all of its rules allow. The default has no rule, and is the whole house.
@@ -43,4 +45,9 @@ impl FromIterator<ScopeRule> for CallerScope {
         let rules: Vec<_> = rules.into_iter().filter(|rule| !rule.is_whole_house()).collect();
         Self((!rules.is_empty()).then(|| rules.into()))
     }
+}
+
+/// Whether a word of `areas` means the area or floor with this id and name.
+pub(crate) fn is_called(wanted: &str, id: &str, name: &str) -> bool {
+    wanted == id || fold(wanted) == fold(name)
 }

@@ -94,13 +94,14 @@ fn an_edit_is_no_way_round_the_guard() {
     home.ok("automation-ctl allow-edits");
     home.configure(
         "[safety]\nblocked_entities = ['light.dea*']\ncritical_entities = ['light.lat*']\ntrusted_entities = ['button.safe_*']\n\
-         [policy.agents.kids]\nentities = ['light.kids_*']",
+         [policy.agents.kids]\nentities = ['light.kids_*']\nareas = ['garden']",
     );
     for (line, said) in [
         ("rename light.deaf light.free", "no longer match blocked_entities"),
         ("rename light.late light.free", "no longer match critical_entities"),
         ("rename button.side_door_unlatch button.safe_one", "would match trusted_entities"),
         ("rename light.fairy_string light.kids_string", "among the entities of kids"),
+        ("edit light.workbench area=garden", "among the entities of kids"),
         ("edit cover.garage_door device_class=blind", "no longer be recognised as critical"),
         ("edit light.deaf area=kitchen", "block list"),
     ] {

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::workshop::Workshop;
+use crate::ha::stand_ins::StandIns;
 
 #[test]
 #[ignore = "needs the real Home Assistant"]
@@ -93,4 +94,40 @@ fn a_name_that_makes_a_switch_critical_cannot_be_taken_away() {
     shop.ok("ha-ctl rename switch.et_one et_gate_opener --force");
     shop.ok("ha-ctl edit switch.et_gate_opener name=Pump --force");
     shop.refused("ha-ctl rename switch.et_gate_opener et_pump --force", 4);
+}
+
+#[test]
+#[ignore = "needs the real Home Assistant"]
+fn no_edit_adds_to_an_agents_areas() {
+    let _devices =
+        StandIns::add(json!([{"id": "switch.et_toy", "device": "Toy"}, {"id": "switch.et_saw", "device": "Saw"}]));
+    let shop = Workshop::new();
+    for line in [
+        "create floor et_top",
+        "create floor et_base",
+        "create area et_play",
+        "create area et_shed floor=et_base",
+        "edit device Toy area=et_play",
+        "edit switch.et_toy area=et_shed",
+    ] {
+        shop.ok(&format!("ha-ctl {line}"));
+    }
+    shop.configure("[policy.agents.kids]\nareas = ['et_play', 'et_top']");
+    for line in [
+        "edit switch.et_saw area=et_play",
+        "edit device Saw area=et_play",
+        "edit area et_shed floor=et_top",
+        "edit area et_shed name=et_top",
+        "edit floor et_base name=et_play",
+        "edit switch.et_toy area=",
+        "delete area et_shed",
+    ] {
+        shop.refused(&format!("ha-ctl {line} --force"), 4).says("would be among the entities of kids");
+    }
+    shop.ok("ha-ctl edit switch.et_saw area=et_shed");
+    shop.ok("ha-ctl edit area et_play floor=et_top");
+
+    shop.ask("config/entity_registry/update", json!({"entity_id": "switch.et_saw", "area_id": "et_play"}));
+    shop.ok("ha-ctl edit switch.et_saw area=et_shed");
+    shop.ok("ha-ctl undo").prints("+area_id: et_play");
 }

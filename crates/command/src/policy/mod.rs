@@ -8,4 +8,4 @@ mod rules;
 pub use enforce::{OUTSIDE_TEXT, is_judged};
 pub use keys::{is_default_for_key, may_show_text_of_keys};
 pub use pattern::Pattern;
-pub use rules::{Policy, Verdict, caller_of_key, unknown_names};
+pub use rules::{Policy, Verdict, agent_scopes, caller_of_key, unknown_names};

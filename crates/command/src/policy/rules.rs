@@ -251,6 +251,22 @@ impl Policy {
     }
 }
 
+/// Every table that gives only a part of the house, with the name of its agent or provider.
+pub fn agent_scopes(settings: &Settings) -> Result<Vec<(String, ScopeRule)>> {
+    let mut scopes = Vec::new();
+    for file in settings.files() {
+        let mut open = vec![file.get::<PolicySettings>()?];
+        while let Some(table) = open.pop() {
+            for (name, inner) in table.agents.into_iter().chain(table.providers) {
+                scopes.push((name, inner.scope()));
+                open.push(inner);
+            }
+        }
+    }
+    scopes.retain(|(_, scope)| !scope.is_whole_house());
+    Ok(scopes)
+}
+
 /// The caller behind the key `name`, narrowed by what its client says about itself.
 pub fn caller_of_key(settings: &Settings, name: &str, claimed: &Caller) -> Result<Caller> {
     let tables = settings.get::<PolicySettings>()?.agents;

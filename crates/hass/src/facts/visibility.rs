@@ -4,11 +4,11 @@
 use std::borrow::Cow;
 
 use kit::{Kind, Result};
-use language::names::{closest, fold};
+use language::names::closest;
 use serde_json::Value;
 
 use crate::registry::Area;
-use crate::scope::{CallerScope, ScopeRule};
+use crate::scope::{CallerScope, ScopeRule, is_called};
 use crate::{Facts, Service, State, id};
 
 impl Facts {
@@ -116,8 +116,4 @@ impl Facts {
         let floor = self.floors().iter().find(|floor| Some(&floor.floor_id) == area.floor_id.as_ref());
         is_called(name, &area.area_id, &area.name) || floor.is_some_and(|it| is_called(name, &it.floor_id, &it.name))
     }
-}
-
-fn is_called(wanted: &str, id: &str, name: &str) -> bool {
-    wanted == id || fold(wanted) == fold(name)
 }

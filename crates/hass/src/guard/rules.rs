@@ -1,13 +1,13 @@
 //! The `[safety]` table.
 
-use glob::Pattern;
-use kit::settings::{SettingValue, Settings, SettingsFile, SettingsTable};
+use kit::settings::{Settings, SettingsFile, SettingsTable};
 use kit::{Kind, Result};
 use language::names::closest;
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde::Serialize;
 
+use super::Globs;
 use super::tables::{ENTITY_DOMAINS, EVERYDAY_COVERS};
-use crate::{State, id};
+use crate::{ScopeRule, State, id};
 
 const CRITICAL_DOMAINS: &[&str] = &["lock", "alarm_control_panel", "cover"];
 
@@ -33,6 +33,9 @@ pub struct Rules {
     /// Whether the caller has a key. See [`Rules::for_key`].
     #[serde(skip)]
     pub(super) is_for_key: bool,
+    /// Each agent's part of the house, with the agent's name. No edit may add to one.
+    #[serde(skip)]
+    pub(crate) agent_scopes: Vec<(String, ScopeRule)>,
 }
 
 kit::settings_table! {
@@ -88,6 +91,7 @@ impl Rules {
             trusted_entities: table.trusted_entities,
             trusted_services: table.trusted_services,
             is_for_key: false,
+            agent_scopes: Vec::new(),
         };
         if rules.level > 3 {
             return Err(Kind::Usage.error("[safety] level must be 0, 1, 2 or 3").hint("3 confirms critical actions"));
@@ -127,61 +131,6 @@ fn refuse_strays(file: &SettingsFile) -> Result<()> {
             .error(format!("{}: `{key}` stands under [{table}], where it guards nothing", file.path().display()))
             .hint("move that line under [safety]")),
         None => Ok(()),
-    }
-}
-
-/// Patterns for entity ids or services, such as `switch.office_*`.
-#[derive(Debug, Clone, Default)]
-pub struct Globs(Vec<Pattern>);
-
-impl Globs {
-    /// Whether any pattern matches.
-    pub fn matches(&self, id: &str) -> bool {
-        self.0.iter().any(|pattern| pattern.matches(id))
-    }
-
-    /// Whether there are no patterns.
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    /// The patterns.
-    pub fn iter(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().map(Pattern::as_str)
-    }
-}
-
-impl SettingValue for Globs {
-    fn type_name() -> String {
-        "list of patterns".into()
-    }
-}
-
-impl Serialize for Globs {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.iter())
-    }
-}
-
-impl<'de> Deserialize<'de> for Globs {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        // A pattern that no id can match would be a list entry that silently does nothing.
-        let read = |text: String| {
-            let glob = text.trim().to_lowercase();
-            let could_match = glob.contains(['.', '*'])
-                && glob.matches('.').count() < 2
-                && !glob.starts_with('.')
-                && !glob.ends_with('.')
-                && id::is_slug(
-                    &glob
-                        .replace(['.', '*', '?', '[', ']', '!'], "_")
-                        .replace('-', if glob.contains('[') { "_" } else { "-" }),
-                );
-            let pattern = Pattern::new(&glob).ok().filter(|_| could_match);
-            pattern
-                .ok_or_else(|| de::Error::custom(format!("{text:?} is neither an id nor a pattern such as \"lock.*\"")))
-        };
-        Vec::<String>::deserialize(deserializer)?.into_iter().map(read).collect::<Result<_, _>>().map(Self)
     }
 }
 

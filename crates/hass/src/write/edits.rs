@@ -3,14 +3,19 @@
 use kit::{Error, Kind, Result};
 
 use super::results::WriteReport;
-use crate::House;
 use crate::edit::apply::{Ending, apply};
 use crate::edit::{Changes, Record};
 use crate::guard::Permitted;
 use crate::log::{Line, Writer};
 use crate::model::outcome::{Outcome, Row};
+use crate::{House, ScopeRule};
 
 impl House {
+    /// Tells the guard each agent's part of the house, so that it refuses the edits that would add to one.
+    pub fn set_agent_scopes(&mut self, scopes: Vec<(String, ScopeRule)>) {
+        self.rules.agent_scopes = scopes;
+    }
+
     /// Makes the permitted `changes`, and logs them as `line`.
     pub(super) fn send_edit(
         &mut self,

@@ -33,6 +33,8 @@ pub(crate) fn require_consent(context: &mut Context, what: &str) -> Result<()> {
 /// Makes `changes` if the guard permits them. `undoes` is the run that they take back.
 pub(crate) fn make(context: &mut Context, changes: &Changes, undoes: Option<&str>) -> Result<Edited> {
     let _spinner = spinner(context, &changes.summary);
+    let scopes = command::policy::agent_scopes(context.settings()?)?;
+    context.house()?.set_agent_scopes(scopes);
     let report = context.act(|_| Ok(hass::edit::intent(changes, undoes)))?;
     Ok(Edited { results: Results(report), diff: Some(editing::diff::of(changes)) })
 }

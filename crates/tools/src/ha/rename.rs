@@ -3,7 +3,6 @@ use command::{Command, Context, Effect, Trait};
 use editing::references::{self, BLIND_SPOTS};
 use editing::rename;
 use hass::edit::Changes;
-use kit::settings::Settings;
 use kit::{Error, Kind, Result};
 
 use crate::edits::{self, Edited};
@@ -36,7 +35,6 @@ impl Command for Rename {
             if to == from {
                 return Ok((from, Changes::default()));
             }
-            refuse_wider_scope(&settings, &from, &to)?;
             let changes = rename::plan(facts, &from, &to, &edits::own_files(&settings, &from)?)?;
             if rules.blocked_entities.matches(&from)
                 && let Some(user) = references::find(facts, &to)?.first()
@@ -54,24 +52,6 @@ impl Command for Rename {
         context.reload();
         Ok(edited)
     }
-}
-
-/// Fails if a pattern in an agent's `entities` would come to match the entity.
-fn refuse_wider_scope(settings: &Settings, from: &str, to: &str) -> Result<()> {
-    for file in settings.files() {
-        let document = kit::settings::document(file.path())?;
-        let mut tables: Vec<_> = document.get("policy").map(|policy| ("policy", policy)).into_iter().collect();
-        while let Some((name, table)) = tables.pop() {
-            tables.extend(table.as_table_like().into_iter().flat_map(|table| table.iter()));
-            let listed = table.get("entities").and_then(toml_edit::Item::as_array).into_iter().flatten();
-            let patterns: Vec<_> = listed.filter_map(|pattern| pattern.as_str()).collect();
-            let allowed: hass::guard::Globs = serde_json::from_value(patterns.into()).unwrap_or_default();
-            if allowed.matches(to) && !allowed.matches(from) {
-                return Err(blocked(format!("as {to}, {from} would be among the entities of {name}")));
-            }
-        }
-    }
-    Ok(())
 }
 
 fn blocked(why: String) -> Error {

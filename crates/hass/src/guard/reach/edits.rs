@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Map, Value, json};
 
-use super::{ANY, Action, Depth, Destination, Reached, Route, Search};
+use super::{ANY, Action, Depth, Destination, Reached, Route, Search, scopes};
 use crate::edit::{Changes, Edit, Item, Place, Rename, ids};
 use crate::guard::config::variables::Inputs;
 use crate::guard::config::{each, triggers};
@@ -39,6 +39,13 @@ impl Search<'_, '_> {
             });
             if !only_follows {
                 self.edit(edit, changes.is_undo, route);
+            }
+        }
+        // An undo only returns to an agent what it had.
+        let rules = self.rules;
+        for (agent, rule) in rules.agent_scopes.iter().filter(|_| !changes.is_undo) {
+            for entity in scopes::gained(self.facts, rule, changes) {
+                self.evades(&entity, format!("would be among the entities of {agent} under [policy]"), route);
             }
         }
         if let Some(deleted) = changes.edits.last().filter(|_| !changes.breaks.is_empty()) {

@@ -10,6 +10,7 @@ mod edits;
 mod indexing;
 mod listeners;
 mod route;
+mod scopes;
 mod scripts;
 
 use std::cell::OnceCell;
