@@ -31,6 +31,9 @@ def write(instance: Instance, release: Release) -> None:
     (folder / "media").mkdir()
 
     sections = _base(instance.url) | _entity_sections(house["entities"])
+    # A dashboard in YAML can be declared only before the start. A test writes its file.
+    board = {"mode": "yaml", "title": "YAML Board", "filename": "yaml-board.yaml"}
+    sections["lovelace"] = {"dashboards": {"yaml-board": board}}
     if release.stores_http_settings:
         (folder / ".storage").mkdir()
         (folder / ".storage/http").write_text(json.dumps(_http_settings(instance.port)))

@@ -1,6 +1,7 @@
 //! What is broken in a house.
 
-use std::collections::{BTreeMap, HashMap};
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use hass::edit::{Document, Read};
 use hass::guard::outline::service_steps;
@@ -11,9 +12,10 @@ use kit::text::{command_line, count, roughly, some_of};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::named::MissingEntities;
+use crate::references;
 use crate::runner::{DOMAINS, Runner, is_orphan};
 use crate::trace::scrubbed;
-use crate::{named, references};
 
 /// The states of an integration that has failed to start.
 const FAILED: [&str; 4] = ["setup_retry", "setup_error", "migration_error", "failed_unload"];
@@ -81,9 +83,10 @@ pub fn problems(facts: &Facts, now: chrono::DateTime<chrono::Utc>) -> Result<Vec
     let states = facts.states(&[]);
     let mut found = Vec::new();
     failed_runners(facts, &mut found)?;
-    broken_references(facts, &mut found)?;
     unavailable(facts, &states, now, &mut found)?;
     repairs(facts, &mut found)?;
+    // This comes last, as it waits until all facts are there. So the configurations are searched only once.
+    broken_references(facts, &mut found)?;
     for state in states {
         if Concern::of(state) == Some(Concern::LowBattery) {
             let level = if state.domain() == "sensor" { format!("at {}", state.reading()) } else { "low".to_owned() };
@@ -106,8 +109,13 @@ pub fn problems(facts: &Facts, now: chrono::DateTime<chrono::Utc>) -> Result<Vec
     Ok(found)
 }
 
-fn show_and_save(entity: &str) -> String {
-    format!("automation-ctl show {entity} > draft.yaml, mend it, then automation-ctl save draft.yaml")
+/// How to mend an automation or script. `is_editable` is whether `automation-ctl` may be able to save it.
+fn how_to_mend(state: &State, is_editable: bool) -> String {
+    if is_editable {
+        format!("automation-ctl show {} > draft.yaml, mend it, then automation-ctl save draft.yaml", state.entity_id)
+    } else {
+        format!("mend it in its YAML file, then: ha-ctl call {}.reload", state.domain())
+    }
 }
 
 /// Why the server has not loaded an automation or script, as far as it says.
@@ -147,14 +155,17 @@ pub(crate) fn attach_error(facts: &Facts, runner: &Runner<'_>) -> Result<Option<
 }
 
 fn failed_runners(facts: &Facts, found: &mut Vec<Problem>) -> Result<()> {
+    let is_admin = facts.is_admin();
+    let log = if is_admin { facts.query::<Vec<Value>>(Read::SystemLog, Value::Null)? } else { None };
+    let loggers = log.into_iter().flatten().filter_map(|entry| entry["name"].as_str());
+    let has_logged: HashSet<_> = loggers.filter_map(|name| name.strip_prefix("homeassistant.components.")).collect();
     for domain in DOMAINS {
-        let listed = if facts.is_admin() {
-            facts.query::<Vec<ListedRun>>(Read::Traces, json!({"domain": domain}))?
-        } else {
-            None
+        let listed =
+            if is_admin { facts.query::<Vec<ListedRun>>(Read::Traces, json!({"domain": domain}))? } else { None };
+        // A trigger that did not fire, or that a condition stopped, says nothing about the steps.
+        let is_run = |run: &&ListedRun| {
+            run.script_execution.as_deref().is_some_and(|end| !end.starts_with("failed") && end != "not_triggered")
         };
-        // A trigger that a condition stopped says nothing about the steps.
-        let is_run = |run: &&ListedRun| !run.script_execution.as_deref().unwrap_or("failed").starts_with("failed");
         let runs = listed.into_iter().flatten().filter(is_run);
         let last_runs: HashMap<_, _> = runs.filter_map(|run| Some((run.item_id.as_deref()?, run))).collect();
         for state in facts.states(&[domain]).into_iter().filter(|state| !is_orphan(state)) {
@@ -163,10 +174,13 @@ fn failed_runners(facts: &Facts, found: &mut Vec<Problem>) -> Result<()> {
             // Saving an automation gives it a new state, and a fresh start.
             let is_current = |run: &&&ListedRun| domain == "script" || run.timestamp.start >= state.last_changed;
             let crash = last_run.filter(is_current).filter(|run| run.script_execution.as_deref() == Some("error"));
+            let mend = || how_to_mend(state, !is_admin || runner.is_free_of_secrets(facts));
             let (detail, hint) = if !state.is_available() {
-                (format!("it is not loaded: {}", why_unavailable(facts, &runner)?), show_and_save(entity))
-            } else if let Some(error) = attach_error(facts, &runner)? {
-                (format!("a trigger can never fire: {error}"), show_and_save(entity))
+                (format!("it is not loaded: {}", why_unavailable(facts, &runner)?), mend())
+            } else if has_logged.contains(entity.as_str())
+                && let Some(error) = attach_error(facts, &runner)?
+            {
+                (format!("a trigger can never fire: {error}"), mend())
             } else if let Some((run, config)) = crash.and_then(|run| Some((run, facts.loaded_config(entity)?))) {
                 let error =
                     scrubbed(run.error.as_deref().unwrap_or_default(), config, runner.is_free_of_secrets(facts));
@@ -181,7 +195,13 @@ fn failed_runners(facts: &Facts, found: &mut Vec<Problem>) -> Result<()> {
 }
 
 fn broken_references(facts: &Facts, found: &mut Vec<Problem>) -> Result<()> {
-    let services = facts.services();
+    let (services, groups, dashboards) =
+        (facts.services(), facts.entities_of(&["group"]), references::dashboards(facts)?);
+    let runners = facts.states(&DOMAINS).into_iter();
+    let configs: Vec<_> = runners.filter_map(|state| Some((state, facts.loaded_config(&state.entity_id)?))).collect();
+    facts.complete()?;
+
+    let missing_entities = MissingEntities::new(facts);
     let mut report = |subject: &str, mut missing: Vec<String>, hint: String| {
         missing.sort();
         missing.dedup();
@@ -194,16 +214,15 @@ fn broken_references(facts: &Facts, found: &mut Vec<Problem>) -> Result<()> {
             found.push(Problem::new(Kind::BrokenReference, subject, detail, hint));
         }
     };
-    for state in facts.states(&DOMAINS) {
-        let Some(config) = facts.loaded_config(&state.entity_id) else { continue };
-        let mut missing = named::missing_entities(facts, config);
+    for (state, config) in configs {
+        let mut missing = missing_entities.of(config);
         let called = service_steps(config).into_iter().filter_map(|step| step.service);
         missing.extend(
             called.filter(|one| services.is_some_and(|all| !all.has(one))).map(|one| format!("the action {one}")),
         );
-        report(&state.entity_id, missing, show_and_save(&state.entity_id));
+        report(&state.entity_id, missing, how_to_mend(state, Runner::of(facts, state).item.is_some()));
     }
-    let groups = facts.entities_of(&["group"]).into_iter().filter_map(|group| facts.state(group));
+    let groups = groups.into_iter().filter_map(|group| facts.state(group));
     for state in groups.filter(|state| state.domain() != "group").chain(facts.states(&["scene", "group"])) {
         let missing: Vec<_> =
             state.list("entity_id").filter(|member| facts.state(member).is_none()).map(Into::into).collect();
@@ -211,9 +230,9 @@ fn broken_references(facts: &Facts, found: &mut Vec<Problem>) -> Result<()> {
         let hint = format!("edit it in Home Assistant, or give the entity its id back: ha-ctl rename NEW_ID {first}");
         report(&state.entity_id, missing, hint);
     }
-    for dashboard in references::dashboards(facts)? {
+    for dashboard in dashboards {
         let hint = "edit the dashboard in Home Assistant, or give the entity its id back with `ha-ctl rename`";
-        report(dashboard.id(), named::missing_entities(facts, dashboard.config), hint.into());
+        report(dashboard.id(), missing_entities.of(dashboard.config), hint.into());
     }
     Ok(())
 }
@@ -228,10 +247,16 @@ fn unavailable(
     let entries = facts.query::<Vec<Value>>(Read::ConfigEntries, Value::Null)?.map_or(&[][..], Vec::as_slice);
     let is_dead = |state: &&&State| !state.is_available() && (is_orphan(state) || !DOMAINS.contains(&state.domain()));
     let dead: Vec<_> = states.iter().filter(is_dead).map(|state| (*state, facts.entry(&state.entity_id))).collect();
-    let devices: HashMap<_, _> = facts.all_devices().iter().map(|device| (&device.id, device)).collect();
+    let devices = facts.all_devices();
     if facts.complete().is_err() {
         return Ok(());
     }
+    let devices: HashMap<_, _> = devices.iter().map(|device| (device.id.as_str(), device)).collect();
+    let answering: LazyCell<HashSet<_>, _> = LazyCell::new(|| {
+        let all = facts.all_entries().iter();
+        let available = all.filter(|entry| facts.state(&entry.entity_id).is_some_and(State::is_available));
+        available.map(|entry| entry.config_entry_id.as_deref()).collect()
+    });
     let has_failed =
         |entry: &Value| entry["disabled_by"].is_null() && FAILED.iter().any(|state| entry["state"] == *state);
     let mut by_entry: BTreeMap<Option<&str>, Vec<_>> = BTreeMap::new();
@@ -274,10 +299,7 @@ fn unavailable(
                 .push(state);
         }
         let integration = entries.iter().find(|entry| entry["entry_id"].as_str() == entry_id);
-        let is_all_dead = || {
-            let own = facts.all_entries().iter().filter(|entry| entry.config_entry_id.as_deref() == entry_id);
-            !own.filter_map(|entry| facts.state(&entry.entity_id)).any(State::is_available)
-        };
+        let is_all_dead = || !answering.contains(&entry_id);
         if let Some(entry) = integration.filter(|entry| has_failed(entry) || by_device.len() > 1 && is_all_dead()) {
             let reason = entry["reason"]
                 .as_str()
@@ -293,7 +315,7 @@ fn unavailable(
             continue;
         }
         for (key, states) in by_device {
-            match (devices.get(&key.to_owned()).and_then(|device| device.name()), &states[..]) {
+            match (devices.get(key).and_then(|device| device.name()), &states[..]) {
                 (_, [one]) => {
                     report(&one.entity_id, format!("{} has been unavailable", one.name()), states.clone(), entry_id)
                 }

@@ -1,7 +1,7 @@
 //! What is wrong with a configuration in this house. Home Assistant itself accepts unknown entities, actions and fields.
 
 use hass::edit::Read;
-use hass::guard::outline::{ServiceStep, is_template, service_steps};
+use hass::guard::outline::{ServiceStep, each, is_template, service_steps};
 use hass::services::Description;
 use hass::{Facts, Service, guard, id, secrets};
 use kit::text::some_of;
@@ -10,11 +10,14 @@ use language::names::closest;
 use serde_json::{Map, Value, json};
 
 use crate::draft::Draft;
-use crate::named;
+use crate::named::MissingEntities;
 
 /// Fields that Home Assistant's own services take without describing them.
 const UNDESCRIBED: [&str; 7] =
     ["media_content_id", "media_content_type", "extra", "metadata", "variables", "data", "profile"];
+
+/// The domains whose entities are either `on` or `off`.
+const ON_OR_OFF: [&str; 5] = ["binary_sensor", "fan", "input_boolean", "light", "switch"];
 
 /// The keys of triggers, conditions and steps, and the kinds of the first two, for suggestions.
 const VOCABULARY: &str = "above action after after_offset alias and at attribute before before_offset below choose \
@@ -37,7 +40,7 @@ pub(crate) fn check(facts: &Facts, draft: &Draft, config: &Value, own: &[String]
     let malformed = malformed(facts, config)?;
     let steps = service_steps(config);
     let mut mistakes = Vec::from_iter(malformed);
-    let missing = named::missing_entities(facts, config);
+    let missing = MissingEntities::new(facts).of(config);
     let places: Vec<_> = steps.iter().flat_map(|step| step.missing_places(facts)).collect();
     facts.complete()?;
 
@@ -45,7 +48,11 @@ pub(crate) fn check(facts: &Facts, draft: &Draft, config: &Value, own: &[String]
     mistakes.extend(steps.iter().filter_map(|step| in_call(facts, step, own)));
     mistakes.extend(places.into_iter().map(|(kind, id)| unknown_place(facts, kind, id)));
     let mut errors = mistakes.into_iter().map(|Mistake { word, error }| draft.locate(&word, error));
-    let Some(mut error) = errors.next() else { return Ok(steps.iter().filter_map(does_nothing).collect()) };
+    let Some(mut error) = errors.next() else {
+        let mut remarks: Vec<_> = steps.iter().filter_map(does_nothing).collect();
+        impossible_states(facts, config, &mut remarks);
+        return Ok(remarks);
+    };
     for other in errors.take(9) {
         if !error.message.contains(&other.message) {
             error.message += &format!("\n{}", other.message);
@@ -179,6 +186,34 @@ fn does_nothing(step: &ServiceStep<'_>) -> Option<String> {
     let mut entities = step.entities.iter().filter_map(|entity| id::normalise(entity));
     let other = entities.find(|entity| ![service.domain.as_str(), "group"].contains(&id::domain(entity)))?;
     Some(format!("{service} does nothing to {other}, which is of another domain"))
+}
+
+/// Adds a remark for each state trigger or condition that waits for a state which its entity never has, such as the
+/// `Open` that the app shows for `on`.
+fn impossible_states(facts: &Facts, part: &Value, remarks: &mut Vec<String>) {
+    let inner = part.as_array().into_iter().flatten().chain(part.as_object().into_iter().flat_map(Map::values));
+    inner.for_each(|inner| impossible_states(facts, inner, remarks));
+    let is_about_a_state = ["trigger", "platform", "condition"].iter().any(|key| part[key] == "state");
+    if !is_about_a_state || part.get("attribute").is_some() {
+        return;
+    }
+    for state in each(part, &["entity_id"]).iter().filter_map(|entity| facts.state(entity.as_str()?)) {
+        let possible: Vec<_> =
+            if ON_OR_OFF.contains(&state.domain()) { vec!["on", "off"] } else { state.list("options").collect() };
+        for key in ["from", "to", "state"] {
+            for wanted in each(part, &[key]).iter().filter_map(Value::as_str) {
+                // A condition may name a helper that holds the state.
+                let is_possible = possible.is_empty()
+                    || possible.contains(&wanted)
+                    || ["unavailable", "unknown"].contains(&wanted)
+                    || wanted.starts_with("input_");
+                if !is_possible {
+                    let (entity, states) = (&state.entity_id, some_of(&possible, 8));
+                    remarks.push(format!("{entity} is never {wanted:?}; its states are {states}"));
+                }
+            }
+        }
+    }
 }
 
 /// The domain of the blueprint that a draft uses. It fails at an unknown blueprint or input.

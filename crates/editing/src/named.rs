@@ -1,5 +1,6 @@
 //! The entities that a configuration relies on, and which of them the house lacks.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use hass::guard::outline::{is_template, service_steps};
@@ -75,22 +76,39 @@ fn first_argument(call: &str) -> Option<&str> {
     after.trim_start().starts_with([',', ')']).then_some(text)
 }
 
-/// The entities that `config` relies on and that have no state. A scene or group that some step creates counts as there.
-pub(crate) fn missing_entities(facts: &Facts, config: &Value) -> Vec<String> {
-    let mut missing: Vec<_> = entities(config).into_iter().filter(|entity| facts.state(entity).is_none()).collect();
-    if missing.is_empty() || facts.complete().is_err() {
-        return missing;
+/// Finds the entities that configurations rely on and the house lacks.
+pub(crate) struct MissingEntities<'a> {
+    facts: &'a Facts,
+    /// The scenes and groups that the house's automations and scripts create.
+    created: OnceCell<BTreeSet<String>>,
+}
+
+impl<'a> MissingEntities<'a> {
+    pub fn new(facts: &'a Facts) -> Self {
+        Self { facts, created: OnceCell::new() }
     }
-    // A variable may hold the name of a service.
-    let is_service = |name: &str| facts.services().zip(Service::parse(name)).is_some_and(|(all, one)| all.has(&one));
-    missing.retain(|entity| !is_service(entity));
-    if missing.iter().any(|entity| matches!(id::domain(entity), "scene" | "group")) {
-        let runners = facts.states(&["automation", "script"]);
-        let others = runners.iter().filter_map(|state| facts.loaded_config(&state.entity_id));
-        let created: Vec<_> = others.chain([config]).flat_map(created_by).collect();
-        missing.retain(|entity| !created.contains(entity));
+
+    /// Those of `config`. A scene or group that some step creates counts as there.
+    pub fn of(&self, config: &Value) -> Vec<String> {
+        let facts = self.facts;
+        let mut missing: Vec<_> = entities(config).into_iter().filter(|entity| facts.state(entity).is_none()).collect();
+        if missing.is_empty() || facts.complete().is_err() {
+            return missing;
+        }
+        // A variable may hold the name of a service.
+        let is_service =
+            |name: &str| facts.services().zip(Service::parse(name)).is_some_and(|(all, one)| all.has(&one));
+        missing.retain(|entity| !is_service(entity));
+        if missing.iter().any(|entity| matches!(id::domain(entity), "scene" | "group")) {
+            let by_others = self.created.get_or_init(|| {
+                let runners = facts.states(&["automation", "script"]);
+                runners.iter().filter_map(|state| facts.loaded_config(&state.entity_id)).flat_map(created_by).collect()
+            });
+            let by_itself = created_by(config);
+            missing.retain(|entity| !by_others.contains(entity) && !by_itself.contains(entity));
+        }
+        missing
     }
-    missing
 }
 
 fn created_by(config: &Value) -> Vec<String> {

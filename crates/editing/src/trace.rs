@@ -224,7 +224,9 @@ impl<'a> Reader<'a> {
         let mut step =
             Step { path: path.to_owned(), text: String::new(), result: None, error, unexplained: Vec::new() };
         let result = &visit["result"];
-        if path.starts_with("trigger") {
+        if self.trace["not_triggered"] == true {
+            step.text = self.unusable(&result["data"]);
+        } else if path.starts_with("trigger") {
             step.text = self.trigger(&visit["changed_variables"]["trigger"]);
         } else if result["enabled"] == false {
             step.text = "disabled".into();
@@ -283,7 +285,21 @@ impl<'a> Reader<'a> {
                 format!("{entity} went from {} to {}", shown(&trigger["from_state"]), shown(&trigger["to_state"]))
             }
             (.., Some(description)) => format!("it was triggered by {}", self.scrubbed(description)),
-            _ => "it was run by hand".to_owned(),
+            _ => match trigger["platform"].as_str() {
+                Some(kind) => format!("its {kind} trigger fired"),
+                None => "it was run by hand".to_owned(),
+            },
+        }
+    }
+
+    /// What a trigger looked at, and could not compare with its threshold.
+    fn unusable(&self, data: &Value) -> String {
+        let Some(entity) = data["entity_id"].as_str() else { return "something changed".to_owned() };
+        match (data.get("value"), data.get("unit")) {
+            (Some(value), _) => format!("{entity} was {}", self.shown(entity, value)),
+            (None, Some(Value::Null)) => format!("{entity} had no unit"),
+            (None, Some(unit)) => format!("{entity} had the unit {}", plain(unit)),
+            (None, None) => format!("{entity} had no value"),
         }
     }
 

@@ -264,7 +264,7 @@ impl Case<'_> {
         let all: Vec<_> = triggers(self.config).into_iter().map(describe).collect();
         let when = match at {
             Some(at) if self.own_state(at).is_none() => {
-                "the automation has no recorded state for that time, and no trigger fired".into()
+                "the automation has no recorded state, so it may not have existed yet".into()
             }
             Some(_) => "no trigger fired".to_owned(),
             None => format!("no trigger has fired since {}", self.question.time(state.last_changed.max(now - RECENT))),
@@ -278,8 +278,13 @@ fn awaited(trigger: &Value, hides_values: bool) -> String {
     let kind = plain(trigger.get("trigger").unwrap_or(&trigger["platform"]));
     let keys =
         ["attribute", "from", "not_from", "to", "not_to", "above", "below", "at", "event", "event_type", "weekday"];
-    let fields = keys.into_iter().chain(["hours", "minutes", "seconds"]).filter(|key| !trigger[key].is_null());
-    let mut parts: Vec<_> = fields.map(|key| format!("{} {}", key.replace('_', " "), plain(&trigger[key]))).collect();
+    let fields =
+        keys.into_iter().chain(["offset", "hours", "minutes", "seconds"]).filter(|key| !trigger[key].is_null());
+    let in_words = |key: &str| match key {
+        "at" | "event" => plain(&trigger[key]),
+        _ => format!("{} {}", key.replace('_', " "), plain(&trigger[key])),
+    };
+    let mut parts: Vec<_> = fields.map(in_words).collect();
     let hold =
         crate::durations::seconds(&trigger["for"]).and_then(|it| std::time::Duration::try_from_secs_f64(it).ok());
     parts.extend(hold.map(|hold| format!("for {}", kit::text::roughly(hold))));

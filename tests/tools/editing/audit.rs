@@ -86,3 +86,27 @@ fn energy_is_the_change_of_each_meter_in_kilowatt_hours() {
         [&json!(7.5), &json!(3.0), &json!(1.8), &json!("EUR")]
     );
 }
+
+#[test]
+#[ignore = "needs the real Home Assistant"]
+fn a_failed_integration_is_listed_and_an_ignored_repair_is_not() {
+    let shop = Workshop::new();
+    // No entity has this registry id, so the helper cannot start.
+    let source = "0123456789abcdef0123456789abcdef";
+    shop.add_entry("threshold", &[json!({"name": "et_failed", "entity_id": source, "hysteresis": 0, "upper": 1})]);
+    let invalid = |id: &str| json!({"id": id, "alias": id, "triggers": {"trigger": "state"}, "actions": []});
+    shop.edit_file("configuration.yaml", |old| {
+        format!("{old}\nautomation extra: {}\n", json!([invalid("et_heeded"), invalid("et_ignored")]))
+    });
+    let issues = shop.ask("repairs/list_issues", json!({}));
+    let mut issues = issues["issues"].as_array().unwrap().iter();
+    let issue = issues.find(|issue| issue["translation_placeholders"]["entity_id"] == "automation.et_ignored").unwrap();
+    shop.ask("repairs/ignore_issue", json!({"domain": "automation", "issue_id": issue["issue_id"], "ignore": true}));
+
+    let audit = shop
+        .ok("ha-ctl audit")
+        .prints("unavailable\tet_failed\tthe integration threshold has failed to start")
+        .prints("repair\tautomation.et_heeded\t")
+        .prints("\tmend it in its YAML file, then: ha-ctl call automation.reload");
+    assert!(!audit.stdout.contains("repair\tautomation.et_ignored"), "{}", audit.stdout);
+}

@@ -127,3 +127,48 @@ fn history_answers_where_no_trace_is_left() {
     expect(&shop, &ran, "ran", "sensor.et_door became open");
     expect(&shop, &while_off, "disabled", "automation.et_hall was off");
 }
+
+#[test]
+#[ignore = "needs the real Home Assistant"]
+fn a_value_that_a_trigger_cannot_use_is_named_and_hides_no_failed_run() {
+    let shop = Workshop::new();
+    let threshold = json!({"type": "above", "value": {"number": 20, "unit_of_measurement": "°C"}});
+    let trigger = json!({
+        "trigger": "temperature.crossed_threshold", "target": {"entity_id": "sensor.et_attic"},
+        "options": {"threshold": threshold},
+    });
+    if shop.ask("validate_config", json!({"triggers": trigger}))["triggers"]["valid"] != true {
+        return eprintln!("skipped: this release has no such trigger");
+    }
+    let report = |value: &str, unit: &str| {
+        shop.set_state("sensor.et_attic", value, json!({"device_class": "temperature", "unit_of_measurement": unit}));
+    };
+    report("10", "°C");
+    let actions = json!({"action": "light.turn_on", "entity_id": "light.workbench", "data": {"brightness": "much"}});
+    shop.store("automation", "et_warm", json!({"alias": "et_warm", "triggers": trigger, "actions": actions}));
+    shop.call("automation.trigger", json!({"entity_id": "automation.et_warm"}));
+
+    report("warm", "°C");
+    expect(&shop, "et_warm", "not_triggered", "sensor.et_attic was warm, which the trigger could not use");
+    report("30", "lx");
+    shop.ok("automation-ctl traces et_warm --limit 1").prints("sensor.et_attic had the unit lx");
+    shop.ok("ha-ctl audit").prints("automation.et_warm\tits last run failed");
+}
+
+#[test]
+#[ignore = "needs the real Home Assistant"]
+fn a_draft_that_could_not_have_run_says_why() {
+    let shop = Workshop::new();
+    // A name that was used before would get its old time of creation back.
+    let entity = shop.add_boolean(&format!("et_{}", Utc::now().timestamp_micros()));
+    let triggers = json!([
+        {"trigger": "state", "entity_id": entity, "to": ["Open", "unavailable", "on"]},
+        {"trigger": "sun", "event": "sunset", "offset": "-00:30"},
+    ]);
+    let draft = json!({"alias": "et_never", "triggers": triggers, "actions": []}).to_string();
+    let saved = shop.save(&draft, "").exits(0).says("is never \"Open\"; its states are on");
+    assert_eq!(saved.stderr.matches("is never").count(), 1);
+    expect(&shop, "et_never", "not_triggered", "its sun trigger is set to sunset offset -00:30");
+    expect(&shop, "et_never --at 3d", "not_triggered", "it may not have existed yet");
+    shop.ok("automation-ctl backtest et_never --since 7d").says(&format!("{entity} has existed only since"));
+}

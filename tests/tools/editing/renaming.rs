@@ -146,3 +146,14 @@ fn a_rename_that_is_killed_is_taken_back_or_finished() {
             && !shop.read(kit::settings::OWN_FILE).contains(OLD)
     );
 }
+
+#[test]
+#[ignore = "needs the real Home Assistant"]
+fn a_dashboard_in_yaml_is_searched_and_stops_a_rename() {
+    let shop = Workshop::new();
+    let entity = shop.add_boolean("et_tile");
+    shop.edit_file("yaml-board.yaml", |_| json!({"views": [{"cards": [{"entity": entity}]}]}).to_string());
+    shop.ok(&format!("ha-ctl refs {entity}")).prints("dashboard\tyaml-board\t");
+    shop.refused(&format!("ha-ctl rename {entity} et_other"), 1).says("yaml-board (it is defined in YAML");
+    assert!(!shop.state(&entity).is_null());
+}

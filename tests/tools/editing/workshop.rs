@@ -81,15 +81,20 @@ impl Workshop {
         entity
     }
 
-    /// Makes a helper as the app does, by answering each form of its config flow.
+    /// Makes a helper that is a config entry, and waits for its entity.
     pub fn add_helper(&self, integration: &str, answers: &[Value], entity: &str) {
+        self.add_entry(integration, answers);
+        eventually("the helper exists", || !self.state(entity).is_null());
+    }
+
+    /// Makes a config entry as the app does, by answering each form of its config flow.
+    pub fn add_entry(&self, integration: &str, answers: &[Value]) {
         let mut step = self.send(Method::POST, "/api/config/config_entries/flow", &json!({"handler": integration}));
         for answer in answers {
             let flow = step["flow_id"].as_str().unwrap_or_else(|| panic!("{step}"));
             step = self.send(Method::POST, &format!("/api/config/config_entries/flow/{flow}"), answer);
         }
         assert_eq!(step["type"], "create_entry", "{step}");
-        eventually("the helper exists", || !self.state(entity).is_null());
     }
 
     pub fn path_of(&self, file: &str) -> PathBuf {

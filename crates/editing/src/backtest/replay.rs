@@ -70,6 +70,8 @@ pub struct Replay {
     pub unknown: Vec<Unknown>,
     /// The entities that it both reads and acts on. Had it run, their history might have been another.
     pub feeds_back: Vec<String>,
+    /// The entities that were created during the period, each with the time.
+    pub new_entities: Vec<(String, DateTime<Utc>)>,
     /// Whether the recorder is about to write changes that matter.
     pub is_behind: bool,
     /// How many states were read.
@@ -93,10 +95,11 @@ pub fn replay(facts: &Facts, config: &Value, period: Period) -> Result<Replay> {
         let first = timeline.get(0).map(|row| row.time);
         let is_new =
             first.zip(created.get(entity)).is_some_and(|(first, created)| (first - created).abs() < CREATION_LAG);
-        if timeline.at(seconds(period.start)).is_none() && !is_new {
-            replay
-                .unknown
-                .push(Unknown { reason: format!("no state of {entity} is recorded"), until: first.map(instant) });
+        if timeline.at(seconds(period.start)).is_none() {
+            match first.map(instant) {
+                Some(first) if is_new => replay.new_entities.push((entity.clone(), first)),
+                until => replay.unknown.push(Unknown { reason: format!("no state of {entity} is recorded"), until }),
+            }
         }
         if timeline.is_behind() {
             replay.is_behind = true;
@@ -167,13 +170,13 @@ fn judge<'a>(
     moment: impl Fn(f64) -> Moment<'a>,
 ) -> Verdict {
     let (conditions, (early, late)) = (each(config, &["conditions", "condition"]), firing.checked);
-    let first = moment(early).all(conditions);
+    let verdict = moment(firing.time.min(late).max(early)).all(conditions);
     let changes = timelines.values().flat_map(|timeline| {
         timeline.from(timeline.count_until(early)).map(|row| row.time).take_while(|time| *time < late)
     });
-    let differs = |time| std::mem::discriminant(&moment(time).all(conditions)) != std::mem::discriminant(&first);
-    if late > early && changes.chain([late]).any(differs) {
+    let differs = |time| std::mem::discriminant(&moment(time).all(conditions)) != std::mem::discriminant(&verdict);
+    if late > early && changes.chain([early, late]).any(differs) {
         return Verdict::Unknown("a condition changed just as the trigger fired".into());
     }
-    first
+    verdict
 }

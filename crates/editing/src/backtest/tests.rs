@@ -6,15 +6,14 @@ use hass::registry::About;
 use serde_json::{Value, json};
 
 use super::overlap::Length;
-use super::replay::{Outcome, Period, play};
+use super::replay::{Outcome, Period, Replay, play};
 use super::sun::Location;
 use super::timeline::{Row, Timeline, instant, seconds};
 
 /// Midnight in Berlin before Saturday 27 March 2027. The clocks go forward in the following night.
 const START: f64 = 1_806_102_000.0;
 
-/// The events of two days, as seconds from the start with a letter: Ran, Condition, Already running or Unknown.
-fn events(config: Value, history: Value) -> Vec<String> {
+fn two_days(config: Value, history: Value) -> Replay {
     let rows = |states: &Value| -> Vec<Row> {
         let row = |pair: &Value| json!({"lu": START + pair[0].as_f64().unwrap(), "s": pair[1], "a": pair.get(2)});
         serde_json::from_str(&Value::from_iter(states.as_array().unwrap().iter().map(row)).to_string()).unwrap()
@@ -26,7 +25,12 @@ fn events(config: Value, history: Value) -> Vec<String> {
     let location = Location::new(&serde_json::from_value::<About>(about).unwrap());
     let period = Period { start: instant(START), end: instant(START + 2.0 * 86_400.0) };
     let length = Length::of(&Facts::default(), each(&config, &["actions"]), 0);
-    let replay = play(&config, &timelines, &location, period, length).unwrap();
+    play(&config, &timelines, &location, period, length).unwrap()
+}
+
+/// The events of two days, as seconds from the start with a letter: Ran, Condition, Already running or Unknown.
+fn events(config: Value, history: Value) -> Vec<String> {
+    let replay = two_days(config, history);
     let letter = |outcome: &Outcome| format!("{outcome:?}")[..1].to_owned();
     let events =
         replay.events.iter().map(|event| format!("{}{}", (seconds(event.at) - START).round(), letter(&event.outcome)));
@@ -125,4 +129,13 @@ fn a_run_under_way_keeps_out_the_next() {
     assert_eq!(with("queued", json!({"delay": 5})), ["10R", "12R", "14A", "100R"]);
     assert_eq!(with("restart", json!({"delay": 5})), ["10R", "12R", "14R", "100R"]);
     assert_eq!(with("single", json!({"wait_template": "{{ x }}", "timeout": 5})), ["10R", "12U", "14U", "100R"]);
+}
+
+#[test]
+fn a_false_condition_is_explained_by_the_time_of_its_trigger() {
+    let conditions = json!({"condition": "time", "weekday": "mon"});
+    let replay =
+        two_days(json!({"triggers": {"trigger": "sun", "event": "sunset"}, "conditions": conditions}), json!({}));
+    let time = replay.events[0].at.with_timezone(&chrono_tz::Europe::Berlin).format("%H:%M:%S");
+    assert_eq!(replay.events[0].outcome, Outcome::Condition(format!("it was Saturday {time}")));
 }

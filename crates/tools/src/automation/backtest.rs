@@ -130,6 +130,9 @@ fn verdicts(replay: Replay, zone: Tz, context: &mut Context) -> Verdicts {
         let until = until.map(|until| format!(" before {}", shown(until).spelt_out())).unwrap_or_default();
         verdicts.unknown.push(Unknown { at: None, reason: reason + &until });
     }
+    for (entity, created) in replay.new_entities {
+        context.note(format!("{entity} has existed only since {}", shown(created).spelt_out()));
+    }
     let (mut stopped, mut latest) = (0, String::new());
     for event in replay.events {
         let at = Instant(shown(event.at.trunc_subsecs(3)).0);
