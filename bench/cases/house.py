@@ -31,6 +31,12 @@ def beside_moltbot(words: str, extra: str = "") -> Comparison:
     return Comparison(f"ha-ctl {words}", [Peer("moltbot-ha", f"moltbot-ha {words} {extra}")])
 
 
+SENTENCES = [
+    beside_command("toggle the reading light", 'toggle "Reading Light"'),
+    beside_command("set the reading light to 40%", 'set "Reading Light" brightness_pct=40'),
+    beside_command("is the porch light on", 'state "Porch Light"'),
+]
+
 GROUP = Group(
     places=HOUSES,
     set_up=set_up,
@@ -40,9 +46,7 @@ GROUP = Group(
         beside_ha(f"toggle {LIGHT}", HA_TOGGLE, 1.0),
         Comparison('ha-ctl toggle "Reading Light"', [Peer("ha, by id", HA_TOGGLE, 1.35)]),
         beside_ha(f"set {LIGHT} brightness_pct=$NUMBER", f"{HA_SET} --yes", None),
-        beside_command("toggle the reading light", 'toggle "Reading Light"'),
-        beside_command("set the reading light to 40%", 'set "Reading Light" brightness_pct=40'),
-        beside_command("is the reading light on", 'state "Reading Light"'),
+        *SENTENCES,
         Comparison("ha-ctl list", [ALL_STATES]),
         Comparison("ha-ctl list --json", [ALL_STATES]),
         beside_moltbot(f"state {LIGHT}"),

@@ -149,6 +149,7 @@ fn questions() {
     check(&[
         ("is the front door locked?", "Yes, Front Door is locked"),
         ("did I leave the bed light on", "No, Bed Light is off"),
+        ("is the reading light on", "No, Bed Light is off"),
         ("the bed light is on?", "No, Bed Light is off"),
         ("how many lights are on in the kitchen?", "1 is on: Kitchen Lights"),
         ("which windows are open in the hallway", "Hall Window is open"),

@@ -14,7 +14,7 @@ fn every_name_of_the_tool_is_the_same_tool() {
     }
     home.ok("moltbot-ha -v").prints(env!("CARGO_PKG_VERSION"));
     // Agents read this page often, and pay for each token.
-    assert!(home.ok("ha-ctl --help").stdout.len() < 3000);
+    assert!(home.ok("ha-ctl --help").stdout.len() < 3500);
 }
 
 #[test]

@@ -51,7 +51,7 @@ pub fn answer(sentence: &Words, finder: &Finder) -> Result<Meaning> {
     if let Some(answer) = people(words, finder) {
         return answer;
     }
-    StateQuestion::read(sentence)?.answer(finder)
+    StateQuestion::read(sentence, finder)?.answer(finder)
 }
 
 /// "Who is home?", "where is Sam?", "is Sam home?".
@@ -104,7 +104,7 @@ struct StateQuestion {
 }
 
 impl StateQuestion {
-    fn read(sentence: &Words) -> Result<Self> {
+    fn read(sentence: &Words, finder: &Finder) -> Result<Self> {
         let mut question = Self {
             form: Form::What,
             naming: Naming::default(),
@@ -137,7 +137,9 @@ impl StateQuestion {
                 question.reading.get_or_insert(reading);
             } else if let Some(taken) = starts(terms::HERE) {
                 (length, question.naming.here) = (taken, true);
-            } else if let Some(taken) = starts(terms::QUESTION_FILLERS) {
+            } else if let Some(taken) = starts(terms::QUESTION_FILLERS)
+                && !begins_name(sentence, sentence.all.len() - rest.len(), finder)?
+            {
                 length = taken;
             } else if first.is(terms::PLACE_LEADS) || first.text == words::PAUSE {
                 leads_place = !question.naming.words.is_empty();
@@ -252,6 +254,14 @@ impl StateQuestion {
             if self.form == Form::What || self.form == Form::Whether { &states } else { &matching },
         ))
     }
+}
+
+/// Whether the word at `at` follows an article and begins a whole name, as in "the reading light".
+fn begins_name(sentence: &Words, at: usize, finder: &Finder) -> Result<bool> {
+    if !sentence.all[..at].last().is_some_and(|before| before.is(terms::DETERMINERS)) {
+        return Ok(false);
+    }
+    Ok(naming::names_said(sentence, finder, &[], 2)?.iter().any(|name| name.start == at))
 }
 
 /// A plural that no place narrows is every such device, since a question about too many does no harm.
