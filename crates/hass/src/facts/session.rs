@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use kit::Result;
 use kit::secret::Secret;
+use kit::{Cause, Result};
 use net::Endpoint;
 
 use crate::Facts;
@@ -42,7 +42,7 @@ impl Session {
         loop {
             let began = Instant::now();
             let outcome = read(&self.facts);
-            if outcome.is_err() {
+            if outcome.as_ref().is_err_and(|error| !error.is(Cause::NothingToWrite)) {
                 // What was not found may have been added a moment ago.
                 self.facts.require_current();
             }

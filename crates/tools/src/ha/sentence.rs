@@ -98,6 +98,10 @@ fn write_or_read(sentence: &Sentence, context: &mut Context) -> Result<Handled> 
             Ok(intent)
         }
         understood => {
+            if matches!(understood.meaning, Meaning::Write { .. }) {
+                // That nothing has to be sent must not be concluded from a mirror that lags.
+                facts.require_current();
+            }
             read.replace(Some(understood));
             Err(Kind::Failed.error("the sentence asks for no write").caused_by(Cause::NothingToWrite))
         }
