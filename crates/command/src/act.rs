@@ -15,6 +15,10 @@ impl Context {
 
     /// It is not generic, so the program holds the path of a write once and not once for each command.
     fn act_on(&mut self, request: &dyn Fn(&Facts) -> Result<Intent>) -> Result<WriteReport> {
+        if self.depth > 1 {
+            // A routine may have waited for hours, and the owner may have blocked something meanwhile.
+            self.reload_rules()?;
+        }
         let forbidden = self.policy()?.forbidden_actions(self.tool);
         let (needs_owner, approved) = (self.needs_owner()?, self.approved.clone());
         let options =

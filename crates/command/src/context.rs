@@ -73,6 +73,8 @@ pub struct Draft {
 /// How far a command that only reads had come in the daemon. A `wait` or a `watch` goes on from there.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Resumption {
+    /// Whether it had printed anything at all.
+    pub has_begun: bool,
     /// How many values it had printed.
     pub values_shown: u64,
     /// How long it had run.
@@ -210,6 +212,14 @@ impl Context {
     /// Forgets the settings and the house, so that they are read afresh.
     pub fn reload(&mut self) {
         (self.settings, self.house, self.scope) = (None, None, None);
+    }
+
+    /// Reads the settings afresh, and gives the guard their rules. The connection to the house stays.
+    pub(crate) fn reload_rules(&mut self) -> Result<()> {
+        self.settings = None;
+        let rules = hass::guard::Rules::load(self.settings()?)?;
+        self.house()?.set_rules(rules);
+        Ok(())
     }
 
     /// Whether any command is running. The scheduler's own work does not count as one.

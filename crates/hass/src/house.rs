@@ -76,6 +76,11 @@ impl House {
         &self.rules
     }
 
+    /// Gives the guard other rules.
+    pub fn set_rules(&mut self, rules: Rules) {
+        self.rules = rules;
+    }
+
     /// Says whether the requests that follow are parts of one, such as the steps of a routine. Those share
     /// the facts that were fetched moments ago, unless a call that cannot be seen into comes between.
     pub fn set_shares_facts(&mut self, shares_facts: bool) {

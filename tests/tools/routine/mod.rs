@@ -82,6 +82,23 @@ fn a_routine_runs_its_steps_and_is_undone_as_one() {
 }
 
 #[test]
+fn a_block_that_is_added_while_a_routine_waits_holds_for_its_next_step() {
+    let home = Home::new();
+    home.turn("off", &["light.porch", "light.office_lamp"]);
+    let steps = ["on light.porch", "wait light.office_lamp on", "off light.porch"];
+    let steps = steps.map(|words| json!({"type": "ha", "cmd": words}));
+    home.ok(&format!("routine-ctl create-routine patient --steps '{}'", json!(steps)));
+    std::thread::scope(|scope| {
+        let run = scope.spawn(|| home.run("routine-ctl run patient"));
+        crate::support::eventually("the first step has run", || home.state("light.porch") == "on");
+        home.configure("[safety]\nblocked_entities = ['light.porch']");
+        home.turn("on", &["light.office_lamp"]);
+        run.join().unwrap().says("block list");
+    });
+    assert_eq!(home.state("light.porch"), "on");
+}
+
+#[test]
 fn ten_steps_share_one_connection() {
     let home = Home::new().direct();
     create(&home, "ten", &vec![ha("toggle light.porch"); 10].into()).exits(0);

@@ -74,7 +74,7 @@ fn a_watch_goes_on_when_the_daemon_goes() {
     assert!(changes.next().unwrap().unwrap().contains(r#""after":"on""#));
     drop(daemon);
     let mut notes = BufReader::new(watcher.stderr.take().unwrap()).lines();
-    assert!(notes.next().unwrap().unwrap().contains("watching"));
+    assert!(notes.next().unwrap().unwrap().contains("after a gap"));
     home.turn("off", &["light.porch"]);
     assert!(changes.next().unwrap().unwrap().contains(r#""after":"off""#));
     assert!(watcher.wait().unwrap().success());

@@ -52,7 +52,10 @@ pub fn hand_over(invocation: &Invocation, words: Vec<String>, env: &Env, printer
         Err(_) if output.values_shown > 0 && invocation.entry.effect != Effect::Streams => {
             Handover::Ended(printer.fail(&Kind::Failed.error("the daemon stopped before the command had ended")))
         }
-        Err(_) => Handover::Returned(files, Resumption { values_shown: output.values_shown, elapsed: began.elapsed() }),
+        Err(_) => {
+            let Output { has_begun, values_shown, .. } = output;
+            Handover::Returned(files, Resumption { has_begun, values_shown, elapsed: began.elapsed() })
+        }
     }
 }
 
@@ -111,7 +114,7 @@ fn answer<T: DeserializeOwned>(frame: Frame) -> Option<T> {
 
 fn lost_write() -> Error {
     Kind::Unconfirmed
-        .error("the daemon stopped while it ran the command, which may or may not have happened")
+        .error("the daemon stopped or hung while it ran the command, which may have happened in whole or in part")
         .hint("do not send it again before you have checked; `ha-ctl log` shows what left for the house")
 }
 
@@ -125,7 +128,7 @@ enum Failure {
 
 /// Sends a request, and passes the daemon's frames to `receive` until that returns a result.
 fn exchange<T>(env: &Env, work: Work, mut receive: impl FnMut(Frame) -> Option<T>) -> Result<T, Failure> {
-    let silent = |error: io::Error| Failure::NotRun(format!("it does not answer ({})", error.kind()));
+    let silent = |_: io::Error| Failure::NotRun("it does not answer".into());
     let stream = connect(env).map_err(silent)?;
     // A daemon that declines may hang up before it has read all, and its reason is still to be read.
     if send(&stream, env, work).is_err() {

@@ -15,6 +15,8 @@ pub struct Output<'a> {
     writable: BTreeSet<PathBuf>,
     /// Why stdout could not be written.
     fault: Option<Error>,
+    /// Whether anything has been printed, on either stream.
+    pub has_begun: bool,
     /// How many values have been printed.
     pub values_shown: u64,
 }
@@ -23,12 +25,13 @@ impl<'a> Output<'a> {
     /// The output of `invocation`, whose files are `files`.
     pub fn new(invocation: &Invocation, files: &ClientFiles, printer: &'a Printer) -> Self {
         let is_stream = invocation.entry.effect == Effect::Streams;
-        Self { printer, is_stream, writable: files.outputs.clone(), fault: None, values_shown: 0 }
+        Self { printer, is_stream, writable: files.outputs.clone(), fault: None, has_begun: false, values_shown: 0 }
     }
 
     /// Prints a frame. Returns the exit status once the command is over.
     pub fn show(&mut self, frame: Frame) -> Option<u8> {
         let streams = &self.printer.streams;
+        self.has_begun |= matches!(frame, Frame::Stdout(_) | Frame::Stderr(_));
         match frame {
             Frame::Stdout(text) => {
                 self.values_shown += 1;

@@ -98,7 +98,11 @@ impl Command for Watch {
                 };
                 let Some(known) = &mut known else {
                     known = Some(news.into_iter().map(|state| (state.entity_id.clone(), state)).collect());
-                    console.say("watching");
+                    console.say(if resumed.has_begun {
+                        "watching again, after a gap in which changes may have been missed"
+                    } else {
+                        "watching"
+                    });
                     return ControlFlow::Continue(());
                 };
                 for now in news {
