@@ -48,6 +48,9 @@ class Stage:
             status = subprocess.run(words, env=self.env, capture_output=True, check=False)
             mirror = json.loads(status.stdout)["mirror"]
             if mirror and (mirror["connected"] or "HA_URL" not in self.env):
+                # This waits for the names that the daemon fetches when it has connected.
+                words = [homeai, "ha", "find", "lamp"]
+                subprocess.run(words, env=self.env, capture_output=True, check=False)
                 return self._daemon.pid
         raise LiveError("the daemon has not built its mirror")
 
