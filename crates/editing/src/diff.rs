@@ -10,8 +10,8 @@ use crate::yaml;
 /// How many unchanged lines stand around each change.
 const CONTEXT: usize = 2;
 
-/// A unified diff of each document's YAML.
-pub fn of(changes: &Changes) -> String {
+/// A unified diff of each document's YAML. Without `shows_configurations`, a document that may spell out a code is only named.
+pub fn of(changes: &Changes, shows_configurations: bool) -> String {
     let mut text = String::new();
     if let Some(rename) = &changes.rename {
         text += &format!("--- entity id\n-{}\n+{}\n", rename.from, rename.to);
@@ -21,6 +21,11 @@ pub fn of(changes: &Changes) -> String {
         }
     }
     for edit in &changes.edits {
+        let is_plain = matches!(edit.item, Item::Entity(_) | Item::Device(_) | Item::Place(..) | Item::Helper(..));
+        if !shows_configurations && !is_plain {
+            text += &format!("--- {}\n(a key sees this diff only if it may run `automation-ctl show`)\n", edit.subject);
+            continue;
+        }
         let mut masks = Masks::default();
         let mut lines = |document: &Option<Value>| match document {
             Some(document) => yaml::write(&masks.hide(&as_shown(edit, document))),

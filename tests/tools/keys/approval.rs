@@ -185,7 +185,7 @@ fn an_automation_is_saved_only_once_its_trigger_is_approved() {
     owner.home.ok(&format!("homeai approvals approve {harmless}"));
     // The first request was for an automation that did not exist.
     owner.home.run(&format!("homeai approvals approve {opening}")).exits(3).says("has changed");
-    agent.ok("automation-ctl show from_a_key").prints("light.porch");
+    owner.home.ok("automation-ctl show from_a_key").prints("light.porch");
     agent.asks("ha-ctl undo --force");
     owner.home.ok("automation-ctl delete from_a_key");
 }

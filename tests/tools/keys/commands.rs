@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::{DOOR, Owner, UNLOCK, finish, routine};
 use crate::assistant::model::{Model, run, say};
-use crate::support::Home;
+use crate::support::{Finished, Home};
 
 #[test]
 fn a_key_gives_the_same_output_until_it_is_removed() {
@@ -167,4 +167,64 @@ fn another_user_needs_nothing_but_the_address_and_the_key() {
     run(&format!("./homeai {UNLOCK} --no-wait")).exits(3);
     run(&format!("/bin/cat {}", owner.home.path("homeai-data/keys.json").display())).exits(1);
     assert_eq!(owner.home.state(DOOR), "locked");
+}
+
+#[test]
+fn configurations_and_traces_need_allow() {
+    let owner = Owner::new("");
+    let agent = owner.agent("kids");
+    for command in ["show", "traces", "why-not"] {
+        agent.run(&format!("automation-ctl {command} guest_arrives")).exits(4).says("`allow`");
+    }
+    agent.ok("automation-ctl list").prints("automation.guest_arrives");
+}
+
+#[test]
+#[ignore = "needs the real Home Assistant"]
+fn a_code_in_an_automation_is_shown_to_a_key_only_if_it_may_run_show() {
+    const CODE: &str = "90817263";
+    let owner = Owner::of(Home::new(), "[policy.agents.editor]\nallow = ['automation-ctl show']");
+    let (plain, editor) = (owner.agent("plain"), owner.agent("editor"));
+    let config = |state: &str| {
+        json!({
+            "id": "keypad", "alias": "keypad",
+            "triggers": [{"trigger": "state", "entity_id": "input_text.note", "to": state}],
+            // This step fails with an error that quotes the value.
+            "actions": [{"variables": {"number": format!("{{{{ 'x{state}' | int }}}}")}}],
+        })
+    };
+    owner.home.ok("automation-ctl allow-edits");
+    owner.home.ok(&format!("automation-ctl save --force --yaml {:?}", config(CODE).to_string()));
+    owner.home.run("automation-ctl run keypad --force");
+    let printing = [
+        "automation-ctl show keypad".to_owned(),
+        "automation-ctl delete keypad --dry-run --force".to_owned(),
+        format!("automation-ctl save --dry-run --force --yaml {:?}", config("other").to_string()),
+        "ha-ctl rename input_text.note input_text.renamed --dry-run --force".to_owned(),
+        "ha-ctl audit".to_owned(),
+    ];
+    let shows_code = |ran: Finished| (ran.stdout + &ran.stderr).contains(CODE);
+    let seen: Vec<_> = printing.iter().map(|line| [&plain, &editor].map(|agent| shows_code(agent.run(line)))).collect();
+    let asked = plain.run("automation-ctl disable keypad --force --no-wait");
+    owner.home.ok("automation-ctl delete keypad --force");
+
+    assert_eq!(seen, [[false, true]; 5]);
+    assert!(!shows_code(asked.exits(3).says("input_text.note to ...")));
+}
+
+#[test]
+fn a_keys_routines_and_reminders_are_capped() {
+    let owner = Owner::new("");
+    let (agent, other) = (owner.agent("kids"), owner.agent("other"));
+    let save = |name: &str| routine(name, &["ha-ctl on light.porch"]);
+    let remind = "calendar-ctl remind tea --at 'in 2 hours'";
+    for number in 0..64 {
+        agent.ok(&save(&format!("r{number}")));
+        agent.ok(remind);
+    }
+    agent.ok(&save("r0"));
+    for line in [save("extra").as_str(), remind] {
+        agent.run(line).exits(4).says("at most 64");
+        other.ok(line);
+    }
 }

@@ -10,6 +10,7 @@ use crate::{Facts, id};
 
 const LONGEST_VALUE: usize = 24;
 const MOST_VALUES: usize = 4;
+const SHORTEST_CODE: usize = 4;
 /// The fields of a trigger that say when it fires.
 const TRIGGER_FIELDS: [&str; 10] =
     ["trigger", "platform", "entity_id", "from", "to", "above", "below", "at", "event", "event_type"];
@@ -79,6 +80,7 @@ fn triggers(config: &Value) -> Option<String> {
     let describe = |trigger: &Value| {
         let fields = TRIGGER_FIELDS.iter().filter_map(|field| Some((field, trigger.get(field)?)));
         let said = fields.map(|(field, value)| match *field {
+            "from" | "to" if may_be_code(value) => format!("{field} ..."),
             "from" | "to" | "above" | "below" | "at" => format!("{field} {}", shown(value)),
             _ => shown(value),
         });
@@ -86,6 +88,11 @@ fn triggers(config: &Value) -> Option<String> {
     };
     let all: Vec<_> = each(config, &["triggers", "trigger"]).iter().map(describe).collect();
     (!all.is_empty()).then(|| format!("The automation's trigger: {}", kit::text::some_of(all, 8)))
+}
+
+/// A keypad's automation waits for its code as a state, and these lines are shown to the caller too.
+fn may_be_code(state: &Value) -> bool {
+    state.to_string().chars().filter(char::is_ascii_digit).count() >= SHORTEST_CODE
 }
 
 fn shown(value: &Value) -> String {

@@ -26,7 +26,7 @@ pub(super) struct Configuration {
 impl Command for Show {
     const NAME: &str = "show";
     const EFFECT: Effect = Effect::Reads;
-    const TRAITS: &[Trait] = &[Trait::ShowsWholeHouse];
+    const TRAITS: &[Trait] = &[Trait::ShowsWholeHouse, Trait::NeedsAllow];
     type Output = Configuration;
 
     fn run(self, context: &mut Context) -> Result<Configuration> {

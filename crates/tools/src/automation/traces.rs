@@ -36,7 +36,7 @@ struct Run {
 impl Command for Traces {
     const NAME: &str = "traces";
     const EFFECT: Effect = Effect::Reads;
-    const TRAITS: &[Trait] = &[Trait::ShowsWholeHouse];
+    const TRAITS: &[Trait] = &[Trait::ShowsWholeHouse, Trait::NeedsAllow];
     type Output = Runs;
 
     fn run(self, context: &mut Context) -> Result<Runs> {

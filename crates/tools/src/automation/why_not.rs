@@ -33,7 +33,7 @@ pub(super) struct Explanation {
 impl Command for WhyNot {
     const NAME: &str = "why-not";
     const EFFECT: Effect = Effect::Reads;
-    const TRAITS: &[Trait] = &[Trait::ShowsWholeHouse];
+    const TRAITS: &[Trait] = &[Trait::ShowsWholeHouse, Trait::NeedsAllow];
     type Output = Explanation;
 
     fn run(self, context: &mut Context) -> Result<Explanation> {

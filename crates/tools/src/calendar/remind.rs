@@ -3,12 +3,15 @@ use chrono_tz::Tz;
 use clap::Args;
 use command::{Command, Context, Effect, ZoneOption, timing};
 use hass::speech::{self, Speech};
-use kit::Result;
+use kit::{Kind, Result};
 use schedule::recurrence::Recurrence;
 use schedule::reminder::Reminder;
 use server::daemon::DaemonFiles;
 
 use super::reminder::{Row, file};
+
+/// This keeps one key from filling the file that the daemon reads for every reminder.
+const MOST_REMINDERS_OF_KEY: usize = 64;
 
 /// Set a spoken reminder, once or repeating
 #[derive(Args)]
@@ -46,7 +49,15 @@ impl Command for Remind {
         reminder.satellite = context.caller().satellite().map(str::to_owned);
         reminder.timer = self.timer;
         check_route(context)?;
-        file(context).update(|entries| entries.push(&reminder))?;
+        file(context).update(|entries| {
+            let is_of_same_key = |other: &Reminder| other.key == reminder.key && !other.fired;
+            if reminder.key.is_some() && entries.search("", is_of_same_key).len() >= MOST_REMINDERS_OF_KEY {
+                let error =
+                    Kind::Blocked.error(format!("blocked: a key has at most {MOST_REMINDERS_OF_KEY} reminders"));
+                return Err(error.hint("cancel one; see `calendar-ctl reminders`"));
+            }
+            entries.push(&reminder)
+        })?;
         server::daemon::ensure_running(context);
         Ok(Row::of(&reminder, now.timezone()))
     }

@@ -30,13 +30,25 @@ pub(crate) fn require_consent(context: &mut Context, what: &str) -> Result<()> {
     Ok(())
 }
 
+/// Whether the caller may see the values in automations and the like. A code can stand there under any name, where
+/// nothing masks it, so a key needs to be allowed `automation-ctl show`.
+pub(crate) fn may_see_configurations(context: &mut Context) -> Result<bool> {
+    if context.caller().key().is_none() {
+        return Ok(true);
+    }
+    let policy = context.policy()?;
+    let show = context.tools.commands().find(|(tool, entry)| tool.name == "automation-ctl" && entry.name == "show");
+    Ok(show.is_some_and(|(tool, entry)| policy.judge(tool, entry).allowed))
+}
+
 /// Makes `changes` if the guard permits them. `undoes` is the run that they take back.
 pub(crate) fn make(context: &mut Context, changes: &Changes, undoes: Option<&str>) -> Result<Edited> {
     let _spinner = spinner(context, &changes.summary);
     let scopes = command::policy::agent_scopes(context.settings()?)?;
     context.house()?.set_agent_scopes(scopes);
+    let shows_configurations = may_see_configurations(context)?;
     let report = context.act(|_| Ok(hass::edit::intent(changes, undoes)))?;
-    Ok(Edited { results: Results(report), diff: Some(editing::diff::of(changes)) })
+    Ok(Edited { results: Results(report), diff: Some(editing::diff::of(changes, shows_configurations)) })
 }
 
 /// Shows a person that work is going on, until it is dropped.

@@ -32,6 +32,13 @@ impl Command for Audit {
         if !is_admin {
             context.note("automations and scripts were not looked into: that needs the token of an admin");
         }
+        if !edits::may_see_configurations(context)? {
+            // The server's errors quote the values that it has refused.
+            for problem in problems.iter_mut().filter(|problem| problem.kind == Kind::FailedAutomation) {
+                problem.detail = "it is not loaded, cannot be triggered, or failed at its last run".into();
+                problem.hint = "ask the owner to run `ha-ctl audit`".into();
+            }
+        }
         if let Some(record) = edits::interrupted(context)? {
             let detail = format!("this was cut short, and may be half done: {}", record.changes.summary);
             problems

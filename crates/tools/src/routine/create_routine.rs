@@ -10,6 +10,9 @@ use serde_json::Value;
 use super::changed::Changed;
 use super::shared::{exists, parse_json};
 
+/// This keeps one key from filling the folder that is read whenever a routine is looked up.
+const MOST_ROUTINES_OF_KEY: usize = 64;
+
 /// Save a routine: steps that run one after another
 #[derive(Args)]
 #[command(after_help = r#"Steps:
@@ -64,6 +67,8 @@ impl Command for CreateRoutine {
                 return Err(exists(&format!("the routine {:?}", old.name), context));
             }
             (routine.description, routine.others) = (routine.description.or(old.description), old.others);
+        } else if let Some(key) = context.caller().key() {
+            check_room_for(key, &Routines::new(&context.env))?;
         }
         store::rewrite(&file, &routine)?;
         Ok(Changed {
@@ -72,6 +77,15 @@ impl Command for CreateRoutine {
             file,
         })
     }
+}
+
+fn check_room_for(key: &str, routines: &Routines) -> Result<()> {
+    let own = routines.all()?.iter().filter(|stored| stored.author().key() == Some(key));
+    if own.count() >= MOST_ROUTINES_OF_KEY {
+        let error = Kind::Blocked.error(format!("blocked: a key has at most {MOST_ROUTINES_OF_KEY} routines"));
+        return Err(error.hint("delete one; see `routine-ctl list-routines`"));
+    }
+    Ok(())
 }
 
 /// Dry-runs the steps. A bad value is an error. Any other problem may be gone when the routine runs, so it is only a note.
