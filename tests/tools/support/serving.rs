@@ -41,6 +41,7 @@ impl Home {
     /// For a test of what only a process of its own does.
     pub fn direct(mut self) -> Self {
         self.set("HOMEAI_DIRECT", "1");
+        *self.daemon.get_mut().unwrap() = None;
         self
     }
 
