@@ -58,7 +58,9 @@ fn a_write_is_judged_by_the_edit_just_before_it() {
         }
         assert_eq!(home.commands_served(), 8);
 
-        update_entity(&home, "switch.main_breaker", "area_id", breaker["area_id"].clone());
+        for key in ["area_id", "labels"] {
+            update_entity(&home, "switch.main_breaker", key, breaker[key].clone());
+        }
         home.ask(json!({"type": "config/area_registry/delete", "area_id": area}));
         home.ask(json!({"type": "config/label_registry/delete", "label_id": label}));
         home.call("group.remove", json!({"object_id": "mirrored"}));
