@@ -72,8 +72,5 @@ fn with_plain_name(mut words: Vec<String>) -> Vec<String> {
 
 /// `ha-ctl ...`, `homeai ha-ctl ...` and `homeai ha ...` are the same.
 fn parse(words: &[String]) -> Result<Parsed> {
-    if words.iter().take(2).any(|word| tools::TOOLS.find(word).is_some()) {
-        return tools::TOOLS.parse(words);
-    }
-    HOMEAI.parse_with(HOMEAI.name, words.get(1..).unwrap_or_default(), || PROGRAMS.definition(&HOMEAI))
+    tools::TOOLS.parse_program(&HOMEAI, words, || PROGRAMS.definition(&HOMEAI))
 }

@@ -42,6 +42,20 @@ impl Tools {
         tool.parse(name, words)
     }
 
+    /// Reads the command line of any program: a tool, or `homeai` with one of its own commands. `whole` is as for
+    /// [`Tool::parse_with`].
+    pub fn parse_program(
+        self,
+        homeai: &'static Tool,
+        words: &[String],
+        whole: impl FnOnce() -> clap::Command,
+    ) -> Result<Parsed> {
+        if words.iter().take(2).any(|word| self.find(word).is_some()) {
+            return self.parse(words);
+        }
+        homeai.parse_with(homeai.name, words.get(1..).unwrap_or_default(), whole)
+    }
+
     /// Reads a whole command line that is to run inside another command, as a routine's step or a job.
     pub fn parse_nested(self, words: &[String]) -> Result<Invocation> {
         let Parsed::Run(invocation) = self.parse(words)? else {

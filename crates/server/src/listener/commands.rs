@@ -46,10 +46,7 @@ pub struct Program {
 
 impl Program {
     fn parse(self, words: &[String]) -> Result<Parsed> {
-        if words.iter().take(2).any(|word| self.tools.find(word).is_some()) {
-            return self.tools.parse(words);
-        }
-        self.homeai.parse(self.homeai.name, words.get(1..).unwrap_or_default())
+        self.tools.parse_program(self.homeai, words, || self.homeai.definition())
     }
 }
 

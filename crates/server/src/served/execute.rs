@@ -16,16 +16,19 @@ pub trait FrameSink: Send + Sync {
 
     /// Sends what is queued, and returns whether the client is still there.
     fn flush(&self) -> bool;
+
+    /// Tells the client that its write is taken, and returns whether it may run. A client that has stopped waiting may
+    /// have run it itself.
+    fn take_write(&self) -> bool {
+        self.send(&Frame::Taken);
+        self.flush()
+    }
 }
 
 /// Runs `invocation`, which was parsed from `line`, for the caller of `env`.
 pub fn execute(invocation: &Invocation, line: CommandLine, env: Env, tools: Tools, sink: &Arc<dyn FrameSink>) {
-    if invocation.writes() {
-        // A client that has stopped waiting may have run the command itself.
-        sink.send(&Frame::Taken);
-        if !sink.flush() {
-            return;
-        }
+    if invocation.writes() && !sink.take_write() {
+        return;
     }
     let streams = Arc::new(ClientStreams(sink.clone()));
     let printer = Printer { streams, layout: line.layout, wants_json: invocation.wants_json() };

@@ -61,11 +61,8 @@ impl Service {
 
     fn run_model_command(&self, request: &CommandRequest, env: &Env, connection: &Connection) -> io::Result<()> {
         let commands = ModelCommands(self.tools);
-        if commands.writes(&request.words) {
-            connection.send(&Frame::Taken);
-            if !connection.flush() {
-                return Ok(());
-            }
+        if commands.writes(&request.words) && !connection.take_write() {
+            return Ok(());
         }
         self.commands_served.fetch_add(1, Ordering::Relaxed);
         reply(connection, &commands.run(env, request))
